@@ -1,0 +1,53 @@
+"""Row-wise vector arithmetic. The last axis holds x, y and z."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def dot(a: Array, b: Array) -> Array:
+    return np.einsum("...i,...i->...", a, b)
+
+
+def length(vectors: Array) -> Array:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def unit(vectors: Array) -> Array:
+    """Zero vectors stay zero."""
+    return vectors / np.maximum(length(vectors), 1e-30)[..., None]
+
+
+def cross(a: Array, b: Array) -> Array:
+    """As np.cross, which takes several times as long on a few rows."""
+    return a[..., _NEXT] * b[..., _LAST] - a[..., _LAST] * b[..., _NEXT]
+
+
+def mix(a: Array, b: Array, share: Array | float) -> Array:
+    return a + (b - a) * share
+
+
+def saturate(values: Array) -> Array:
+    return np.minimum(np.maximum(values, 0), 1)
+
+
+def smoothstep(values: Array) -> Array:
+    values = saturate(values)
+    return values * values * (3 - 2 * values)
+
+
+def transform(matrix: Array, points: Array) -> Array:
+    return points @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def expand(counts: Array) -> tuple[Array, Array]:
+    """Gives item i `counts[i]` rows. Returns each row's item, and its rank within that item."""
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
+
+
+_NEXT = np.array([1, 2, 0])
+_LAST = np.array([2, 0, 1])

@@ -1,0 +1,220 @@
+"""How bodies move in water over one frame, with added mass, damping and drag.
+
+This is a leapfrog integration in short steps. Each kick is linearly implicit, because added mass
+and the waterplane's stiffness would both blow up an explicit one on a small or light body.
+Six-vectors are linear then angular; velocities are linear in world axes, angular in the body's.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, length
+from . import rotations
+from .fleet import Fleet, Immersion, displace, gather, immerse, static_load, stiffness, weigh
+from .water import Flow
+
+_STEPS_A_SECOND = 48
+# Pressure on a panel, windward or leeward, over ρ·v². A plate then has a drag coefficient of 1.1.
+_PRESSURE_DRAG = 0.275
+# Wave-making pressure over ρ·√(g·L)·v, where L is the entrained depth. Fitted to the decay of a
+# heaving sphere in a tank (Kramer et al. 2021, doi:10.3390/en14020269).
+_WAVE_DAMPING = 0.76
+_SKIN_FRICTION = 0.003  # shear over ρ·v², turbulent
+_VISCOUS_SPEED = 0.002  # m/s: shear over ρ·v, for a boundary layer of 0.5 mm
+_DIAGONAL = np.arange(6)
+
+
+@dataclass(frozen=True)
+class Bodies:
+    mass: Array  # (n,)
+    inertia: Array  # (n, 3) about the origin, along the body's axes
+    centre: Array  # (n, 3) where the weight acts, in the body's axes
+    gravity: Array  # (n, 3) in world axes
+    drag: Array  # (n,) scales damping and drag
+
+    @property
+    def masses(self) -> Array:
+        """(n, 6)"""
+        return np.hstack([np.repeat(self.mass[:, None], 3, axis=1), self.inertia])
+
+
+@dataclass(frozen=True)
+class Advance:
+    mean_velocity: Array  # (n, 6) over the frame
+    velocity: Array  # (n, 6) in its last step
+    is_wet: Array  # (n,) at any step
+
+
+def steps_in(frame_time: float) -> int:
+    return max(1, min(math.ceil(frame_time * _STEPS_A_SECOND - 1e-6), 64))
+
+
+def advance(
+    fleet: Fleet,
+    bodies: Bodies,
+    flow: Flow,
+    pose: tuple[Array, Array],
+    velocity: Array,
+    impulse: Array,
+    acceleration: Array,
+    from_rest: Array,
+    frame_time: float,
+) -> Advance:
+    """`flow` holds midway between the first kick and the last.
+
+    What else acts on the bodies is given as its effect on them when dry: `impulse` as a change
+    of velocity at the start, and `acceleration` throughout.
+    """
+    position, rotation = pose
+    steps = steps_in(frame_time)
+    step = frame_time / steps
+    water = _LocalWater(fleet, bodies, flow, rotation)
+    travelled = np.zeros_like(velocity)
+    is_wet = np.zeros(len(fleet), bool)
+    for index in range(steps):
+        height = flow.height + flow.climb * np.float32((index - (steps - 1) / 2) * step)
+        immersion = immerse(fleet, height, position, rotation)
+        is_wet |= immersion.wet[:, fleet.panels].any(axis=1)
+        # A body at rest has no half step behind it, and the solver starts it half a frame early.
+        duration = np.where(from_rest & (index == 0), (frame_time + step) / 2, step)[:, None]
+        outside = duration * acceleration + (impulse if index == 0 else 0)
+        velocity = _kick(fleet, bodies, water, immersion, rotation, velocity, outside, duration)
+        move = velocity * step
+        move[:, 2] += _held_at_entry(fleet, bodies, water, immersion, move[:, 2], step)
+        travelled += move
+        position = position + move[:, :3]
+        if index + 1 < steps:
+            rotation = rotation @ rotations.exp(move[:, 3:])
+    return Advance(travelled / frame_time, velocity, is_wet)
+
+
+def spin_acceleration(inertia: Array, spin: Array) -> Array:
+    """Euler's equations for a body that nothing touches."""
+    lag = (inertia[:, [1, 2, 0]] - inertia[:, [2, 0, 1]]) / inertia
+    return lag * spin[:, [1, 2, 0]] * spin[:, [2, 0, 1]]
+
+
+class _LocalWater:
+    """What holds for the whole frame, in the body's axes."""
+
+    def __init__(self, fleet: Fleet, bodies: Bodies, flow: Flow, rotation: Array) -> None:
+        panels = fleet.panels
+        normals = rotation.astype(np.float32) @ fleet.levers[:, :3]
+        self.gravity = float(length(bodies.gravity).max())
+        self.density = flow.density
+        self.climb = flow.climb[:, panels]
+        self.velocity = flow.velocity[:, :, panels].transpose(1, 0, 2)  # in world axes
+        self.voxel_acceleration = flow.acceleration[:, :, fleet.voxels].transpose(1, 2, 0)
+        self.speed = np.einsum("bip,bip->bp", normals, self.velocity)
+        self.acceleration = np.einsum("bip,ibp->bp", normals, flow.acceleration[:, :, panels])
+        column = fleet.area * flow.density[:, panels]
+        self.added_mass = column * fleet.entrained
+        self.resistance = column * bodies.drag.astype(np.float32)[:, None]
+        self.wave_speed = _WAVE_DAMPING * np.sqrt(self.gravity * fleet.entrained)
+
+
+def _kick(
+    fleet: Fleet,
+    bodies: Bodies,
+    water: _LocalWater,
+    immersion: Immersion,
+    rotation: Array,
+    velocity: Array,
+    outside: Array,
+    duration: Array,
+) -> Array:
+    """Solves (M + added mass + h·damping + β·h²·K)·Δu = h·load for the change of velocity."""
+    own = _in_body_axes(rotation, velocity)
+    masses = bodies.masses
+    displaced = displace(fleet, immersion, water.density)
+    gravity = rotations.to_body(rotation, bodies.gravity)
+    load = static_load(displaced, bodies.mass, bodies.centre, gravity)
+    # The waves' pressure pushes the hull as it would the water in its place (Froude-Krylov).
+    pushed = (fleet.points[:, :, fleet.voxels] * displaced.voxel_mass[:, None]) @ (
+        water.voxel_acceleration
+    )
+    pushed = pushed @ rotation
+    load += np.hstack([pushed[:, 0], rotations.axial(pushed[:, 1:])])
+    load[:, 3:] += bodies.inertia * spin_acceleration(bodies.inertia, own[:, 3:])
+    momentum = duration * load + masses * _in_body_axes(rotation, outside)
+
+    matrix, from_panels = _panel_terms(fleet, water, immersion, own, duration)
+    friction, slip = _skin_friction(fleet, water, immersion, rotation, own)
+    matrix[:, _DIAGONAL, _DIAGONAL] += masses + duration * friction
+    momentum += from_panels - duration * friction * slip
+
+    # β = 1/12 gives a resolved oscillation its true period (Numerov). One too quick for the
+    # step gets β = 1 and damping to match, which brings it to rest on the surface at once.
+    spring = stiffness(fleet, displaced, immersion.up, water.gravity) * duration[:, :, None] ** 2
+    quickness = (spring[:, _DIAGONAL, _DIAGONAL] / matrix[:, _DIAGONAL, _DIAGONAL]).sum(axis=1)
+    stiff = (quickness**3 / (quickness**3 + 8))[:, None]
+    matrix += (1 + 11 * stiff[:, :, None]) / 12 * spring
+    momentum -= stiff * (spring @ slip[:, :, None])[:, :, 0]
+
+    own = own + np.linalg.solve(matrix, momentum[:, :, None])[:, :, 0]
+    return np.hstack([rotations.to_world(rotation, own[:, :3]), own[:, 3:]])
+
+
+def _panel_terms(
+    fleet: Fleet, water: _LocalWater, immersion: Immersion, own: Array, duration: Array
+) -> tuple[Array, Array]:
+    """The skin's share of the kick's matrix (n, 6, 6) and of its momentum (n, 6)."""
+    panels = fleet.panels
+    step = duration.astype(np.float32)
+    wet, depth = immersion.wet[:, panels], immersion.depth[:, panels]
+    slip = weigh(own, fleet.levers) - water.speed
+
+    # Water that a panel has only just met starts from rest: the slap of entry (von Kármán 1929).
+    up = immersion.up
+    tipping = (rotations.skew(up) @ own[:, 3:, None])[:, :, 0]
+    rising = np.hstack([(own[:, :3] * up).sum(axis=1, keepdims=True), tipping])
+    sinking = water.climb - weigh(rising, fleet.points[:, :, panels])
+    was_wet = np.clip((depth - step * sinking) / immersion.thickness[:, panels] + 0.5, 0, wet)
+
+    # A panel makes waves only while it is near the surface.
+    nearness = np.exp(np.clip(depth / fleet.entrained, 0, 60) * np.float32(-0.5))
+    resisted = water.resistance * wet * (_PRESSURE_DRAG * abs(slip) + water.wave_speed * nearness)
+    carried = water.added_mass * was_wet
+    braking = water.added_mass * wet - carried + step * resisted
+    levers = fleet.levers.astype(np.float64)
+    matrix = (levers * (carried + braking)[:, None]) @ levers.transpose(0, 2, 1)
+    return matrix, gather(levers, step * carried * water.acceleration - braking * slip)
+
+
+def _skin_friction(
+    fleet: Fleet, water: _LocalWater, immersion: Immersion, rotation: Array, own: Array
+) -> tuple[Array, Array]:
+    """The shear's damping for each axis (n, 6), and the velocity through the water (n, 6)."""
+    wet = immersion.wet[:, fleet.panels]
+    wetted = fleet.area * wet
+    stream = gather(water.velocity, wetted) / (wetted.sum(axis=1, keepdims=True) + 1e-30)
+    slip = own.copy()
+    slip[:, :3] -= rotations.to_body(rotation, stream)
+    speed = length(slip[:, :3]) + length(slip[:, 3:]) * fleet.size / 2
+    sums = gather(fleet.points[:, :, fleet.panels] ** 2, water.resistance * wet)
+    reach = np.hstack([sums[:, [0, 0, 0]], sums[:, [2, 3, 1]] + sums[:, [3, 1, 2]]])
+    return reach * (_VISCOUS_SPEED + _SKIN_FRICTION * speed)[:, None], slip
+
+
+def _held_at_entry(
+    fleet: Fleet, bodies: Bodies, water: _LocalWater, immersion: Immersion, rise: Array, step: float
+) -> Array:
+    """How much of this step's fall the water takes from a body that is about to enter it.
+
+    A whole step at full speed would bury a light body deeper than its energy could take it.
+    """
+    panels = fleet.panels
+    clear = -immersion.depth[:, panels] - immersion.thickness[:, panels] / 2
+    gap = (clear - water.climb * np.float32(step)).min(axis=1)
+    plunge = np.maximum(-rise - gap - 2 * fleet.thinnest[:, 0], 0) * (clear.min(axis=1) > 0)
+    if not plunge.any():
+        return plunge
+    facing_down = np.minimum(weigh(immersion.up, fleet.levers[:, :3]), 0) ** 2
+    added = (water.added_mass * facing_down).sum(axis=1)
+    return np.minimum(plunge, np.maximum(-rise, 0)) * added / (added + bodies.mass)
+
+
+def _in_body_axes(rotation: Array, vectors: Array) -> Array:
+    return np.hstack([rotations.to_body(rotation, vectors[:, :3]), vectors[:, 3:]])

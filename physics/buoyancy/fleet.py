@@ -1,0 +1,148 @@
+"""Many hulls as one batch of arrays, and the loads that still water puts on them.
+
+Arrays are (bodies, ..., pieces), padded with pieces of no size. Loads are in the body's axes,
+as six numbers: force, then torque about the origin.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, cross
+from . import rotations
+from .hull import COLUMN, ROW, Hull
+from .water import Flow, Water, sample_waters
+
+_TO_MATRIX = np.array([[0, 3, 4], [3, 1, 5], [4, 5, 2]])
+_OFF_DIAGONAL_TWICE = np.where(ROW == COLUMN, 1, 2)
+_THINNEST = 1e-4  # of a hull's size: the depth over which a level panel turns wet
+
+
+class Fleet:
+    def __init__(self, hulls: Sequence[Hull]) -> None:
+        self.hulls = hulls
+        voxels = max(len(hull.voxels.measure) for hull in hulls)
+        panels = max(len(hull.panels.measure) for hull in hulls)
+        self.voxels, self.panels = slice(0, voxels), slice(voxels, voxels + panels)
+
+        def both(name: str) -> Array:
+            first = _batch([getattr(hull.voxels, name) for hull in hulls], voxels)
+            second = _batch([getattr(hull.panels, name) for hull in hulls], panels)
+            return np.concatenate([first, second], axis=-1)
+
+        centre = both("centre")
+        self.points = np.concatenate([np.ones_like(centre[:, :1]), centre], axis=1)  # 1, x, y, z
+        self.covariance = both("covariance")
+        self.volume = _batch([hull.voxels.measure for hull in hulls], voxels, padding=0)
+        self.area = _batch([hull.panels.measure for hull in hulls], panels, padding=0)
+        self.entrained = _batch([hull.entrained for hull in hulls], panels)
+        # A panel's speed along its normal is this row times the body's six velocities.
+        levers = [np.hstack([h.normals, cross(h.panels.centre, h.normals)]) for h in hulls]
+        self.levers = _batch(levers, panels)
+        self.voxel_size = np.array([hull.voxel_size for hull in hulls])
+        self.size = np.array([np.ptp(hull.bounds, axis=0).max() for hull in hulls])
+        self.boats = [index for index, hull in enumerate(hulls) if hull.hold is not None]
+        self.thinnest = (_THINNEST * self.size).astype(np.float32)[:, None]
+
+    def __len__(self) -> int:
+        return len(self.hulls)
+
+    def world_points(self, position: Array, rotation: Array) -> Array:
+        """(3, bodies, pieces)"""
+        pose = np.concatenate([position[:, :, None], rotation], axis=2).astype(np.float32)
+        points = np.empty((3, len(self), self.points.shape[2]), np.float32)
+        np.matmul(pose, self.points, out=points.transpose(1, 0, 2))
+        return points
+
+    def sample(self, waters: Sequence[Water], position: Array, rotation: Array) -> Flow:
+        """The water at every piece. Each field's last axis becomes (bodies, pieces)."""
+        flow = sample_waters(waters, self.world_points(position, rotation).reshape(3, -1))
+        return Flow(*(field.reshape(*field.shape[:-1], len(self), -1) for field in flow))
+
+
+@dataclass(frozen=True)
+class Immersion:
+    up: Array  # (bodies, 3) the world's +Z in the body's axes
+    depth: Array  # (bodies, pieces) of each centre
+    thickness: Array  # (bodies, pieces) of each piece, along `up`
+    wet: Array  # (bodies, pieces) share under water
+
+
+def immerse(fleet: Fleet, height: Array, position: Array, rotation: Array) -> Immersion:
+    """Each piece is a slab with its true variance along the vertical: exact for a level box."""
+    up = rotation[:, 2]
+    depth = height - weigh(np.hstack([position[:, 2:], up]), fleet.points)
+    variance = weigh(12 * _OFF_DIAGONAL_TWICE * up[:, ROW] * up[:, COLUMN], fleet.covariance)
+    thickness = np.sqrt(np.maximum(variance, fleet.thinnest**2, out=variance), out=variance)
+    wet = depth / thickness
+    wet += 0.5
+    return Immersion(up, depth, thickness, np.clip(wet, 0, 1, out=wet))
+
+
+@dataclass(frozen=True)
+class Displacement:
+    """The water that each body displaces, by mass."""
+
+    voxel_mass: Array  # (bodies, voxels)
+    mass: Array  # (bodies,)
+    moment: Array  # (bodies, 3) mass times centre of buoyancy
+    waterplane: Array  # (bodies, voxels) mass gained for each metre of sinking
+
+
+def displace(fleet: Fleet, immersion: Immersion, density: Array) -> Displacement:
+    voxels = fleet.voxels
+    full = fleet.volume * density[:, voxels]
+    wet, thickness = immersion.wet[:, voxels], immersion.thickness[:, voxels]
+    voxel_mass = full * wet
+    totals = gather(fleet.points[:, :, voxels], voxel_mass)
+
+    # The wet part of a cut voxel lies off its centre. Without this shift, n voxels across would
+    # lose 1/n² of the waterplane's inertia. Along the voxel's most upright axis the shift is a
+    # parabola in the wet share; along the other two it is the same wherever the cut lies.
+    full /= thickness
+    cut = np.clip(5.5 - 10 * abs(immersion.depth[:, voxels] / thickness), 0, 1)
+    waterplane = full * cut
+    covariance = fleet.covariance[:, :, voxels]
+    level = gather(covariance, waterplane)
+    upright = 6 * gather(covariance, full * wet * (1 - wet))
+    level, upright = (rotations.to_world(m[:, _TO_MATRIX], immersion.up) for m in (level, upright))
+    share = (immersion.up * fleet.voxel_size) ** 2
+    share /= share.sum(axis=1, keepdims=True)
+    moment = totals[:, 1:] - level - share * (upright - level)
+    return Displacement(voxel_mass, totals[:, 0], moment, waterplane)
+
+
+def static_load(displaced: Displacement, mass: Array, centre: Array, gravity: Array) -> Array:
+    """Weight and buoyancy. `centre` of mass and `gravity` are in the body's axes."""
+    moment = mass[:, None] * centre - displaced.moment
+    return np.hstack([(mass - displaced.mass)[:, None] * gravity, cross(moment, gravity)])
+
+
+def stiffness(fleet: Fleet, displaced: Displacement, up: Array, gravity: float) -> Array:
+    """(bodies, 6, 6): how fast the waterplane pushes back."""
+    points = fleet.points[:, :, fleet.voxels]
+    moments = (points * displaced.waterplane[:, None]) @ points.transpose(0, 2, 1)
+    sinking = np.zeros((len(fleet), 6, 4))
+    sinking[:, :3, 0] = up
+    sinking[:, 3:, 1:] = -rotations.skew(up)
+    return gravity * sinking @ moments @ sinking.transpose(0, 2, 1)
+
+
+def weigh(weights: Array, rows: Array) -> Array:
+    """(bodies, k) and (bodies, k, pieces) give (bodies, pieces)."""
+    return (weights.astype(np.float32)[:, None] @ rows)[:, 0]
+
+
+def gather(rows: Array, weights: Array) -> Array:
+    """(bodies, k, pieces) and (bodies, pieces) give (bodies, k)."""
+    return (rows @ weights[:, :, None])[:, :, 0].astype(np.float64)
+
+
+def _batch(arrays: list[Array], count: int, padding: float | None = None) -> Array:
+    """Stacks (n, ...) arrays as (bodies, ..., count), padded with `padding` or the first row."""
+    batch = np.empty((len(arrays), *arrays[0].shape[1:], count), np.float32)
+    for rows, array in zip(batch, arrays, strict=True):
+        rows[..., : len(array)] = array.T
+        rows[..., len(array) :] = array[0][..., None] if padding is None else padding
+    return batch

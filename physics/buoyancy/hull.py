@@ -1,0 +1,232 @@
+"""A mesh as the water meets it: voxels for its volume, and panels for its skin."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, cross, dot, unit
+from ..errors import Refusal
+from . import lattice
+
+MAX_RESOLUTION = 32
+_LATTICE_ACROSS = 80  # fine cells along each edge of a cube
+_MIN_VOXELS_ACROSS = 3
+_FLATTEST = 1e-5  # thickness over length, below which float32 vertices are noise
+_MIN_OPENING = 0.15  # share of the deck plan that must be open for a hull to count as a boat
+
+# A panel drags along a layer of water this many times the area over the perimeter of the hull's
+# outline. Fitted between the exact added masses of a sphere, a disc, a cylinder and a cube.
+_ENTRAINED_DEPTH = 1.08
+# The order of the six entries of a symmetric 3 × 3 matrix.
+ROW, COLUMN = np.array([[0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]])
+
+
+@dataclass(frozen=True)
+class Pieces:
+    """Voxels or panels, in the body's axes and in metres."""
+
+    measure: Array  # (n,) volume or area
+    centre: Array  # (n, 3)
+    covariance: Array  # (n, 6) of the points within the piece
+
+
+@dataclass(frozen=True, eq=False)
+class Hull:
+    volume: float  # of the material, which sets the mass; a hold displaces more
+    centroid: Array  # (3,) of the material
+    voxels: Pieces
+    voxel_size: Array  # (3,)
+    panels: Pieces
+    normals: Array  # (panels, 3), outward
+    entrained: Array  # (panels,) depth of the water that moves with each panel
+    bounds: Array  # (2, 3)
+    # For an open boat, a coarse bool lattice over `bounds`: the cells that it keeps dry.
+    hold: Array | None
+
+    @property
+    def displacement(self) -> float:
+        return float(self.voxels.measure.sum(dtype=np.float64))
+
+
+@dataclass(frozen=True)
+class _Skin:
+    """The faces between dry and wet lattice cells that lie across one axis."""
+
+    cell: Array  # (n, 3) the dry cell
+    outward: Array  # (n,) +1 or -1 along the axis
+    overhang: Array  # (n,) cells from that face out to the true surface
+    normal: Array  # (n, 3) of the true surface
+
+
+def build_hull(vertices: Array, triangles: Array, resolution: int, up: int = 2) -> Hull:
+    """About `resolution`³ voxels fill the bounds. `up` is the way that a hold opens."""
+    corners = _checked_corners(vertices, triangles, resolution)
+    bounds = np.array([corners.min(axis=(0, 2)), corners.max(axis=(0, 2))])
+    size = bounds[1] - bounds[0]
+    if size.min() <= _FLATTEST * size.max():
+        raise Refusal("it is flat, so it has no volume")
+
+    # The square root gives a long hull more voxels along it, yet enough across it to roll well.
+    stretch = np.sqrt(size / np.prod(size) ** (1 / 3))
+    counts = np.clip(np.rint(resolution * stretch), _MIN_VOXELS_ACROSS, 3 * resolution).astype(int)
+    fine = max(3, _LATTICE_ACROSS // resolution)
+    cell = size / (counts * fine)
+    origin = bounds[0] - cell  # one empty cell all round
+    shape = tuple(counts * fine + 2)
+
+    in_cells = (corners - origin[:, None]) / cell[:, None]
+    crossings = [lattice.find_crossings(in_cells, shape, axis) for axis in range(3)]
+    interior = lattice.find_interior(crossings, shape)
+    dry = lattice.find_dry(crossings, interior.solid, up)
+    if not dry.any():
+        raise Refusal("it encloses no volume")
+
+    skins = [_find_skin(dry, crossings[axis], corners, axis) for axis in range(3)]
+    voxels = _gather_voxels(_filled_share(dry, skins), counts, fine, bounds[0], cell)
+    volume, centroid = _material(corners, interior, dry, voxels, origin, cell)
+    if interior.is_clean and abs(voxels.measure.sum() / volume - 1) < 0.01:
+        voxels = _matched(voxels, volume, centroid)
+    panels, normals = _gather_panels(skins, counts, fine, origin, cell)
+    return Hull(
+        volume=volume,
+        centroid=centroid,
+        voxels=voxels,
+        voxel_size=size / counts,
+        panels=panels,
+        normals=normals,
+        entrained=normals**2 @ [_entrained_depth(dry, cell, axis) for axis in range(3)],
+        bounds=bounds,
+        hold=_find_hold(crossings[up % 3], dry, up),
+    )
+
+
+def _checked_corners(vertices: Array, triangles: Array, resolution: int) -> Array:
+    if not 2 <= resolution <= MAX_RESOLUTION:
+        raise Refusal(f"resolution {resolution} is outside 2 to {MAX_RESOLUTION}")
+    if len(triangles) == 0:
+        raise Refusal("it has no faces, so it has no volume")
+    if not np.isfinite(vertices).all():
+        raise Refusal("it has vertices with NaN or infinite coordinates")
+    by_axis = np.ascontiguousarray(vertices.T, dtype=np.float64)
+    return np.stack([by_axis[:, corner] for corner in triangles.T])
+
+
+def _find_skin(dry: Array, crossed: lattice.Crossings, corners: Array, axis: int) -> _Skin:
+    step = dry.astype(np.int8) - np.roll(dry, 1, axis)
+    faces = np.flatnonzero(step)
+    outward = -step.reshape(-1)[faces]
+    cell = np.column_stack(np.unravel_index(faces, dry.shape))
+    cell[:, axis] -= outward > 0
+
+    # A thin wall crosses a ray twice between two cells, and the outer crossing is the skin.
+    order = np.argsort(crossed.cell, kind="stable")
+    first = np.searchsorted(crossed.cell[order], faces, "left")
+    last = np.searchsorted(crossed.cell[order], faces, "right") - 1
+    met = last >= first  # elsewhere the face spans a hole or an open top
+    outer = order[np.where(outward > 0, last, first)[met]]
+
+    overhang = np.zeros(len(faces))
+    overhang[met] = crossed.offset[outer] * outward[met]
+    normal = np.zeros((len(faces), 3))
+    normal[:, axis] = 1
+    a, b, c = corners[:, :, crossed.triangle[outer]].transpose(0, 2, 1)
+    normal[met] = unit(cross(b - a, c - a))
+    normal *= (np.sign(normal[:, axis]) * outward)[:, None]
+    return _Skin(cell, outward, overhang, normal)
+
+
+def _filled_share(dry: Array, skins: list[_Skin]) -> Array:
+    """Each cell's share of the volume. The three axes measure the same overhang; n² sums to 1."""
+    share = dry.astype(np.float64)
+    for axis, skin in enumerate(skins):
+        np.add.at(share, tuple(skin.cell.T), skin.overhang * skin.normal[:, axis] ** 2)
+    return np.maximum(share[1:-1, 1:-1, 1:-1], 0)
+
+
+def _gather_voxels(share: Array, counts: Array, fine: int, corner: Array, cell: Array) -> Pieces:
+    powers = (np.arange(fine) + 0.5)[:, None] ** np.arange(3)
+    blocks = share.reshape(counts[0], fine, counts[1], fine, counts[2], fine)
+    moments = np.einsum("aibjck,ip,jq,kr->abcpqr", blocks, *[powers] * 3, optimize=True)
+    used = moments[..., 0, 0, 0] > 1e-9
+    moments = moments[used]
+    total = moments[:, 0, 0, 0]
+    axes = np.eye(3, dtype=int)
+    mean = moments[:, *axes.T] / total[:, None]
+    second = moments[:, *(axes[ROW] + axes[COLUMN]).T] / total[:, None]
+    covariance = second - mean[:, ROW] * mean[:, COLUMN] + (ROW == COLUMN) / 12
+    return Pieces(
+        measure=total * cell.prod(),
+        centre=corner + (np.argwhere(used) * fine + mean) * cell,
+        covariance=covariance * cell[ROW] * cell[COLUMN],
+    )
+
+
+def _material(
+    corners: Array,
+    interior: lattice.Interior,
+    dry: Array,
+    voxels: Pieces,
+    origin: Array,
+    cell: Array,
+) -> tuple[float, Array]:
+    """The volume and centroid of what the mesh is made of, without its hold."""
+    if interior.is_clean:  # exact, by the divergence theorem
+        a, b, c = (corners - origin[:, None]).transpose(0, 2, 1)
+        signed = dot(a, cross(b, c)) / 6
+        if abs(signed.sum()) > 1e-6 * voxels.measure.sum():
+            return abs(float(signed.sum())), origin + signed @ (a + b + c) / (4 * signed.sum())
+    hollow = np.argwhere(dry & ~interior.solid) if interior.solid.any() else np.empty((0, 3))
+    measure = np.concatenate([voxels.measure, np.full(len(hollow), -cell.prod())])
+    centre = np.concatenate([voxels.centre, origin + (hollow + 0.5) * cell])
+    if measure.sum() <= 0:
+        measure, centre = voxels.measure, voxels.centre
+    return float(measure.sum()), measure @ centre / measure.sum()
+
+
+def _matched(voxels: Pieces, volume: float, centroid: Array) -> Pieces:
+    """Takes out the lattice's sampling error where the exact totals are known."""
+    share = voxels.measure / voxels.measure.sum()
+    centre = voxels.centre + centroid - share @ voxels.centre
+    return Pieces(share * volume, centre, voxels.covariance)
+
+
+def _gather_panels(
+    skins: list[_Skin], counts: Array, fine: int, origin: Array, cell: Array
+) -> tuple[Pieces, Array]:
+    """Groups the skin by the way that it faces, in blocks of about two voxels across."""
+    area = np.concatenate([cell.prod() / cell[a] * abs(s.normal[:, a]) for a, s in enumerate(skins)])
+    normal = np.concatenate([skin.normal for skin in skins])
+    position = np.concatenate(
+        [
+            skin.cell + 0.5 + np.outer(skin.outward * (0.5 + skin.overhang), axis)
+            for skin, axis in zip(skins, np.eye(3), strict=True)
+        ]
+    )
+    position = origin + position * cell
+    blocks = (counts + 1) // 2
+    block = (np.concatenate([skin.cell for skin in skins]) - 1) * blocks // (counts * fine)
+    facing = np.hstack([normal, -normal]).argmax(axis=1)
+    _, panel = np.unique(np.ravel_multi_index(block.T, blocks) * 6 + facing, return_inverse=True)
+
+    values = np.hstack([position, normal, position[:, ROW] * position[:, COLUMN]])
+    total = np.bincount(panel, area) + 1e-300
+    mean = np.column_stack([np.bincount(panel, area * column) / total for column in values.T])
+    centre = mean[:, :3]
+    covariance = mean[:, 6:] - centre[:, ROW] * centre[:, COLUMN]
+    return Pieces(total, centre, covariance), unit(mean[:, 3:6])
+
+
+def _entrained_depth(dry: Array, cell: Array, axis: int) -> float:
+    outline = dry.any(axis=axis)
+    width, height = np.delete(cell, axis)
+    perimeter = np.diff(outline, axis=0).sum() * height + np.diff(outline, axis=1).sum() * width
+    return float(_ENTRAINED_DEPTH * outline.sum() * width * height / perimeter)
+
+
+def _find_hold(crossed: lattice.Crossings, dry: Array, up: int) -> Array | None:
+    """A hold must be open, and deep: rain would also gather in a dent."""
+    open_depth = lattice.open_to_sky(crossed, dry, up).sum(axis=up % 3)
+    opening = np.count_nonzero(open_depth > 0.15 * dry.shape[up % 3])
+    if opening < _MIN_OPENING * np.count_nonzero(dry.any(axis=up % 3)):
+        return None
+    return dry[2:-1:2, 2:-1:2, 2:-1:2].copy()

@@ -1,0 +1,80 @@
+"""Where bodies come to rest, and how firmly they stay there."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Array, cross, length
+from . import rotations
+from .dynamics import Bodies
+from .fleet import Displacement, Fleet, displace, immerse
+from .water import NO_WATER, Flow, Water
+
+_TEST_HEEL = np.radians(0.5)
+_SETTLE_STEPS = 200
+_SETTLED = 1e-5  # radians
+
+
+def settle(
+    fleet: Fleet, bodies: Bodies, waters: Sequence[Water], position: Array, rotation: Array
+) -> tuple[Array, Array, Array]:
+    """The nearest stable pose of each body, and whether it floats at all."""
+    # A nudge tips a body off a pose that is balanced but unstable, such as a level cube's.
+    rotation = rotations.exp(np.tile([0.02, 0.013, 0], (len(fleet), 1))) @ rotation
+    pace, last = np.full(len(fleet), 0.02), np.zeros((len(fleet), 3))
+    for _ in range(_SETTLE_STEPS):
+        flow = fleet.sample(waters, position, rotation)
+        position, displaced = _at_weight(fleet, flow, bodies.mass, position, rotation)
+        arm = _righting_arm(displaced, bodies.centre, rotation)
+        # Turn the way that the water does, with longer steps until one overshoots.
+        pace = np.minimum(np.where((arm * last).sum(axis=1) < 0, pace / 2, pace * 1.2), 0.1)
+        last = arm
+        if pace.max() < _SETTLED:
+            break
+        rotation = rotations.exp(arm * (pace / (length(arm) + 1e-30))[:, None]) @ rotation
+    return position, rotation, abs(displaced.mass / bodies.mass - 1) < 1e-2
+
+
+def metacentric_height(
+    fleet: Fleet, flow: Flow, centre: Array, position: Array, rotation: Array
+) -> Array:
+    """GM about the weakest axis, by an inclining test at the present displacement."""
+    mass = displace(fleet, immerse(fleet, flow.height, position, rotation), flow.density).mass
+
+    def arm(heel: Array) -> Array:
+        heeled = rotations.exp(heel[None]) @ rotation
+        _, displaced = _at_weight(fleet, flow, mass, position, heeled)
+        return _righting_arm(displaced, centre, heeled)[:, :2]
+
+    slopes = np.stack([arm(-heel) - arm(heel) for heel in _TEST_HEEL * np.eye(3)[:2]], axis=1)
+    return np.linalg.eigvalsh(slopes + slopes.transpose(0, 2, 1))[:, 0] / (4 * _TEST_HEEL)
+
+
+def _righting_arm(displaced: Displacement, centre: Array, rotation: Array) -> Array:
+    """Torque over weight, in world axes."""
+    buoyancy = displaced.moment / (displaced.mass[:, None] + 1e-30)
+    arm = cross(rotations.to_world(rotation, buoyancy - centre), np.array([0.0, 0, 1]))
+    return arm * (displaced.mass[:, None] > 0)
+
+
+def _at_weight(
+    fleet: Fleet, flow: Flow, mass: Array, position: Array, rotation: Array
+) -> tuple[Array, Displacement]:
+    """Raises or lowers each body until it displaces `mass`: Newton's method, kept in a bracket."""
+    immersion = immerse(fleet, flow.height, position, rotation)
+    present = flow.height > NO_WATER
+    reach = fleet.size * present.any(axis=1)
+    low = np.where(present, immersion.depth, np.inf).min(axis=1) - reach
+    high = np.where(present, immersion.depth, -np.inf).max(axis=1) + reach
+    low, high = np.nan_to_num([low, high], posinf=0, neginf=0).astype(np.float64)
+    lift = np.clip(0, low, high)
+    for _ in range(40):
+        lifted = position + lift[:, None] * [0, 0, 1]
+        displaced = displace(fleet, immerse(fleet, flow.height, lifted, rotation), flow.density)
+        excess = displaced.mass - mass
+        if ((abs(excess) <= 1e-5 * mass) | (high - low <= 1e-6 * fleet.size)).all():
+            break
+        low, high = np.where(excess > 0, lift, low), np.where(excess > 0, high, lift)
+        newton = lift + excess / (displaced.waterplane.sum(axis=1) + 1e-30)
+        lift = np.where((newton >= low) & (newton <= high), newton, (low + high) / 2)
+    return lifted, displaced

@@ -1,0 +1,157 @@
+"""Steers Blender's rigid body solver along the motion that the water calls for.
+
+The solver takes one constant force a frame, and shows poses but no velocities. Its N steps of
+symplectic Euler give x' = x + v·dt + (1 − c)·a·dt², with c = (N − 1) / 2N. The point y = x + c·v·dt
+therefore moves as y' = y + v'·dt, and one acceleration puts it wherever the water wants it, with
+no ringing. The pose x is then that path, delayed by c frames.
+
+Contacts, constraints and force fields show as a miss between the pose that was expected and the
+one that came. An observer turns the miss into an impulse and a lasting acceleration, which act
+on the body with its added mass, as they would in water.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Array, length
+from . import rotations
+from .dynamics import Bodies, advance, spin_acceleration, steps_in
+from .fleet import Fleet
+from .water import NO_WATER, Flow, Water
+
+# The share of a miss that is taken to last. At 1 the observer settles in two frames, but takes
+# every knock for a steady push.
+_PERSISTENCE = 0.5
+
+
+@dataclass(frozen=True)
+class Clock:
+    frame_time: float  # seconds of simulation
+    solver_steps: int
+
+    @property
+    def lead(self) -> float:
+        """c·dt, in seconds."""
+        return self.frame_time * (self.solver_steps - 1) / (2 * self.solver_steps)
+
+    @property
+    def sample_time(self) -> float:
+        """When the water is sampled, in seconds after the frame that a step starts from."""
+        return self.lead + self.frame_time * (1 - 1 / steps_in(self.frame_time)) / 2
+
+
+@dataclass(frozen=True)
+class Track:
+    """The bodies at one frame. Six-vectors are linear in world axes, angular in the body's."""
+
+    position: Array  # (n, 3)
+    rotation: Array  # (n, 3, 3)
+    solver_velocity: Array  # (n, 6) as estimated
+    velocity: Array  # (n, 6) of the integration in water
+    impulse: Array  # (n, 6) velocity that the solver gained and the integration has yet to
+    outside: Array  # (n, 6) acceleration from contacts, constraints and fields, as estimated
+    from_rest: Array  # (n,)
+
+    @classmethod
+    def at_rest(cls, position: Array, rotation: Array) -> "Track":
+        zero = np.zeros((len(position), 6))
+        return cls(position, rotation, zero, zero, zero, zero, np.ones(len(position), bool))
+
+
+def steer(
+    fleet: Fleet, bodies: Bodies, waters: Sequence[Water], track: Track, push: Array, clock: Clock
+) -> tuple[Array, Track]:
+    """The acceleration (n, 6) to hand the solver, and the track that it should lead to.
+
+    `push` (n, 6) is an acceleration that the bodies would gain when dry, such as a jet's.
+    """
+    dt, velocity = clock.frame_time, track.solver_velocity
+    pose = _moved(track.position, track.rotation, velocity * clock.lead)
+    midway = _moved(*pose, track.velocity * (clock.sample_time - clock.lead))
+    flow = _without_cargo(fleet, fleet.sample(waters, *midway), track)
+    outside = track.outside + push
+    moved = advance(
+        fleet, bodies, flow, pose, track.velocity, track.impulse, outside, track.from_rest, dt
+    )
+
+    unaided = track.outside + np.hstack(
+        [bodies.gravity, spin_acceleration(bodies.inertia, velocity[:, 3:])]
+    )
+    is_wet = moved.is_wet[:, None]
+    total = np.where(is_wet, (moved.mean_velocity - velocity) / dt, unaided + push)
+    # The step of entry is held back while the body is still dry.
+    held = np.maximum(moved.mean_velocity[:, 2] - _mean_rise(bodies, track, outside, dt), 0)
+    total[:, 2] += ~moved.is_wet * held / dt
+    solver_velocity = velocity + total * dt
+    last_step = solver_velocity + (unaided + push) * dt * (1 - 1 / steps_in(dt)) / 2
+    expected = Track(
+        *_moved(track.position, track.rotation, (velocity + total * (dt - clock.lead)) * dt),
+        solver_velocity=solver_velocity,
+        velocity=np.where(is_wet | (held[:, None] > 1e-9), moved.velocity, last_step),
+        impulse=np.zeros_like(velocity),
+        outside=track.outside,
+        from_rest=np.zeros(len(fleet), bool),
+    )
+    return total - unaided, expected
+
+
+def observe(
+    before: Track, expected: Track, pose: tuple[Array, Array], animated: Array, clock: Clock
+) -> Track:
+    """Corrects `expected` by the pose that came. `animated` bodies follow keys, not forces."""
+    dt = clock.frame_time
+    miss = _difference(expected, *pose)
+    impulse = miss / dt * (1 + _PERSISTENCE * clock.lead / dt)
+    track = replace(
+        expected,
+        position=pose[0],
+        rotation=pose[1],
+        solver_velocity=expected.solver_velocity + impulse,
+        impulse=impulse,
+        outside=expected.outside + _PERSISTENCE * miss / dt**2,
+    )
+    if not animated.any():
+        return track
+    keyed, velocity = animated[:, None], _difference(before, *pose) / dt
+    return replace(
+        track,
+        solver_velocity=np.where(keyed, velocity, track.solver_velocity),
+        velocity=np.where(keyed, velocity, track.velocity),
+        impulse=track.impulse * ~keyed,
+        outside=track.outside * ~keyed,
+        from_rest=animated,
+    )
+
+
+def _mean_rise(bodies: Bodies, track: Track, outside: Array, dt: float) -> Array:
+    """The mean vertical velocity that `advance` gives a body in free fall."""
+    step = dt / steps_in(dt)
+    falling = np.where(track.from_rest, dt, (dt + step) / 2)
+    start = track.velocity[:, 2] + track.impulse[:, 2]
+    return start + (bodies.gravity[:, 2] + outside[:, 2]) * falling
+
+
+def _moved(position: Array, rotation: Array, move: Array) -> tuple[Array, Array]:
+    return position + move[:, :3], rotation @ rotations.exp(move[:, 3:])
+
+
+def _difference(track: Track, position: Array, rotation: Array) -> Array:
+    return np.hstack([position - track.position, rotations.between(track.rotation, rotation)])
+
+
+def _without_cargo(fleet: Fleet, flow: Flow, track: Track) -> Flow:
+    """A body in the hold of an open boat is dry, even below the waterline."""
+    for boat in fleet.boats:
+        hull = fleet.hulls[boat]
+        assert hull.hold is not None
+        near = np.flatnonzero(length(track.position - track.position[boat]) < fleet.size[boat])
+        for body in near[(near != boat) & (fleet.size[near] < fleet.size[boat])]:
+            points = track.position[body] + fleet.hulls[body].voxels.centre @ track.rotation[body].T
+            local = (points - track.position[boat]) @ track.rotation[boat]
+            cell = np.floor((local - hull.bounds[0]) / np.ptp(hull.bounds, axis=0) * hull.hold.shape)
+            inside = cell[((cell >= 0) & (cell < hull.hold.shape)).all(axis=1)].astype(int)
+            if hull.hold[*inside.T].sum() > 0.2 * len(points):
+                flow.height[body] = NO_WATER
+    return flow

@@ -1,0 +1,43 @@
+"""What a body asks of any water, and how several waters share a scene."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from ..arrays import Array
+
+NO_WATER = np.float32(-1e9)  # the height of the surface where there is none
+
+
+class Flow(NamedTuple):
+    """The water at n points, in float32."""
+
+    height: Array  # (n,) of the surface over each point
+    climb: Array  # (n,) how fast that height changes
+    velocity: Array  # (3, n)
+    acceleration: Array  # (3, n)
+    density: Array  # (n,)
+
+
+class Water(Protocol):
+    def sample(self, points: Array) -> Flow:
+        """`points` is (3, n)."""
+        ...
+
+
+def sample_waters(waters: Sequence[Water], points: Array) -> Flow:
+    """Where waters overlap, a point is in the lowest one that covers it, or else over the highest.
+
+    So a bottomless pool on a terrace does not claim the swimmer in the lake below it.
+    """
+    if not waters:
+        zero = np.zeros(points.shape, np.float32)
+        return Flow(zero[0] + NO_WATER, zero[0], zero, zero, zero[0])
+    best = waters[0].sample(points)
+    for water in waters[1:]:
+        other = water.sample(points)
+        both_cover = (other.height > points[2]) & (best.height > points[2])
+        wins = (other.height > best.height) != both_cover
+        best = Flow(*(np.where(wins, new, old) for new, old in zip(other, best, strict=True)))
+    return best

@@ -1,0 +1,153 @@
+"""Deep-water waves: a sum of Gerstner waves, carried along by a current.
+
+A particle that rests at p is at p + Σ (−h·k̂·sin θ, a·cos θ), with θ = k·p + phase. nodes/water.py
+builds the same sum from the same timeline, so bodies feel the surface that renders.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, saturate
+from ..hashing import random_vector
+from ..timeline import Timeline, integral, make_timeline
+from .water import NO_WATER, Flow
+
+# Each component's wavelength, amplitude and heading, relative to the main wave and the spread.
+_LENGTHS = np.array([1, 1.37, 0.83, 0.66, 1.13, 0.52, 0.41, 0.31, 0.24, 0.18])
+_AMPLITUDES = np.array([1, 0.55, 0.7, 0.55, 0.6, 0.4, 0.3, 0.2, 0.14, 0.09])
+_HEADINGS = np.array([0, 0.3, -0.55, 0.8, -0.25, -0.95, 0.45, -0.4, 1, -0.7])
+COMPONENTS = len(_LENGTHS)
+# Σ k·h of 1 would give cusps, and more would fold the surface over.
+_MAX_SHARPNESS = 0.8
+_HEIGHT_TOLERANCE = 2e-4  # m
+_MAX_ITERATIONS = 8
+
+
+def wave_timeline(frames: Array, settings: dict[str, Array], fps: float, gravity: float) -> Timeline:
+    """`settings` holds the water's settings, with one row for each of `frames`."""
+    column = {name: values[:, None] for name, values in settings.items()}
+    chance = random_vector(np.arange(COMPONENTS), int(settings["seed"][0])).astype(np.float64)
+    is_side_wave = np.arange(COMPONENTS) > 0
+    wavelength = column["wavelength"] * _LENGTHS * (1 + 0.1 * (chance[:, 0] - 0.5) * is_side_wave)
+    wavenumber = 2 * np.pi / wavelength
+    heading = column["direction"] + column["spread"] * _HEADINGS
+    direction = np.stack([np.cos(heading), np.sin(heading)], axis=-1)
+
+    # Side waves that the mesh is too coarse to show are left out of the physics too.
+    resolved = saturate(wavelength * column["detail"] / column["size"] / 2 - 1)
+    weight = np.where(is_side_wave, _AMPLITUDES * column["irregularity"] * resolved, 1)
+    # The sum carries the energy of one regular wave of the stated height.
+    amplitude = column["wave_height"] / 2 * weight / np.linalg.norm(weight, axis=1, keepdims=True)
+    sharpness = (amplitude * wavenumber).sum(axis=1, keepdims=True)
+    sway = amplitude * column["choppiness"] / np.maximum(1, sharpness / _MAX_SHARPNESS)
+
+    frequency = np.sqrt(gravity * wavenumber)
+    carried = wavenumber * np.einsum("fwi,fi->fw", direction, settings["current"][:, :2])
+    phase = 2 * np.pi * chance[:, 1] - integral(frequency + carried, frames, fps)
+
+    columns = {name: settings[name] for name in ("size", "depth", "density", "current")}
+    columns |= {name: settings[name] for name in ("detail", "viewport_detail")}
+    columns["drift"] = integral(settings["current"], frames, fps)
+    columns["gravity"] = np.full(len(frames), gravity)
+    for i in range(COMPONENTS):
+        vector = direction[:, i] * wavenumber[:, i, None]
+        columns[f"wave{i}"] = np.column_stack([vector, phase[:, i]])
+        columns[f"orbit{i}"] = np.column_stack([-direction[:, i] * sway[:, [i]], amplitude[:, i]])
+    return make_timeline(frames, columns)
+
+
+@dataclass(frozen=True)
+class WaveSurface:
+    """One body of water at one instant."""
+
+    matrix: Array  # (4, 4) of the water object
+    size: float
+    depth: float  # 0 is bottomless
+    density: float
+    current: Array  # (3,)
+    rise: float  # m/s of the rest level
+    waves: Array  # (w, 3) wave vector and phase
+    orbits: Array  # (w, 3) sway along x and y, and amplitude
+    frequency: Array  # (w,) rad/s, in the water's own frame
+
+    @classmethod
+    def at(cls, timeline: Timeline, frame: float, matrix: Array, rise: float = 0) -> "WaveSurface":
+        row = timeline.at(frame)
+        waves = np.array([row[f"wave{i}"] for i in range(COMPONENTS)])
+        orbits = np.array([row[f"orbit{i}"] for i in range(COMPONENTS)])
+        used = orbits[:, 2] > 0
+        waves[:, 2] %= 2 * np.pi
+        frequency = np.sqrt(row["gravity"] * np.hypot(waves[:, 0], waves[:, 1]))
+        size, depth, density = (float(row[name]) for name in ("size", "depth", "density"))
+        return cls(
+            matrix, size, depth, density, row["current"], rise, waves[used], orbits[used],
+            frequency[used],
+        )  # fmt: skip
+
+    @property
+    def level(self) -> float:
+        return float(self.matrix[2, 3])
+
+    def sample(self, points: Array) -> Flow:
+        """`points` is (3, n)."""
+        points = points.astype(np.float32, copy=False)
+        drift = (self.current + np.array([0, 0, self.rise])).astype(np.float32)[:, None]
+        if len(self.waves):
+            height, climb, velocity, acceleration = self._sample_waves(points)
+            velocity += drift
+        else:
+            height = np.zeros(points.shape[1], np.float32)
+            climb, acceleration = np.zeros_like(height), np.zeros_like(points)
+            velocity = acceleration + drift
+        height = np.where(self._contains(points), height + np.float32(self.level), NO_WATER)
+        density = np.full_like(height, self.density)
+        return Flow(height, climb + np.float32(self.rise), velocity, acceleration, density)
+
+    def _contains(self, points: Array) -> Array:
+        (a, b), (c, d) = self.matrix[:2, :2].tolist()
+        x, y = points[:2] - self.matrix[:2, 3:].astype(np.float32)
+        reach = abs(a * d - b * c) * self.size / 2
+        inside = (abs(d * x - b * y) < reach) & (abs(a * y - c * x) < reach)
+        return inside & (points[2] > self.level - self.depth) if self.depth > 0 else inside
+
+    def _sample_waves(self, points: Array) -> tuple[Array, Array, Array, Array]:
+        vector = self.waves[:, :2].astype(np.float32)
+        phase = self.waves[:, 2:].astype(np.float32)
+        orbit = self.orbits.T.astype(np.float32)
+        frequency = self.frequency.astype(np.float32)
+        wavenumber = np.hypot(*vector.T)
+        kx, ky = vector.T
+        # What multiplies sin θ and cos θ in: the sway and the slope; the height and the Jacobian.
+        by_sine = np.vstack([orbit[:2], -orbit[2] * vector.T, orbit[2] * frequency])
+        by_cosine = np.vstack([orbit[2], orbit[0] * kx, orbit[0] * ky, orbit[1] * ky])
+        curvature = float(orbit[2] @ wavenumber**2)
+
+        # Newton's method finds the particle that has swayed to each point.
+        rest = points[:2]
+        for _ in range(_MAX_ITERATIONS):
+            angle = vector @ rest
+            angle += phase
+            sine = np.sin(angle)
+            cosine = np.cos(angle, out=angle)
+            odd, (height, xx, xy, yy) = by_sine @ sine, by_cosine @ cosine
+            miss_x, miss_y = points[:2] - rest - odd[:2]
+            step = np.stack([(1 + yy) * miss_x - xy * miss_y, (1 + xx) * miss_y - xy * miss_x])
+            step /= (1 + xx) * (1 + yy) - xy * xy
+            if curvature * float(abs(step).max(initial=0)) ** 2 < 2 * _HEIGHT_TOLERANCE:
+                break
+            rest = rest + step
+        height = height + odd[2] * step[0] + odd[3] * step[1]
+        climb = odd[4] - self.current[:2].astype(np.float32) @ odd[2:4]
+
+        # Airy theory, stretched to the real surface (Wheeler 1970): motion fades as exp(−k·depth).
+        decay = wavenumber[:, None] * np.minimum(points[2] - height - np.float32(self.level), 0)
+        np.exp(np.maximum(decay, -30, out=decay), out=decay)
+        sine *= decay
+        cosine *= decay
+        speed = orbit[2] * frequency
+        along = vector.T / wavenumber * speed
+        with_cosine = np.vstack([along, -speed * frequency]) @ cosine
+        with_sine = np.vstack([along * frequency, speed]) @ sine
+        velocity = np.vstack([with_cosine[:2], with_sine[2:]])
+        return height, climb, velocity, np.vstack([with_sine[:2], with_cosine[2:]])

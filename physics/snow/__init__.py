@@ -1,0 +1,1 @@
+"""Snow: wrapped flakes, and the cover that they leave."""
