@@ -26,7 +26,7 @@ def cross(a: Array, b: Array) -> Array:
     return a[..., _NEXT] * b[..., _LAST] - a[..., _LAST] * b[..., _NEXT]
 
 
-def mix(a: Array, b: Array, share: Array | float) -> Array:
+def mix(a: Any, b: Any, share: Any) -> Any:
     return a + (b - a) * share
 
 

@@ -34,6 +34,9 @@ class Bodies:
     gravity: Array  # (n, 3) in world axes
     drag: Array  # (n,) scales damping and drag
 
+    def __getitem__(self, rows: Array) -> "Bodies":
+        return Bodies(*(values[rows] for values in vars(self).values()))
+
     @property
     def masses(self) -> Array:
         """(n, 6)"""

@@ -42,7 +42,6 @@ class Fleet:
         self.levers = _batch(levers, panels)
         self.voxel_size = np.array([hull.voxel_size for hull in hulls])
         self.size = np.array([np.ptp(hull.bounds, axis=0).max() for hull in hulls])
-        self.boats = [index for index, hull in enumerate(hulls) if hull.hold is not None]
         self.thinnest = (_THINNEST * self.size).astype(np.float32)[:, None]
 
     def __len__(self) -> int:

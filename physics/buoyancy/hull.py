@@ -194,7 +194,9 @@ def _gather_panels(
     skins: list[_Skin], counts: Array, fine: int, origin: Array, cell: Array
 ) -> tuple[Pieces, Array]:
     """Groups the skin by the way that it faces, in blocks of about two voxels across."""
-    area = np.concatenate([cell.prod() / cell[a] * abs(s.normal[:, a]) for a, s in enumerate(skins)])
+    area = np.concatenate(
+        [cell.prod() / cell[a] * abs(s.normal[:, a]) for a, s in enumerate(skins)]
+    )
     normal = np.concatenate([skin.normal for skin in skins])
     position = np.concatenate(
         [

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..arrays import Array, cross, length
 from . import rotations
-from .dynamics import Bodies
 from .fleet import Displacement, Fleet, displace, immerse
 from .water import NO_WATER, Flow, Water
 
@@ -16,7 +15,12 @@ _SETTLED = 1e-5  # radians
 
 
 def settle(
-    fleet: Fleet, bodies: Bodies, waters: Sequence[Water], position: Array, rotation: Array
+    fleet: Fleet,
+    mass: Array,
+    centre: Array,
+    waters: Sequence[Water],
+    position: Array,
+    rotation: Array,
 ) -> tuple[Array, Array, Array]:
     """The nearest stable pose of each body, and whether it floats at all."""
     # A nudge tips a body off a pose that is balanced but unstable, such as a level cube's.
@@ -24,15 +28,15 @@ def settle(
     pace, last = np.full(len(fleet), 0.02), np.zeros((len(fleet), 3))
     for _ in range(_SETTLE_STEPS):
         flow = fleet.sample(waters, position, rotation)
-        position, displaced = _at_weight(fleet, flow, bodies.mass, position, rotation)
-        arm = _righting_arm(displaced, bodies.centre, rotation)
+        position, displaced = _at_weight(fleet, flow, mass, position, rotation)
+        arm = _righting_arm(displaced, centre, rotation)
         # Turn the way that the water does, with longer steps until one overshoots.
         pace = np.minimum(np.where((arm * last).sum(axis=1) < 0, pace / 2, pace * 1.2), 0.1)
         last = arm
         if pace.max() < _SETTLED:
             break
         rotation = rotations.exp(arm * (pace / (length(arm) + 1e-30))[:, None]) @ rotation
-    return position, rotation, abs(displaced.mass / bodies.mass - 1) < 1e-2
+    return position, rotation, abs(displaced.mass / mass - 1) < 1e-2
 
 
 def metacentric_height(

@@ -15,11 +15,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, length
+from ..arrays import Array
 from . import rotations
-from .dynamics import Bodies, advance, spin_acceleration, steps_in
-from .fleet import Fleet
-from .water import NO_WATER, Flow, Water
+from .dynamics import Advance, Bodies, advance, spin_acceleration, steps_in
+from .flotilla import Flotilla
+from .water import NO_WATER, Water
 
 # The share of a miss that is taken to last. At 1 the observer settles in two frames, but takes
 # every knock for a steady push.
@@ -61,7 +61,12 @@ class Track:
 
 
 def steer(
-    fleet: Fleet, bodies: Bodies, waters: Sequence[Water], track: Track, push: Array, clock: Clock
+    flotilla: Flotilla,
+    bodies: Bodies,
+    waters: Sequence[Water],
+    track: Track,
+    push: Array,
+    clock: Clock,
 ) -> tuple[Array, Track]:
     """The acceleration (n, 6) to hand the solver, and the track that it should lead to.
 
@@ -70,11 +75,18 @@ def steer(
     dt, velocity = clock.frame_time, track.solver_velocity
     pose = _moved(track.position, track.rotation, velocity * clock.lead)
     midway = _moved(*pose, track.velocity * (clock.sample_time - clock.lead))
-    flow = _without_cargo(fleet, fleet.sample(waters, *midway), track)
     outside = track.outside + push
-    moved = advance(
-        fleet, bodies, flow, pose, track.velocity, track.impulse, outside, track.from_rest, dt
-    )
+    is_cargo = flotilla.cargo(track.position, track.rotation)
+    moved = Advance(np.empty_like(velocity), np.empty_like(velocity), np.empty_like(is_cargo))
+    for rows, fleet in flotilla.fleets:
+        flow = fleet.sample(waters, midway[0][rows], midway[1][rows])
+        flow.height[is_cargo[rows]] = NO_WATER
+        part = advance(
+            fleet, bodies[rows], flow, (pose[0][rows], pose[1][rows]), track.velocity[rows],
+            track.impulse[rows], outside[rows], track.from_rest[rows], dt,
+        )  # fmt: skip
+        for name, values in vars(part).items():
+            getattr(moved, name)[rows] = values
 
     unaided = track.outside + np.hstack(
         [bodies.gravity, spin_acceleration(bodies.inertia, velocity[:, 3:])]
@@ -92,7 +104,7 @@ def steer(
         velocity=np.where(is_wet | (held[:, None] > 1e-9), moved.velocity, last_step),
         impulse=np.zeros_like(velocity),
         outside=track.outside,
-        from_rest=np.zeros(len(fleet), bool),
+        from_rest=np.zeros(len(velocity), bool),
     )
     return total - unaided, expected
 
@@ -139,19 +151,3 @@ def _moved(position: Array, rotation: Array, move: Array) -> tuple[Array, Array]
 
 def _difference(track: Track, position: Array, rotation: Array) -> Array:
     return np.hstack([position - track.position, rotations.between(track.rotation, rotation)])
-
-
-def _without_cargo(fleet: Fleet, flow: Flow, track: Track) -> Flow:
-    """A body in the hold of an open boat is dry, even below the waterline."""
-    for boat in fleet.boats:
-        hull = fleet.hulls[boat]
-        assert hull.hold is not None
-        near = np.flatnonzero(length(track.position - track.position[boat]) < fleet.size[boat])
-        for body in near[(near != boat) & (fleet.size[near] < fleet.size[boat])]:
-            points = track.position[body] + fleet.hulls[body].voxels.centre @ track.rotation[body].T
-            local = (points - track.position[boat]) @ track.rotation[boat]
-            cell = np.floor((local - hull.bounds[0]) / np.ptp(hull.bounds, axis=0) * hull.hold.shape)
-            inside = cell[((cell >= 0) & (cell < hull.hold.shape)).all(axis=1)].astype(int)
-            if hull.hold[*inside.T].sum() > 0.2 * len(points):
-                flow.height[body] = NO_WATER
-    return flow

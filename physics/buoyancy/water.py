@@ -1,6 +1,7 @@
 """What a body asks of any water, and how several waters share a scene."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -41,3 +42,22 @@ def sample_waters(waters: Sequence[Water], points: Array) -> Flow:
         wins = (other.height > best.height) != both_cover
         best = Flow(*(np.where(wins, new, old) for new, old in zip(other, best, strict=True)))
     return best
+
+
+@dataclass(frozen=True)
+class _SpedUp:
+    water: Water
+    factor: float
+
+    def sample(self, points: Array) -> Flow:
+        flow, factor = self.water.sample(points), np.float32(self.factor)
+        return flow._replace(
+            climb=flow.climb * factor,
+            velocity=flow.velocity * factor,
+            acceleration=flow.acceleration * factor**2,
+        )
+
+
+def sped_up(water: Water, factor: float) -> Water:
+    """Water keeps the scene's time. To bodies in slow motion, it moves faster."""
+    return water if factor == 1 else _SpedUp(water, factor)

@@ -24,7 +24,9 @@ _HEIGHT_TOLERANCE = 2e-4  # m
 _MAX_ITERATIONS = 8
 
 
-def wave_timeline(frames: Array, settings: dict[str, Array], fps: float, gravity: float) -> Timeline:
+def wave_timeline(
+    frames: Array, settings: dict[str, Array], fps: float, gravity: float
+) -> Timeline:
     """`settings` holds the water's settings, with one row for each of `frames`."""
     column = {name: values[:, None] for name, values in settings.items()}
     chance = random_vector(np.arange(COMPONENTS), int(settings["seed"][0])).astype(np.float64)

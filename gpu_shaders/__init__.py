@@ -1,0 +1,1 @@
+"""The viewport's GLSL, and how it is put together into programs."""

@@ -1,0 +1,176 @@
+"""Every callback that Blender makes. Those of each frame run only while the file has an effect."""
+
+from typing import Any
+
+import bpy
+from bpy.app import handlers, timers
+from bpy.app.handlers import persistent
+
+from . import compat
+from .properties.effects import Kind
+from .scene import display, rendering, roster, runtime, upkeep
+from .scene.buoyancy import rig
+from .viewport import drawing
+
+_TICK = 0.2  # s
+_drawers: list[Any] = []
+
+
+def attach() -> None:
+    _set_handlers(_always(), True)
+    # While Blender enables an add-on, it hides the file.
+    _set_running(not isinstance(bpy.data, bpy.types.BlendData) or roster.file_has_effects())
+
+
+def detach() -> None:
+    _set_running(False)
+    _set_handlers(_always(), False)
+
+
+def refresh(context: Any) -> None:
+    """After a change that the depsgraph does not tell of."""
+    with upkeep.held():
+        depsgraph = context.evaluated_depsgraph_get()
+    upkeep.refresh(context.scene, depsgraph)
+    _set_running(roster.file_has_effects())
+
+
+def _always() -> list[tuple[Any, Any]]:
+    return [
+        (handlers.depsgraph_update_post, _after_edit),
+        (handlers.load_pre, _before_load),
+        (handlers.load_post, _after_load),
+        (handlers.undo_pre, _around_undo),
+        (handlers.undo_post, _around_undo),
+        (handlers.redo_pre, _around_undo),
+        (handlers.redo_post, _around_undo),
+        *((each, _after_import) for each in compat.import_handlers()),
+    ]
+
+
+def _with_effects() -> list[tuple[Any, Any]]:
+    return [
+        (handlers.frame_change_pre, _before_frame),
+        (handlers.frame_change_post, _after_frame),
+        (handlers.animation_playback_post, _after_playback),
+        (handlers.save_pre, _before_save),
+        (handlers.render_init, _before_render),
+        (handlers.render_complete, _after_render),
+        (handlers.render_cancel, _after_render),
+    ]
+
+
+def _set_handlers(table: list[tuple[Any, Any]], wanted: bool) -> None:
+    for callbacks, callback in table:
+        if wanted and callback not in callbacks:
+            callbacks.append(callback)
+        elif not wanted and callback in callbacks:
+            callbacks.remove(callback)
+
+
+def _set_running(wanted: bool) -> None:
+    _set_handlers(_with_effects(), wanted)
+    if bpy.app.background:
+        return
+    space: Any = bpy.types.SpaceView3D
+    if wanted and not _drawers:
+        _drawers.append(space.draw_handler_add(drawing.draw_in_viewport, (), "WINDOW", "POST_VIEW"))
+        timers.register(_tick, first_interval=0, persistent=True)
+    elif not wanted and _drawers:
+        space.draw_handler_remove(_drawers.pop(), "WINDOW")
+        timers.unregister(_tick)
+
+
+def _is_followed(scene: Any, depsgraph: Any) -> bool:
+    is_main = depsgraph.mode == "VIEWPORT" and depsgraph.view_layer == display.view_layer_of(scene)
+    return bool(is_main and not rendering.is_running())
+
+
+@persistent
+def _after_edit(scene: Any, depsgraph: Any) -> None:
+    if not upkeep.is_held() and _is_followed(scene, depsgraph):
+        upkeep.after_edit(scene, depsgraph)
+        _set_running(roster.file_has_effects())
+
+
+@persistent
+def _before_frame(scene: Any, _: Any) -> None:
+    if rendering.is_running():
+        rendering.before_frame(scene)
+    elif roster.roster(scene).effects:
+        upkeep.before_frame(scene, display.view_layer_of(scene).depsgraph)
+
+
+@persistent
+def _after_frame(scene: Any, depsgraph: Any) -> None:
+    if _is_followed(scene, depsgraph) and roster.roster(scene).effects:
+        upkeep.after_frame(scene, depsgraph)
+
+
+@persistent
+def _after_playback(scene: Any, _: Any) -> None:
+    if not rendering.is_running():
+        upkeep.store_jets(scene)
+
+
+@persistent
+def _before_save(*_: Any) -> None:
+    for scene in () if rendering.is_running() else bpy.data.scenes:
+        members = roster.roster(scene)
+        if members[Kind.FLOATER] or members[Kind.JET]:
+            rig.release(scene)
+            upkeep.store_jets(scene)
+
+
+@persistent
+def _before_load(*_: Any) -> None:
+    runtime.forget_all()
+
+
+@persistent
+def _after_load(*_: Any) -> None:
+    runtime.forget_all()
+    rendering.end()
+    if roster.file_has_effects():
+        refresh(bpy.context)
+    else:
+        _set_running(False)
+
+
+@persistent
+def _around_undo(*_: Any) -> None:
+    runtime.forget_after_undo()
+
+
+@persistent
+def _after_import(*_: Any) -> None:
+    _set_running(True)  # until the next evaluation tells whether any effect came in
+
+
+@persistent
+def _before_render(scene: Any, *_: Any) -> None:
+    rendering.begin(scene)
+
+
+@persistent
+def _after_render(*_: Any) -> None:
+    rendering.end()
+
+
+def _tick() -> float:
+    """Blender has no callback for a viewport's shading, nor one on the main thread in a render."""
+    context: Any = bpy.context
+    for window in context.window_manager.windows:
+        scene = window.scene
+        if rendering.take_unannounced(scene):
+            with context.temp_override(window=window):
+                context.window_manager.popup_menu(_draw_notice, title="Waterworks", icon="ERROR")
+        if not rendering.is_running():
+            if scene == context.scene and not upkeep.is_following(scene):
+                refresh(context)  # the add-on was enabled, or the window changed its scene
+            display.sync(scene)
+    return _TICK
+
+
+def _draw_notice(menu: Any, context: Any) -> None:
+    menu.layout.label(text=rendering.notice(context.scene), translate=False)

@@ -1,0 +1,27 @@
+"""Raises the mesh of physics/snow/cover.py to the depth that the snow has at this frame."""
+
+from typing import Any
+
+from .builder import Tree, Value, geometry_group
+from .timeline import Row
+
+_THINNEST = 2e-4  # m; thinner snow would flicker against the surface under it
+
+
+def cover_group() -> Any:
+    return geometry_group("Waterworks Snow Cover", _cover)
+
+
+def _cover(tree: Tree, inputs: dict[str, Value]) -> Value:
+    mesh = inputs["Geometry"]
+    depth = Row(tree, mesh, tree.frame()).blended("depth")
+    # The rim is a quarter of an ellipse, half again as wide as the snow is deep.
+    from_top = (1 - tree.attribute("inset") / (depth * 1.5)).saturated()
+    profile = (1 - from_top * from_top).apply("SQRT")
+    position = tree.node("GeometryNodeInputPosition")
+    world = tree.node("FunctionNodeTransformDirection", position, tree.object_transform())
+    lumps = tree.node("ShaderNodeTexNoise", world, Scale=1.3, Detail=1.0).times_plus(0.5, 0.75)
+    mesh, (height,) = tree.capture(mesh, [depth * profile * lumps * tree.attribute("share")])
+    mesh = tree.node("GeometryNodeSetPosition", mesh, Offset=tree.attribute("up", True) * height)
+    mesh = tree.node("GeometryNodeSeparateGeometry", mesh, height > _THINNEST, domain="FACE")
+    return tree.node("GeometryNodeSetShadeSmooth", mesh)

@@ -1,0 +1,128 @@
+"""The default materials. Each works in Cycles and in EEVEE, with or without ray tracing."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+
+from .. import compat
+from .builder import PREFIX, ROLE, Tree, Value
+
+_WATER_IOR = 1.333
+_WHITE = (1, 1, 1, 1)
+
+
+def jet_material() -> Any:
+    return _material("Jet Water", _jet, (0.7, 0.85, 1, 1))
+
+
+def water_material() -> Any:
+    return _material("Water", _water, (0.05, 0.33, 0.5, 0.72))
+
+
+def snow_material() -> Any:
+    return _material("Snowflakes", _snow, _WHITE)
+
+
+def cover_material() -> Any:
+    return _material("Snow Cover", _cover, _WHITE, roughness=0.9)
+
+
+def image_node(material: Any) -> Any:
+    """The node that shows the flake image, if this is still our snow material."""
+    if material is None or material.get(ROLE) != "Snowflakes" or material.node_tree is None:
+        return None
+    return next((node for node in material.node_tree.nodes if node.type == "TEX_IMAGE"), None)
+
+
+def _material(
+    name: str, recipe: Callable[[Tree], Value], colour: tuple[float, ...], roughness: float = 0.15
+) -> Any:
+    for material in bpy.data.materials:
+        if material.get(ROLE) == name and material.library is None:
+            return material
+    material = compat.new_node_material(name)
+    material[ROLE] = name
+    material.diffuse_color, material.roughness = colour, roughness
+    material.use_raytrace_refraction = recipe in (_jet, _water)
+    if hasattr(material, "cycles"):
+        material.cycles.emission_sampling = "NONE"  # a million faint lights would only add noise
+    tree = Tree(material.node_tree)
+    tree.outputs("ShaderNodeOutputMaterial", recipe(tree))
+    tree.arrange()
+    return material
+
+
+def _attribute(tree: Tree, name: str) -> list[Value]:
+    """Colour, vector, factor and alpha."""
+    return tree.outputs("ShaderNodeAttribute", attribute_name=PREFIX + name)
+
+
+def _mix(tree: Tree, share: Any, first: Value, second: Value) -> Value:
+    return tree.node("ShaderNodeMixShader", share, first, second)
+
+
+def _faded(tree: Tree, shader: Value, opacity: Value, shadow: float) -> Value:
+    """Refraction casts a black shadow unless caustics converge, so let light through instead."""
+    is_shadow = tree.named_outputs("ShaderNodeLightPath")["Is Shadow Ray"]
+    opacity = opacity * is_shadow.times_plus(shadow - 1, 1)
+    return _mix(tree, opacity, tree.node("ShaderNodeBsdfTransparent"), shader)
+
+
+def _scattering(tree: Tree, colour: Any, through: float) -> Value:
+    front = tree.node("ShaderNodeBsdfDiffuse", colour)
+    return _mix(tree, through, front, tree.node("ShaderNodeBsdfTranslucent", colour))
+
+
+def _jet(tree: Tree) -> Value:
+    glass = tree.node(
+        "ShaderNodeBsdfPrincipled", Base_Color=(0.93, 0.97, 1, 1), Roughness=0.04, IOR=_WATER_IOR,
+        Transmission_Weight=1,
+    )  # fmt: skip
+    # Drops under a pixel wide glint from every light around them, which reads as white.
+    radius = tree.named_outputs("ShaderNodePointInfo")["Radius"]
+    whiteness = (radius > 0) * radius.times_plus(-35, 0.5).max(0.15) + 0.14
+    water = _mix(tree, whiteness, glass, _scattering(tree, (0.9, 0.96, 1, 1), 0.35))
+    return _faded(tree, water, _attribute(tree, "opacity")[2], shadow=0.3)
+
+
+def _water(tree: Tree) -> Value:
+    # Water that is a user's own mesh has no ripple coordinates, and takes its position.
+    ripples = _attribute(tree, "ripples")[1]
+    position = tree.named_outputs("ShaderNodeNewGeometry")["Position"]
+    place = tree.mix(position, ripples * (1, 1, 0.22), ripples.apply("LENGTH") > 0)
+    noise = tree.node("ShaderNodeTexNoise", place, Scale=2.6, Detail=2.5, Distortion=0.4)
+    normal = tree.node("ShaderNodeBump", Strength=0.35, Distance=0.09, Height=noise)
+    surface = tree.node(
+        "ShaderNodeBsdfPrincipled", Base_Color=(0.35, 0.78, 0.82, 1), Roughness=0.03,
+        IOR=_WATER_IOR, Transmission_Weight=1, Normal=normal,
+    )  # fmt: skip
+    # The glow of light scattered in the depths, without the cost of a volume.
+    deep = tree.node(
+        "ShaderNodeBsdfPrincipled", Base_Color=(0.004, 0.085, 0.13, 1), Roughness=0.03,
+        IOR=_WATER_IOR, Normal=normal,
+    )  # fmt: skip
+    return _faded(tree, _mix(tree, 0.55, surface, deep), noise * 0 + 1, shadow=0.35)
+
+
+def _snow(tree: Tree) -> Value:
+    uv = _attribute(tree, "uv")[1]
+    colour, alpha = tree.outputs("ShaderNodeTexImage", uv, extension="CLIP")
+    is_quad, is_image = uv[2] > 0.5, uv[2] > 1.5
+    from_centre = tree.math("DISTANCE", uv, (0.5, 0.5, 1))
+    disc = tree.mix(1, from_centre.times_plus(-8, 4).saturated(), is_quad)
+    opacity = _attribute(tree, "opacity")[2] * tree.mix(disc, alpha, is_image)
+    colour = tree.mix((0.95, 0.97, 1), colour, is_image)
+    # A little glow stands for light from the rest of the snow, and keeps flakes from going black.
+    lit = _scattering(tree, colour, 0.4)
+    flake = tree.node("ShaderNodeAddShader", lit, tree.node("ShaderNodeEmission", colour, 0.12))
+    return _faded(tree, flake, opacity, shadow=0)
+
+
+def _cover(tree: Tree) -> Value:
+    position = tree.named_outputs("ShaderNodeNewGeometry")["Position"]
+    grain = tree.node("ShaderNodeTexNoise", position, Scale=14, Detail=4, Roughness=0.7)
+    normal = tree.node("ShaderNodeBump", Strength=0.35, Distance=0.03, Height=grain)
+    return tree.node(
+        "ShaderNodeBsdfPrincipled", Base_Color=(0.9, 0.93, 0.97, 1), Roughness=0.65, Normal=normal
+    )

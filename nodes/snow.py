@@ -1,0 +1,225 @@
+"""The flakes of physics/snow/flakes.py, as points, quads or instances.
+
+Everything is chosen at the nearest whole frame, and flakes move straight on from there. So no
+flake wraps, appears or vanishes while the shutter is open.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from ..physics.snow import flakes as model
+from ..physics.snow.layers import SLOTS
+from .builder import Tree, Value, geometry_group
+from .timeline import Row
+
+ROUND, IMAGE, OBJECT = range(3)  # the Look input
+_FAINTEST = 0.004
+
+
+def snow_group() -> Any:
+    return geometry_group(
+        "Waterworks Snow", _snow, Material="Material", Look="Int", Flake="Object",
+        Shelter="Collection",
+    )  # fmt: skip
+
+
+@dataclass(frozen=True)
+class _Flakes:
+    position: Value
+    velocity: Value
+    size: Value
+    opacity: Value
+    turn: Value  # radians of tumble
+
+
+def _snow(tree: Tree, inputs: dict[str, Value]) -> Value:
+    table, frame = inputs["Geometry"], tree.frame()
+    whole = (frame + 0.5).apply("FLOOR")
+    view = Row(tree, table, whole)
+    loop = view.held("loop", True)
+    looped = loop[0] + tree.math("FLOORED_MODULO", whole - loop[0], loop[1])
+    looped = tree.switch(loop[1] > 0, looped, whole)
+    row = Row(tree, table, looped)
+    eye, gaze = _camera(tree, view)
+
+    count = row.held("count")
+    share = tree.switch(tree.node("GeometryNodeIsViewport"), row.held("viewport_share"), 1)
+    count = (count * share).apply("CEIL")
+    layers: Any = 0
+    for slot in range(SLOTS):
+        layers = layers + (view.held(f"look{slot}", True)[1] > 0)
+    seeds = tree.node("GeometryNodePoints", layers)
+    points, index = tree.outputs("GeometryNodeDuplicateElements", seeds, Amount=count)
+    slot_of = ((tree.node("GeometryNodeInputIndex") - index) / count).apply("ROUND")
+    box, look = (_by_slot(tree, view, name, slot_of, layers) for name in ("box", "look"))
+
+    flakes = _flakes(tree, row, looped, loop, index, box, look, eye, gaze)
+    points, captured = tree.capture(points, list(vars(flakes).values()))
+    flakes = _Flakes(*captured)
+    points = tree.node("GeometryNodeSetID", points, ID=tree.node("GeometryNodeInputIndex"))
+    points = tree.keep(points, flakes.opacity > _FAINTEST)
+    open_air = tree.keep(points, 1 - _is_sheltered(tree, row, inputs["Shelter"], flakes.position))
+    points = tree.switch(row.held("shelter"), open_air, points, "GEOMETRY")
+
+    moved = flakes.velocity.times_plus((frame - whole) / row.held("fps"), flakes.position)
+    points = tree.node("GeometryNodeSetPosition", points, Position=moved)
+    look_is, streak = inputs["Look"], row.held("streak")
+    quads = _quads(tree, points, flakes, gaze, streak, look_is)
+    dots = tree.node("GeometryNodeSetPointRadius", points, Radius=flakes.size / 2)
+    dots = _shaded(tree, dots, flakes.velocity, flakes.opacity)
+    result = tree.switch(look_is + streak > 0, quads, dots, "GEOMETRY")
+    result = tree.node("GeometryNodeSetMaterial", result, Material=inputs["Material"])
+    instances = _instances(tree, points, flakes, inputs["Flake"])
+    return tree.switch(look_is > IMAGE, instances, result, "GEOMETRY")
+
+
+def _camera(tree: Tree, view: Row) -> tuple[Value, Value]:
+    """A baked pose is that of the whole frame. The live camera moves within the shutter."""
+    camera = tree.named_outputs(
+        "GeometryNodeObjectInfo", tree.node("GeometryNodeInputActiveCamera")
+    )
+    gaze = tree.node("FunctionNodeRotateVector", (0, 0, -1), camera["Rotation"])
+    is_baked = view.held("has_camera")
+    return (
+        tree.switch(is_baked, view.held("eye", True), camera["Location"]),
+        tree.switch(is_baked, view.held("gaze", True), gaze),
+    )
+
+
+def _by_slot(tree: Tree, view: Row, name: str, slot: Value, layers: Value) -> Value:
+    values = [view.held(f"{name}{index}", True) for index in range(SLOTS)]
+    chosen = tree.node("GeometryNodeIndexSwitch", slot, data_type="VECTOR")
+    node = chosen.socket.node
+    while len(node.index_switch_items) < SLOTS:
+        node.index_switch_items.new()
+    for value, socket in zip(values, node.inputs[1:], strict=False):
+        tree.connect(value, socket)
+    return tree.switch(layers > 1, chosen, values[0])
+
+
+def _flakes(
+    tree: Tree,
+    row: Row,
+    frame: Value,
+    loop: Value,
+    index: Value,
+    box: Value,
+    look: Value,
+    eye: Value,
+    gaze: Value,
+) -> _Flakes:
+    half, scale, opacity = box[0], look[0], look[1]
+    seed = look[2].times_plus(model.SEEDS_A_LAYER, row.held("seed") * model.SEEDS)
+    home, traits, phases = (tree.random(index, seed + offset) for offset in range(3))
+    chance, rank, renews_at = traits[0], traits[1], traits[2]
+
+    loops, loop_time = loop[1] > 0, loop[1] / row.held("fps")
+    loop_share = (frame - loop[0]) / loop[1]
+    back = tree.switch(loops, loop_share > renews_at, 0)
+    time = frame / row.held("fps") - back * loop_time
+    drift = row.blended("drift", True) - row.held("loop_drift", True) * back
+    fallen = row.blended("fallen", True) - row.held("loop_fallen", True) * back
+    apart = ((loop_share + 0.5 - renews_at).apply("FRACTION") - 0.5).apply("ABSOLUTE")
+    opacity = opacity * tree.switch(loops, (apart * (loop_time / model.RENEWAL)).saturated(), 1)
+
+    gusts, squared = row.held("gusts"), chance * chance
+    powers = tree.vector(1, chance, squared)
+    gust, gust_reach = time * model.GUST_RATES, gusts * model.GUST_REACH
+    carried = gust.apply("SINE").times_plus(gust_reach, drift)
+    wind = gust.apply("COSINE").times_plus(gust_reach * model.GUST_RATES, row.held("wind", True))
+    velocity = powers.dot(row.held("fall", True)).times_plus((0, 0, -1), wind)
+
+    centre = gaze.times_plus(box[1], eye)
+    moved = powers.dot(fallen).times_plus((0, 0, -1), carried - centre)
+    offset = moved.times_plus(0.5 / half, home).apply("FRACTION").times_plus(2, -1)
+    position = offset.times_plus(half, centre)
+    edge = offset.apply("ABSOLUTE")
+    edge = edge[0].max(edge[1]).max(edge[2])
+    opacity = opacity * edge.times_plus(-1 / model.EDGE_FADE, 1 / model.EDGE_FADE).saturated()
+
+    swirl = _rolled(tree, position).times_plus(model.SWIRL_WAVES, time * model.SWIRL_RATES)
+    swirl_rate = _rolled(tree, velocity).times_plus(model.SWIRL_WAVES, model.SWIRL_RATES)
+    swirl_reach = (gusts * model.SWIRL_REACH).min(model.MAX_SWIRL)
+    sway_rate = phases[2].times_plus(0.8, 0.6) * model.FLUTTER_RATES
+    sway = phases.times_plus(math.tau, sway_rate * time)
+    sway_reach = row.held("flutter") * model.FLUTTER_REACH
+    position = swirl.apply("SINE").times_plus(swirl_reach, position)
+    position = sway.apply("SINE").times_plus(sway_reach, position)
+    velocity = swirl.apply("COSINE").times_plus(swirl_rate * swirl_reach, velocity)
+    velocity = sway.apply("COSINE").times_plus(sway_rate * sway_reach, velocity)
+
+    near = 1 / (box[2] * 0.7).max(model.LENS_FADE)
+    opacity = opacity * tree.math("DISTANCE", position, eye).times_plus(near, -1).saturated()
+    opacity = opacity * rank.times_plus(-20, row.held("intensity") * 21).saturated()
+    variation, size = row.held("size_variation"), row.held("size") * scale
+    size = squared.times_plus(size * variation * 2.4, size * (1 - variation * 0.8))
+    tumble = row.held("tumble")
+    turn = (phases[0] * (tumble > 0) + (phases[1] * 2 - 1) * (tumble * time)) * math.tau
+    return _Flakes(position, velocity, size, opacity, turn)
+
+
+def _rolled(tree: Tree, vector: Value) -> Value:
+    return tree.vector(vector[1], vector[2], vector[0])
+
+
+def _is_sheltered(tree: Tree, row: Row, colliders: Value, position: Value) -> Value:
+    roofs = tree.node("GeometryNodeCollectionInfo", colliders)
+    roofs = tree.node("GeometryNodeRealizeInstances", roofs)
+    wind = row.held("wind", True)
+    sky = tree.vector(-wind[0], -wind[1], (row.held("fall_speed") - wind[2]).max(0.01))
+    return tree.node(
+        "GeometryNodeRaycast", roofs, Source_Position=position, Ray_Direction=sky, Ray_Length=1e5
+    )
+
+
+def _shaded(tree: Tree, geometry: Value, velocity: Value, opacity: Value) -> Value:
+    inverse = tree.node("FunctionNodeInvertMatrix", tree.object_transform())
+    velocity = tree.node("FunctionNodeTransformDirection", velocity, inverse)
+    return tree.store(tree.to_local(geometry), velocity=velocity, ww_opacity=opacity)
+
+
+def _quads(
+    tree: Tree, points: Value, flakes: _Flakes, gaze: Value, streak: Value, look: Value
+) -> Value:
+    count = tree.node("GeometryNodeAttributeDomainSize", points, component="POINTCLOUD")
+    quad = tree.node("GeometryNodeMeshGrid", 2, 2, 2, 2)
+    quads, index = tree.outputs("GeometryNodeDuplicateElements", quad, Amount=count, domain="FACE")
+    position = tree.node("GeometryNodeInputPosition")
+    centre, velocity, size, opacity, turn = (
+        tree.sample(points, field, index)
+        for field in (position, flakes.velocity, flakes.size, flakes.opacity, flakes.turn)
+    )
+    right = gaze.cross((0, 1e-4, 1)).apply("NORMALIZE")
+    up = right.cross(gaze)
+    is_image = look > ROUND
+    turn = turn * is_image
+    cosine, sine = turn.apply("COSINE"), turn.apply("SINE")
+    x, y = (
+        position[0] * (turn * 0.7).apply("COSINE").apply("ABSOLUTE").times_plus(0.6, 0.4),
+        position[1],
+    )
+    corner = right * (x * cosine - y * sine) + up * (x * sine + y * cosine)
+
+    across_view = velocity - gaze * velocity.dot(gaze)
+    heading = across_view.apply("NORMALIZE")
+    stretch = (across_view.apply("LENGTH") * streak / size).max(1)
+    corner = heading.times_plus(corner.dot(heading) * (stretch - 1), corner)
+    # The third number tells the material to draw a disc (1) or the image (2).
+    quads = tree.store(quads, ww_uv=position.times_plus(0.5, tree.vector(0.5, 0.5, is_image + 1)))
+    quads = tree.node(
+        "GeometryNodeSetPosition", quads, Position=corner.times_plus(size / 2, centre)
+    )
+    return _shaded(tree, quads, velocity, opacity / stretch.apply("SQRT"))
+
+
+def _instances(tree: Tree, points: Value, flakes: _Flakes, flake: Value) -> Value:
+    """An instance cannot fade, so it shrinks."""
+    shape = tree.named_outputs("GeometryNodeObjectInfo", flake)["Geometry"]
+    box = tree.named_outputs("GeometryNodeBoundBox", shape)
+    extent = box["Max"] - box["Min"]
+    scale = flakes.size * flakes.opacity / extent[0].max(extent[1]).max(extent[2])
+    return tree.node(
+        "GeometryNodeInstanceOnPoints", tree.to_local(points), Instance=shape,
+        Rotation=flakes.turn * (0.7, 1.3, 1.0), Scale=scale,
+    )  # fmt: skip

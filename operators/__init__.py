@@ -1,0 +1,1 @@
+"""`bpy.ops.waterworks`. Each operator is a poll, one call into `scene`, and a report."""

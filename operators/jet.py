@@ -1,0 +1,71 @@
+"""Operators for jets."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, FloatProperty, StringProperty
+
+from ..physics.errors import Refusal
+from ..properties.effects import Kind
+from ..properties.fields import option, settings
+from ..scene.jet import aiming, nozzles
+from .base import Action, active, an_active, selection
+
+
+class AddJet(Action):
+    """Add a nozzle at the 3D cursor. It fires along its Z axis while the animation plays"""
+
+    bl_idname = "waterworks.add_jet"
+    bl_label = "Add Jet"
+
+    def run(self, context: Any) -> None:
+        nozzles.add_jet(context)
+
+
+@settings
+class Fire(Action):
+    """Key a burst of water that starts at the current frame"""
+
+    bl_idname = "waterworks.fire"
+    bl_label = "Fire"
+    needs = (an_active(Kind.JET, "a jet"),)
+
+    duration: float = option(
+        FloatProperty, "Duration", "How long the burst lasts",
+        default=0.4, min=0, max=3600, subtype="TIME_ABSOLUTE", unit="TIME_ABSOLUTE",
+    )  # fmt: skip
+
+    def run(self, context: Any) -> None:
+        aiming.fire(context.scene, active(context), self.duration)
+
+
+@settings
+class AimAt(Action):
+    """Turn the nozzle so that its stream lands on the middle of another object"""
+
+    bl_idname = "waterworks.aim_at"
+    bl_label = "Aim At"
+    needs = (an_active(Kind.JET, "a jet"),)
+
+    target: str = option(StringProperty, "Target", "Empty means the other selected object")
+    high: bool = option(BoolProperty, "High Arc", "Lob the water, in place of the direct arc")
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        if len(selection(context)) > 1:
+            return self.execute(context)
+        return context.window_manager.invoke_props_dialog(self)
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.use_property_split = True
+        layout.prop_search(self, "target", context.scene, "objects")
+        layout.prop(self, "high")
+
+    def run(self, context: Any) -> None:
+        nozzle = active(context)
+        others = [obj for obj in selection(context) if obj != nozzle]
+        target = bpy.data.objects.get(self.target) if self.target else next(iter(others), None)
+        if target is None:
+            lacking = f'There is no object "{self.target}"' if self.target else "Choose a target"
+            raise Refusal(f'{lacking} for "{nozzle.name}" to aim at')
+        aiming.aim_at(context.scene, nozzle, target, self.high)

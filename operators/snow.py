@@ -1,0 +1,77 @@
+"""Operators for snowfall and settled snow."""
+
+from typing import Any
+
+from bpy.props import EnumProperty, FloatProperty
+
+from ..physics.snow.crystals import CRYSTALS
+from ..properties.effects import Kind, effect
+from ..properties.fields import option, settings
+from ..scene import objects
+from ..scene.snow import cover, images, snowfall
+from .base import Action, a_selected, a_selection, active, an_active, selected_of, selection
+
+
+def _a_camera(context: Any) -> str:
+    return "" if context.scene.camera else snowfall.NO_CAMERA
+
+
+class AddSnow(Action):
+    """Add snowfall that follows the scene camera, and the eye of each viewport"""
+
+    bl_idname = "waterworks.add_snow"
+    bl_label = "Add Snow"
+    needs = (_a_camera,)
+
+    def run(self, context: Any) -> None:
+        snowfall.add_snow(context)
+
+
+@settings
+class UseCrystal(Action):
+    """Draw a snow crystal, pack it into the file, and show it on every flake"""
+
+    bl_idname = "waterworks.use_crystal"
+    bl_label = "Use Crystal"
+    needs = (an_active(Kind.SNOW, "the snow"),)
+
+    crystal: str = option(
+        EnumProperty, "Crystal", "The shape of the crystal",
+        items=[(name, name.title(), "") for name in CRYSTALS],
+    )  # fmt: skip
+
+    def run(self, context: Any) -> None:
+        objects.require_local(active(context))
+        effect(active(context)).snow.image = images.crystal_image(self.crystal)
+
+
+@settings
+class AddSnowCover(Action):
+    """Lay settled snow on the selected meshes, wherever the fall reaches them"""
+
+    bl_idname = "waterworks.add_snow_cover"
+    bl_label = "Add Snow Cover"
+    needs = (a_selection,)
+
+    depth: float = option(
+        FloatProperty, "Depth", "Of the snow on open, level ground",
+        default=0.08, min=0, max=10, unit="LENGTH",
+    )  # fmt: skip
+    detail: float = option(
+        FloatProperty, "Detail", "Edge length at the rim of the snow",
+        default=0.04, min=0.001, max=10, unit="LENGTH",
+    )  # fmt: skip
+
+    def run(self, context: Any) -> None:
+        cover.add_cover(context, selection(context), self.depth, self.detail)
+
+
+class UpdateSnowCover(Action):
+    """Lay the selected covers anew, for the meshes, the roofs and the wind as they are now"""
+
+    bl_idname = "waterworks.update_snow_cover"
+    bl_label = "Update Cover"
+    needs = (a_selected(Kind.COVER, "a snow cover"),)
+
+    def run(self, context: Any) -> None:
+        cover.update_covers(context, selected_of(context, Kind.COVER))

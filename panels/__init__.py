@@ -1,0 +1,1 @@
+"""The Waterworks tab of the sidebar, and the menus. Layout only."""

@@ -1,0 +1,36 @@
+"""The panel of a jet."""
+
+from typing import Any
+
+from ..properties.effects import Kind
+from ..properties.jet import CURVES
+from ..scene.jet.curves import curve_node
+from .base import EffectPanel, fields, material_slot
+
+
+class JetPanel(EffectPanel):
+    bl_idname = "WATERWORKS_PT_jet"
+    bl_label = "Jet"
+    kind = Kind.JET
+
+    def draw_settings(self, layout: Any, obj: Any, group: Any) -> None:
+        fields(layout, group, "emit", "speed", "diameter", "flow", "spread")
+        if group.spread:
+            layout.row().prop(group, "shape", expand=True)
+        row = layout.row(align=True)
+        row.operator("waterworks.fire", icon="KEY_HLT")
+        row.operator("waterworks.aim_at", icon="CON_TRACKTO")
+        if body := self.section(layout, "Flight"):
+            fields(body, group, "air_drag", "wind", "breakup", "inherit", "lifetime", "preroll")
+        if body := self.section(layout, "Collisions"):
+            fields(body, group, "colliders", "push", "splash", "splash_time")
+        if body := self.section(layout, "Over Life"):
+            body.use_property_split = False
+            for name in CURVES:
+                body.prop(group, f"use_{name}")
+                node = curve_node(group, name)
+                if node and getattr(group, f"use_{name}"):
+                    body.template_curve_mapping(node, "mapping")
+        if body := self.section(layout, "Display"):
+            material_slot(body, group.stream)
+            fields(body, group, "drop_rate", "viewport_share", "seed", "show_overlay")

@@ -1,0 +1,36 @@
+"""All the floating bodies of a scene."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Array, length
+from .fleet import Fleet
+from .hull import Hull
+
+_FEW_VOXELS = 1024  # hulls up to this share one batch; a finer one would pad all the others
+_ABOARD = 0.2  # share of its voxels that a body has in a hold before it counts as cargo
+
+
+class Flotilla:
+    def __init__(self, hulls: Sequence[Hull]) -> None:
+        self.hulls = hulls
+        counts = np.array([len(hull.voxels.measure) for hull in hulls])
+        classes = np.ceil(np.log2(np.maximum(counts / _FEW_VOXELS, 1)) / 2)
+        batches = [np.flatnonzero(classes == size) for size in np.unique(classes)]
+        self.fleets = [(rows, Fleet([hulls[row] for row in rows])) for rows in batches]
+        self._sizes = np.array([np.ptp(hull.bounds, axis=0).max() for hull in hulls])
+        self._boats = [(row, hull.hold) for row, hull in enumerate(hulls) if hull.hold is not None]
+
+    def cargo(self, position: Array, rotation: Array) -> Array:
+        """Which bodies are in the hold of an open boat, and so dry even below the waterline."""
+        is_cargo = np.zeros(len(position), bool)
+        for boat, hold in self._boats:
+            size, (low, high) = self._sizes[boat], self.hulls[boat].bounds
+            near = (length(position - position[boat]) < size) & (self._sizes < size)
+            for body in np.flatnonzero(near):
+                points = position[body] + self.hulls[body].voxels.centre @ rotation[body].T
+                share = ((points - position[boat]) @ rotation[boat] - low) / (high - low)
+                cells = (share[((share >= 0) & (share < 1)).all(axis=1)] * hold.shape).astype(int)
+                is_cargo[body] |= hold[*cells.T].sum() > _ABOARD * len(points)
+        return is_cargo

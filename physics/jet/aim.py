@@ -1,0 +1,51 @@
+"""Which way to point a nozzle so that its stream passes through a target."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Array, length, unit
+from ..errors import Refusal
+from .arc import along_arc
+from .emitter import JetSettings, Nozzle, Vector, emit
+
+_CLOSE_ENOUGH = 1e-3  # m
+_ITERATIONS = 40
+
+
+def aim(settings: JetSettings, start: Vector, target: Vector, gravity: Vector, high: bool) -> Array:
+    """The unit direction of the low arc, or of the high one."""
+    settings = replace(settings, emit=True, drop_rate=0)
+    offset = np.subtract(target, start)
+    if length(offset) < _CLOSE_ENOUGH:
+        raise Refusal("it is at the nozzle")
+
+    def miss(guess: Array) -> Array:
+        """`guess` is the direction times the flight time."""
+        forward = unit(guess)
+        sideways = unit(np.cross(forward, np.eye(3)[abs(forward).argmin()]))
+        nozzle = Nozzle(settings, (0, 0, 0), tuple(forward), tuple(sideways))
+        stream = emit(None, nozzle, nozzle, 0, 24, gravity)[:1]
+        return along_arc(stream, length(guess)[None])[0][0] - offset
+
+    # Newton's method, from the answer without air. Air only shortens the reach, unless it blows.
+    guess = _without_air(settings.speed, offset, np.array(gravity), high)
+    for _ in range(_ITERATIONS if settings.speed > _CLOSE_ENOUGH else 0):
+        error = miss(guess)
+        if length(error) < _CLOSE_ENOUGH:
+            if length(guess) > settings.lifetime:
+                raise Refusal(f"the water fades out before the {length(guess):.1f} s that it takes")
+            return unit(guess)
+        nudge = 0.003 * length(guess)
+        slopes = np.column_stack([miss(guess + nudge * axis) - error for axis in np.eye(3)]) / nudge
+        step = np.linalg.lstsq(slopes, error, rcond=None)[0]
+        guess = guess - step * min(1, 0.2 * float(length(guess) / (length(step) + 1e-30)))
+    raise Refusal(f"it is out of reach at {settings.speed:.3g} m/s")
+
+
+def _without_air(speed: float, offset: Array, gravity: Array, high: bool) -> Array:
+    """Solves |offset − g·t²/2| = speed·t, a quadratic in t², or takes the nearest miss."""
+    a, b, c = gravity @ gravity / 4, speed**2 + offset @ gravity, offset @ offset
+    root = np.sqrt(max(b * b - 4 * a * c, 0))
+    squared = (b + root) / (2 * a) if high and a > 0 else 2 * c / max(b + root, 1e-9)
+    return unit(offset - gravity * squared / 2) * np.sqrt(max(squared, 1e-6))

@@ -1,0 +1,115 @@
+"""A packet is the water that leaves a nozzle in a few milliseconds, and where it ends up."""
+
+import numpy as np
+
+from ..arrays import Array
+
+# Kinds of hit
+MISS, SOLID, WATER = 0, 1, 2
+NEVER = -1e9  # the end time of an empty slot, and the floor where there is none
+
+VECTORS = (
+    "origin",  # the launch point and velocity at the start of the packet...
+    "velocity",
+    "origin_end",  # ...and at its end, which is the start of the next one
+    "velocity_end",
+    "gravity",
+    "wind",
+    "hit_point",
+    "hit_normal",  # faces the water
+    "hit_velocity",  # of the surface
+)
+SCALARS = (
+    "order",  # 64 × frame + rank within the frame
+    "seed",
+    "birth",  # seconds since frame 0
+    "span",  # seconds that it takes to leave the nozzle
+    "breakup",  # age at which it turns to drops, and starts to feel the air
+    "drag_launch",  # 1/s; see arc.py
+    "drag_fall",
+    "lifetime",  # age by which it has faded out if it hits nothing
+    "life",  # flight time as foreseen at launch, which paces the over-life curves
+    "flight",  # age of the packet's middle at the hit
+    "end",  # seconds since frame 0, after which nothing of it shows
+    "kind",
+    "diameter",  # of its piece of stream; 0 for spray
+    "drops",  # how many it has in a render
+    "main_drops",  # how many of those are of full size
+    "drop_size",
+    "scatter",  # m/s that drops stray by
+    "splash",
+    "splash_time",
+    "floor_height",  # at which falling splash stops
+)
+STORED = VECTORS + SCALARS
+# Kilograms and the collider hit, for pushing; padding to whole RGBA texels; and for drawing,
+# how many drops the packets before this one have.
+_TRANSIENT = ("mass", "target", "padding0", "padding1", "first_drop")
+
+PACKET = np.dtype(
+    [(name, np.float32, 3) for name in VECTORS]
+    + [(name, np.float32) for name in SCALARS + _TRANSIENT]
+)
+FLOATS = PACKET.itemsize // 4
+TEXELS = FLOATS // 4
+MAX_A_FRAME = 64
+
+
+def column_of(name: str) -> int:
+    """Where a field starts in `as_floats`."""
+    return int((PACKET.fields or {})[name][1]) // 4
+
+
+def empty_packets(count: int) -> Array:
+    packets = np.zeros(count, PACKET)
+    packets["end"] = NEVER
+    return packets
+
+
+def as_floats(packets: Array) -> Array:
+    """A (n, FLOATS) view, which numpy copies and compares far faster than records."""
+    return packets.view(np.float32).reshape(-1, FLOATS)
+
+
+def select(packets: Array, index: Array) -> Array:
+    return as_floats(packets)[index].view(PACKET)[:, 0]
+
+
+def join(batches: list[Array]) -> Array:
+    rows = [np.empty((0, FLOATS), np.float32), *map(as_floats, batches)]
+    return np.concatenate(rows).view(PACKET)[:, 0]
+
+
+def launch_time(packets: Array) -> Array:
+    """When the middle of each packet leaves the nozzle."""
+    return packets["birth"] + packets["span"] / 2
+
+
+class Pool:
+    """The live packets, in a ring. A slot is free once its end time has passed."""
+
+    def __init__(self) -> None:
+        self.slots = empty_packets(0)
+        self._cursor = 0
+
+    def add(self, packets: Array, now: float) -> None:
+        if len(packets) == 0:
+            return
+        free = np.flatnonzero(self.slots["end"] < now)
+        if len(free) < len(packets):
+            self.slots = join([self.slots, empty_packets(len(packets) + len(self.slots) // 2)])
+            free = np.flatnonzero(self.slots["end"] < now)
+        start = np.searchsorted(free, self._cursor)
+        taken = free.take(np.arange(start, start + len(packets)), mode="wrap")
+        as_floats(self.slots)[taken] = as_floats(packets)
+        self._cursor = int(taken[-1]) + 1
+
+    def clear(self) -> None:
+        self.slots[:] = empty_packets(1)
+        self._cursor = 0
+
+
+def alive(packets: Array, now: float) -> Array:
+    """The packets that may show at `now`, oldest first."""
+    index = np.flatnonzero((packets["birth"] < now) & (packets["end"] >= now))
+    return select(packets, index[np.argsort(packets["order"][index])])

@@ -1,0 +1,115 @@
+"""The packets of an unbroken run of frames, kept so that any of them can be shown again."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array
+from . import tracing
+from .emitter import PATTERN_FRAMES, Nozzle, Vector, emit
+from .packets import MAX_A_FRAME, Pool, as_floats, join, launch_time, select
+from .tracing import Cast
+
+_SEEDS = 1 << 22  # exact in float32, also times the three streams that a drop draws from
+
+
+@dataclass(frozen=True)
+class Obstacles:
+    """The scene over one frame, as the water meets it."""
+
+    still: Cast
+    moving: Cast | None
+    everything: Cast
+    still_key: object  # changes whenever `still` would answer differently
+
+
+class Recording:
+    def __init__(self, frame: int, nozzle: Nozzle, fps: float, gravity: Vector) -> None:
+        self.first = self.last = self._shown = frame
+        self.nozzles = {frame: nozzle}
+        self.pool = Pool()
+        self._fps, self._gravity = fps, gravity
+        self._batches: dict[int, Array] = {}  # by the frame that they lead up to
+        self._longest = 0.0  # seconds that any packet lasts
+        self._still_key: object = None
+        self._steady_nozzles: object = None
+        self._traced: dict[int, Array] = {}  # by pattern, while nothing changes
+
+    def extend(self, nozzle: Nozzle, obstacles: Obstacles) -> None:
+        """Records the frame after the last."""
+        self.show(self.last)
+        since = self.last / self._fps
+        if obstacles.still_key != self._still_key:
+            self._still_key = obstacles.still_key
+            self._traced.clear()
+            self._replan(obstacles, since)
+
+        batch = self._launch(nozzle, obstacles)
+        self.last = self._shown = self.last + 1
+        self.nozzles[self.last], self._batches[self.last] = nozzle, batch
+        self.pool.add(batch, since)
+        if obstacles.moving:
+            self._sweep(obstacles.moving, obstacles.everything, since)
+
+    def show(self, frame: int) -> None:
+        """Fills the pool for `frame`, and for the frame of time before it."""
+        if frame == self._shown:
+            return
+        since = (frame - 1) / self._fps
+        if frame == self._shown + 1:
+            first = frame
+        else:
+            self.pool.clear()
+            first = frame - int(self._longest * self._fps) - 2
+        packets = join([self._batches[f] for f in range(first, frame + 1) if f in self._batches])
+        self.pool.add(select(packets, np.flatnonzero(packets["end"] >= since)), since)
+        self._shown = frame
+
+    def all_packets(self) -> Array:
+        return join(list(self._batches.values()))
+
+    def _launch(self, nozzle: Nozzle, obstacles: Obstacles) -> Array:
+        nozzles = (self.nozzles.get(self.last - 1), self.nozzles[self.last], nozzle)
+        if nozzles != self._steady_nozzles:
+            self._steady_nozzles = nozzles
+            self._traced.clear()
+        pattern, start = self.last % PATTERN_FRAMES, self.last / self._fps
+        settings = nozzles[1].settings
+        if pattern not in self._traced:
+            packets = self._traced[pattern] = emit(*nozzles, pattern, self._fps, self._gravity)
+            tracing.plan(packets, obstacles.still, obstacles.everything)
+            packets["life"] = packets["flight"]
+            lasts = settings.lifetime * (1 + tracing.MAX_LATENESS) + settings.splash_time
+            self._longest = max(self._longest, lasts)
+
+        batch = join([self._traced[pattern]])
+        batch["birth"] += start
+        batch["end"] += start
+        batch["order"] += (self.last + 1) * MAX_A_FRAME
+        batch["seed"] = (batch["order"].astype(np.int64) + 1_000_003 * settings.seed) % _SEEDS
+        return batch
+
+    def _in_flight(self, since: float) -> tuple[Array, Array]:
+        slots = self.pool.slots
+        index = np.flatnonzero(
+            (slots["end"] >= since) & (launch_time(slots) + slots["flight"] > since)
+        )
+        return index, select(slots, index)
+
+    def _replan(self, obstacles: Obstacles, since: float) -> None:
+        index, packets = self._in_flight(since)
+        tracing.plan(packets, obstacles.still, obstacles.everything, since)
+        self._store(index, packets)
+
+    def _sweep(self, moving: Cast, floor: Cast, since: float) -> None:
+        index, packets = self._in_flight(since)
+        # Half a frame more covers the leading edge of a packet, and an open shutter.
+        cut = tracing.sweep(packets, moving, floor, since, since + 1.5 / self._fps)
+        self._store(index[cut], select(packets, cut))
+
+    def _store(self, index: Array, packets: Array) -> None:
+        rows = as_floats(packets)
+        as_floats(self.pool.slots)[index] = rows
+        frames, ranks = np.divmod(packets["order"].astype(np.int64), MAX_A_FRAME)
+        for frame in set(frames.tolist()):
+            as_floats(self._batches[frame])[ranks[frames == frame]] = rows[frames == frame]

@@ -1,0 +1,119 @@
+"""Finds where each packet's arc ends, by casting short rays along the true curve."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, dot, length, mix
+from .arc import along_arc
+from .packets import MISS, NEVER, launch_time
+
+TOLERANCE = 0.005  # m: the most that gravity bends the arc away from a ray
+MAX_LATENESS = 0.25  # of the flight time: how long after its packet a stray drop may land
+_MAX_SEGMENTS = 400
+_MUZZLE = 0.001  # m, so that a nozzle that sits on a surface does not hit it
+_FLOOR_SEARCH = 20.0  # m
+
+
+@dataclass(frozen=True)
+class Hits:
+    """The first hit on each of n paths."""
+
+    along: Array  # (n,) segment index plus the share of that segment; inf for a miss
+    normal: Array  # (n, 3) unit, facing either way
+    velocity: Array  # (n, 3) of the surface
+    kind: Array  # (n,)
+    target: Array  # (n,) names the collider to whoever cast the rays
+
+    @classmethod
+    def none(cls, count: int) -> "Hits":
+        vectors, scalars = np.zeros((2, count, 3)), np.zeros((2, count))
+        return cls(np.full(count, np.inf), vectors[0], vectors[1], scalars[0], scalars[1])
+
+
+# Takes the points (n, k, 3) of n paths, and the times (n, k) at which water is there.
+Cast = Callable[[Array, Array], Hits]
+
+
+def plan(packets: Array, cast: Cast, floor: Cast, since: float = -np.inf) -> None:
+    """Traces whole arcs, or what is left of them after `since`, and forgets earlier hits."""
+    packets["kind"], packets["target"] = MISS, 0
+    packets["flight"] = packets["lifetime"]
+    packets["hit_normal"] = packets["hit_velocity"] = packets["hit_point"] = 0
+    sweep(packets, cast, floor, since, np.inf)
+    update_end(packets)
+
+
+def sweep(packets: Array, cast: Cast, floor: Cast, since: float, until: float) -> Array:
+    """Cuts short the flights that hit something between two times. Returns which were cut."""
+    if len(packets) == 0:
+        return np.empty(0, int)
+    launched = launch_time(packets).astype(np.float64)
+    first = np.maximum(since - launched, _MUZZLE / (length(packets["velocity"]) + 0.1))
+    last = np.maximum(np.minimum(until - launched, packets["flight"]), first)
+    paths, ages = rays(packets, first, last)
+    step, segments = ages[1] - ages[0], len(ages) - 1
+    hits = cast(paths, (launched + ages).T)
+
+    index = np.flatnonzero(np.isfinite(hits.along))
+    if len(index):
+        along = hits.along[index]
+        segment = np.minimum(along.astype(int), segments - 1)
+        ends = paths[index, segment], paths[index, segment + 1]
+        struck = packets[index]
+        struck["hit_point"] = mix(*ends, (along - segment)[:, None])
+        struck["flight"] = first[index] + along * step[index]
+        for field, values in (("hit_normal", hits.normal), ("hit_velocity", hits.velocity)):
+            struck[field] = values[index]
+        struck["kind"], struck["target"] = hits.kind[index], hits.target[index]
+        _refine(struck, step[index])
+        _find_floor(struck, floor)
+        update_end(struck)
+        packets[index] = struck
+    return index
+
+
+def rays(packets: Array, first: Array, last: Array) -> tuple[Array, Array]:
+    """Points (n, k, 3) on each arc between two ages, and their ages (k, n)."""
+    longest = np.sqrt(8 * TOLERANCE / (float(length(packets["gravity"]).max()) + 0.1))
+    segments = int(np.clip(np.ceil((last - first).max() / longest), 1, _MAX_SEGMENTS))
+    ages = first + (last - first) / segments * np.arange(segments + 1)[:, None]
+    return along_arc(packets, ages)[0].transpose(1, 0, 2), ages
+
+
+def update_end(packets: Array) -> None:
+    splashing = (packets["kind"] != MISS) & (packets["splash"] > 0)
+    lasts = packets["flight"] * (1 + MAX_LATENESS) + packets["splash_time"] * splashing
+    packets["end"] = packets["birth"] + packets["span"] + lasts
+
+
+def _refine(packets: Array, step: Array) -> None:
+    """Slides each hit from its ray onto the curve, along the plane of the face."""
+    position, velocity = along_arc(packets, packets["flight"])
+    closing = dot(velocity - packets["hit_velocity"], packets["hit_normal"])
+    packets["hit_normal"] *= np.where(closing > 0, -1, 1)[:, None]
+    height = dot(position - packets["hit_point"], packets["hit_normal"])
+    delay = np.clip(height / (abs(closing) + 1e-6), -np.minimum(step, packets["flight"]), step)
+    packets["flight"] += delay
+    on_plane = packets["hit_point"] + packets["hit_velocity"] * delay[:, None]
+    slide = position + velocity * delay[:, None] - on_plane
+    normal = packets["hit_normal"]
+    packets["hit_point"] = on_plane + slide - normal * dot(slide, normal)[:, None]
+
+
+def _find_floor(packets: Array, cast: Cast) -> None:
+    """Splash stops at the plane that it came from. Off a steep one, it needs a floor as well."""
+    packets["floor_height"] = NEVER
+    steep = np.flatnonzero((packets["hit_normal"][:, 2] < 0.999) & (packets["splash"] > 0))
+    if len(steep) == 0:
+        return
+    normal = packets["hit_normal"][steep]
+    start = packets["hit_point"][steep] + 0.01 * normal
+    # The ray slants down the plane where that faces up, and so clears the surface itself.
+    down = np.array([0, 0, -1.0]) + normal * np.maximum(normal[:, 2:], 0)
+    paths = np.stack([start, start + down * _FLOOR_SEARCH], axis=1)
+    time = (launch_time(packets) + packets["flight"])[steep]
+    along = cast(paths, np.column_stack([time, time])).along
+    depth = np.minimum(along, 1) * _FLOOR_SEARCH * down[:, 2]
+    packets["floor_height"][steep] = np.where(np.isfinite(along), start[:, 2] + depth, NEVER)

@@ -1,0 +1,125 @@
+"""Where snow settles: the faces that the fall reaches, refined so that the rim can be round."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, cross, length, smoothstep, unit
+
+MAX_VERTICES = 300_000
+_BARE_SLOPE, _FULL_SLOPE = np.cos(np.radians([65, 10]))
+_COARSEST = 12  # times the detail: a shadow narrower than this can be missed
+_COARSE_VERTICES = 20_000  # for a wide ground, the coarsest edges lengthen to stay near this
+_RIM_SPREAD = 24  # rings of vertices that learn how far they are from the rim
+_FAR = 1e3
+
+# Takes points (n, 3) and says which of them the fall reaches.
+Exposure = Callable[[Array], Array]
+
+
+@dataclass(frozen=True)
+class Cover:
+    vertices: Array  # (n, 3) on the surface
+    triangles: Array
+    share: Array  # (n,) of the full depth, by slope
+    inset: Array  # (n,) distance from the rim
+
+
+def build_cover(vertices: Array, triangles: Array, exposure: Exposure, detail: float) -> Cover:
+    """All in world space. `detail` is the edge length at the rim. The result may be empty."""
+    normals = _normals(vertices, triangles)
+    # Faces count from either side, as normals are often flipped. Undersides are never exposed.
+    triangles = np.where(normals[:, 2:] < 0, triangles[:, ::-1], triangles)
+    gentle = abs(unit(normals)[:, 2]) > _BARE_SLOPE
+    vertices, triangles, _ = _compact(vertices, triangles[gentle])
+    area = length(normals[gentle]).sum() / 2
+    coarse = max(_COARSEST * detail, np.sqrt(2 * area / _COARSE_VERTICES))
+
+    exposed = exposure(vertices)
+    while True:
+        edges, sides, on_border = _edges(triangles, len(vertices))
+        inset = _inset(vertices, edges, on_border | ~exposed)
+        span = length(vertices[edges[:, 0]] - vertices[edges[:, 1]])
+        wanted = np.clip(0.8 * inset[edges].mean(axis=1), detail, coarse)
+        split = span > np.where(exposed[edges].any(axis=1), wanted, coarse)
+        if not split.any() or len(vertices) + split.sum() > MAX_VERTICES:
+            break
+        middles = vertices[edges[split]].mean(axis=1)
+        middle_of = np.where(split, len(vertices) + np.cumsum(split) - 1, -1)
+        vertices = np.vstack([vertices, middles])
+        exposed = np.concatenate([exposed, exposure(middles)])
+        triangles = _split(vertices, triangles, middle_of[sides])
+
+    upright = np.zeros_like(vertices)
+    np.add.at(upright, triangles, _normals(vertices, triangles)[:, None])
+    share = smoothstep((unit(upright)[:, 2] - _BARE_SLOPE) / (_FULL_SLOPE - _BARE_SLOPE))
+    share = _smoothed(share, edges)
+    inset = _smoothed(inset, edges) * (inset > 0)
+    vertices, triangles, kept = _compact(vertices, triangles[(inset[triangles] > 0).any(axis=1)])
+    return Cover(vertices, triangles, share[kept], inset[kept])
+
+
+def _normals(vertices: Array, triangles: Array) -> Array:
+    a, b, c = vertices[triangles.T]
+    return cross(b - a, c - a)
+
+
+def _compact(vertices: Array, triangles: Array) -> tuple[Array, Array, Array]:
+    kept, renumbered = np.unique(triangles, return_inverse=True)
+    return vertices[kept], renumbered.reshape(-1, 3), kept
+
+
+def _edges(triangles: Array, count: int) -> tuple[Array, Array, Array]:
+    """The edges, each triangle's three (side i runs from corner i), and the border's vertices."""
+    ends = triangles.astype(np.int64), np.roll(triangles, -1, axis=1).astype(np.int64)
+    keys, sides, uses = np.unique(
+        np.minimum(*ends) * count + np.maximum(*ends), return_inverse=True, return_counts=True
+    )
+    edges = np.column_stack(np.divmod(keys, max(count, 1)))
+    on_border = np.zeros(count, bool)
+    on_border[edges[uses == 1]] = True
+    return edges, sides.reshape(-1, 3), on_border
+
+
+def _inset(vertices: Array, edges: Array, on_rim: Array) -> Array:
+    """The distance to the nearest rim vertex, which neighbours tell each other of."""
+    nearest = np.arange(len(vertices))
+    inset = np.where(on_rim, 0, _FAR)
+    source, target = np.vstack([edges, edges[:, ::-1]]).T
+    changed = on_rim
+    for _ in range(_RIM_SPREAD):
+        active = changed[source]
+        offered, to = nearest[source[active]], target[active]
+        distance = length(vertices[offered] - vertices[to])
+        better = np.flatnonzero(distance < inset[to])
+        better = better[np.argsort(-distance[better])]  # the last one assigned, the least, stays
+        inset[to[better]], nearest[to[better]] = distance[better], offered[better]
+        changed = np.zeros_like(on_rim)
+        changed[to[better]] = True
+    return inset
+
+
+def _split(vertices: Array, triangles: Array, middles: Array) -> Array:
+    """Halves triangles at their longest marked side until none is left. -1 is unmarked."""
+    done = []
+    while len(triangles):
+        marked = (middles >= 0).any(axis=1)
+        done.append(triangles[~marked])
+        triangles, middles = triangles[marked], middles[marked]
+        spans = length(vertices[triangles] - vertices[np.roll(triangles, -1, axis=1)])
+        order = ((spans * (middles >= 0)).argmax(axis=1)[:, None] + np.arange(3)) % 3
+        a, b, c = np.take_along_axis(triangles, order, axis=1).T
+        ab, bc, ca = np.take_along_axis(middles, order, axis=1).T
+        none = np.full_like(a, -1)
+        triangles = np.hstack([[a, ab, c], [ab, b, c]]).T
+        middles = np.hstack([[none, none, ca], [none, bc, none]]).T
+    return np.vstack(done)
+
+
+def _smoothed(values: Array, edges: Array) -> Array:
+    source, target = np.vstack([edges, edges[:, ::-1]]).T
+    neighbours = np.bincount(target, minlength=len(values)) + 1
+    for _ in range(2):
+        values = (values + np.bincount(target, values[source], len(values))) / neighbours
+    return values

@@ -1,0 +1,76 @@
+"""The snow's settings and its camera, as the timeline that flakes are computed from."""
+
+import numpy as np
+
+from .. import drops
+from ..arrays import Array
+from ..timeline import Timeline, integral, make_timeline
+from .layers import SLOTS, layers_for
+
+_COPIED = (
+    "count", "viewport_share", "seed", "intensity", "size", "size_variation", "wind", "gusts",
+    "flutter", "tumble", "streak", "shelter", "fall_speed", "range", "layers",
+)  # fmt: skip
+_SAMPLES = (np.arange(16) + 0.5) / 16
+_TO_QUADRATIC = np.linalg.pinv(_SAMPLES[:, None] ** np.arange(3))
+
+
+def size_factor(chance: Array, variation: Array | float) -> Array:
+    """A flake's size over the mean. Small flakes outnumber large ones."""
+    return 1 + variation * (2.4 * chance * chance - 0.8)
+
+
+def snow_timeline(
+    frames: Array,
+    settings: dict[str, Array],
+    fps: float,
+    is_rain: bool,
+    loop: tuple[int, int] | None,
+) -> Timeline:
+    """`settings` has a row for each of `frames`, and `loop` is a first frame and a length.
+
+    Besides the snow's own settings it holds the camera's `lens` (see layers.py), and its `eye`
+    and `gaze` in the rows where `has_camera` is set.
+    """
+    columns = {name: settings[name] for name in (*_COPIED, "eye", "gaze", "has_camera")}
+    # A flake's speed is a quadratic in the same chance as its size, so three integrals serve all.
+    sizes = settings["size"][:, None] * size_factor(_SAMPLES, settings["size_variation"][:, None])
+    speeds = (drops.rain_speed if is_rain else drops.snow_speed)(sizes) @ _TO_QUADRATIC.T
+    mean = speeds @ [1, 1 / 2, 1 / 3]
+    columns["fall"] = speeds * (settings["fall_speed"] / mean)[:, None]
+    columns["fallen"] = integral(columns["fall"], frames, fps)
+    columns["drift"] = integral(settings["wind"], frames, fps)
+    columns["fps"] = np.full(len(frames), fps)
+
+    layers = layers_for(settings["range"], settings["layers"], settings["lens"])
+    for slot in range(SLOTS):
+        columns[f"box{slot}"], columns[f"look{slot}"] = layers[:, slot, :3], layers[:, slot, 3:]
+
+    start, period = loop or (0, 0)
+    timeline = make_timeline(frames, columns)
+    first, last = timeline.at(start), timeline.at(start + period)
+    columns["loop"] = np.tile([start, period, 0], (len(frames), 1))
+    for name in ("drift", "fallen"):
+        columns[f"loop_{name}"] = np.tile(last[name] - first[name], (len(frames), 1))
+    return make_timeline(frames, columns)
+
+
+def weather_at(timeline: Timeline, frame: float) -> dict[str, Array]:
+    """One row, with `time` in seconds and `loop_share`, how far through the loop it is."""
+    view = timeline.at(frame)
+    start, period, _ = view["loop"]
+    looped = start + (frame - start) % period if period else frame
+    row = timeline.at(looped)
+    # The camera does not loop.
+    row |= {name: view[name] for name in view if name.startswith(("box", "look", "eye", "gaze"))}
+    row["time"] = looped / row["fps"]
+    row["loop_time"] = period / row["fps"]
+    row["loop_share"] = np.asarray((looped - start) / period if period else 0.0)
+    return row
+
+
+def fall_direction(row: dict[str, Array]) -> Array:
+    """The mean velocity. It points down even in dead air, so that there is a sky to look to."""
+    velocity = row["wind"] - np.array([0, 0, row["fall_speed"]])
+    velocity[2] = min(velocity[2], -0.01)
+    return velocity / np.linalg.norm(velocity)

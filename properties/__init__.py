@@ -1,0 +1,1 @@
+"""Everything that Waterworks saves in a .blend, apart from mesh attributes and node trees."""

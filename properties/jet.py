@@ -1,0 +1,99 @@
+"""`obj.waterworks.jet`"""
+
+import math
+from typing import Any
+
+import bpy
+from bpy.props import PointerProperty
+
+from .fields import choice, count, link, number, readout, settings, stored, toggle, vector
+
+MAX_DROP_RATE = 1_000_000
+# In the order of physics/jet/shape.py's table, each with its default points.
+CURVES = {
+    "flight_size": ((0, 1), (1, 1)),
+    "flight_opacity": ((0, 1), (1, 1)),
+    "splash_size": ((0, 1), (0.6, 0.85), (1, 0.2)),
+    "splash_opacity": ((0, 1), (0.7, 0.95), (1, 0.3)),
+}
+
+
+def _litres_a_second(jet: Any) -> float:
+    return float(1000 * math.pi / 4 * jet.diameter**2 * jet.speed)
+
+
+@settings
+class JetProperties(bpy.types.PropertyGroup):
+    emit: bool = toggle("Emit", "Let water out of the nozzle", True, keyable=True)
+    speed: float = number(
+        "Speed", "Speed of the water at the nozzle", 7, (0, 200), (0, 50), "speed"
+    )
+    diameter: float = number(
+        "Diameter", "Width of the stream at the nozzle", 0.025, (0.0005, 1), (0.002, 0.1), "length"
+    )
+    flow: float = readout("Flow (L/s)", "Litres a second through the nozzle", _litres_a_second)
+    spread: float = number(
+        "Spread", "Half the angle of the spray", 0, (0, math.pi / 2), (0, math.pi / 4), "angle"
+    )
+    shape: str = choice(
+        "Shape",
+        "How the water spreads",
+        [
+            ("CONE", "Cone", "Spread all round the nozzle's axis"),
+            ("FAN", "Fan", "Spread flat, along the nozzle's X axis"),
+        ],
+    )
+    air_drag: float = number(
+        "Air Drag", "0 is a vacuum and 1 is real air", 1, (0, 10), (0, 1), "share"
+    )
+    wind: Any = vector(
+        "Wind", "Velocity of the air. Small drops drift most", (0, 0, 0), "VELOCITY", 200
+    )
+    breakup: float = number(
+        "Breakup",
+        "Scales the length at which the stream turns to drops. 1 is a real, turbulent stream",
+        1, (0, 1000), (0, 10),
+    )  # fmt: skip
+    inherit: float = number(
+        "Inherit", "Share of the nozzle's own velocity that water keeps", 1, (0, 2), (0, 1), "share"
+    )
+    lifetime: float = number(
+        "Lifetime",
+        "Water that hits nothing has faded out by then",
+        4,
+        (0.05, 20),
+        (0.5, 10),
+        "time",
+    )
+    preroll: float = number(
+        "Preroll", "How long the jet has run before the scene's first frame",
+        0, (0, 60), (0, 5), "time", keyable=False,
+    )  # fmt: skip
+    splash: float = number("Splash", "0 is none and 1 is full", 1, (0, 1), unit="share")
+    splash_time: float = number(
+        "Splash Time", "How long the drops of a splash can last", 0.7, (0, 5), (0.1, 2), "time"
+    )
+    drop_rate: int = count(
+        "Render Drops", "Drops a second in renders. More adds finer ones",
+        24_000, (0, MAX_DROP_RATE), 200_000, keyable=True,
+    )  # fmt: skip
+    viewport_share: float = number(
+        "Viewport Share", "Share of the drops that viewports show, largest first",
+        0.5, (0, 1), unit="share", keyable=False,
+    )  # fmt: skip
+    seed: int = count("Seed", "Picks another set of random drops", 0, (0, 10_000))
+    colliders: Any = link(
+        "Colliders",
+        "What the water can hit. Empty means all that is enabled in both viewport and render",
+        bpy.types.Collection,
+    )
+    push: bool = toggle("Push", "Push the active rigid bodies that the water hits", False, True)
+    show_overlay: bool = toggle("Overlay", "Draw the rays, their hits and the normals there", False)
+
+    use_flight_size: bool = toggle("Flight Size", "Scale the water over its flight", True)
+    use_flight_opacity: bool = toggle("Flight Opacity", "Fade the water over its flight", True)
+    use_splash_size: bool = toggle("Splash Size", "Scale splash drops over their life", True)
+    use_splash_opacity: bool = toggle("Splash Opacity", "Fade splash drops over their life", True)
+
+    curves: Any = stored(PointerProperty, type=bpy.types.NodeTree)  # hosts the curve widgets
+    stream: Any = stored(PointerProperty, type=bpy.types.Object)  # holds the packets

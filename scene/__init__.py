@@ -1,0 +1,1 @@
+"""Blender data to arrays and back. Nothing here knows of the interface."""

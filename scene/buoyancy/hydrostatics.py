@@ -1,0 +1,124 @@
+"""Readouts of a body as it floats now, and its pose at rest."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ...physics.arrays import Array
+from ...physics.buoyancy import statics
+from ...physics.buoyancy.fleet import Displacement, Fleet, Immersion, displace, immerse
+from ...physics.buoyancy.water import NO_WATER, Flow
+from ...physics.errors import Refusal
+from ...properties.effects import Kind, kind_of
+from .. import animation, objects, units
+from . import hulls, solver, water
+
+
+@dataclass
+class Survey:
+    """One body at the current frame. Each part is worked out when it is first asked for."""
+
+    scene: Any
+    obj: Any
+    shape: hulls.Shape
+
+    @cached_property
+    def pose(self) -> tuple[Array, Array]:
+        return solver.split_poses([self.obj.matrix_world])
+
+    @cached_property
+    def fleet(self) -> Fleet:
+        return Fleet([self.shape.hull])
+
+    @cached_property
+    def flow(self) -> Flow:
+        waters = water.surfaces(self.scene, units.current_frame(self.scene))
+        return self.fleet.sample(waters, *self.pose)
+
+    @cached_property
+    def immersion(self) -> Immersion:
+        return immerse(self.fleet, self.flow.height, *self.pose)
+
+    @cached_property
+    def displaced(self) -> Displacement:
+        return displace(self.fleet, self.immersion, self.flow.density)
+
+    @property
+    def volume(self) -> float:
+        return self.shape.hull.volume
+
+    @property
+    def total_mass(self) -> float:
+        return hulls.mass_of(self.obj, self.shape)
+
+    @property
+    def submerged(self) -> float:
+        wet = self.immersion.wet[0, self.fleet.voxels]
+        return float(wet @ self.fleet.volume[0] / self.shape.hull.displacement)
+
+    @property
+    def draft(self) -> float:
+        heights = self.flow.height[self.flow.height > NO_WATER]
+        (position,), (rotation,) = self.pose
+        keel = position[2] + (self.shape.geometry.vertices @ (rotation[2] * self.shape.scale)).min()
+        return max(float(heights.mean(dtype=float) - keel), 0) if len(heights) else 0
+
+    @property
+    def metacentric_height(self) -> float:
+        centre = hulls.centre_of_mass(self.obj, self.shape)[None]
+        return float(statics.metacentric_height(self.fleet, self.flow, centre, *self.pose)[0])
+
+
+def survey(scene: Any, obj: Any) -> Survey | None:
+    shape = hulls.shape_of(obj) if kind_of(obj) == Kind.FLOATER else None
+    return shape and Survey(scene, obj, shape)
+
+
+def read(obj: Any, name: str) -> float:
+    """Serves the floater's read-only properties."""
+    obj = obj.original
+    scenes = obj.users_scene
+    scene = bpy.context.scene if bpy.context.scene in scenes or not scenes else scenes[0]
+    found = survey(scene, obj)
+    return float(getattr(found, name)) if found else 0.0
+
+
+def settle(scene: Any, floaters: list[Any]) -> list[str]:
+    """Goes to the solver's first frame. Returns the names of those that sink."""
+    shapes = []
+    for obj in floaters:
+        objects.require_local(obj)
+        shape = hulls.shape_of(obj)
+        if shape is None:
+            raise Refusal(hulls.problem_with(obj))
+        if animation.curves_under(obj, animation.TRANSFORM_PATHS):
+            raise Refusal(f'"{obj.name}" has keys that set its pose, so it cannot settle')
+        shapes.append(shape)
+
+    scene.frame_set(solver.ensure_world(scene).point_cache.frame_start)
+    pairs = list(zip(floaters, shapes, strict=True))
+    mass = np.array([hulls.mass_of(*pair) for pair in pairs])
+    centre = np.array([hulls.centre_of_mass(*pair) for pair in pairs])
+    pose = solver.split_poses([obj.matrix_world for obj in floaters])
+    fleet, waters = Fleet([s.hull for s in shapes]), water.surfaces(scene, scene.frame_current)
+    position, rotation, floats = statics.settle(fleet, mass, centre, waters, *pose)
+    for row in np.flatnonzero(floats):
+        change = np.eye(4)
+        change[:3, :3] = rotation[row] @ pose[1][row].T
+        change[:3, 3] = position[row] - change[:3, :3] @ pose[0][row]
+        obj, scale = floaters[row], floaters[row].scale.copy()
+        obj.matrix_world = Matrix(change.tolist()) @ obj.matrix_world
+        _keep_scale(obj, scale)
+    solver.outdate(scene)
+    return [floaters[row].name for row in np.flatnonzero(~floats)]
+
+
+def _keep_scale(obj: Any, scale: Any) -> None:
+    """Setting a matrix turns one negative scale into three, and the mesh's numbers would jump."""
+    basis = obj.matrix_basis @ Matrix.Diagonal([1 / value for value in scale]).to_4x4()
+    obj.matrix_basis = basis
+    obj.scale = scale

@@ -1,0 +1,69 @@
+"""Turns simulated motion into keys, for export."""
+
+from typing import Any
+
+import numpy as np
+from mathutils import Matrix
+
+from ... import compat
+from .. import objects
+
+_REPLACED = ("location", "rotation_", "rigid_body.kinematic", "rigid_body.enabled")
+
+
+def bake_to_keyframes(scene: Any, floaters: list[Any]) -> None:
+    """Each body gets a new action and then follows it. Its old action stays in the file."""
+    for obj in floaters:
+        objects.require_local(obj)
+    frames, shown = range(scene.frame_start, scene.frame_end + 1), scene.frame_current
+    poses: dict[Any, list[Matrix]] = {obj: [] for obj in floaters}
+    for frame in range(
+        min(frames[0], scene.rigidbody_world.point_cache.frame_start), frames[-1] + 1
+    ):
+        scene.frame_set(frame)
+        for obj in floaters if frame in frames else ():
+            parent = obj.parent.matrix_world @ obj.matrix_parent_inverse if obj.parent else Matrix()
+            poses[obj].append(parent.inverted_safe() @ obj.matrix_world)
+    for obj in floaters:
+        _write_keys(obj, frames, poses[obj])
+        obj.rigid_body.kinematic = True
+    scene.frame_set(shown)
+
+
+def _write_keys(obj: Any, frames: range, poses: list[Matrix]) -> None:
+    animation = obj.animation_data
+    if animation and animation.action:
+        animation.action.use_fake_user = True
+        animation.action = animation.action.copy()
+        animation.action.use_fake_user = False
+        for curves in compat.fcurve_collections(animation):
+            for curve in [curve for curve in curves if curve.data_path.startswith(_REPLACED)]:
+                curves.remove(curve)
+
+    unscale = Matrix.Diagonal([1 / (value or 1) for value in obj.scale])
+    turns = [(pose.to_3x3() @ unscale).normalized() for pose in poses]
+    path, values = _rotation_channels(obj, turns)
+    for name, rows in (("location", [pose.translation for pose in poses]), (path, values)):
+        obj.keyframe_insert(name, frame=frames[0], group="Object Transforms")
+        for curve in compat.fcurves(obj.animation_data):
+            if curve.data_path == name:
+                keys = np.column_stack([frames, [row[curve.array_index] for row in rows]])
+                curve.keyframe_points.add(len(frames) - len(curve.keyframe_points))
+                curve.keyframe_points.foreach_set("co", keys.ravel())
+                curve.update()
+    obj.animation_data.action.name = f"{obj.name} Floating"
+
+
+def _rotation_channels(obj: Any, turns: list[Matrix]) -> tuple[str, list[Any]]:
+    """Each rotation takes the form nearest the last, so that nothing spins between two keys."""
+    if obj.rotation_mode in {"QUATERNION", "AXIS_ANGLE"}:
+        obj.rotation_mode = "QUATERNION"
+        quaternions = [obj.rotation_quaternion]
+        for turn in turns:
+            quaternions.append(turn.to_quaternion())
+            quaternions[-1].make_compatible(quaternions[-2])
+        return "rotation_quaternion", quaternions[1:]
+    eulers = [obj.rotation_euler]
+    for turn in turns:
+        eulers.append(turn.to_euler(obj.rotation_mode, eulers[-1]))
+    return "rotation_euler", eulers[1:]

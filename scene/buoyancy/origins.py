@@ -1,0 +1,78 @@
+"""Moves origins to centroids, as the solver takes the origin for the centre of mass."""
+
+from typing import Any
+
+import numpy as np
+from mathutils import Matrix, Vector
+
+from ... import compat
+from ...nodes.origin import origin_group
+from ...physics.arrays import Array
+from .. import animation, objects
+from ..meshes import read_geometry
+from .hulls import Shape
+
+_ROLE = "Waterworks Origin"
+_NEGLIGIBLE = 1e-5  # of the mesh's size
+
+
+def move_to_centroids(context: Any, shapes: dict[Any, Shape]) -> dict[Any, Array]:
+    """Nothing appears to move. Returns how far each hull has shifted in its solver's axes."""
+    offsets = {}
+    for obj, shape in shapes.items():
+        offset = shape.hull.centroid / shape.scale
+        is_off = (
+            abs(shape.hull.centroid).max() > _NEGLIGIBLE * np.ptp(shape.hull.bounds, axis=0).max()
+        )
+        # Keys and constraints place the origin, so moving it would move the mesh.
+        is_placed = obj.constraints or any(
+            path.startswith(animation.TRANSFORM_PATHS) for path in animation.animated_paths(obj)
+        )
+        if is_off and not is_placed:
+            offsets[obj] = offset
+
+    plain = [obj for obj in offsets if not obj.modifiers]
+    for mesh in {obj.data for obj in plain}:
+        _shift_mesh([obj for obj in plain if obj.data == mesh], offsets)
+    for obj in offsets.keys() - plain:
+        _shift_with_modifiers(context, obj, offsets[obj], shapes[obj])
+    for obj, offset in offsets.items():
+        shift = Matrix.Translation(offset.tolist())
+        obj.location += obj.matrix_basis.to_3x3() @ Vector(offset.tolist())
+        for child in obj.children:
+            if child.parent_type == "OBJECT":
+                child.matrix_parent_inverse = shift.inverted() @ child.matrix_parent_inverse
+    return {obj: -offset * shapes[obj].scale for obj, offset in offsets.items()}
+
+
+def _shift_mesh(users: list[Any], offsets: dict[Any, Array]) -> None:
+    """These users go on sharing a mesh. Any others keep the one that they had."""
+    mesh, offset = users[0].data, offsets[users[0]]
+    if mesh.users - mesh.use_fake_user > len(users):
+        mesh = mesh.copy()
+    mesh.transform(Matrix.Translation((-offset).tolist()), shape_keys=True)
+    mesh.update()
+    for obj in users:
+        obj.data, offsets[obj] = mesh, offset
+
+
+def _shift_with_modifiers(context: Any, obj: Any, offset: Array, shape: Shape) -> None:
+    """Mirror, Screw and many others work from the origin. Then the shift must come after them."""
+    modifier = objects.find_modifier(obj, _ROLE)
+    if modifier is None:
+        original, location = obj.data, obj.location.copy()
+        obj.data = trial = original.copy()
+        _shift_mesh([obj], {obj: offset})
+        obj.location += obj.matrix_basis.to_3x3() @ Vector(offset.tolist())
+        after = read_geometry(obj.evaluated_get(context.evaluated_depsgraph_get())).vertices
+        obj.data, obj.location = original, location
+        context.blend_data.meshes.remove(trial)
+        before, size = shape.geometry.vertices, np.ptp(shape.geometry.bounds, axis=0).max()
+        if after.shape == before.shape and abs(after + offset - before).max() < 1e-4 * size:
+            _shift_mesh([obj], {obj: offset})
+            return
+        modifier = objects.add_modifier(obj, origin_group())
+    moved = {
+        a: compat.modifier_input(modifier, a) - float(o) for a, o in zip("XYZ", offset, strict=True)
+    }
+    objects.set_inputs(modifier, **moved)

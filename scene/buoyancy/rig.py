@@ -1,0 +1,187 @@
+"""Puts a force and a torque on rigid bodies, for which Blender has no call.
+
+A motor constraint that chases an unreachable speed pushes with exactly its limit, in newtons.
+Three at a body's origin push it along the world's axes, off an anchor that collides with nothing.
+Three more, far out along its own axes, turn it with a force too small to move it.
+The helpers are in no scene, so users never see them.
+"""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ...physics.arrays import Array
+from ...properties.effects import Kind, kind_of, mark, shot
+from .. import objects
+from . import solver
+
+_LEVER = 1000.0  # m
+_UNREACHABLE = 1e7  # m/s
+_SLOT = "waterworks_slot"  # a custom property: 0 to 2 push along an axis, 3 to 5 turn about one
+_AXES = np.eye(3)
+# A motor pushes along its X axis. To turn a body about axis i, it sits out along the next axis
+# and pushes along the last.
+_PUSHING = [np.roll(_AXES, -axis, axis=1) for axis in range(3)]
+_TURNING = [np.roll(_AXES, 1 - axis, axis=1) for axis in range(3)]
+
+
+class Rig:
+    """The motors of some bodies, six each."""
+
+    def __init__(self, scene: Any, bodies: list[Any]) -> None:
+        found = _motors_by_body(scene)
+        self.motors = [found[body][slot] for body in bodies for slot in range(6)]
+        self._settings = [motor.rigid_body_constraint for motor in self.motors]
+        self._signs = np.zeros(len(self.motors))
+
+    def seat(self, depsgraph: Any, position: Array, rotation: Array) -> None:
+        """The solver builds each constraint from where its object is when a run starts."""
+        matrices = np.tile(np.eye(4), (len(position), 6, 1, 1))
+        matrices[:, :, :3, 3] = position[:, None]
+        for axis in range(3):
+            matrices[:, axis, :3, :3] = _PUSHING[axis]
+            matrices[:, 3 + axis, :3, :3] = rotation @ _TURNING[axis]
+            matrices[:, 3 + axis, :3, 3] += _LEVER * rotation[:, :, (axis + 1) % 3]
+        for motor, rows in zip(self.motors, matrices.reshape(-1, 4, 4).tolist(), strict=True):
+            matrix = Matrix(rows)
+            if motor.matrix_world != matrix:
+                motor.matrix_world = matrix
+            # Blender never evaluates a helper outside the scene, but copies this one back.
+            motor.evaluated_get(depsgraph).matrix_world = matrix
+
+    def push(self, rotation: Array, force: Array, torque: Array) -> None:
+        """`force` is in world axes and `torque` in each body's. Call it within `quietly`."""
+        turning = torque / _LEVER
+        force = force - np.einsum("nij,nj->ni", rotation, turning[:, [1, 2, 0]])
+        # A motor pushes its first object forward and its second back.
+        values = np.nan_to_num(np.hstack([-force, turning]).ravel(), posinf=0, neginf=0)
+        signs = np.where(values < 0, -1.0, 1.0)
+        for index in np.flatnonzero(signs != self._signs).tolist():
+            self._settings[index].motor_lin_target_velocity = signs[index] * _UNREACHABLE
+        self._signs = signs
+        for settings, value in zip(self._settings, abs(values).tolist(), strict=True):
+            settings.motor_lin_max_impulse = value
+
+
+def quietly() -> Any:
+    """With a scene in the context, each write to a motor would outdate that scene's cache."""
+    override: Any = bpy.context.temp_override
+    return override(scene=None)
+
+
+def is_safe(scene: Any) -> bool:
+    """Writing to a motor crashes Blender if a scene holds the collection of constraints."""
+    collection = scene.rigidbody_world.constraints
+    return collection is None or collection.users <= 1 + collection.use_fake_user
+
+
+def release(scene: Any) -> None:
+    """Without the add-on, a motor would keep pushing with whatever it was last given."""
+    if scene.rigidbody_world and is_safe(scene):
+        with quietly():
+            for motor in _helpers(scene.rigidbody_world.constraints, Kind.MOTOR):
+                if motor.rigid_body_constraint and objects.is_local(motor):
+                    objects.assign(motor.rigid_body_constraint, "motor_lin_max_impulse", 0)
+
+
+def repair(scene: Any, bodies: list[Any]) -> bool:
+    """Gives exactly these bodies their motors. Returns whether it changed anything."""
+    if scene.rigidbody_world is None and not bodies:
+        return False
+    world = solver.ensure_world(scene) if bodies else scene.rigidbody_world
+    changed = bool(bodies) and _make_constraints_private(scene)
+    found, wanted = _motors_by_body(scene), set(bodies)
+    kept = {m for body in wanted for m in found.get(body, {}).values() if len(found[body]) == 6}
+    spare = [motor for motor in _helpers(world.constraints, Kind.MOTOR) if motor not in kept]
+    anchors = _helpers(world.collection, Kind.ANCHOR)
+    if bodies:
+        anchor = anchors.pop(0) if anchors else _new_anchor(world)
+        lacking = [body for body in bodies if len(found.get(body, {})) < 6]
+        _add_motors(world, anchor, lacking)
+        changed |= bool(lacking)
+    if spare or anchors:
+        _delete(scene, spare + anchors)
+    return changed or bool(spare or anchors)
+
+
+def drop_world_if_unused(scene: Any) -> None:
+    world = scene.rigidbody_world
+    if world and scene.is_property_set("waterworks") and shot(scene).owns_rigid_world:
+        lists = [collection for collection in (world.collection, world.constraints) if collection]
+        if not any(collection.all_objects for collection in lists):
+            with bpy.context.temp_override(scene=scene):
+                bpy.ops.rigidbody.world_remove()
+            shot(scene).owns_rigid_world = False
+            bpy.data.batch_remove([c for c in lists if objects.ROLE in c and c.users == 0])
+
+
+def _helpers(collection: Any, kind: Kind) -> list[Any]:
+    return [obj for obj in collection.objects if kind_of(obj) == kind] if collection else []
+
+
+def _motors_by_body(scene: Any) -> dict[Any, dict[int, Any]]:
+    found: dict[Any, dict[int, Any]] = {}
+    for motor in _helpers(scene.rigidbody_world.constraints, Kind.MOTOR):
+        settings, slot = motor.rigid_body_constraint, motor[_SLOT]
+        if settings and settings.object1 and settings.object2:
+            found.setdefault(settings.object2 if slot < 3 else settings.object1, {})[slot] = motor
+    return found
+
+
+def _make_constraints_private(scene: Any) -> bool:
+    """The user's constraints stay where they are, and are listed in the new collection too."""
+    world = scene.rigidbody_world
+    shared = world.constraints
+    if shared and is_safe(scene):
+        return False
+    private = objects.helper_collection(
+        None, "RigidBodyConstraints", shared.all_objects if shared else ()
+    )
+    for motor in _helpers(shared, Kind.MOTOR):
+        shared.objects.unlink(motor)
+    world.constraints = private
+    return True
+
+
+def _new_anchor(world: Any) -> Any:
+    anchor = bpy.data.objects.new(".Waterworks Anchor", bpy.data.meshes.new(".Waterworks Anchor"))
+    mark(anchor, Kind.ANCHOR)
+    world.collection.objects.link(anchor)
+    body: Any = anchor.rigid_body
+    body.type, body.collision_shape = "PASSIVE", "SPHERE"
+    body.collision_collections = [False] * len(body.collision_collections)
+    anchor.hide_render = anchor.hide_select = True
+    return anchor
+
+
+def _add_motors(world: Any, anchor: Any, bodies: list[Any]) -> None:
+    added = []
+    for body in bodies:
+        for slot in range(6):
+            # Blender takes time linear in the number of namesakes to make a name unique.
+            motor = bpy.data.objects.new(f".Waterworks Motor {body.session_uid}-{slot}", None)
+            mark(motor, Kind.MOTOR)
+            motor[_SLOT] = slot
+            world.constraints.objects.link(motor)
+            added.append((motor, (anchor, body) if slot < 3 else (body, anchor)))
+    if added:
+        world.constraints = world.constraints  # gives every object in it constraint settings
+    for motor, ends in added:
+        settings: Any = motor.rigid_body_constraint
+        settings.type, settings.use_motor_lin, settings.motor_lin_max_impulse = "MOTOR", True, 0
+        settings.object1, settings.object2 = ends
+
+
+def _delete(scene: Any, helpers: list[Any]) -> None:
+    """Only the operator takes a constraint out of the solver before freeing it."""
+    with bpy.context.temp_override(scene=scene, selected_objects=helpers):
+        if bpy.ops.object.delete.poll():
+            names = [helper.name for helper in helpers]
+            meshes = [helper.data for helper in helpers if helper.data]
+            bpy.ops.object.delete(confirm=False)
+            objects.delete(bpy.data.objects[name] for name in names if name in bpy.data.objects)
+            bpy.data.batch_remove(
+                [mesh for mesh in bpy.data.meshes if mesh in meshes and not mesh.users]
+            )

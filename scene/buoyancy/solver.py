@@ -1,0 +1,101 @@
+"""What Blender's rigid body solver does with a body. tests/test_blender_facts.py pins each fact."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ...physics.arrays import Array
+from ...physics.buoyancy.steering import Clock
+from ...properties.effects import shot
+from .. import animation, objects, units
+from ..meshes import Geometry
+
+LIGHTEST = 0.001  # kg; Blender clamps a mass to this
+
+
+def ensure_world(scene: Any) -> Any:
+    if scene.rigidbody_world is None:
+        with bpy.context.temp_override(scene=scene):
+            bpy.ops.rigidbody.world_add()
+        shot(scene).owns_rigid_world = True
+        scene.rigidbody_world.point_cache.frame_start = scene.frame_start
+    world = scene.rigidbody_world
+    if world.collection is None:
+        world.collection = bpy.data.collections.new("RigidBodyWorld")
+        world.collection[objects.ROLE] = "Rigid Bodies"
+    return world
+
+
+def cover_frame_range(scene: Any) -> None:
+    """The cache spans frames 1 to 250 whatever the scene does, and bodies freeze past it."""
+    cache = scene.rigidbody_world.point_cache
+    if cache.is_baked:
+        return
+    if cache.frame_end < scene.frame_end:
+        cache.frame_end = scene.frame_end
+    if shot(scene).owns_rigid_world:
+        objects.assign(cache, "frame_start", scene.frame_start)
+
+
+def outdate(scene: Any) -> None:
+    """Makes the solver start afresh when it next leaves its first frame."""
+    world = scene.rigidbody_world
+    if world and not world.point_cache.is_outdated and objects.is_local(scene):
+        with bpy.context.temp_override(scene=scene):
+            world.time_scale = world.time_scale
+
+
+def clock(scene: Any) -> Clock:
+    world = scene.rigidbody_world
+    return Clock(world.time_scale / units.frame_rate(scene), world.substeps_per_frame)
+
+
+def gravity(scene: Any) -> Array:
+    weights = scene.rigidbody_world.effector_weights
+    return np.array(units.gravity(scene)) * weights.gravity * weights.all
+
+
+def split_poses(matrices: list[Matrix]) -> tuple[Array, Array]:
+    """Positions and rotations. The solver sees a mirrored object with all its axes reversed."""
+    stacked = np.array([value for m in matrices for row in m[:3] for value in row[:]])
+    stacked = stacked.reshape(-1, 3, 4)
+    axes = stacked[:, :, :3] / (np.linalg.norm(stacked[:, :, :3], axis=1, keepdims=True) + 1e-30)
+    return stacked[:, :, 3], axes * np.where(np.linalg.det(axes) < 0, -1, 1)[:, None, None]
+
+
+def keyed_pose(obj: Any, frame: int) -> Matrix:
+    """Where the solver finds a body when it starts: without the motion that it gives it."""
+    return animation.pose_at(obj, frame) or obj.matrix_world.copy()
+
+
+def inertia(body: Any, geometry: Geometry, scale: Array) -> Array:
+    """(3,) for each kilogram. `body` is the object's rigid body settings."""
+    shape = body.collision_shape
+    size = np.ptp(geometry.bounds, axis=0)
+    if shape == "MESH":  # equal masses at the vertices
+        squares = (np.square(geometry.vertices, dtype=float).mean(axis=0)) * scale**2
+        return squares.sum() - squares
+    if shape == "SPHERE":
+        return np.full(3, 0.1 * (size.max() * scale[0]) ** 2)
+    if shape in {"CYLINDER", "CAPSULE", "CONE"}:
+        size[:2] = size[:2].max()
+    size = size * abs(scale)
+    if shape == "CYLINDER":
+        return np.array([*[size[0] ** 2 / 16 + size[2] ** 2 / 12] * 2, size[0] ** 2 / 8])
+    if shape == "CONE":
+        size = size + 4 * body.collision_margin
+    elif shape == "CONVEX_HULL" and body.use_margin:
+        size = size + 2 * body.collision_margin
+    return ((size**2).sum() - size**2) / 12
+
+
+def set_mass(obj: Any, depsgraph: Any, mass: float) -> None:
+    """Changes a mass in mid-run, without outdating the cache as a write to the original would.
+
+    The solver also takes its inertia anew. Until then it ignores the object's scale.
+    """
+    body = obj.evaluated_get(depsgraph).rigid_body
+    if body and obj.evaluated_get(depsgraph) != obj:
+        body.mass = mass

@@ -1,0 +1,153 @@
+"""A jet's two objects: the nozzle that the user moves, and the stream that holds its water.
+
+The stream stays at the world's origin. If the water were part of the nozzle, a renderer would
+blur water in flight with the nozzle's motion.
+"""
+
+from dataclasses import fields
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix, Vector
+
+from ...nodes.jet import jet_group
+from ...nodes.materials import jet_material
+from ...physics.jet.emitter import JetSettings, Nozzle
+from ...physics.jet.packets import empty_packets
+from ...properties.effects import Kind, effect, mark
+from .. import animation, objects, units
+from ..roster import roster
+from . import storage
+from .curves import curve_table, new_curves
+
+ROLE = "Waterworks Jet"
+PREFIX = "waterworks.jet."
+SETTINGS = tuple(field.name for field in fields(JetSettings))
+_NUMBERS = tuple(name for name in SETTINGS if name != "shape")
+_SMALLEST_SCALE = 1e-9
+
+
+def add_jet(context: Any) -> Any:
+    nozzle = bpy.data.objects.new("Jet", None)
+    mark(nozzle, Kind.JET)
+    nozzle.empty_display_type, nozzle.empty_display_size = "SINGLE_ARROW", 0.5
+    nozzle.location = context.scene.cursor.location
+    nozzle.rotation_euler.y = np.radians(35)  # an arc shows more than a column that falls on itself
+    objects.place(context, nozzle)
+    return nozzle
+
+
+def stream_modifier(nozzle: Any) -> Any:
+    stream = effect(nozzle).jet.stream
+    return stream and objects.find_modifier(stream, ROLE)
+
+
+def repair(scene: Any) -> bool:
+    """Gives every nozzle a stream of its own, and deletes the streams of nozzles that are gone."""
+    members, claimed, changed = roster(scene), set(), False
+    # A duplicate starts with its original's stream. The original is the older of the two.
+    for nozzle in sorted(members[Kind.JET], key=lambda obj: obj.session_uid):
+        jet = effect(nozzle).jet
+        if objects.is_local(nozzle):
+            if jet.stream is None or jet.stream in claimed or _is_claimed_elsewhere(nozzle):
+                _give_stream(nozzle)
+                changed = True
+            changed |= _keep_together(nozzle, jet.stream)
+        elif jet.stream and jet.stream not in members[Kind.STREAM]:
+            scene.collection.objects.link(jet.stream)
+            changed = True
+        claimed.add(jet.stream)
+    orphans = [stream for stream in members[Kind.STREAM] if stream not in claimed]
+    if orphans:
+        objects.delete(orphans)
+    return changed or bool(orphans)
+
+
+def sync(scene: Any, nozzle: Any) -> None:
+    """Hands the nodes what they need besides the packets."""
+    jet, modifier = effect(nozzle).jet, stream_modifier(nozzle)
+    if modifier and objects.is_local(jet.stream):
+        objects.set_inputs(
+            modifier, Material=objects.first_material(jet.stream), Frame_Rate=units.frame_rate(scene),
+            Shutter=units.shutter(scene), Viewport_Share=jet.viewport_share,
+        )  # fmt: skip
+        objects.assign(jet.stream, "hide_render", nozzle.hide_render)
+
+
+def nozzle_now(obj: Any) -> Nozzle:
+    jet = effect(obj).jet
+    return _posed(
+        {name: animation.plain(getattr(jet, name)) for name in SETTINGS}, obj.matrix_world
+    )
+
+
+def nozzles_at(obj: Any, frames: range) -> tuple[list[Nozzle], bool]:
+    """The nozzle at frames that were not played, and whether that is exact or a guess."""
+    if obj.animation_data is None and not animation.may_move(obj):
+        return [nozzle_now(obj)] * len(frames), True
+    jet = effect(obj).jet
+    columns = animation.sample(jet, PREFIX, _NUMBERS, np.array(frames))
+    is_keyed = not animation.is_simulated(obj) and animation.pose_at(obj, 0) is not None
+    nozzles = []
+    for row, frame in enumerate(frames):
+        values = {name: animation.plain(column[row].tolist()) for name, column in columns.items()}
+        values |= {"shape": jet.shape, "seed": jet.seed}
+        nozzles.append(
+            _posed(values, is_keyed and animation.pose_at(obj, frame) or obj.matrix_world)
+        )
+    is_driven = any(path.startswith(PREFIX) for path in animation.driven_paths(obj))
+    return nozzles, (is_keyed or not animation.may_move(obj)) and not is_driven
+
+
+def is_collapsed(matrix: Matrix) -> bool:
+    """A nozzle scaled to nothing has no direction, and is shut."""
+    return not (matrix.col[2].xyz.length > _SMALLEST_SCALE and matrix.translation.length < 1e9)
+
+
+def _posed(values: dict[str, Any], matrix: Any) -> Nozzle:
+    if is_collapsed(matrix):
+        values["emit"] = False
+        position = matrix.translation if matrix.translation.length < 1e9 else Vector()
+        matrix = Matrix.Translation(position)
+    forward, sideways = matrix.col[2].xyz.normalized(), matrix.col[0].xyz.normalized()
+    sideways = sideways if sideways.length > 0.5 else forward.orthogonal().normalized()
+    return Nozzle(JetSettings(**values), matrix.translation[:], forward[:], sideways[:])
+
+
+def _is_claimed_elsewhere(nozzle: Any) -> bool:
+    """By an older nozzle in another scene. A stream's users are its nozzle and its collections."""
+    stream = effect(nozzle).jet.stream
+    if stream.users <= 1 + len(stream.users_collection):
+        return False
+    older = (o for o in bpy.data.objects if o.session_uid < nozzle.session_uid and o.users_scene)
+    return any(o.is_property_set("waterworks") and effect(o).jet.stream == stream for o in older)
+
+
+def _give_stream(nozzle: Any) -> None:
+    jet = effect(nozzle).jet
+    material = (jet.stream and objects.first_material(jet.stream)) or jet_material()
+    stream = objects.new_mesh_effect(f"{nozzle.name} Water", Kind.STREAM, jet_group(), material)
+    stream.hide_select, stream.modifiers[0].show_viewport = True, False
+    stream.lock_location = stream.lock_rotation = stream.lock_scale = (True,) * 3
+    jet.stream, jet.curves = stream, jet.curves.copy() if jet.curves else new_curves()
+    storage.write(stream, empty_packets(0), curve_table(nozzle))
+
+
+def _keep_together(nozzle: Any, stream: Any) -> bool:
+    """In the same collections, the two are hidden, instanced and appended together."""
+    if not objects.is_local(stream):
+        return False
+    wanted = {collection for collection in nozzle.users_collection if _can_hold(collection)}
+    held = set(stream.users_collection)
+    for collection in wanted - held:
+        collection.objects.link(stream)
+    for collection in held - wanted if wanted else ():
+        collection.objects.unlink(stream)
+    return bool(wanted) and wanted != held
+
+
+def _can_hold(collection: Any) -> bool:
+    worlds = (scene.rigidbody_world for scene in bpy.data.scenes if scene.rigidbody_world)
+    is_solver_list = any(collection in (world.collection, world.constraints) for world in worlds)
+    return objects.is_local(collection) and not is_solver_list and objects.ROLE not in collection

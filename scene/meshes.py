@@ -1,0 +1,97 @@
+"""Meshes to arrays, and arrays to mesh attributes."""
+
+import zlib
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from mathutils.bvhtree import BVHTree
+
+from ..nodes.builder import PREFIX
+from ..nodes.keep_out import SURFACE
+from ..physics.arrays import Array
+
+
+class Geometry:
+    """A copy of a mesh's triangles, in its own space. It stays valid whatever Blender frees."""
+
+    def __init__(self, vertices: Array, triangles: Array) -> None:
+        self.vertices, self.triangles = vertices, triangles
+
+    @cached_property
+    def digest(self) -> int:
+        return zlib.crc32(self.vertices.data) << 32 | zlib.crc32(self.triangles.data)
+
+    @cached_property
+    def bounds(self) -> Array:
+        """(2, 3)"""
+        axes = self.vertices.T
+        return np.array([[axis.min() for axis in axes], [axis.max() for axis in axes]], float)
+
+    @cached_property
+    def tree(self) -> Any:
+        polygons: Any = self.triangles.tolist()
+        return BVHTree.FromPolygons(self.vertices.tolist(), polygons, all_triangles=True)
+
+
+def read_geometry(evaluated: Any) -> Geometry:
+    """Of an evaluated mesh object. Water that is cut away inside boats is read whole."""
+    if not evaluated.data.is_editmode:
+        return _read(evaluated.data)
+    try:
+        return _read(evaluated.to_mesh())
+    finally:
+        evaluated.to_mesh_clear()
+
+
+def read_vertices(mesh: Any) -> Array:
+    vertices = np.empty((len(mesh.vertices), 3), np.float32)
+    mesh.vertices.foreach_get("co", vertices.ravel())
+    return vertices
+
+
+def _read(mesh: Any) -> Geometry:
+    if len(mesh.polygons) == 0:
+        return Geometry(np.zeros((1, 3), np.float32), np.empty((0, 3), np.int32))
+    attributes = mesh.attributes
+    vertices = _values(attributes.get(SURFACE) or attributes["position"])
+    # Two raw copies and a look-up are ten times as fast as reading the triangles' vertices.
+    corners = np.empty((len(mesh.loop_triangles), 3), np.uint32)
+    mesh.loop_triangles.foreach_get("loops", corners.ravel())
+    corner_vertices = np.empty(len(mesh.loops), np.int32)
+    attributes[".corner_vert"].data.foreach_get("value", corner_vertices)
+    return Geometry(vertices, corner_vertices.take(corners))
+
+
+def read_attribute(mesh: Any, name: str) -> Array:
+    return _values(mesh.attributes[PREFIX + name])
+
+
+def _values(attribute: Any) -> Array:
+    is_vector = attribute.data_type == "FLOAT_VECTOR"
+    values = np.empty((len(attribute.data), 3) if is_vector else len(attribute.data), np.float32)
+    attribute.data.foreach_get("vector" if is_vector else "value", values.ravel())
+    return values
+
+
+def write_attribute(mesh: Any, name: str, values: Array, domain: str = "POINT") -> None:
+    """`values` is (n,) or (n, 3). Elements past the first n get zero."""
+    is_vector = values.ndim == 2
+    attribute = mesh.attributes.get(PREFIX + name) or mesh.attributes.new(
+        PREFIX + name, "FLOAT_VECTOR" if is_vector else "FLOAT", domain
+    )
+    padded = np.zeros((len(attribute.data), *values.shape[1:]), np.float32)
+    padded[: len(values)] = values
+    attribute.data.foreach_set("vector" if is_vector else "value", padded.ravel())
+
+
+def write_triangles(mesh: Any, vertices: Array, triangles: Array) -> None:
+    """Replaces all that the mesh holds, apart from its materials."""
+    mesh.clear_geometry()
+    mesh.vertices.add(len(vertices))
+    mesh.vertices.foreach_set("co", vertices.astype(np.float32).ravel())
+    mesh.loops.add(triangles.size)
+    mesh.loops.foreach_set("vertex_index", triangles.astype(np.int32).ravel())
+    mesh.polygons.add(len(triangles))
+    mesh.polygons.foreach_set("loop_start", np.arange(0, triangles.size, 3, dtype=np.int32))
+    mesh.update(calc_edges=True)

@@ -1,0 +1,113 @@
+"""The objects, modifiers and collections that effects are made of."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+
+from .. import compat
+from ..nodes.builder import ROLE
+from ..physics.errors import Refusal
+from ..properties.effects import Kind, mark
+
+
+def is_local(data: Any) -> bool:
+    return data is None or (data.library is None and data.override_library is None)
+
+
+def is_writable(obj: Any) -> bool:
+    """Whether our mesh attributes can be written now."""
+    return is_local(obj) and is_local(obj.data) and not obj.data.is_editmode
+
+
+def require_local(obj: Any) -> None:
+    if not (is_local(obj) and is_local(obj.data)):
+        raise Refusal(f'"{obj.name}" is linked from a library. Make it local first')
+
+
+def new_mesh_effect(name: str, kind: Kind, group: Any, material: Any) -> Any:
+    """An object, not yet in any scene, whose nodes make all that shows of it."""
+    obj = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    mark(obj, kind)
+    obj.data.materials.append(material)
+    add_modifier(obj, group)
+    return obj
+
+
+def place(context: Any, obj: Any) -> None:
+    """Puts a new object in the active collection, as the only one selected."""
+    collection = context.collection
+    if not is_local(collection) or not context.view_layer.active_layer_collection.is_visible:
+        collection = context.scene.collection
+    collection.objects.link(obj)
+    select_only(context, [obj])
+
+
+def select_only(context: Any, objects: list[Any]) -> None:
+    context.view_layer.update()
+    for other in list(context.view_layer.objects.selected):
+        other.select_set(False)
+    for obj in objects:
+        obj.select_set(True)
+    context.view_layer.objects.active = objects[-1]
+
+
+def add_modifier(obj: Any, group: Any) -> Any:
+    modifier = obj.modifiers.new(group.name, "NODES")
+    modifier.node_group = group
+    return modifier
+
+
+def find_modifier(obj: Any, role: str) -> Any:
+    """Our modifier, or None once the user has applied or removed it."""
+    for modifier in obj.modifiers:
+        if (
+            modifier.type == "NODES"
+            and modifier.node_group
+            and modifier.node_group.get(ROLE) == role
+        ):
+            return modifier
+    return None
+
+
+def set_inputs(modifier: Any, **values: Any) -> None:
+    for name, value in values.items():
+        compat.set_modifier_input(modifier, name.replace("_", " "), value)
+
+
+def first_material(obj: Any) -> Any:
+    """Nodes cannot read a material slot, so this is passed to them as an input."""
+    return obj.material_slots[0].material if obj.material_slots else None
+
+
+def assign(owner: Any, name: str, value: Any) -> None:
+    """Writes only a change, as each write makes Blender evaluate the owner again."""
+    if getattr(owner, name) != value:
+        setattr(owner, name, value)
+
+
+def helper_collection(current: Any, name: str, members: Iterable[Any]) -> Any:
+    """A collection in no scene that lists objects for nodes. It makes one if given None."""
+    collection = current or bpy.data.collections.new(name)
+    if not current:
+        collection[ROLE] = name
+    wanted, listed = set(members), set(collection.objects)
+    for obj in listed - wanted:
+        collection.objects.unlink(obj)
+    for obj in wanted - listed:
+        collection.objects.link(obj)
+    return collection
+
+
+def delete(objects: Iterable[Any]) -> None:
+    objects = list(objects)
+    meshes = {obj.data for obj in objects if obj.data}
+    bpy.data.batch_remove(objects)
+    bpy.data.batch_remove([mesh for mesh in meshes if mesh.users == 0])
+
+
+def purge_unused() -> None:
+    """Drops our node groups, materials, images and collections once nothing uses them."""
+    data = bpy.data
+    for blocks in (data.collections, data.node_groups, data.materials, data.images):
+        data.batch_remove([block for block in blocks if ROLE in block and block.users == 0])

@@ -1,0 +1,1 @@
+"""Snowfall and snow cover in a scene."""

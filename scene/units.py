@@ -1,0 +1,21 @@
+"""The scene's clock and gravity. As in Blender's own physics, one unit is one metre."""
+
+from typing import Any
+
+
+def frame_rate(scene: Any) -> float:
+    return float(scene.render.fps / scene.render.fps_base)
+
+
+def current_frame(scene: Any) -> float:
+    return float(scene.frame_current + scene.frame_subframe)
+
+
+def gravity(scene: Any) -> tuple[float, float, float]:
+    x, y, z = scene.gravity if scene.use_gravity else (0.0, 0.0, 0.0)
+    return x, y, z
+
+
+def shutter(scene: Any) -> float:
+    """Frames that the shutter stays open on either side of a frame."""
+    return float(scene.render.motion_blur_shutter / 2 * scene.render.use_motion_blur)

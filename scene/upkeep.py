@@ -1,0 +1,206 @@
+"""What happens around each frame and after each edit, and in which order."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+
+from ..properties.effects import Kind, effect, kind_of
+from . import animation, digest, display, objects, runtime, stage
+from .buoyancy import boats, floaters, hulls, rig, simulation, solver, water
+from .jet import nozzles, playback
+from .roster import Roster, last_roster, rescan, roster
+from .snow import cover, snowfall
+
+_SYNCS = {
+    Kind.JET: nozzles.sync, Kind.WATER: water.sync, Kind.SNOW: snowfall.sync, Kind.COVER: cover.sync
+}  # fmt: skip
+_repaired: runtime.Cache[Roster] = runtime.Cache()  # the roster that helpers were last made for
+_holds: list[None] = []
+
+
+@contextmanager
+def held() -> Iterator[None]:
+    """Our own writes evaluate the scene too. Within this, they start no upkeep."""
+    _holds.append(None)
+    try:
+        yield
+    finally:
+        _holds.pop()
+
+
+def is_held() -> bool:
+    return bool(_holds)
+
+
+def is_following(scene: Any) -> bool:
+    """False for a scene with effects that has had no upkeep since it was loaded."""
+    return scene.session_uid in _repaired or not roster(scene).effects
+
+
+def refresh(scene: Any, depsgraph: Any) -> None:
+    """Brings everything up to date, with no word of what has changed."""
+    rescan(scene)
+    stage.stop_following(scene)
+    _after_edit(scene, depsgraph, None)
+
+
+def after_edit(scene: Any, depsgraph: Any) -> None:
+    known = last_roster(scene)
+    if (
+        known is None
+        or depsgraph.id_type_updated("SCENE")
+        or depsgraph.id_type_updated("COLLECTION")
+    ):
+        rescan(scene)
+    if roster(scene).effects or (known and known.effects):
+        updates = [update.id.original for update in depsgraph.updates]
+        _after_edit(scene, depsgraph, updates)
+
+
+def after_setting(scene: Any, obj: Any) -> None:
+    """What a script may read back before anything evaluates the scene."""
+    digest.reconsider(scene)
+    if isinstance(obj, bpy.types.Scene):
+        display.sync(obj)
+    elif kind_of(obj) == Kind.FLOATER:
+        with held():
+            floaters.sync_mass(obj)
+        simulation.reconsider(scene)
+
+
+def before_frame(scene: Any, depsgraph: Any) -> None:
+    members = roster(scene)
+    is_unsafe = scene.rigidbody_world and not rig.is_safe(scene)
+    # Scripts can edit and then change frame, with no evaluation between the two.
+    if (
+        _repaired.get(scene.session_uid) is not members
+        or is_unsafe
+        or simulation.is_starting(scene)
+    ):
+        with held():
+            _repair(scene)
+            members = roster(scene)
+    for kind in (Kind.WATER, Kind.SNOW, Kind.COVER):
+        for obj in members[kind]:
+            _SYNCS[kind](scene, obj)
+    if members[Kind.FLOATER] or members[Kind.JET]:
+        simulation.before_frame(scene, depsgraph)
+
+
+def after_frame(scene: Any, depsgraph: Any) -> None:
+    members = roster(scene)
+    _follow(scene, depsgraph)
+    if not scene.frame_subframe:
+        world = scene.rigidbody_world
+        if world and scene.frame_current <= world.point_cache.frame_start:
+            _measure(members[Kind.FLOATER], depsgraph, _updated_objects(depsgraph))
+        simulation.after_frame(scene)
+        for obj in members[Kind.SNOW]:
+            snowfall.check_baked_camera(scene, obj)
+            snowfall.sync(scene, obj)
+    _visit_jets(scene)
+
+
+def store_jets(scene: Any) -> None:
+    for obj in roster(scene)[Kind.JET]:
+        nozzles.sync(scene, obj)
+        playback.store(obj)
+
+
+def is_playing() -> bool:
+    screen = bpy.context.screen
+    return bool(screen and screen.is_animation_playing and not screen.is_scrubbing)
+
+
+def _after_edit(scene: Any, depsgraph: Any, updates: list[Any] | None) -> None:
+    members = roster(scene)
+    digest.reconsider(scene)
+    stage.reconsider(scene)
+    simulation.reconsider(scene)
+    _follow(scene, depsgraph)
+    _measure(members[Kind.FLOATER], depsgraph, None if updates is None else set(updates))
+    simulation.check_inputs(scene)
+    if updates and _changes_motion(scene, updates):
+        for obj in members[Kind.JET]:
+            playback.forget(obj)
+
+    with held():
+        _repair(scene)
+        members = roster(scene)
+        for obj in members[Kind.SNOW]:
+            snowfall.check_baked_camera(scene, obj)
+        for kind, sync in _SYNCS.items():
+            for obj in members[kind]:
+                sync(scene, obj)
+        display.sync(scene)
+    # A nozzle that is dragged during playback swings, and the next frame records that.
+    if not is_playing():
+        _visit_jets(scene)
+
+
+def _follow(scene: Any, depsgraph: Any) -> None:
+    members = roster(scene)
+    if members[Kind.JET] or any(effect(obj).snow.shelter for obj in members[Kind.SNOW]):
+        stage.follow(scene, depsgraph)
+    else:
+        stage.stop_following(scene)
+    if members[Kind.FLOATER] and not scene.frame_subframe:
+        water.follow(scene, depsgraph)
+
+
+def _updated_objects(depsgraph: Any) -> set[Any]:
+    return {update.id.original for update in depsgraph.updates}
+
+
+def _measure(bodies: list[Any], depsgraph: Any, updated: set[Any] | None) -> None:
+    for obj in bodies:
+        if obj.mode != "EDIT" and (updated is None or obj in updated or not hulls.is_measured(obj)):
+            hulls.refresh(obj, depsgraph)
+
+
+def _repair(scene: Any) -> None:
+    """Makes and deletes helpers, so the depsgraph must not be read again until it is evaluated."""
+    if not objects.is_local(scene) or roster(scene).too_new:
+        _repaired[scene.session_uid] = roster(scene)
+        return
+    changed = nozzles.repair(scene)
+    changed |= floaters.join_world(scene)
+    bodies = simulation.rigged_bodies(scene)
+    changed |= rig.repair(scene, bodies)
+    if bodies:
+        solver.cover_frame_range(scene)
+    members = rescan(scene) if changed else roster(scene)
+    for obj in members[Kind.FLOATER]:
+        floaters.sync_mass(obj)
+    boats.repair(scene)
+    for obj in members[Kind.SNOW]:
+        snowfall.repair(scene, obj)
+    if changed:
+        simulation.reconsider(scene)
+        objects.purge_unused()
+        runtime.forget_except(
+            {block.session_uid for block in (*bpy.data.objects, *bpy.data.scenes)}
+        )
+    _repaired[scene.session_uid] = members
+
+
+def _visit_jets(scene: Any) -> None:
+    playing = is_playing()
+    for obj in roster(scene)[Kind.JET]:
+        playback.visit(scene, obj, playing)
+        modifier = nozzles.stream_modifier(obj)
+        # Playback draws from the pool, so the mesh can wait until it stops.
+        if modifier and (modifier.show_viewport or not playing):
+            playback.store(obj)
+
+
+def _changes_motion(scene: Any, updates: list[Any]) -> bool:
+    """A moved key can leave this frame as it was, and still change the water that led up to it."""
+    actions = [block for block in updates if isinstance(block, bpy.types.Action)]
+    movers = (obj for obj in scene.objects if obj.type not in {"LIGHT", "CAMERA"})
+    return bool(actions) and any(
+        obj.animation_data and obj.animation_data.action in actions and animation.may_move(obj)
+        for obj in movers
+    )

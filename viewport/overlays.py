@@ -1,0 +1,112 @@
+"""The debug overlays, as coloured line segments."""
+
+from collections.abc import Callable
+from itertools import combinations, product
+from typing import Any
+
+import gpu
+import numpy as np
+from gpu_extras.batch import batch_for_shader
+
+from ..physics.arrays import Array, transform
+from ..physics.jet import tracing
+from ..physics.jet.packets import MISS, select
+from ..physics.snow.layers import SLOTS
+from ..physics.snow.weather import weather_at
+from ..properties.effects import Kind, kind_of
+from ..scene import units
+from ..scene.buoyancy import hulls, hydrostatics
+from ..scene.jet import playback
+from ..scene.snow import snowfall
+
+Lines = list[tuple[Array, tuple[float, float, float, float]]]  # segments (n, 2, 3), and a colour
+
+_YELLOW, _RED, _GREEN = (1, 0.8, 0.1, 0.6), (1, 0.15, 0.1, 1), (0.2, 1, 0.3, 1)
+_BLUE, _GREY = (0.1, 0.5, 1, 0.55), (0.9, 0.9, 0.9, 0.25)
+_CUBE_CORNERS = np.array(list(product((-1, 1), repeat=3)))
+_CUBE = np.array([(a, b) for a, b in combinations(_CUBE_CORNERS, 2) if abs(a - b).sum() == 2])
+_CROSS = np.stack([-np.eye(3), np.eye(3)], axis=1)
+_MOST_ARCS = 24
+
+
+def draw(scene: Any, obj: Any) -> None:
+    shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    for segments, colour in lines_of(scene, obj):
+        if len(segments):
+            points = np.ascontiguousarray(segments.reshape(-1, 3), np.float32)
+            batch = batch_for_shader(shader, "LINES", {"pos": points})
+            shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+            shader.uniform_float("lineWidth", 2.0 if colour[3] == 1 else 1.0)
+            shader.uniform_float("color", colour)
+            batch.draw(shader)
+
+
+def lines_of(scene: Any, obj: Any) -> Lines:
+    return _LINES[kind_of(obj)](scene, obj)
+
+
+def _jet(scene: Any, obj: Any) -> Lines:
+    packets = playback.live_packets(scene, obj)
+    if len(packets) == 0:
+        return []
+    packets = select(packets, np.arange(0, len(packets), len(packets) // _MOST_ARCS + 1))
+    paths = tracing.rays(packets, np.zeros(len(packets)), packets["flight"])[0]
+    hits = select(packets, np.flatnonzero(packets["kind"] != MISS))
+    points = hits["hit_point"]
+    return [
+        (np.stack([paths[:, :-1], paths[:, 1:]], axis=2).reshape(-1, 2, 3), _YELLOW),
+        (_at(points, 0.04 * _CROSS), _RED),
+        (np.stack([points, points + 0.25 * hits["hit_normal"]], axis=1), _GREEN),
+    ]
+
+
+def _floater(scene: Any, obj: Any) -> Lines:
+    survey = hydrostatics.survey(scene, obj)
+    if survey is None:
+        return []
+    hull, displaced = survey.shape.hull, survey.displaced
+    pose = np.column_stack([survey.pose[1][0], survey.pose[0][0]])
+    centres, size = transform(pose, hull.voxels.centre), survey.fleet.size[0]
+    fullness = np.cbrt(hull.voxels.measure / hull.voxel_size.prod())[:, None, None, None]
+    boxes = centres[:, None, None] + (0.42 * _CUBE * hull.voxel_size) @ pose[:, :3].T * fullness
+    lift = displaced.voxel_mass[0] / (displaced.voxel_mass.max() + 1e-30)
+    lifted = centres + np.outer(lift, [0, 0, 0.7 * hull.voxel_size.min()])
+    weight = transform(pose, hulls.centre_of_mass(obj, survey.shape))
+    lines = [
+        (boxes[lift == 0].reshape(-1, 2, 3), _GREY),
+        (boxes[lift > 0].reshape(-1, 2, 3), _BLUE),
+        (np.stack([centres, lifted], axis=1)[lift > 0], _YELLOW),
+        (_force(weight, -0.6 * size, size), _RED),
+    ]
+    if displaced.mass[0] > 0:
+        buoyancy = transform(pose, displaced.moment[0] / displaced.mass[0])
+        share = min(displaced.mass[0] / survey.total_mass, 3)
+        lines.append((_force(buoyancy, 0.6 * size * share, size), _GREEN))
+    return lines
+
+
+def _snow(scene: Any, obj: Any) -> Lines:
+    row = weather_at(snowfall.weather(scene, obj), units.current_frame(scene))
+    camera = snowfall.camera_sample(scene)
+    eye, gaze = np.array(camera["eye"]), np.array(camera["gaze"])
+    boxes = [row[f"box{slot}"] for slot in range(SLOTS) if row[f"look{slot}"][1] > 0]
+    return [
+        (eye + gaze * distance + _CUBE * half, _BLUE if slot else _GREEN)
+        for slot, (half, distance, _) in enumerate(boxes)
+    ]
+
+
+def _at(points: Array, segments: Array) -> Array:
+    return (points[:, None, None] + segments).reshape(-1, 2, 3)
+
+
+def _force(point: Array, reach: float, size: float) -> Array:
+    """A cross where it acts, and a line as long as it is strong."""
+    return _at(point[None], np.vstack([0.06 * size * _CROSS, [[[0, 0, 0], [0, 0, reach]]]]))
+
+
+_LINES: dict[Kind, Callable[[Any, Any], Lines]] = {
+    Kind.JET: _jet,
+    Kind.FLOATER: _floater,
+    Kind.SNOW: _snow,
+}
