@@ -63,6 +63,7 @@ class SceneProperties(bpy.types.PropertyGroup):
     bake_digest: str = stored(StringProperty)  # of what the bake was made from; empty if live
     owns_rigid_world: bool = stored(BoolProperty)
     owns_rigid_bake: bool = stored(BoolProperty)
+    retired: Any = stored(PointerProperty, type=bpy.types.Collection)  # see buoyancy/rig.py
 
 
 def effect(obj: Any) -> ObjectProperties:

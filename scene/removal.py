@@ -4,7 +4,7 @@ from typing import Any
 
 from ..properties.effects import EFFECTS, Kind, effect, is_baked, kind_of
 from . import bake, objects, runtime
-from .buoyancy import boats, floaters, rig, simulation, water
+from .buoyancy import boats, floaters, rig, simulation, solver, water
 from .roster import rescan
 
 
@@ -25,7 +25,9 @@ def remove(scene: Any, targets: list[Any]) -> None:
     if is_baked(scene) and (bodies or len(targets) == len(rescan(scene).effects)):
         bake.free_bake(scene)
 
-    rig.repair(scene, [obj for obj in simulation.rigged_bodies(scene) if obj not in bodies])
+    shown = scene.frame_current
+    if simulation.rigged_bodies(scene):  # motors can be deleted only on the solver's first frame
+        scene.frame_set(scene.rigidbody_world.point_cache.frame_start)
     floaters.unmake_float(scene, bodies)
     for obj in waters:
         boats.remove(obj)
@@ -42,5 +44,8 @@ def remove(scene: Any, targets: list[Any]) -> None:
     objects.delete(added + [stream for stream in streams if stream])
     rescan(scene)
     rig.repair(scene, simulation.rigged_bodies(scene))
-    rig.drop_world_if_unused(scene)
+    rig.sweep(scene)
+    solver.drop_world_if_unused(scene)
     objects.purge_unused()
+    if scene.frame_current != shown:
+        scene.frame_set(shown)

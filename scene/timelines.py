@@ -56,7 +56,7 @@ def timeline_of(
     if entry is None or entry.key != key:
         frames = _frames(scene, curves, bool(samples))
         columns = animation.sample(group, prefix, names, frames)
-        for name in samples.keys() - {"first_frame"} if samples else ():
+        for name in set(samples.keys()) - {"first_frame"} if samples else ():
             if name not in names or prefix + name in driven:
                 columns[name] = _sampled(samples, name, frames)
         entry = _entries[obj.session_uid] = _Entry(key, build(frames, columns))

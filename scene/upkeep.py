@@ -57,6 +57,8 @@ def after_edit(scene: Any, depsgraph: Any) -> None:
     if roster(scene).effects or (known and known.effects):
         updates = [update.id.original for update in depsgraph.updates]
         _after_edit(scene, depsgraph, updates)
+    else:
+        rig.sweep(scene)
 
 
 def after_setting(scene: Any, obj: Any) -> None:
@@ -101,6 +103,7 @@ def after_frame(scene: Any, depsgraph: Any) -> None:
             snowfall.check_baked_camera(scene, obj)
             snowfall.sync(scene, obj)
     _visit_jets(scene)
+    rig.sweep(scene)
 
 
 def store_jets(scene: Any) -> None:
@@ -135,6 +138,7 @@ def _after_edit(scene: Any, depsgraph: Any, updates: list[Any] | None) -> None:
             for obj in members[kind]:
                 sync(scene, obj)
         display.sync(scene)
+        rig.sweep(scene)
     # A nozzle that is dragged during playback swings, and the next frame records that.
     if not is_playing():
         _visit_jets(scene)

@@ -23,7 +23,8 @@ def make_float(
     scene, depsgraph = context.scene, context.evaluated_depsgraph_get()
     if not (math.isfinite(density) and math.isfinite(mass)):
         raise Refusal("The density and the mass must be numbers")
-    shapes = {obj: _checked_shape(obj, depsgraph) for obj in selected}
+    ups = hulls.upward_axes(selected)
+    shapes = {obj: _checked_shape(obj, depsgraph, ups[obj]) for obj in selected}
 
     world = solver.ensure_world(scene)
     for obj, shape in shapes.items():
@@ -32,7 +33,7 @@ def make_float(
             world.collection.objects.link(obj)
         mark(obj, Kind.FLOATER)
         floater = effect(obj).floater
-        floater.up = hulls.upward_axis(obj)
+        floater.up = ups[obj]
         floater.owns_rigid_body |= is_new
         floater.applied_mass = obj.rigid_body.mass
         floater.density, floater.mass, floater.keep_origin = density, mass, keep_origin
@@ -45,7 +46,7 @@ def make_float(
 
 
 def unmake_float(scene: Any, floaters: list[Any]) -> None:
-    """Call once their motors are gone. A rigid body that the user made stays."""
+    """A rigid body that the user made stays."""
     for obj in floaters:
         if obj.rigid_body and effect(obj).floater.owns_rigid_body:
             with bpy.context.temp_override(scene=scene, object=obj, active_object=obj):
@@ -78,7 +79,7 @@ def sync_mass(obj: Any) -> None:
         floater.applied_mass = body.mass = mass
 
 
-def _checked_shape(obj: Any, depsgraph: Any) -> hulls.Shape:
+def _checked_shape(obj: Any, depsgraph: Any, up: int) -> hulls.Shape:
     if obj.type != "MESH":
         raise Refusal(f'"{obj.name}" is a {obj.type.lower()}, and only a mesh can float')
     objects.require_local(obj)
@@ -86,7 +87,7 @@ def _checked_shape(obj: Any, depsgraph: Any) -> hulls.Shape:
         raise Refusal(f'"{obj.name}" is {kind_of(obj).lower()}, so it cannot float')
     is_floater = kind_of(obj) == Kind.FLOATER
     resolution = effect(obj).floater.resolution if is_floater else DEFAULT_RESOLUTION
-    return hulls.measure(obj, depsgraph, resolution, hulls.upward_axis(obj))
+    return hulls.measure(obj, depsgraph, resolution, up)
 
 
 def _set_up_body(body: Any, shape: hulls.Shape, is_new: bool) -> None:

@@ -84,10 +84,13 @@ def problem_with(obj: Any) -> str:
     return _problems.get(obj.session_uid, "")
 
 
-def upward_axis(obj: Any) -> int:
-    """Which of +X, +Y, +Z, −X, −Y and −Z points most nearly up now."""
-    up = np.array(obj.matrix_world.decompose()[1].to_matrix()[2])
-    return int(np.argmax([*up, *-up]))
+def upward_axes(bodies: list[Any]) -> dict[Any, int]:
+    """Which of +X, +Y, +Z, −X, −Y and −Z points up now. Bodies that share a mesh take a vote."""
+    votes: dict[Any, Array] = {}
+    for obj in bodies:
+        up = np.array(obj.matrix_world.decompose()[1].to_matrix()[2])
+        votes.setdefault(obj.data, np.eye(6)[2] / 2)[np.argmax([*up, *-up])] += 1
+    return {obj: int(votes[obj.data].argmax()) for obj in bodies}
 
 
 def mass_of(obj: Any, shape: Shape) -> float:

@@ -102,19 +102,19 @@ def repair(scene: Any, bodies: list[Any]) -> bool:
         _add_motors(world, anchor, lacking)
         changed |= bool(lacking)
     if spare or anchors:
-        _delete(scene, spare + anchors)
+        _retire(scene, spare + anchors)
     return changed or bool(spare or anchors)
 
 
-def drop_world_if_unused(scene: Any) -> None:
+def sweep(scene: Any) -> None:
+    """Deletes retired helpers if that is safe. The scene must have been evaluated at its frame."""
+    retired = scene.is_property_set("waterworks") and shot(scene).retired
     world = scene.rigidbody_world
-    if world and scene.is_property_set("waterworks") and shot(scene).owns_rigid_world:
-        lists = [collection for collection in (world.collection, world.constraints) if collection]
-        if not any(collection.all_objects for collection in lists):
-            with bpy.context.temp_override(scene=scene):
-                bpy.ops.rigidbody.world_remove()
-            shot(scene).owns_rigid_world = False
-            bpy.data.batch_remove([c for c in lists if objects.ROLE in c and c.users == 0])
+    is_rewound = not world or (world.enabled and scene.frame_current <= world.point_cache.frame_start)
+    if retired and is_rewound and objects.is_local(scene):
+        objects.delete(retired.objects)
+        bpy.data.collections.remove(retired)
+        solver.outdate(scene)
 
 
 def _helpers(collection: Any, kind: Kind) -> list[Any]:
@@ -171,17 +171,21 @@ def _add_motors(world: Any, anchor: Any, bodies: list[Any]) -> None:
     for motor, ends in added:
         settings: Any = motor.rigid_body_constraint
         settings.type, settings.use_motor_lin, settings.motor_lin_max_impulse = "MOTOR", True, 0
+        # With collisions off, each body would keep a pointer to the constraint too.
+        settings.disable_collisions = False
         settings.object1, settings.object2 = ends
 
 
-def _delete(scene: Any, helpers: list[Any]) -> None:
-    """Only the operator takes a constraint out of the solver before freeing it."""
-    with bpy.context.temp_override(scene=scene, selected_objects=helpers):
-        if bpy.ops.object.delete.poll():
-            names = [helper.name for helper in helpers]
-            meshes = [helper.data for helper in helpers if helper.data]
-            bpy.ops.object.delete(confirm=False)
-            objects.delete(bpy.data.objects[name] for name in names if name in bpy.data.objects)
-            bpy.data.batch_remove(
-                [mesh for mesh in bpy.data.meshes if mesh in meshes and not mesh.users]
-            )
+def _retire(scene: Any, helpers: list[Any]) -> None:
+    """The solver keeps a pointer to a deleted constraint, and crashes on it at its next step.
+
+    So helpers are switched off and set aside, until `sweep` knows that it will start afresh.
+    """
+    world, retired = scene.rigidbody_world, shot(scene).retired
+    kept = [*retired.objects] if retired else []
+    shot(scene).retired = objects.helper_collection(retired, ".Waterworks Retired", kept + helpers)
+    for helper in helpers:
+        if settings := helper.rigid_body_constraint:
+            settings.enabled, settings.object1, settings.object2 = False, None, None
+        (world.constraints if kind_of(helper) == Kind.MOTOR else world.collection).objects.unlink(helper)
+    solver.outdate(scene)

@@ -24,8 +24,19 @@ def ensure_world(scene: Any) -> Any:
     world = scene.rigidbody_world
     if world.collection is None:
         world.collection = bpy.data.collections.new("RigidBodyWorld")
-        world.collection[objects.ROLE] = "Rigid Bodies"
     return world
+
+
+def drop_world_if_unused(scene: Any) -> None:
+    world = scene.rigidbody_world
+    if world and scene.is_property_set("waterworks") and shot(scene).owns_rigid_world:
+        lists = [collection for collection in (world.collection, world.constraints) if collection]
+        if not any(collection.all_objects for collection in lists):
+            world.collection = world.constraints = None
+            with bpy.context.temp_override(scene=scene):
+                bpy.ops.rigidbody.world_remove()
+            shot(scene).owns_rigid_world = False
+            bpy.data.batch_remove([collection for collection in lists if collection.users == 0])
 
 
 def cover_frame_range(scene: Any) -> None:

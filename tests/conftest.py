@@ -1,0 +1,35 @@
+import sys
+import traceback
+
+import pytest
+from hypothesis import settings
+
+import waterworks
+from support import scenes
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def registered():
+    waterworks.register()
+    yield
+    waterworks.unregister()
+
+
+@pytest.fixture(autouse=True)
+def empty_file(registered, monkeypatch):
+    """Blender only prints an exception in a handler, which here fails the test."""
+    raised = []
+    monkeypatch.setattr(sys, "excepthook", lambda *e: raised.extend(traceback.format_exception(*e)))
+    scenes.reset()
+    yield
+    assert not raised, "".join(raised[:40])
+
+
+@pytest.fixture
+def gpu_context(empty_file):
+    from support import offscreen
+
+    offscreen.start()

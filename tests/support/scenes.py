@@ -1,0 +1,199 @@
+"""Builds scenes through the public operators, as a user's script would."""
+
+import math
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+MODELS = ROOT.parent / "shared" / "models"
+ww = bpy.ops.waterworks
+
+
+def reset():
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.context.scene.frame_end = 2000
+
+
+def scene():
+    return bpy.context.scene
+
+
+def update():
+    bpy.context.view_layer.update()
+
+
+def assign(owner, **values):
+    for name, value in values.items():
+        setattr(owner, name, value)
+    return owner
+
+
+def select(*objects):
+    update()
+    for obj in bpy.context.view_layer.objects:
+        obj.select_set(obj in objects)
+    bpy.context.view_layer.objects.active = objects[-1] if objects else None
+
+
+def play(last, first=None, each=None):
+    """Returns what `each` gives at every frame."""
+    results = []
+    for frame in range(scene().frame_start if first is None else first, last + 1):
+        scene().frame_set(frame)
+        results.append(each and each())
+    return results
+
+
+def key(owner, name, values, interpolation="LINEAR"):
+    """`values` is by frame."""
+    from waterworks import compat
+
+    for frame, value in values.items():
+        setattr(owner, name, value)
+        owner.keyframe_insert(name, frame=frame)
+    for curve in compat.fcurves(owner.id_data.animation_data):
+        if curve.data_path == owner.path_from_id(name):
+            for point in curve.keyframe_points:
+                if point.interpolation != "CONSTANT":
+                    point.interpolation = interpolation
+            curve.update()
+
+
+def mesh(name, vertices, faces, **properties):
+    data = bpy.data.meshes.new(name)
+    data.from_pydata([tuple(vertex) for vertex in vertices], [], faces)
+    obj = assign(bpy.data.objects.new(name, data), **properties)
+    scene().collection.objects.link(obj)
+    return obj
+
+
+BOX_FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+BOX_CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)]) / 2
+
+
+def box(size, location=(0, 0, 0), name="Box", offset=(0, 0, 0), lid=True, **properties):
+    faces = BOX_FACES if lid else BOX_FACES[:-1]
+    return mesh(name, BOX_CORNERS * size + offset, faces, location=location, **properties)
+
+
+def slab(location=(0, 0, 0.3), roll=20, **properties):
+    turn = (math.radians(roll), 0, 0)
+    return box((2, 2, 0.5), location, "Slab", rotation_euler=turn, **properties)
+
+
+def sheet(size=100, location=(0, 0, 0), name="Ground", **properties):
+    corners = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]) * size / 2
+    return mesh(name, corners, [(0, 1, 2, 3)], location=location, **properties)
+
+
+def sphere(diameter, location=(0, 0, 0)):
+    bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=5, radius=diameter / 2, location=location)
+    return bpy.context.object
+
+
+def model(name):
+    if not (MODELS / name).exists():
+        pytest.skip(f"{name} is not in ../shared/models")
+    if name.endswith(".stl"):
+        bpy.ops.wm.stl_import(filepath=str(MODELS / name))
+    else:
+        bpy.ops.wm.obj_import(filepath=str(MODELS / name))
+    return bpy.context.selected_objects[0]
+
+
+def camera(location=(0, 0, 0), rotation=(90, 0, 0), **lens):
+    """By default it looks along +Y."""
+    obj = bpy.data.objects.new("Camera", assign(bpy.data.cameras.new("Camera"), **lens))
+    assign(obj, location=location, rotation_euler=np.radians(rotation))
+    scene().collection.objects.link(obj)
+    scene().camera = scene().camera or obj
+    return obj
+
+
+def water(location=(0, 0, 0), **settings):
+    ww.add_water()
+    obj = assign(bpy.context.object, location=location)
+    assign(obj.waterworks.water, **{"wave_height": 0, "size": 400} | settings)
+    return obj
+
+
+def ocean(**settings):
+    obj = sheet(1, name="Ocean")
+    modifier = obj.modifiers.new("Ocean", "OCEAN")
+    usual = {"resolution": 10, "viewport_resolution": 10, "spatial_size": 20, "choppiness": 1}
+    assign(modifier, **usual | {"wind_velocity": 4, "wave_scale": 0.5} | settings)
+    key(modifier, "time", {1: 1, 2401: 101})
+    select(obj)
+    ww.make_water()
+    return obj
+
+
+def floating(*objects, **arguments):
+    select(*objects)
+    ww.make_float(**arguments)
+    return objects[0]
+
+
+def rigid(obj, **settings):
+    select(obj)
+    bpy.ops.rigidbody.object_add()
+    assign(obj.rigid_body, **settings)
+    return obj
+
+
+def constraint(kind, first, second, location=(0, 0, 0)):
+    bpy.ops.object.empty_add(location=location)
+    obj = bpy.context.object
+    bpy.ops.rigidbody.constraint_add(type=kind)
+    # Blender 4.2 on its own reads freed memory when it closes a file whose constraint has this on.
+    assign(obj.rigid_body_constraint, object1=first, object2=second, disable_collisions=False)
+    return obj
+
+
+def jet(location=(0, 0, 0), elevation=45, **settings):
+    """10 m/s toward +X, with no drag, spread or splash."""
+    ww.add_jet()
+    turn = (0, math.radians(90 - elevation), 0)
+    obj = assign(bpy.context.object, location=location, rotation_euler=turn)
+    assign(obj.waterworks.jet, **{"speed": 10, "air_drag": 0, "splash": 0} | settings)
+    return obj
+
+
+def snow(**settings):
+    if scene().camera is None:
+        camera()
+    ww.add_snow()
+    obj = bpy.context.object
+    assign(obj.waterworks.snow, **settings)
+    return obj
+
+
+def position(obj):
+    return np.array(obj.matrix_world.translation)
+
+
+def tilt(obj):
+    """Degrees between the object's Z axis and the vertical."""
+    axis = obj.matrix_world.col[2].xyz.normalized()
+    return math.degrees(math.atan2(axis.xy.length, abs(axis.z)))
+
+
+def world_vertices(obj):
+    evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    vertices = np.empty((len(evaluated.data.vertices), 3), np.float32)
+    evaluated.data.vertices.foreach_get("co", vertices.ravel())
+    matrix = np.array(obj.matrix_world)
+    return vertices @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def draft(obj, level=0):
+    return level - world_vertices(obj)[:, 2].min()
+
+
+def inventory():
+    """The name of every data-block, to show that nothing was changed or left behind."""
+    kinds = ("objects", "meshes", "materials", "node_groups", "collections", "images")
+    return {kind: sorted(getattr(bpy.data, kind).keys()) for kind in kinds}
