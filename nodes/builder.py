@@ -1,9 +1,7 @@
 """Builds node trees from Python expressions: `a * b + 1` makes two math nodes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
-
-import bpy
 
 ROLE = "waterworks_role"  # a custom property that names our trees and materials in any language
 PREFIX = "ww_"  # of our attributes, clear of those that Blender and Cycles give a meaning
@@ -86,6 +84,7 @@ class Tree:
     def __init__(self, node_tree: Any) -> None:
         self.node_tree = node_tree
         node_tree.nodes.clear()
+        self._sources: dict[object, Value] = {}
 
     def outputs(self, kind: str, *inputs: Any, **named: Any) -> list[Value]:
         """Adds a node. Lower-case keywords set its properties, and capitalised ones its inputs."""
@@ -105,6 +104,13 @@ class Tree:
     def node(self, kind: str, *inputs: Any, **named: Any) -> Value:
         """Adds a node and gives its first output."""
         return self.outputs(kind, *inputs, **named)[0]
+
+    def source(self, kind: str, *inputs: Any, **named: Any) -> Value:
+        """As `node`, but all who ask for the same get one node. Each costs the file 3 kB."""
+        key = (kind, inputs, tuple(named.items()))
+        if key not in self._sources:
+            self._sources[key] = self.node(kind, *inputs, **named)
+        return self._sources[key]
 
     def named_outputs(self, kind: str, *inputs: Any, **named: Any) -> dict[str, Value]:
         return {value.socket.name: value for value in self.outputs(kind, *inputs, **named)}
@@ -130,8 +136,7 @@ class Tree:
         return self.node("ShaderNodeCombineXYZ", x, y, z)
 
     def mix(self, a: Any, b: Any, share: Any) -> Value:
-        kind = "VECTOR" if _is_vector(a) or _is_vector(b) else "FLOAT"
-        return self.node("ShaderNodeMix", share, a, b, data_type=kind, clamp_factor=False)
+        return self.math("SUBTRACT", b, a).times_plus(share, a)
 
     def switch(self, condition: Value, if_true: Any, if_false: Any, kind: str = "") -> Value:
         """With a condition that is not a field, only the chosen side is evaluated."""
@@ -144,11 +149,11 @@ class Tree:
 
     def attribute(self, name: str, is_vector: bool = False) -> Value:
         kind = "FLOAT_VECTOR" if is_vector else "FLOAT"
-        return self.node("GeometryNodeInputNamedAttribute", PREFIX + name, data_type=kind)
+        return self.source("GeometryNodeInputNamedAttribute", PREFIX + name, data_type=kind)
 
     def sample(self, geometry: Value, field: Value, index: Any) -> Value:
         kind = _DATA_TYPES[field.socket.type]
-        return self.node("GeometryNodeSampleIndex", geometry, field, index, data_type=kind)
+        return self.source("GeometryNodeSampleIndex", geometry, field, index, data_type=kind)
 
     def capture(self, geometry: Value, fields: Sequence[Value]) -> tuple[Value, list[Value]]:
         """Evaluates fields on points in one pass. Each later use would else evaluate it anew."""
@@ -179,13 +184,11 @@ class Tree:
         return result
 
     def object_transform(self) -> Value:
-        this = self.node("GeometryNodeSelfObject")
-        return self.named_outputs("GeometryNodeObjectInfo", this)["Transform"]
+        return self.source("GeometryNodeObjectInfo", self.source("GeometryNodeSelfObject"))
 
-    def to_local(self, geometry: Value) -> Value:
-        """Takes geometry in world space to the modified object's."""
-        inverse = self.node("FunctionNodeInvertMatrix", self.object_transform())
-        position = self.node("GeometryNodeInputPosition")
+    def to_local(self, geometry: Value, position: Value) -> Value:
+        """Sets positions that are given in world space."""
+        inverse = self.source("FunctionNodeInvertMatrix", self.object_transform())
         local = self.node("FunctionNodeTransformPoint", position, inverse)
         return self.node("GeometryNodeSetPosition", geometry, Position=local)
 
@@ -209,23 +212,3 @@ class Tree:
             column = column_of(node)
             heights[column] = heights.get(column, -1) + 1
             node.location, node.select = (-220 * column, -220 * heights[column]), False
-
-
-Recipe = Callable[[Tree, dict[str, Value]], Value]
-
-
-def geometry_group(name: str, recipe: Recipe, **inputs: str) -> Any:
-    """The file's group of this name, built on first use. `inputs` give their socket types."""
-    for group in bpy.data.node_groups:
-        if group.get(ROLE) == name and group.library is None:
-            return group
-    group = bpy.data.node_groups.new(name, "GeometryNodeTree")
-    group[ROLE] = name
-    interface: Any = group.interface
-    interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
-    for key, kind in {"Geometry": "Geometry", **inputs}.items():
-        interface.new_socket(key.replace("_", " "), socket_type=f"NodeSocket{kind}")
-    tree = Tree(group)
-    tree.outputs("NodeGroupOutput", recipe(tree, tree.named_outputs("NodeGroupInput")))
-    tree.arrange()
-    return group

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from .builder import Tree, Value, geometry_group
+from .builder import Tree, Value
+from .groups import geometry_group
 from .timeline import Row
 
 _THINNEST = 2e-4  # m; thinner snow would flicker against the surface under it
@@ -18,7 +19,7 @@ def _cover(tree: Tree, inputs: dict[str, Value]) -> Value:
     # The rim is a quarter of an ellipse, half again as wide as the snow is deep.
     from_top = (1 - tree.attribute("inset") / (depth * 1.5)).saturated()
     profile = (1 - from_top * from_top).apply("SQRT")
-    position = tree.node("GeometryNodeInputPosition")
+    position = tree.source("GeometryNodeInputPosition")
     world = tree.node("FunctionNodeTransformDirection", position, tree.object_transform())
     lumps = tree.node("ShaderNodeTexNoise", world, Scale=1.3, Detail=1.0).times_plus(0.5, 0.75)
     mesh, (height,) = tree.capture(mesh, [depth * profile * lumps * tree.attribute("share")])

@@ -5,17 +5,34 @@ topology holds while the shutter is open.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from .. import compat
 from ..physics.jet import shape
-from ..physics.jet.packets import STORED, VECTORS, WATER
+from ..physics.jet.packets import VECTORS, WATER
 from ..physics.jet.tracing import MAX_LATENESS
-from .builder import Tree, Value, geometry_group
+from .builder import Tree, Value
+from .groups import geometry_group, part
 
 _TUBE_SIDES = 10
-Packet = dict[str, Value]
+
+
+class Packet(dict[str, Value]):
+    """Fields by name. Each gets its nodes when it is first asked for."""
+
+    def __init__(self, read: Callable[[str], Value]) -> None:
+        super().__init__()
+        self._read = read
+
+    def __missing__(self, name: str) -> Value:
+        self[name] = self._read(name)
+        return self[name]
+
+
+def _packet(tree: Tree) -> Packet:
+    return Packet(lambda name: tree.attribute(name, name in VECTORS))
 
 
 def jet_group() -> Any:
@@ -38,14 +55,19 @@ def _jet(tree: Tree, inputs: dict[str, Value]) -> Value:
     frame, fps = tree.frame(), inputs["Frame Rate"]
     whole = (frame + 0.5).apply("FLOOR")
     reach = (inputs["Shutter"] / fps).max(1e-6)
-    moment = _Moment(tree, inputs["Geometry"], whole / fps, (frame - whole) / fps, reach)
-    packet = {name: tree.attribute(name, name in VECTORS) for name in STORED}
-
-    is_alive = (packet["birth"] < moment.now) * (packet["end"] > moment.now)
-    packets = tree.node("GeometryNodeMeshToPoints", moment.mesh, is_alive, mode="FACES")
+    mesh, now, packet = inputs["Geometry"], whole / fps, _packet(tree)
+    times = mesh, now, (frame - whole) / fps, reach
+    is_alive = (packet["birth"] < now) * (packet["end"] > now)
+    packets = tree.node("GeometryNodeMeshToPoints", mesh, is_alive, mode="FACES")
     packets = tree.node("GeometryNodeSortElements", packets, Sort_Weight=packet["order"])
     share = tree.switch(tree.node("GeometryNodeIsViewport"), inputs["Viewport Share"], 1)
-    water = tree.join(_stream(moment, packets, packet), _drops(moment, packets, packet, share))
+    clear, landing, landed = _drop_counts(tree, now, reach, share)
+    water = tree.join(
+        *_stream(tree, *times, packets),
+        *_in_the_clear(tree, *times, packets, clear),
+        *_landing(tree, *times, packets, landing),
+        *_splashing(tree, *times, packets, landed),
+    )
     return tree.node("GeometryNodeSetMaterial", water, Material=inputs["Material"])
 
 
@@ -57,49 +79,53 @@ def _expand(
     Looking the fields up is several times as fast as copying them to every point.
     """
     count = tree.node("GeometryNodeAttributeDomainSize", packets, component="POINTCLOUD")
-    index = tree.node("GeometryNodeInputIndex")
+    index = tree.source("GeometryNodeInputIndex")
     seeds, (owner,) = tree.capture(tree.node("GeometryNodePoints", count), [index])
     amount = tree.sample(packets, amount, index)
     points, rank = tree.outputs("GeometryNodeDuplicateElements", seeds, Amount=amount)
-    return points, rank, {name: tree.sample(packets, f, owner) for name, f in packet.items()}
+    return points, rank, Packet(lambda name: tree.sample(packets, packet[name], owner))
 
 
-def _coast(rate: Any, time: Value) -> tuple[Value, Value]:
+@part("Coast", "Distance", "Speed")
+def _coast(tree: Tree, rate: Value, time: Value) -> list[Value]:
     z = time * rate
     half = z.times_plus(0.5, 1)
     q = z.times_plus(half, 1)
-    return time * half / q, (z + 1) / (q * q)
+    return [time * half / q, (z + 1) / (q * q)]
 
 
-def _fall(rate: Any, time: Value) -> tuple[Value, Value]:
+@part("Fall", "Distance", "Speed")
+def _fall(tree: Tree, rate: Value, time: Value) -> list[Value]:
     z = time * rate
     q = z.times_plus(z.times_plus(0.5, 1), 1)
     over = time / q
     rise = z.times_plus(z.times_plus(z.times_plus(0.25, 1), 2), 1)
-    return time * over * z.times_plus(0.5, 0.5), over * rise / q
+    return [time * over * z.times_plus(0.5, 0.5), over * rise / q]
+
+
+@part("Arc", "Position", "Velocity")
+def _along_arc(
+    tree: Tree, age: Value, origin: Value, launch: Value, stray: Value, gravity: Value,
+    wind: Value, breakup: Value, drag_launch: Value, drag_fall: Value,
+) -> list[Value]:  # fmt: skip
+    whole = age.min(breakup)
+    broken = age - whole
+    (a, da), (b, db) = _coast(tree, drag_launch, broken), _fall(tree, drag_fall, broken)
+    through_air = stray.times_plus(broken > 0, gravity.times_plus(whole, launch) - wind)
+    position = gravity.times_plus(whole * 0.5, launch).times_plus(whole, origin)
+    position = gravity.times_plus(b, through_air.times_plus(a, wind.times_plus(broken, position)))
+    return [position, gravity.times_plus(db, through_air.times_plus(da, wind))]
 
 
 class _Arc:
-    def __init__(self, tree: Tree, packet: Packet, share: Value, stray: Value | None) -> None:
-        self._packet, self._stray = packet, stray
+    def __init__(self, tree: Tree, packet: Packet, share: Any, stray: Any = (0, 0, 0)) -> None:
         self.launch = tree.mix(packet["velocity"], packet["velocity_end"], share)
-        self._origin = tree.mix(packet["origin"], packet["origin_end"], share)
+        origin = tree.mix(packet["origin"], packet["origin_end"], share)
+        names = ("gravity", "wind", "breakup", "drag_launch", "drag_fall")
+        self._inputs = origin, self.launch, stray, *(packet[name] for name in names)
 
-    def at(self, age: Value) -> tuple[Value, Value]:
-        packet = self._packet
-        gravity, wind = packet["gravity"], packet["wind"]
-        whole = age.min(packet["breakup"])
-        broken = age - whole
-        a, da = _coast(packet["drag_launch"], broken)
-        b, db = _fall(packet["drag_fall"], broken)
-        through_air = gravity.times_plus(whole, self.launch) - wind
-        if self._stray:
-            through_air = self._stray.times_plus(broken > 0, through_air)
-        position = gravity.times_plus(whole * 0.5, self.launch).times_plus(whole, self._origin)
-        position = gravity.times_plus(
-            b, through_air.times_plus(a, wind.times_plus(broken, position))
-        )
-        return position, gravity.times_plus(db, through_air.times_plus(da, wind))
+    def at(self, age: Value) -> list[Value]:
+        return _along_arc(age.tree, age, *self._inputs)
 
 
 def _over_life(moment: _Moment, progress: Value, is_splash: bool) -> Value:
@@ -134,8 +160,11 @@ def _finish(moment: _Moment, geometry: Value, position: Value, velocity: Value) 
     return moment.tree.store(geometry, velocity=velocity)
 
 
-def _stream(moment: _Moment, packets: Value, packet: Packet) -> Value:
-    tree = moment.tree
+@part("Stream", "Tube")
+def _stream(
+    tree: Tree, mesh: Value, now: Value, late: Value, reach: Value, packets: Value
+) -> list[Value]:
+    moment, packet = _Moment(tree, mesh, now, late, reach), _packet(tree)
     elapsed = moment.now - packet["birth"]
     oldest = packet["flight"].min(packet["breakup"] * shape.STREAM_END)
     head = ((elapsed - oldest) / packet["span"]).saturated()
@@ -143,19 +172,19 @@ def _stream(moment: _Moment, packets: Value, packet: Packet) -> Value:
     packets = tree.keep(packets, (tail > head) * (packet["diameter"] > 0))
 
     # A piece that starts where the one before it ends shares its ring, and its curve.
-    index = tree.node("GeometryNodeInputIndex")
+    index = tree.source("GeometryNodeInputIndex")
     ends_at = tail.times_plus(packet["span"], packet["birth"])
     before = tree.node("GeometryNodeFieldAtIndex", Index=index - 1, Value=ends_at)
     gap = (head.times_plus(packet["span"], packet["birth"]) - before).apply("ABSOLUTE")
     joins = (gap < packet["span"] * 0.05) * (index > 0)
     run = tree.node("GeometryNodeAccumulateField", 1 - joins)
-    extras = {"head": head, "tail": tail, "joins": joins, "run": run}
-    points, ring, packet = _expand(tree, packets, packet | extras, shape.RINGS + 1 - joins)
+    packet.update(head=head, tail=tail, joins=joins, run=run)
+    points, ring, packet = _expand(tree, packets, packet, shape.RINGS + 1 - joins)
 
     share = tree.mix(packet["head"], packet["tail"], (ring + packet["joins"]) / shape.RINGS)
     left_at = share.times_plus(packet["span"], packet["birth"])
     age = (moment.now - left_at).max(0)
-    arc = _Arc(tree, packet, share, None)
+    arc = _Arc(tree, packet, share)
     position, velocity = arc.at(age)
     speed = velocity.apply("LENGTH") + 1e-6
     width = (arc.launch.apply("LENGTH") / speed).apply("SQRT").min(1.4) * packet["diameter"] / 2
@@ -180,9 +209,9 @@ def _stream(moment: _Moment, packets: Value, packet: Packet) -> Value:
     position, velocity, radius, opacity, normal, plane, run = captured
     points = tree.node("GeometryNodeSetPosition", points, Position=position)
     tube = _tube(tree, tree.node("GeometryNodePointsToCurves", points, run), radius)
-    position = tree.node("GeometryNodeInputPosition")
+    position = tree.source("GeometryNodeInputPosition")
     position = normal.times_plus((plane - position.dot(normal)).max(0), position)
-    return tree.store(_finish(moment, tube, position, velocity), ww_opacity=opacity)
+    return [tree.store(_finish(moment, tube, position, velocity), ww_opacity=opacity)]
 
 
 def _tube(tree: Tree, curves: Value, radius: Value) -> Value:
@@ -197,9 +226,9 @@ def _tube(tree: Tree, curves: Value, radius: Value) -> Value:
 class _Drops:
     """The drops of some packets, each up to its landing."""
 
-    def __init__(self, moment: _Moment, packets: Value, packet: Packet, amount: Value) -> None:
+    def __init__(self, moment: _Moment, packets: Value, amount: Value) -> None:
         tree = moment.tree
-        self.points, self.rank, packet = _expand(tree, packets, packet, amount)
+        self.points, self.rank, packet = _expand(tree, packets, _packet(tree), amount)
         self.packet, self.seed = packet, packet["seed"] * 3
         chance = tree.random(self.rank, self.seed)
         share, jitter, self.reach = chance[0], chance[1], chance[2]
@@ -220,35 +249,48 @@ class _Drops:
         return (gap / closing).min(flight * MAX_LATENESS).max(-flight) + flight
 
 
-def _drops(moment: _Moment, packets: Value, packet: Packet, share: Value) -> Value:
-    tree = moment.tree
-    elapsed = moment.now - packet["birth"]
+@part("Drop Counts", "Clear", "Landing", "Landed")
+def _drop_counts(tree: Tree, now: Value, reach: Value, share: Value) -> list[Value]:
+    packet = _packet(tree)
+    elapsed = now - packet["birth"]
     amount = (packet["drops"] * share).apply("CEIL")
     # Most packets are clear of their surface or long past it, and need half of the work.
     is_ripe = elapsed > packet["breakup"] * shape.DROPS_START
     has_landed = elapsed > packet["flight"].times_plus(1 + MAX_LATENESS, packet["span"])
-    may_land = _may_land(moment, packet, elapsed)
+    may_land = _may_land(packet, elapsed + reach)
     splashes = (packet["kind"] > 0) * (packet["splash"] > 0)
-    clear = _Drops(moment, packets, packet, amount * is_ripe * (1 - may_land))
-    landing = _Drops(moment, packets, packet, amount * is_ripe * may_land * (1 - has_landed))
-    landed = _Drops(moment, packets, packet, amount * may_land * splashes)
-    return tree.join(
-        _flying(moment, clear, clear.packet["flight"]),
-        _flying(moment, landing, landing.landing_age()),
-        _splashing(moment, landed),
-    )
+    flying, near = amount * is_ripe, amount * may_land
+    return [flying * (1 - may_land), near * is_ripe * (1 - has_landed), near * splashes]
 
 
-def _may_land(moment: _Moment, packet: Packet, elapsed: Value) -> Value:
+def _may_land(packet: Packet, elapsed: Value) -> Value:
     """Whether any drop of a packet can reach its plane before the shutter closes."""
-    tree, flight = moment.tree, packet["flight"]
-    velocity = _Arc(tree, packet, flight * 0 + 0.5, None).at(flight)[1]
+    tree, flight = elapsed.tree, packet["flight"]
+    velocity = _Arc(tree, packet, 0.5).at(flight)[1]
     swept = (packet["velocity_end"] - packet["velocity"]).apply("LENGTH") + packet["scatter"]
     slid = (packet["origin_end"] - packet["origin"]).apply("LENGTH") + packet["drop_size"]
     slid = packet["hit_velocity"].apply("LENGTH").times_plus(packet["span"], slid)
     closing = (packet["hit_velocity"] - velocity).dot(packet["hit_normal"]) - swept
     early = swept.times_plus(flight, slid) / closing.max(0.1) * (packet["kind"] > 0)
-    return elapsed + moment.reach > flight - early
+    return elapsed > flight - early
+
+
+@part("Drops in the Clear", "Points")
+def _in_the_clear(
+    tree: Tree, mesh: Value, now: Value, late: Value, reach: Value, packets: Value, amount: Value
+) -> list[Value]:
+    moment = _Moment(tree, mesh, now, late, reach)
+    drops = _Drops(moment, packets, amount)
+    return [_flying(moment, drops, drops.packet["flight"])]
+
+
+@part("Drops Landing", "Points")
+def _landing(
+    tree: Tree, mesh: Value, now: Value, late: Value, reach: Value, packets: Value, amount: Value
+) -> list[Value]:
+    moment = _Moment(tree, mesh, now, late, reach)
+    drops = _Drops(moment, packets, amount)
+    return [_flying(moment, drops, drops.landing_age())]
 
 
 def _flying(moment: _Moment, drops: _Drops, lands_at: Value) -> Value:
@@ -262,8 +304,13 @@ def _flying(moment: _Moment, drops: _Drops, lands_at: Value) -> Value:
     return _points(moment, drops, position, velocity, radius, curves[1] * fade)
 
 
-def _splashing(moment: _Moment, drops: _Drops) -> Value:
-    tree, packet = moment.tree, drops.packet
+@part("Splash", "Points")
+def _splashing(
+    tree: Tree, mesh: Value, now: Value, late: Value, reach: Value, packets: Value, amount: Value
+) -> list[Value]:
+    moment = _Moment(tree, mesh, now, late, reach)
+    drops = _Drops(moment, packets, amount)
+    packet = drops.packet
     chance = tree.random(drops.rank, drops.seed + 2)
     outward, lift, luck = chance[0], chance[1], chance[2]
     normal, strength, carried = packet["hit_normal"], packet["splash"], packet["hit_velocity"]
@@ -282,8 +329,8 @@ def _splashing(moment: _Moment, drops: _Drops) -> Value:
     thrown = ring.times_plus(ring_speed, normal.times_plus(lift_speed, along * onward))
 
     age = drops.age - lands_at
-    a, da = _coast(shape.SPLASH_DRAG, age)
-    b, db = _fall(shape.SPLASH_DRAG / 2, age)
+    a, da = _coast(tree, shape.SPLASH_DRAG, age)
+    b, db = _fall(tree, shape.SPLASH_DRAG / 2, age)
     position = packet["gravity"].times_plus(b, thrown.times_plus(a, carried.times_plus(age, start)))
     velocity = packet["gravity"].times_plus(db, thrown.times_plus(da, carried))
 
@@ -300,7 +347,7 @@ def _splashing(moment: _Moment, drops: _Drops) -> Value:
     shows = shows * (position[2] > packet["floor_height"] + radius)
     clear_for = (height + sunk) / ((velocity - carried).dot(normal).apply("ABSOLUTE") + 1e-6)
     velocity = _blurred(moment, velocity, age, clear_for)
-    return _points(moment, drops, position, velocity, radius * shows, curves[1])
+    return [_points(moment, drops, position, velocity, radius * shows, curves[1])]
 
 
 def _points(

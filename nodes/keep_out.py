@@ -6,7 +6,8 @@ and every vertex keeps its true place in an attribute.
 
 from typing import Any
 
-from .builder import PREFIX, Tree, Value, geometry_group
+from .builder import PREFIX, Tree, Value
+from .groups import geometry_group
 
 SURFACE = PREFIX + "surface"
 _LEVELS = 7  # of subdivision, at most
@@ -18,7 +19,7 @@ def keep_out_group() -> Any:
 
 
 def _keep_out(tree: Tree, inputs: dict[str, Value]) -> Value:
-    water, position = inputs["Geometry"], tree.node("GeometryNodeInputPosition")
+    water, position = inputs["Geometry"], tree.source("GeometryNodeInputPosition")
     boats = tree.node("GeometryNodeCollectionInfo", inputs["Boats"], transform_space="RELATIVE")
     boats = tree.node("GeometryNodeRealizeInstances", boats)
     hull = tree.named_outputs("GeometryNodeProximity", boats)

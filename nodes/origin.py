@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from .builder import Tree, Value, geometry_group
+from .builder import Tree, Value
+from .groups import geometry_group
 
 
 def origin_group() -> Any:

@@ -5,22 +5,36 @@ flake wraps, appears or vanishes while the shutter is open.
 """
 
 import math
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Literal
 
 from ..physics.snow import flakes as model
 from ..physics.snow.layers import SLOTS
-from .builder import Tree, Value, geometry_group
+from .builder import Tree, Value
+from .groups import geometry_group
 from .timeline import Row
 
-ROUND, IMAGE, OBJECT = range(3)  # the Look input
 _FAINTEST = 0.004
 
 
-def snow_group() -> Any:
+@dataclass(frozen=True)
+class Features:
+    """A tree holds the nodes of only these, which keeps it under a megabyte of the file."""
+
+    look: Literal["Round", "Streaks", "Image", "Object"] = "Round"
+    shelter: bool = False
+    loop: bool = False
+
+    @property
+    def variant(self) -> str:
+        return self.look + " Sheltered" * self.shelter + " Looped" * self.loop
+
+
+def snow_group(features: Features) -> Any:
     return geometry_group(
-        "Waterworks Snow", _snow, Material="Material", Look="Int", Flake="Object",
-        Shelter="Collection",
+        "Waterworks Snow", partial(_snow, features), features.variant, Material="Material",
+        Flake="Object", Shelter="Collection",
     )  # fmt: skip
 
 
@@ -33,45 +47,42 @@ class _Flakes:
     turn: Value  # radians of tumble
 
 
-def _snow(tree: Tree, inputs: dict[str, Value]) -> Value:
+def _snow(features: Features, tree: Tree, inputs: dict[str, Value]) -> Value:
     table, frame = inputs["Geometry"], tree.frame()
-    whole = (frame + 0.5).apply("FLOOR")
-    view = Row(tree, table, whole)
-    loop = view.held("loop", True)
-    looped = loop[0] + tree.math("FLOORED_MODULO", whole - loop[0], loop[1])
-    looped = tree.switch(loop[1] > 0, looped, whole)
-    row = Row(tree, table, looped)
+    looped = whole = (frame + 0.5).apply("FLOOR")
+    row = view = Row(tree, table, whole)
+    if features.loop:
+        loop = view.held("loop", True)
+        looped = loop[0] + tree.math("FLOORED_MODULO", whole - loop[0], loop[1])
+        row = Row(tree, table, looped)
     eye, gaze = _camera(tree, view)
 
-    count = row.held("count")
     share = tree.switch(tree.node("GeometryNodeIsViewport"), row.held("viewport_share"), 1)
-    count = (count * share).apply("CEIL")
-    layers: Any = 0
-    for slot in range(SLOTS):
-        layers = layers + (view.held(f"look{slot}", True)[1] > 0)
+    count, layers = (row.held("count") * share).apply("CEIL"), view.held("slots")
     seeds = tree.node("GeometryNodePoints", layers)
     points, index = tree.outputs("GeometryNodeDuplicateElements", seeds, Amount=count)
-    slot_of = ((tree.node("GeometryNodeInputIndex") - index) / count).apply("ROUND")
-    box, look = (_by_slot(tree, view, name, slot_of, layers) for name in ("box", "look"))
+    slot = ((tree.source("GeometryNodeInputIndex") - index) / count).apply("ROUND")
+    box, look = (_by_slot(tree, view, name, slot, layers) for name in ("box", "look"))
 
-    flakes = _flakes(tree, row, looped, loop, index, box, look, eye, gaze)
+    flakes = _flakes(tree, row, looped, features, index, box, look, eye, gaze)
     points, captured = tree.capture(points, list(vars(flakes).values()))
     flakes = _Flakes(*captured)
-    points = tree.node("GeometryNodeSetID", points, ID=tree.node("GeometryNodeInputIndex"))
+    if features.look == "Object":  # renderers match instances by it, to blur them
+        points = tree.node("GeometryNodeSetID", points, ID=tree.source("GeometryNodeInputIndex"))
     points = tree.keep(points, flakes.opacity > _FAINTEST)
-    open_air = tree.keep(points, 1 - _is_sheltered(tree, row, inputs["Shelter"], flakes.position))
-    points = tree.switch(row.held("shelter"), open_air, points, "GEOMETRY")
-
+    if features.shelter:
+        points = tree.keep(points, 1 - _is_sheltered(tree, row, inputs["Shelter"], flakes.position))
     moved = flakes.velocity.times_plus((frame - whole) / row.held("fps"), flakes.position)
-    points = tree.node("GeometryNodeSetPosition", points, Position=moved)
-    look_is, streak = inputs["Look"], row.held("streak")
-    quads = _quads(tree, points, flakes, gaze, streak, look_is)
-    dots = tree.node("GeometryNodeSetPointRadius", points, Radius=flakes.size / 2)
-    dots = _shaded(tree, dots, flakes.velocity, flakes.opacity)
-    result = tree.switch(look_is + streak > 0, quads, dots, "GEOMETRY")
-    result = tree.node("GeometryNodeSetMaterial", result, Material=inputs["Material"])
-    instances = _instances(tree, points, flakes, inputs["Flake"])
-    return tree.switch(look_is > IMAGE, instances, result, "GEOMETRY")
+
+    if features.look == "Round":
+        dots = tree.node("GeometryNodeSetPointRadius", points, Radius=flakes.size / 2)
+        result = _shaded(tree, dots, moved, flakes.velocity, flakes.opacity)
+    elif features.look == "Object":
+        return _instances(tree, tree.to_local(points, moved), flakes, inputs["Flake"])
+    else:
+        flakes = replace(flakes, position=moved)
+        result = _quads(tree, points, flakes, gaze, row.held("streak"), features.look == "Image")
+    return tree.node("GeometryNodeSetMaterial", result, Material=inputs["Material"])
 
 
 def _camera(tree: Tree, view: Row) -> tuple[Value, Value]:
@@ -102,7 +113,7 @@ def _flakes(
     tree: Tree,
     row: Row,
     frame: Value,
-    loop: Value,
+    features: Features,
     index: Value,
     box: Value,
     look: Value,
@@ -112,16 +123,22 @@ def _flakes(
     half, scale, opacity = box[0], look[0], look[1]
     seed = look[2].times_plus(model.SEEDS_A_LAYER, row.held("seed") * model.SEEDS)
     home, traits, phases = (tree.random(index, seed + offset) for offset in range(3))
-    chance, rank, renews_at = traits[0], traits[1], traits[2]
+    chance, rank = traits[0], traits[1]
 
-    loops, loop_time = loop[1] > 0, loop[1] / row.held("fps")
-    loop_share = (frame - loop[0]) / loop[1]
-    back = tree.switch(loops, loop_share > renews_at, 0)
-    time = frame / row.held("fps") - back * loop_time
-    drift = row.blended("drift", True) - row.held("loop_drift", True) * back
-    fallen = row.blended("fallen", True) - row.held("loop_fallen", True) * back
-    apart = ((loop_share + 0.5 - renews_at).apply("FRACTION") - 0.5).apply("ABSOLUTE")
-    opacity = opacity * tree.switch(loops, (apart * (loop_time / model.RENEWAL)).saturated(), 1)
+    time, drift, fallen = (
+        frame / row.held("fps"),
+        row.blended("drift", True),
+        row.blended("fallen", True),
+    )
+    if features.loop:
+        loop = row.held("loop", True)
+        loop_time, loop_share = loop[1] / row.held("fps"), (frame - loop[0]) / loop[1]
+        back = loop_share > traits[2]
+        time = time - back * loop_time
+        drift = drift - row.held("loop_drift", True) * back
+        fallen = fallen - row.held("loop_fallen", True) * back
+        apart = ((loop_share + 0.5 - traits[2]).apply("FRACTION") - 0.5).apply("ABSOLUTE")
+        opacity = opacity * (apart * (loop_time / model.RENEWAL)).saturated()
 
     gusts, squared = row.held("gusts"), chance * chance
     powers = tree.vector(1, chance, squared)
@@ -154,6 +171,8 @@ def _flakes(
     opacity = opacity * rank.times_plus(-20, row.held("intensity") * 21).saturated()
     variation, size = row.held("size_variation"), row.held("size") * scale
     size = squared.times_plus(size * variation * 2.4, size * (1 - variation * 0.8))
+    if features.look in ("Round", "Streaks"):
+        return _Flakes(position, velocity, size, opacity, size * 0)
     tumble = row.held("tumble")
     turn = (phases[0] * (tumble > 0) + (phases[1] * 2 - 1) * (tumble * time)) * math.tau
     return _Flakes(position, velocity, size, opacity, turn)
@@ -173,44 +192,40 @@ def _is_sheltered(tree: Tree, row: Row, colliders: Value, position: Value) -> Va
     )
 
 
-def _shaded(tree: Tree, geometry: Value, velocity: Value, opacity: Value) -> Value:
-    inverse = tree.node("FunctionNodeInvertMatrix", tree.object_transform())
+def _shaded(tree: Tree, geometry: Value, position: Value, velocity: Value, opacity: Value) -> Value:
+    inverse = tree.source("FunctionNodeInvertMatrix", tree.object_transform())
     velocity = tree.node("FunctionNodeTransformDirection", velocity, inverse)
-    return tree.store(tree.to_local(geometry), velocity=velocity, ww_opacity=opacity)
+    return tree.store(tree.to_local(geometry, position), velocity=velocity, ww_opacity=opacity)
 
 
 def _quads(
-    tree: Tree, points: Value, flakes: _Flakes, gaze: Value, streak: Value, look: Value
+    tree: Tree, points: Value, flakes: _Flakes, gaze: Value, streak: Value, is_image: bool
 ) -> Value:
     count = tree.node("GeometryNodeAttributeDomainSize", points, component="POINTCLOUD")
     quad = tree.node("GeometryNodeMeshGrid", 2, 2, 2, 2)
     quads, index = tree.outputs("GeometryNodeDuplicateElements", quad, Amount=count, domain="FACE")
-    position = tree.node("GeometryNodeInputPosition")
+    position = tree.source("GeometryNodeInputPosition")
     centre, velocity, size, opacity, turn = (
-        tree.sample(points, field, index)
-        for field in (position, flakes.velocity, flakes.size, flakes.opacity, flakes.turn)
+        tree.sample(points, field, index) for field in vars(flakes).values()
     )
     right = gaze.cross((0, 1e-4, 1)).apply("NORMALIZE")
     up = right.cross(gaze)
-    is_image = look > ROUND
-    turn = turn * is_image
-    cosine, sine = turn.apply("COSINE"), turn.apply("SINE")
-    x, y = (
-        position[0] * (turn * 0.7).apply("COSINE").apply("ABSOLUTE").times_plus(0.6, 0.4),
-        position[1],
-    )
-    corner = right * (x * cosine - y * sine) + up * (x * sine + y * cosine)
+    x, y = position[0], position[1]
+    if is_image:
+        cosine, sine = turn.apply("COSINE"), turn.apply("SINE")
+        x = x * (turn * 0.7).apply("COSINE").apply("ABSOLUTE").times_plus(0.6, 0.4)
+        x, y = x * cosine - y * sine, x.times_plus(sine, y * cosine)
+    corner = right.times_plus(x, up * y)
 
     across_view = velocity - gaze * velocity.dot(gaze)
     heading = across_view.apply("NORMALIZE")
     stretch = (across_view.apply("LENGTH") * streak / size).max(1)
     corner = heading.times_plus(corner.dot(heading) * (stretch - 1), corner)
     # The third number tells the material to draw a disc (1) or the image (2).
-    quads = tree.store(quads, ww_uv=position.times_plus(0.5, tree.vector(0.5, 0.5, is_image + 1)))
-    quads = tree.node(
-        "GeometryNodeSetPosition", quads, Position=corner.times_plus(size / 2, centre)
+    quads = tree.store(quads, ww_uv=position.times_plus(0.5, (0.5, 0.5, is_image + 1)))
+    return _shaded(
+        tree, quads, corner.times_plus(size / 2, centre), velocity, opacity / stretch.apply("SQRT")
     )
-    return _shaded(tree, quads, velocity, opacity / stretch.apply("SQRT"))
 
 
 def _instances(tree: Tree, points: Value, flakes: _Flakes, flake: Value) -> Value:
@@ -220,6 +235,6 @@ def _instances(tree: Tree, points: Value, flakes: _Flakes, flake: Value) -> Valu
     extent = box["Max"] - box["Min"]
     scale = flakes.size * flakes.opacity / extent[0].max(extent[1]).max(extent[2])
     return tree.node(
-        "GeometryNodeInstanceOnPoints", tree.to_local(points), Instance=shape,
+        "GeometryNodeInstanceOnPoints", points, Instance=shape,
         Rotation=flakes.turn * (0.7, 1.3, 1.0), Scale=scale,
     )  # fmt: skip

@@ -1,6 +1,14 @@
 """Reads physics/timeline.py's table from the first points of a mesh."""
 
 from .builder import Tree, Value
+from .groups import part
+
+
+def _blend(tree: Tree, mesh: Value, column: Value, row: Value, share: Value) -> list[Value]:
+    return [tree.mix(tree.sample(mesh, column, row), tree.sample(mesh, column, row + 1), share)]
+
+
+_BLENDS = part("Blend Numbers", "Value")(_blend), part("Blend Vectors", "Value")(_blend)
 
 
 class Row:
@@ -12,7 +20,7 @@ class Row:
         last = tree.sample(mesh, tree.attribute("rows"), 0) - 1
         self._nearest = offset.apply("ROUND").min(last).max(0)
         self._before = offset.apply("FLOOR").min(last - 1).max(0)
-        self._after, self._share = self._before + 1, offset - self._before
+        self._share = offset - self._before
 
     def held(self, name: str, is_vector: bool = False) -> Value:
         """The value in the nearest row."""
@@ -20,6 +28,4 @@ class Row:
 
     def blended(self, name: str, is_vector: bool = False) -> Value:
         column = self._tree.attribute(name, is_vector)
-        before = self._tree.sample(self._mesh, column, self._before)
-        after = self._tree.sample(self._mesh, column, self._after)
-        return (after - before).times_plus(self._share, before)
+        return _BLENDS[is_vector](self._tree, self._mesh, column, self._before, self._share)[0]

@@ -3,7 +3,8 @@
 from typing import Any
 
 from ..physics.buoyancy.waves import COMPONENTS
-from .builder import Tree, Value, geometry_group
+from .builder import Tree, Value
+from .groups import geometry_group
 from .timeline import Row
 
 
@@ -22,7 +23,9 @@ def _water(tree: Tree, inputs: dict[str, Value]) -> Value:
     # The object's transform places and shapes the sheet, which stays level at its origin.
     matrix = tree.object_transform()
     level = tree.node("FunctionNodeTransformPoint", 0, matrix)[2]
-    world = tree.node("FunctionNodeTransformPoint", tree.node("GeometryNodeInputPosition"), matrix)
+    world = tree.node(
+        "FunctionNodeTransformPoint", tree.source("GeometryNodeInputPosition"), matrix
+    )
     plan = world.times_plus((1, 1, 0), (0, 0, 1))  # x, y, 1
     rest = world.times_plus((1, 1, 0), tree.vector(0, 0, level))
     surface = rest
@@ -43,13 +46,15 @@ def _water(tree: Tree, inputs: dict[str, Value]) -> Value:
     ripples = (rest - row.blended("drift", True)).times_plus(
         (1, 1, 0), tree.vector(0, 0, tree.node("GeometryNodeInputSceneTime"))
     )
-    mesh = tree.store(tree.to_local(mesh), ww_ripples=ripples)
+    mesh = tree.store(
+        tree.to_local(mesh, tree.source("GeometryNodeInputPosition")), ww_ripples=ripples
+    )
     return tree.node("GeometryNodeSetMaterial", mesh, Material=inputs["Material"])
 
 
 def _sides(tree: Tree, sheet: Value, bottom: Value) -> Value:
     is_border = tree.node("GeometryNodeInputMeshEdgeNeighbors") < 2
     rim = tree.node("GeometryNodeSeparateGeometry", sheet, is_border, domain="EDGE")
-    offset = bottom - tree.node("GeometryNodeInputPosition")
+    offset = bottom - tree.source("GeometryNodeInputPosition")
     walls = tree.node("GeometryNodeExtrudeMesh", rim, Offset=offset, mode="EDGES")
     return tree.node("GeometryNodeSetShadeSmooth", walls, Shade_Smooth=False)

@@ -110,4 +110,5 @@ def purge_unused() -> None:
     """Drops our node groups, materials, images and collections once nothing uses them."""
     data = bpy.data
     for blocks in (data.collections, data.node_groups, data.materials, data.images):
-        data.batch_remove([block for block in blocks if ROLE in block and block.users == 0])
+        while unused := [block for block in blocks if ROLE in block and block.users == 0]:
+            data.batch_remove(unused)  # which frees the groups within them

@@ -92,7 +92,9 @@ def test_a_released_hull_glides_farther_forward_than_sideways():
     s.play(10)
     starts = [s.position(hull) for hull in hulls]
     s.play(120, 11)
-    forward, sideways = (np.linalg.norm(s.position(h) - p) for h, p in zip(hulls, starts, strict=True))
+    forward, sideways = (
+        np.linalg.norm(s.position(h) - p) for h, p in zip(hulls, starts, strict=True)
+    )
     assert sideways > 0.2
     assert forward > 2 * sideways
 

@@ -183,7 +183,9 @@ def test_bodies_with_one_mesh_and_scale_share_their_voxels():
 
     s.water()
     first = s.slab(offset=(1, 0, 0))
-    others = [s.assign(first.copy(), location=(4 * i, 0, 0), rotation_euler=(i, 1, 0)) for i in (1, 2)]
+    others = [
+        s.assign(first.copy(), location=(4 * i, 0, 0), rotation_euler=(i, 1, 0)) for i in (1, 2)
+    ]
     for obj in others:
         s.scene().collection.objects.link(obj)
     s.floating(first, *others)

@@ -65,7 +65,9 @@ def deformed(x=2):
 
 
 def curve_object():
-    bpy.ops.curve.primitive_bezier_circle_add(radius=4, location=(5, 0, 1), rotation=(0, math.pi / 2, 0))
+    bpy.ops.curve.primitive_bezier_circle_add(
+        radius=4, location=(5, 0, 1), rotation=(0, math.pi / 2, 0)
+    )
     s.assign(bpy.context.object.data, dimensions="2D", fill_mode="BOTH")
 
 

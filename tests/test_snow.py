@@ -39,7 +39,8 @@ def test_the_default_fills_the_cube_ahead_on_the_first_frame():
 
 
 @pytest.mark.parametrize(
-    ("location", "turn", "shared"), [((1, 0, 0), 0, 0.9), ((0, 0, 0), 90, 0.25), ((1000, 0, 0), 0, 0)]
+    ("location", "turn", "shared"),
+    [((1, 0, 0), 0, 0.9), ((0, 0, 0), 90, 0.25), ((1000, 0, 0), 0, 0)],
 )
 def test_flakes_stay_put_as_the_camera_moves(location, turn, shared):
     snow = s.snow(layers=1)
@@ -199,7 +200,9 @@ def test_flakes_can_be_instances_of_an_object():
 
 
 def test_a_missing_image_gives_round_flakes_and_a_message(tmp_path):
-    image = s.assign(bpy.data.images.new("Lost", 4, 4), source="FILE", filepath=str(tmp_path / "no.png"))
+    image = s.assign(
+        bpy.data.images.new("Lost", 4, 4), source="FILE", filepath=str(tmp_path / "no.png")
+    )
     snow = s.snow(**STILL, count=200, image=image)
     assert len(flakes(snow)["radius"]) > 190
     assert '"Lost" is missing' in advice.on_effect(s.scene(), snow)[0].text

@@ -64,7 +64,11 @@ def test_the_users_mesh_is_untouched_and_remove_leaves_nothing():
     ground = s.sheet(3)
     before = s.inventory()
     cover(ground)
-    assert (len(ground.data.vertices), len(ground.modifiers), len(ground.material_slots)) == (4, 0, 0)
+    assert (len(ground.data.vertices), len(ground.modifiers), len(ground.material_slots)) == (
+        4,
+        0,
+        0,
+    )
     s.select(ground)
     ww.remove()
     assert s.inventory() == before

@@ -198,7 +198,13 @@ def test_the_flake_image_can_be_swapped():
 
 
 @pytest.mark.parametrize(
-    "lens", [{"lens": 12}, {"lens": 200}, {"type": "ORTHO", "ortho_scale": 6}, {"type": "ORTHO", "ortho_scale": 90}]
+    "lens",
+    [
+        {"lens": 12},
+        {"lens": 200},
+        {"type": "ORTHO", "ortho_scale": 6},
+        {"type": "ORTHO", "ortho_scale": 90},
+    ],
 )
 @pytest.mark.parametrize("is_scene_camera", [False, True])
 def test_snow_fills_any_view(lens, is_scene_camera):
@@ -269,7 +275,9 @@ def test_a_shader_that_fails_gives_one_message_and_the_rest_works(capsys):
     s.play(20)
     source = programs.source
     resources.release()
-    with mock.patch.object(programs, "source", lambda name: "?" if "snow" in name else source(name)):
+    with mock.patch.object(
+        programs, "source", lambda name: "?" if "snow" in name else source(name)
+    ):
         pictures = [offscreen.draw() for _ in range(3)]
     resources.release()
     assert capsys.readouterr().out.count("Waterworks: a shader did not compile") == 1

@@ -110,7 +110,9 @@ def sweep(scene: Any) -> None:
     """Deletes retired helpers if that is safe. The scene must have been evaluated at its frame."""
     retired = scene.is_property_set("waterworks") and shot(scene).retired
     world = scene.rigidbody_world
-    is_rewound = not world or (world.enabled and scene.frame_current <= world.point_cache.frame_start)
+    is_rewound = not world or (
+        world.enabled and scene.frame_current <= world.point_cache.frame_start
+    )
     if retired and is_rewound and objects.is_local(scene):
         objects.delete(retired.objects)
         bpy.data.collections.remove(retired)
@@ -187,5 +189,7 @@ def _retire(scene: Any, helpers: list[Any]) -> None:
     for helper in helpers:
         if settings := helper.rigid_body_constraint:
             settings.enabled, settings.object1, settings.object2 = False, None, None
-        (world.constraints if kind_of(helper) == Kind.MOTOR else world.collection).objects.unlink(helper)
+        (world.constraints if kind_of(helper) == Kind.MOTOR else world.collection).objects.unlink(
+            helper
+        )
     solver.outdate(scene)

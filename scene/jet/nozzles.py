@@ -94,7 +94,7 @@ def nozzles_at(obj: Any, frames: range) -> tuple[list[Nozzle], bool]:
         values = {name: animation.plain(column[row].tolist()) for name, column in columns.items()}
         values |= {"shape": jet.shape, "seed": jet.seed}
         nozzles.append(
-            _posed(values, is_keyed and animation.pose_at(obj, frame) or obj.matrix_world)
+            _posed(values, (is_keyed and animation.pose_at(obj, frame)) or obj.matrix_world)
         )
     is_driven = any(path.startswith(PREFIX) for path in animation.driven_paths(obj))
     return nozzles, (is_keyed or not animation.may_move(obj)) and not is_driven

@@ -7,8 +7,9 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from ...nodes import snow as snow_nodes
+from ...nodes.groups import is_variant
 from ...nodes.materials import image_node, snow_material
+from ...nodes.snow import Features, snow_group
 from ...physics.arrays import Array
 from ...physics.errors import Refusal
 from ...physics.snow.weather import snow_timeline
@@ -29,7 +30,7 @@ _USUAL_LENS = 0.36  # 50 mm
 def add_snow(context: Any) -> Any:
     if context.scene.camera is None:
         raise Refusal(NO_CAMERA)
-    obj = objects.new_mesh_effect("Snow", Kind.SNOW, snow_nodes.snow_group(), snow_material())
+    obj = objects.new_mesh_effect("Snow", Kind.SNOW, snow_group(Features()), snow_material())
     obj.data.from_pydata(*_emblem(), [])
     obj.modifiers[0].show_viewport = False
     obj.location = context.scene.cursor.location
@@ -50,7 +51,7 @@ def sync(scene: Any, obj: Any) -> None:
     snow, modifier = effect(obj).snow, objects.find_modifier(obj, ROLE)
     if modifier is None or not objects.is_local(obj):
         return
-    weather(scene, obj)
+    streaks = weather(scene, obj).columns["streak"].any()
     timelines.write(obj)
     image = usable_image(snow)
     node = image_node(objects.first_material(obj))
@@ -59,13 +60,15 @@ def sync(scene: Any, obj: Any) -> None:
         if slot.material.users > 2 or not objects.is_local(slot.material):  # slot and modifier
             slot.material = slot.material.copy()
         image_node(slot.material).image = image
-    look = (
-        snow_nodes.OBJECT if snow.flake_object else snow_nodes.IMAGE if image else snow_nodes.ROUND
+    look: Any = (
+        "Object" if snow.flake_object else "Image" if image else "Streaks" if streaks else "Round"
     )
-    objects.set_inputs(
-        modifier, Material=objects.first_material(obj), Look=look, Flake=snow.flake_object,
-        Shelter=snow.roofs,
-    )  # fmt: skip
+    features = Features(look, snow.shelter, snow.loop)
+    if not is_variant(modifier.node_group, features.variant):
+        modifier.node_group = snow_group(features)
+        objects.purge_unused()
+    material = objects.first_material(obj)
+    objects.set_inputs(modifier, Material=material, Flake=snow.flake_object, Shelter=snow.roofs)
 
 
 def repair(scene: Any, obj: Any) -> None:

@@ -29,7 +29,9 @@ def start():
 
 def matrices(camera, size):
     depsgraph = bpy.context.evaluated_depsgraph_get()
-    return camera.matrix_world.inverted(), camera.calc_matrix_camera(depsgraph, x=size[0], y=size[1])
+    return camera.matrix_world.inverted(), camera.calc_matrix_camera(
+        depsgraph, x=size[0], y=size[1]
+    )
 
 
 def draw(camera=None, size=(320, 180), solids=()):
