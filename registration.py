@@ -1,5 +1,6 @@
 """Everything that Waterworks adds to Blender, and takes away again in reverse."""
 
+import atexit
 from typing import Any
 
 import bpy
@@ -59,6 +60,7 @@ _POINTERS: tuple[tuple[Any, Any], ...] = (
     (bpy.types.Object, effects.ObjectProperties),
     (bpy.types.Scene, effects.SceneProperties),
 )
+_ADD_MENU: Any = bpy.types.VIEW3D_MT_add
 _HOOKS: tuple[tuple[Any, Any], ...] = (
     (changes.listeners, upkeep.after_setting),
     (buoyancy.measurers, hydrostatics.read),
@@ -73,17 +75,20 @@ def register() -> None:
         owner.waterworks = bpy.props.PointerProperty(type=group)
     for hooks, hook in _HOOKS:
         hooks.append(hook)
-    bpy.types.VIEW3D_MT_add.append(menus.draw_add_entry)
+    _ADD_MENU.append(menus.draw_add_entry)
     handlers.attach()
+    if not bpy.app.binary_path:  # the bpy module of 4.2 crashes on exit with panels registered
+        atexit.register(unregister)
 
 
 def unregister() -> None:
+    atexit.unregister(unregister)
     for scene in getattr(bpy.data, "scenes", ()):  # hidden while Blender reloads scripts
         rig.release(scene)
     handlers.detach()
     runtime.forget_all()
     resources.release()
-    bpy.types.VIEW3D_MT_add.remove(menus.draw_add_entry)
+    _ADD_MENU.remove(menus.draw_add_entry)
     for hooks, hook in _HOOKS:
         hooks.remove(hook)
     for owner, _ in _POINTERS:

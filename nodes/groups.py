@@ -52,7 +52,7 @@ def part(name: str, *outputs: str) -> Callable[[Part], Part]:
 def _socket_type(value: Any) -> str:
     if isinstance(value, Value):
         return _SOCKET_TYPES.get(value.socket.type) or str(value.socket.type.title())
-    return {str: "String", tuple: "Vector"}.get(type(value), "Float")
+    return "Vector" if isinstance(value, tuple) else "Float"
 
 
 def _group(

@@ -17,7 +17,8 @@ def jet_material() -> Any:
 
 
 def water_material() -> Any:
-    return _material("Water", _water, (0.05, 0.33, 0.5, 0.72))
+    # Solid shading shows waves only by their highlights, which metal widens.
+    return _material("Water", _water, (0.1, 0.45, 0.7, 0.8), roughness=0.3, metallic=0.7)
 
 
 def snow_material() -> Any:
@@ -36,14 +37,15 @@ def image_node(material: Any) -> Any:
 
 
 def _material(
-    name: str, recipe: Callable[[Tree], Value], colour: tuple[float, ...], roughness: float = 0.15
+    name: str, recipe: Callable[[Tree], Value], colour: tuple[float, ...], **solid: float
 ) -> Any:
     for material in bpy.data.materials:
         if material.get(ROLE) == name and material.library is None:
             return material
     material = compat.new_node_material(name)
     material[ROLE] = name
-    material.diffuse_color, material.roughness = colour, roughness
+    for setting, value in {"diffuse_color": colour, **solid}.items():
+        setattr(material, setting, value)
     material.use_raytrace_refraction = recipe in (_jet, _water)
     if hasattr(material, "cycles"):
         material.cycles.emission_sampling = "NONE"  # a million faint lights would only add noise
@@ -110,7 +112,7 @@ def _snow(tree: Tree) -> Value:
     colour, alpha = tree.outputs("ShaderNodeTexImage", uv, extension="CLIP")
     is_quad, is_image = uv[2] > 0.5, uv[2] > 1.5
     from_centre = tree.math("DISTANCE", uv, (0.5, 0.5, 1))
-    disc = tree.mix(1, from_centre.times_plus(-8, 4).saturated(), is_quad)
+    disc = tree.mix(1, from_centre.times_plus(-20, 10).saturated(), is_quad)
     opacity = _attribute(tree, "opacity")[2] * tree.mix(disc, alpha, is_image)
     colour = tree.mix((0.95, 0.97, 1), colour, is_image)
     # A little glow stands for light from the rest of the snow, and keeps flakes from going black.

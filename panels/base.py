@@ -77,4 +77,6 @@ def paragraph(layout: Any, context: Any, text: str, icon: str) -> None:
 def draw_advice(layout: Any, context: Any, each: advice.Advice) -> None:
     box = layout.box()
     paragraph(box, context, each.text, "ERROR")
-    box.operator(each.operator, text=each.label)
+    button = box.operator(each.operator, text=each.label)
+    for name, value in each.arguments:
+        setattr(button, name, value)

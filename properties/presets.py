@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..physics.drops import rain_speed, snow_speed
+from ..physics.snow.weather import size_factor
 from .effects import Kind
 
 
@@ -22,8 +23,9 @@ def _waves(height: float, length: float, spread: float, choppiness: float) -> di
 
 def _weather(count: int, size: float, wind: float, gusts: float, **others: Any) -> dict[str, Any]:
     speed = rain_speed if others.get("precipitation") == "RAIN" else snow_speed
-    usual = {"precipitation": "SNOW", "flutter": 0.05, "streak": 0, "size_variation": 0.6}
-    air = {"wind": (wind, 0, 0), "gusts": gusts, "fall_speed": float(speed(np.array(size)))}
+    usual: Any = {"precipitation": "SNOW", "flutter": 0.05, "streak": 0, "size_variation": 0.6}
+    sizes = size * size_factor(np.linspace(0, 1, 50), usual["size_variation"])
+    air = {"wind": (wind, 0, 0), "gusts": gusts, "fall_speed": float(speed(sizes).mean())}
     return usual | {"count": count, "size": size} | air | others
 
 
@@ -35,7 +37,9 @@ PRESETS: dict[Kind, dict[str, tuple[str, dict[str, Any]]]] = {
         "TAP": ("Tap", _jet(0.012, 0.8, 4_000, breakup=3, splash=0.7, splash_time=0.35)),
         "FOUNTAIN": ("Fountain", _jet(0.04, 6.5, 48_000, spread=radians(3), splash_time=0.9)),
         "SPRINKLER": ("Sprinkler", _jet(0.012, 8, 40_000, spread=radians(35), shape="FAN")),
-        "FIRE_HOSE": ("Fire Hose", _jet(0.045, 24, 90_000, breakup=0.35, splash_time=1.1, lifetime=6)),
+        "FIRE_HOSE": (
+            "Fire Hose", _jet(0.045, 24, 90_000, breakup=0.35, splash_time=1.1, lifetime=6)
+        ),
     },
     Kind.WATER: {
         "POOL": ("Pool", _waves(0.02, 1.2, 180, 0.3)),

@@ -10,12 +10,15 @@ from .jet import nozzles, playback
 from .roster import roster
 from .snow import snowfall
 
+_ONLY_SCALE = (("location", False), ("rotation", False), ("scale", True))
+
 
 @dataclass(frozen=True)
 class Advice:
     text: str
     operator: str
     label: str
+    arguments: tuple[tuple[str, Any], ...] = ()
 
 
 def on_effect(scene: Any, obj: Any) -> list[Advice]:
@@ -70,10 +73,13 @@ def _on_water(scene: Any, obj: Any) -> list[Advice]:
 def _on_body(scene: Any, obj: Any) -> list[Advice]:
     if problem := hulls.problem_with(obj):
         return [Advice(problem, "waterworks.remove", "Remove")]
+    if obj.matrix_world.is_negative:
+        text = "It is mirrored, which Blender's solver undoes. Move the mirror into the mesh"
+        return [Advice(text, "object.transform_apply", "Apply Scale", _ONLY_SCALE)]
     if not roster(scene)[Kind.WATER]:
         return [Advice("There is no water, so it falls", "waterworks.add_water", "Add Water")]
     if not is_baked(scene) and not simulation.has_reached(scene, scene.frame_current):
-        text = "This frame is not simulated yet. Play from the start, or bake"
+        text = "The simulation is not up to date here. Play from the start, or bake"
         return [Advice(text, "waterworks.bake", "Bake")]
     return []
 

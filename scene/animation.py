@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from mathutils import Euler, Matrix, Quaternion, Vector
+from mathutils import Euler, Matrix, Quaternion
 
 from .. import compat
 from ..physics.arrays import Array
@@ -137,4 +137,4 @@ def _basis_at(obj: Any, frame: float) -> Matrix | None:
     rotation: Any = Quaternion(channels["rotation_quaternion"]).normalized()
     if obj.rotation_mode != "QUATERNION":
         rotation = Euler(channels["rotation_euler"], obj.rotation_mode)
-    return Matrix.LocRotScale(Vector(channels["location"]), rotation, Vector(channels["scale"]))
+    return Matrix.LocRotScale(channels["location"], rotation, channels["scale"])

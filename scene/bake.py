@@ -83,7 +83,7 @@ def free_bake(scene: Any) -> None:
         timelines.drop_samples(obj)
     is_ours = shot(scene).owns_rigid_bake or simulation.rigged_bodies(scene)
     if world and world.point_cache.is_baked and is_ours:
-        with bpy.context.temp_override(scene=scene, point_cache=world.point_cache):
+        with objects.in_context(scene=scene, point_cache=world.point_cache):
             bpy.ops.ptcache.free_bake()
         solver.outdate(scene)
     shot(scene).bake_digest, shot(scene).owns_rigid_bake = "", False
@@ -146,6 +146,6 @@ def _store(scene: Any, first: int, samples: dict[Any, list[dict[str, Any]]]) -> 
 
 def _bake_rigid_bodies(scene: Any, view_layer: Any) -> None:
     cache = scene.rigidbody_world.point_cache
-    with bpy.context.temp_override(scene=scene, view_layer=view_layer, point_cache=cache):
+    with objects.in_context(scene=scene, view_layer=view_layer, point_cache=cache):
         bpy.ops.ptcache.bake_from_cache()
     shot(scene).owns_rigid_bake = True

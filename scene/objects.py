@@ -27,7 +27,7 @@ def require_local(obj: Any) -> None:
 
 def new_mesh_effect(name: str, kind: Kind, group: Any, material: Any) -> Any:
     """An object, not yet in any scene, whose nodes make all that shows of it."""
-    obj = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    obj: Any = bpy.data.objects.new(name, bpy.data.meshes.new(name))
     mark(obj, kind)
     obj.data.materials.append(material)
     add_modifier(obj, group)
@@ -80,6 +80,11 @@ def first_material(obj: Any) -> Any:
     return obj.material_slots[0].material if obj.material_slots else None
 
 
+def in_context(**members: Any) -> Any:
+    """For Blender's operators and updates, which act on whatever the context holds."""
+    return bpy.context.temp_override(**members)
+
+
 def assign(owner: Any, name: str, value: Any) -> None:
     """Writes only a change, as each write makes Blender evaluate the owner again."""
     if getattr(owner, name) != value:
@@ -108,7 +113,7 @@ def delete(objects: Iterable[Any]) -> None:
 
 def purge_unused() -> None:
     """Drops our node groups, materials, images and collections once nothing uses them."""
-    data = bpy.data
+    data: Any = bpy.data
     for blocks in (data.collections, data.node_groups, data.materials, data.images):
         while unused := [block for block in blocks if ROLE in block and block.users == 0]:
             data.batch_remove(unused)  # which frees the groups within them

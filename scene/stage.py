@@ -87,7 +87,7 @@ def follow(scene: Any, depsgraph: Any) -> None:
     for update in depsgraph.updates:
         block = update.id
         if isinstance(block, bpy.types.Object) and block.type not in {"LIGHT", "CAMERA"}:
-            original = block.original
+            original: Any = block.original
             if kind_of(original) not in _NEVER_HIT and not water.is_generated(original):
                 moved.add(original.session_uid)
                 if update.is_updated_geometry:

@@ -166,6 +166,20 @@ def test_a_slab_floats_however_it_was_modelled(kind):
     assert s.tilt(slab) < 0.5
 
 
+@pytest.mark.parametrize("modifier", [False, True])
+def test_a_mirrored_body_keeps_its_shape(modifier):
+    s.water()
+    bpy.ops.mesh.primitive_monkey_add(rotation=(0.3, 0.2, 0.1))
+    monkey = s.assign(bpy.context.object, scale=(1, -1, 1))
+    if modifier:
+        monkey.modifiers.new("Smooth", "SUBSURF")
+    before = s.world_vertices(monkey)
+    s.floating(monkey)
+    assert s.world_vertices(monkey) == approx(before, abs=1e-5)
+    s.play(2)
+    assert s.world_vertices(monkey) == approx(before, abs=0.03)
+
+
 def test_other_users_of_a_mesh_and_children_stay_put():
     s.water()
     slab = s.slab(offset=(1, 1, 0.25))

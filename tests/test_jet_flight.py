@@ -102,8 +102,9 @@ def test_speed_and_diameter_are_keyable():
     s.key(jet.waterworks.jet, "diameter", {1: 0.01, 25: 0.034})
     s.play(25)
     stream = packets(jet)
-    assert np.linalg.norm(stream["velocity"], axis=1) == approx(2 + 12 * stream["birth"], abs=1e-3)
-    assert stream["diameter"] == approx(0.01 + 0.024 * stream["birth"], abs=0.0011)
+    since = stream["birth"] - 1 / 24
+    assert np.linalg.norm(stream["velocity"], axis=1) == approx(2 + 12 * since, abs=1e-3)
+    assert stream["diameter"] == approx(0.01 + 0.024 * since, abs=0.0011)
 
 
 def test_flow_is_shown_in_litres_a_second():
@@ -139,7 +140,8 @@ def test_wind_carries_small_drops_farthest():
     live = packets(jet)
     dots = water_of(jet).dots
     far = dots["position"][:, 0] > 3
-    assert (dots["position"][far, 1] > 0).all()
+    small = dots["radius"] < np.median(dots["radius"][far])
+    assert dots["position"][far & small, 1].mean() > dots["position"][far & ~small, 1].mean() > 0
     assert np.corrcoef(live["drop_size"], live["drag_launch"])[0, 1] < -0.8
 
 
@@ -167,7 +169,8 @@ def on_a_constraint(jet):
 
 
 def on_a_rigid_body(jet):
-    jet.parent = s.rigid(s.box((0.1, 0.1, 0.1)))
+    jet.parent = s.rigid(s.box((0.1, 0.1, 0.1), (0, 0, 1)))
+    jet.location.x = 0.06
 
 
 @pytest.mark.parametrize("mount", [on_a_bone, on_a_constraint, on_a_rigid_body])

@@ -43,7 +43,7 @@ def draw(scene: Any, obj: Any, view: View) -> None:
     values = data.values | {"tint": material.diffuse_color[:3] if material else _TINT}
     tube = resources.tube(shape.RINGS)
     resources.run(STREAM, tube, data.stream_count, view, values, (data.stream, data.curves))
-    resources.run_quads(DROPS, values["drops"], view, values, (data.drops, data.curves))
+    resources.run_quads(DROPS, data.values["drops"], view, values, (data.drops, data.curves))
 
 
 def upload(scene: Any, obj: Any) -> Upload:

@@ -33,7 +33,7 @@ def draw(scene: Any, obj: Any) -> None:
     shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     for segments, colour in lines_of(scene, obj):
         if len(segments):
-            points = np.ascontiguousarray(segments.reshape(-1, 3), np.float32)
+            points: Any = np.ascontiguousarray(segments.reshape(-1, 3), np.float32)
             batch = batch_for_shader(shader, "LINES", {"pos": points})
             shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
             shader.uniform_float("lineWidth", 2.0 if colour[3] == 1 else 1.0)
@@ -50,7 +50,10 @@ def _jet(scene: Any, obj: Any) -> Lines:
     if len(packets) == 0:
         return []
     packets = select(packets, np.arange(0, len(packets), len(packets) // _MOST_ARCS + 1))
-    paths = tracing.rays(packets, np.zeros(len(packets)), packets["flight"])[0]
+    # Water that has no hit yet may still meet something that moves.
+    age = units.current_frame(scene) / units.frame_rate(scene) - packets["birth"]
+    last = np.where(packets["kind"] == MISS, np.minimum(age, packets["flight"]), packets["flight"])
+    paths = tracing.rays(packets, np.zeros(len(packets)), last)[0]
     hits = select(packets, np.flatnonzero(packets["kind"] != MISS))
     points = hits["hit_point"]
     return [

@@ -51,7 +51,8 @@ def run_quads(
 
 def texture(texels: Array) -> Any:
     """`texels` is (rows, columns, 4), in float32."""
-    data = gpu.types.Buffer("FLOAT", texels.size, texels.ravel())
+    floats: Any = texels.ravel()
+    data = gpu.types.Buffer("FLOAT", texels.size, floats)
     return gpu.types.GPUTexture(texels.shape[1::-1], format="RGBA32F", data=data)
 
 

@@ -18,7 +18,7 @@ class Flotilla:
         counts = np.array([len(hull.voxels.measure) for hull in hulls])
         classes = np.ceil(np.log2(np.maximum(counts / _FEW_VOXELS, 1)) / 2)
         batches = [np.flatnonzero(classes == size) for size in np.unique(classes)]
-        self.fleets = [(rows, Fleet([hulls[row] for row in rows])) for rows in batches]
+        self.fleets = [(rows, Fleet([hulls[row] for row in rows.tolist()])) for rows in batches]
         self._sizes = np.array([np.ptp(hull.bounds, axis=0).max() for hull in hulls])
         self._boats = [(row, hull.hold) for row, hull in enumerate(hulls) if hull.hold is not None]
 
@@ -28,7 +28,7 @@ class Flotilla:
         for boat, hold in self._boats:
             size, (low, high) = self._sizes[boat], self.hulls[boat].bounds
             near = (length(position - position[boat]) < size) & (self._sizes < size)
-            for body in np.flatnonzero(near):
+            for body in np.flatnonzero(near).tolist():
                 points = position[body] + self.hulls[body].voxels.centre @ rotation[body].T
                 share = ((points - position[boat]) @ rotation[boat] - low) / (high - low)
                 cells = (share[((share >= 0) & (share < 1)).all(axis=1)] * hold.shape).astype(int)

@@ -59,7 +59,7 @@ def find_crossings(corners: Array, shape: tuple[int, ...], axis: int) -> Crossin
     index = np.empty((3, rows.shape[1]), np.int64)
     index[across] = rows[:2]
     index[axis] = np.ceil(rows[2] - _RAY_OFFSET[axis])
-    cell = np.ravel_multi_index(tuple(index), shape)
+    cell = np.asarray(np.ravel_multi_index(tuple(index), shape))
     return Crossings(cell, rows[2] - index[axis], rows[3].astype(np.int8), rows[4].astype(int))
 
 
@@ -127,7 +127,7 @@ def _flood_layer(wet: Array, walls_a: Array, walls_b: Array) -> Array:
         np.cumsum(walls_b, axis=1) + np.arange(rows)[:, None] * (columns + 1),
     )
     count = -1
-    while count != (count := np.count_nonzero(wet)):
+    while count != (count := int(np.count_nonzero(wet))):
         for run in runs:
             reached = np.zeros((rows + 1) * (columns + 1), bool)
             reached[run[wet]] = True

@@ -1,5 +1,7 @@
 """A packet is the water that leaves a nozzle in a few milliseconds, and where it ends up."""
 
+from typing import Any
+
 import numpy as np
 
 from ..arrays import Array
@@ -57,7 +59,8 @@ MAX_A_FRAME = 64
 
 def column_of(name: str) -> int:
     """Where a field starts in `as_floats`."""
-    return int((PACKET.fields or {})[name][1]) // 4
+    fields: Any = PACKET.fields
+    return int(fields[name][1]) // 4
 
 
 def empty_packets(count: int) -> Array:

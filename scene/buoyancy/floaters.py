@@ -10,10 +10,11 @@ from ...physics.errors import Refusal
 from ...properties.buoyancy import DEFAULT_RESOLUTION
 from ...properties.effects import Kind, effect, kind_of, mark
 from .. import animation, objects
-from ..roster import roster
+from ..roster import rescan, roster
 from . import hulls, origins, solver
 
 _MARGIN = 0.002  # of a body's size. Blender's default of 4 cm would dwarf a cork
+_SIMPLE = 500  # triangles, up to which mesh collisions are quick
 
 
 def make_float(
@@ -25,6 +26,11 @@ def make_float(
         raise Refusal("The density and the mass must be numbers")
     ups = hulls.upward_axes(selected)
     shapes = {obj: _checked_shape(obj, depsgraph, ups[obj]) for obj in selected}
+
+    if mirrored := list(filter(origins.unmirror, selected)):
+        depsgraph = context.evaluated_depsgraph_get()
+        ups |= hulls.upward_axes(mirrored)
+        shapes |= {obj: _checked_shape(obj, depsgraph, ups[obj]) for obj in mirrored}
 
     world = solver.ensure_world(scene)
     for obj, shape in shapes.items():
@@ -43,13 +49,14 @@ def make_float(
     depsgraph = context.evaluated_depsgraph_get()
     for obj, shape in shapes.items():
         hulls.adopt_shifted(obj, depsgraph, shape, shifts.get(obj, np.zeros(3)))
+    _prepare_cargo(scene, selected)
 
 
 def unmake_float(scene: Any, floaters: list[Any]) -> None:
     """A rigid body that the user made stays."""
     for obj in floaters:
         if obj.rigid_body and effect(obj).floater.owns_rigid_body:
-            with bpy.context.temp_override(scene=scene, object=obj, active_object=obj):
+            with objects.in_context(scene=scene, object=obj, active_object=obj):
                 bpy.ops.rigidbody.object_remove()
 
 
@@ -88,6 +95,19 @@ def _checked_shape(obj: Any, depsgraph: Any, up: int) -> hulls.Shape:
     is_floater = kind_of(obj) == Kind.FLOATER
     resolution = effect(obj).floater.resolution if is_floater else DEFAULT_RESOLUTION
     return hulls.measure(obj, depsgraph, resolution, up)
+
+
+def _prepare_cargo(scene: Any, added: list[Any]) -> None:
+    """In Blender's solver a convex shape creeps across a mesh's floor, where a mesh lies still."""
+    shapes = {obj: s for obj in rescan(scene)[Kind.FLOATER] if (s := hulls.shape_of(obj))}
+    boats = [obj for obj, shape in shapes.items() if shape.hull.hold is not None]
+    room = max((shapes[boat].hull.displacement for boat in boats), default=0)
+    for obj in shapes if set(boats) & set(added) else added:
+        shape, body = shapes[obj], obj.rigid_body
+        fits = shape.hull.displacement < room / 2 and len(shape.geometry.triangles) <= _SIMPLE
+        is_ours = body and effect(obj).floater.owns_rigid_body and objects.is_local(obj)
+        if fits and is_ours and body.collision_shape == "CONVEX_HULL":
+            body.collision_shape = "MESH"
 
 
 def _set_up_body(body: Any, shape: hulls.Shape, is_new: bool) -> None:

@@ -75,7 +75,7 @@ class Survey:
 
 def survey(scene: Any, obj: Any) -> Survey | None:
     shape = hulls.shape_of(obj) if kind_of(obj) == Kind.FLOATER else None
-    return shape and Survey(scene, obj, shape)
+    return Survey(scene, obj, shape) if shape else None
 
 
 def read(obj: Any, name: str) -> float:

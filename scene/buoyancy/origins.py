@@ -1,4 +1,4 @@
-"""Moves origins to centroids, as the solver takes the origin for the centre of mass."""
+"""Gives bodies the origin and the axes that the solver assumes, while nothing appears to move."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ... import compat
-from ...nodes.origin import origin_group
+from ...nodes.origin import mirror_group, origin_group
 from ...physics.arrays import Array
 from .. import animation, objects
 from ..meshes import read_geometry
@@ -16,8 +16,26 @@ _ROLE = "Waterworks Origin"
 _NEGLIGIBLE = 1e-5  # of the mesh's size
 
 
+def unmirror(obj: Any) -> bool:
+    """The solver drops the sign of a scale, which turns a mirrored mesh inside out at frame 2."""
+    if not obj.matrix_world.is_negative or "scale" in animation.animated_paths(obj):
+        return False
+    axis = int(np.argmin(obj.scale))
+    mirror = Matrix.Scale(-1, 4, np.eye(3)[axis].tolist())
+    if obj.modifiers:
+        objects.add_modifier(obj, mirror_group(axis))
+    else:
+        if obj.data.users - obj.data.use_fake_user > 1:
+            obj.data = obj.data.copy()
+        obj.data.transform(mirror, shape_keys=True)
+        obj.data.flip_normals()
+    obj.scale[axis] *= -1
+    _hold_children(obj, mirror)
+    return True
+
+
 def move_to_centroids(context: Any, shapes: dict[Any, Shape]) -> dict[Any, Array]:
-    """Nothing appears to move. Returns how far each hull has shifted in its solver's axes."""
+    """The origin is the centre of mass. Returns how far each hull has shifted in its axes."""
     offsets = {}
     for obj, shape in shapes.items():
         offset = shape.hull.centroid / shape.scale
@@ -37,12 +55,15 @@ def move_to_centroids(context: Any, shapes: dict[Any, Shape]) -> dict[Any, Array
     for obj in offsets.keys() - plain:
         _shift_with_modifiers(context, obj, offsets[obj], shapes[obj])
     for obj, offset in offsets.items():
-        shift = Matrix.Translation(offset.tolist())
         obj.location += obj.matrix_basis.to_3x3() @ Vector(offset.tolist())
-        for child in obj.children:
-            if child.parent_type == "OBJECT":
-                child.matrix_parent_inverse = shift.inverted() @ child.matrix_parent_inverse
+        _hold_children(obj, Matrix.Translation((-offset).tolist()))
     return {obj: -offset * shapes[obj].scale for obj, offset in offsets.items()}
+
+
+def _hold_children(obj: Any, change: Matrix) -> None:
+    for child in obj.children:
+        if child.parent_type == "OBJECT":
+            child.matrix_parent_inverse = change @ child.matrix_parent_inverse
 
 
 def _shift_mesh(users: list[Any], offsets: dict[Any, Array]) -> None:

@@ -67,8 +67,7 @@ class Rig:
 
 def quietly() -> Any:
     """With a scene in the context, each write to a motor would outdate that scene's cache."""
-    override: Any = bpy.context.temp_override
-    return override(scene=None)
+    return objects.in_context(scene=None)
 
 
 def is_safe(scene: Any) -> bool:

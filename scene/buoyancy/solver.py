@@ -17,10 +17,10 @@ LIGHTEST = 0.001  # kg; Blender clamps a mass to this
 
 def ensure_world(scene: Any) -> Any:
     if scene.rigidbody_world is None:
-        with bpy.context.temp_override(scene=scene):
+        with objects.in_context(scene=scene):
             bpy.ops.rigidbody.world_add()
         shot(scene).owns_rigid_world = True
-        scene.rigidbody_world.point_cache.frame_start = scene.frame_start
+        cover_frame_range(scene)
     world = scene.rigidbody_world
     if world.collection is None:
         world.collection = bpy.data.collections.new("RigidBodyWorld")
@@ -33,7 +33,7 @@ def drop_world_if_unused(scene: Any) -> None:
         lists = [collection for collection in (world.collection, world.constraints) if collection]
         if not any(collection.all_objects for collection in lists):
             world.collection = world.constraints = None
-            with bpy.context.temp_override(scene=scene):
+            with objects.in_context(scene=scene):
                 bpy.ops.rigidbody.world_remove()
             shot(scene).owns_rigid_world = False
             bpy.data.batch_remove([collection for collection in lists if collection.users == 0])
@@ -54,7 +54,7 @@ def outdate(scene: Any) -> None:
     """Makes the solver start afresh when it next leaves its first frame."""
     world = scene.rigidbody_world
     if world and not world.point_cache.is_outdated and objects.is_local(scene):
-        with bpy.context.temp_override(scene=scene):
+        with objects.in_context(scene=scene):
             world.time_scale = world.time_scale
 
 

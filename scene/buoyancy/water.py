@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -76,9 +77,8 @@ def is_generated(obj: Any) -> bool:
 
 def wave_timeline(scene: Any, obj: Any) -> Timeline:
     fps, gravity = units.frame_rate(scene), _gravity(scene)
-    return timelines.timeline_of(
-        scene, obj, SETTINGS, lambda *table: waves.wave_timeline(*table, fps, gravity), gravity
-    )
+    build = partial(waves.wave_timeline, fps=fps, gravity=gravity)
+    return timelines.timeline_of(scene, obj, SETTINGS, build, gravity)
 
 
 def sync(scene: Any, obj: Any) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Matrix, Vector
+from mathutils import Matrix
 
 from ...nodes.jet import jet_group
 from ...nodes.materials import jet_material
@@ -69,8 +69,8 @@ def sync(scene: Any, nozzle: Any) -> None:
     jet, modifier = effect(nozzle).jet, stream_modifier(nozzle)
     if modifier and objects.is_local(jet.stream):
         objects.set_inputs(
-            modifier, Material=objects.first_material(jet.stream), Frame_Rate=units.frame_rate(scene),
-            Shutter=units.shutter(scene), Viewport_Share=jet.viewport_share,
+            modifier, Material=objects.first_material(jet.stream), Shutter=units.shutter(scene),
+            Frame_Rate=units.frame_rate(scene), Viewport_Share=jet.viewport_share,
         )  # fmt: skip
         objects.assign(jet.stream, "hide_render", nozzle.hide_render)
 
@@ -100,7 +100,7 @@ def nozzles_at(obj: Any, frames: range) -> tuple[list[Nozzle], bool]:
     return nozzles, (is_keyed or not animation.may_move(obj)) and not is_driven
 
 
-def is_collapsed(matrix: Matrix) -> bool:
+def is_collapsed(matrix: Any) -> bool:
     """A nozzle scaled to nothing has no direction, and is shut."""
     return not (matrix.col[2].xyz.length > _SMALLEST_SCALE and matrix.translation.length < 1e9)
 
@@ -108,7 +108,7 @@ def is_collapsed(matrix: Matrix) -> bool:
 def _posed(values: dict[str, Any], matrix: Any) -> Nozzle:
     if is_collapsed(matrix):
         values["emit"] = False
-        position = matrix.translation if matrix.translation.length < 1e9 else Vector()
+        position = matrix.translation if matrix.translation.length < 1e9 else (0, 0, 0)
         matrix = Matrix.Translation(position)
     forward, sideways = matrix.col[2].xyz.normalized(), matrix.col[0].xyz.normalized()
     sideways = sideways if sideways.length > 0.5 else forward.orthogonal().normalized()

@@ -106,7 +106,8 @@ def camera_sample(scene: Any) -> dict[str, Any]:
 def check_baked_camera(scene: Any, obj: Any) -> None:
     """Once the camera is not where it was baked, the snow goes back to following it live."""
     frame = scene.frame_current
-    if _is_camera_baked(obj) and scene.frame_start <= frame <= scene.frame_end:
+    is_sampled = not scene.frame_subframe and scene.frame_start <= frame <= scene.frame_end
+    if is_sampled and _is_camera_baked(obj):
         row, now = weather(scene, obj).at(frame), camera_sample(scene)
         if not all(np.allclose(row[name], now[name], atol=1e-3) for name in ("eye", "gaze")):
             timelines.drop_samples(obj, _CAMERA_SAMPLES)

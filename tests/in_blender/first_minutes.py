@@ -1,0 +1,51 @@
+"""A new user's clicks, in Blender's default scene. The manual shows the screens that it keeps."""
+
+import bpy
+
+import steps
+from steps import click_in_sidebar, screenshot, select
+
+LEFT, RIGHT = 0.25, 0.68
+ROWS = (50, 74, 98)  # pixels down to each row of buttons
+
+
+def kind():
+    return bpy.context.object.waterworks.kind
+
+
+def script():
+    scene, cube = bpy.context.scene, bpy.data.objects["Cube"]
+    yield from steps.open_sidebar()
+    yield from screenshot("start")
+    yield from click_in_sidebar(LEFT, ROWS[1])
+    assert kind() == "WATER"
+    water = bpy.context.object
+    select(cube)
+    yield from click_in_sidebar(RIGHT, ROWS[1])
+    assert kind() == "FLOATER"
+    scene.cursor.location = (-4.2, 0, 0.5)
+    yield from click_in_sidebar(LEFT, ROWS[0])
+    assert kind() == "JET"
+    jet = bpy.context.object
+    yield from steps.play_to(70)
+    assert cube.matrix_world.to_quaternion().angle > 0.001, "The waves rock it"
+    yield from screenshot("jet")
+    yield from click_in_sidebar(RIGHT, ROWS[0])
+    assert kind() == "SNOW"
+    yield from screenshot("snow")
+
+    snow = bpy.context.object
+    snow.hide_set(True)
+    for obj in (cube, jet):
+        getattr(obj.waterworks, obj.waterworks.kind.lower()).show_overlay = True
+    select(cube)
+    yield from screenshot("overlays")
+    select(water)
+    yield from screenshot("water")
+    select(cube)
+    yield from click_in_sidebar(RIGHT, ROWS[2])
+    assert kind() == "COVER"
+    yield from screenshot("cover")
+
+
+steps.drive(script())

@@ -1,0 +1,51 @@
+"""One small shot with every effect and their interplay. `python -m support.shots PATH` saves it."""
+
+import sys
+
+import bpy
+import numpy as np
+
+from support import renders
+from support import scenes as s
+from support.scenes import ww
+
+
+def build():
+    s.scene().frame_end = 48
+    camera = s.camera((0, -8, 2))
+    s.key(camera, "location", {1: (0, -8, 2), 48: (3, -7, 2)})
+    water = s.water(wave_height=0.2, size=20, detail=24, viewport_detail=24)
+    s.key(water.waterworks.water, "wave_height", {1: 0.1, 30: 0.3})
+    s.floating(s.slab(), density=200)
+    jet = s.jet((-4, 0, 0.5), speed=6.5, air_drag=1, splash=1, push=True, drop_rate=1500)
+    s.key(jet.waterworks.jet, "emit", {1: True, 35: False})
+    s.select(s.box((2, 2, 0.2), (3, 0, 2), "Roof"))
+    ww.add_snow_cover(detail=0.3)
+    s.key(bpy.context.object.waterworks.cover, "depth", {1: 0.02, 48: 0.2})
+    snow = s.snow(count=150, shelter=True)
+    s.key(snow.waterworks.snow, "wind", {1: (0, 0, 0), 40: (3, 0, 0)})
+    snow.waterworks.snow.driver_add("gusts").driver.expression = "frame / 40"
+
+
+def rendered(frame):
+    """Every point that a render of the frame is handed, by object."""
+    s.scene().frame_set(frame)
+    return {name: each.points for name, each in renders.probe().items() if len(each.points)}
+
+
+def assert_same(found, expected, within=1e-4):
+    assert sorted(found) == sorted(expected)
+    for name in expected:
+        assert found[name].shape == expected[name].shape, name
+        assert abs(found[name] - expected[name]).max() < within, name
+
+
+if __name__ == "__main__":
+    import waterworks
+
+    waterworks.register()
+    s.reset()
+    build()
+    ww.bake()
+    bpy.ops.wm.save_as_mainfile(filepath=f"{sys.argv[1]}.blend", compress=True)
+    np.savez_compressed(sys.argv[1], **{k: v.astype("f4") for k, v in rendered(30).items()})

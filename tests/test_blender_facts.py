@@ -1,0 +1,69 @@
+"""What the force rig takes for granted. If a new Blender changes one, start here."""
+
+import bpy
+import numpy as np
+import pytest
+from pytest import approx
+
+from support import scenes as s
+from waterworks.physics.buoyancy import rotations
+from waterworks.scene.buoyancy import rig, solver
+from waterworks.scene.meshes import read_geometry
+
+SHAPES = ["BOX", "SPHERE", "CYLINDER", "CONVEX_HULL", "MESH"]
+
+
+def pushed(force, torque, frames, **settings):
+    """A bare rigid body of 3 kg under the rig, with no effect in the scene."""
+    s.scene().use_gravity = False
+    body = s.box((2, 1, 0.5))
+    s.rigid(body, mass=3, linear_damping=0, angular_damping=0, use_margin=True, **settings)
+    rig.repair(s.scene(), [body])
+    motors, (position, rotation) = (
+        rig.Rig(s.scene(), [body]),
+        solver.split_poses([body.matrix_world]),
+    )
+    s.scene().frame_set(1)
+    with rig.quietly():
+        motors.seat(bpy.context.evaluated_depsgraph_get(), position, rotation)
+        motors.push(rotation, np.array([force], float), np.array([torque], float))
+    s.play(1 + frames, first=2)
+    return body
+
+
+def travel(frames):
+    """Under an acceleration of 1, by ten steps of symplectic Euler a frame."""
+    return (frames / 24) ** 2 / 2 * (1 + 1 / (10 * frames))
+
+
+def test_a_motor_pushes_with_its_limit_in_newtons():
+    body = pushed((6, -3, 1.5), (0, 0, 0), 24)
+    assert s.position(body) == approx(np.array([2, -1, 0.5]) * travel(24), rel=1e-3)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_the_inertia_of_each_shape(shape):
+    body = pushed((0, 0, 0), (0, 0.5, 0), 6, collision_shape=shape)
+    inertia = 3 * solver.inertia(body.rigid_body, read_geometry(body), np.ones(3))
+    turn = rotations.log(solver.split_poses([body.matrix_world])[1])[0]
+    assert turn == approx((0, 0.5 / inertia[1] * travel(6), 0), rel=0.01, abs=1e-4)
+
+
+def test_quiet_writes_keep_the_cache():
+    pushed((1, 0, 0), (0, 0, 0), 5)
+    rig.release(s.scene())
+    s.update()
+    assert not s.scene().rigidbody_world.point_cache.is_outdated
+
+
+def test_the_solver_steps_only_to_the_next_frame():
+    body = s.rigid(s.box((1, 1, 1)))
+    s.scene().frame_set(1)
+    s.scene().frame_set(10)
+    assert s.position(body)[2] == 0
+
+
+def test_the_solver_drops_the_sign_of_a_scale():
+    body = s.rigid(s.box((1, 1, 1), scale=(-1, 1, 1)))
+    s.play(3)
+    assert not body.matrix_world.is_negative

@@ -1,0 +1,117 @@
+"""What every operator owes its user: reasons, undo, clean removal, and names that stay."""
+
+import bpy
+import pytest
+from pytest import approx
+
+from support import scenes as s
+from support import shots
+from support.jets import packets
+from support.scenes import ww
+from waterworks import registration
+from waterworks.properties.effects import kind_of
+
+
+def refused(operator, reason):
+    before = s.inventory()
+    with pytest.raises(RuntimeError, match=reason):
+        operator()
+    assert s.inventory() == before
+
+
+def test_make_float_needs_water():
+    s.select(s.slab())
+    refused(ww.make_float, "no water in the scene")
+
+
+def test_a_camera_cannot_float():
+    s.water()
+    s.select(s.camera())
+    refused(ww.make_float, '"Camera" is a camera, and only a mesh can float')
+
+
+def test_snow_needs_a_camera():
+    refused(ww.add_snow, "no camera")
+
+
+@pytest.mark.parametrize("name", ["add_jet", "add_water", "make_float", "bake", "remove"])
+def test_edit_mode_greys_the_buttons(name):
+    s.water()
+    s.select(s.slab())
+    bpy.ops.object.mode_set(mode="EDIT")
+    refused(getattr(ww, name), "Leave Edit Mode")
+
+
+@pytest.mark.parametrize("kind", ["jet", "water", "snow"])
+def test_adding_is_one_undo_step_and_leaves_the_new_object_active(kind):
+    s.camera()
+    s.scene().cursor.location = (1, 2, 3)
+    bpy.ops.ed.undo_push()
+    before = s.inventory()
+    getattr(ww, f"add_{kind}")("EXEC_DEFAULT", True)
+    assert (kind_of(bpy.context.object), bpy.context.object.location[:]) == (
+        kind.upper(),
+        (1, 2, 3),
+    )
+    bpy.ops.ed.undo()
+    assert s.inventory() == before
+
+
+@pytest.mark.parametrize("state", ["new", "played", "baked"])
+def test_remove_leaves_only_the_users_own(state):
+    shots.build()
+    if state == "played":
+        s.play(20)
+    elif state == "baked":
+        ww.bake()
+    s.select(*(obj for obj in s.scene().objects if not obj.hide_select))
+    ww.remove()
+    assert s.inventory() == {
+        "objects": ["Camera", "Roof", "Slab"], "meshes": ["Roof", "Slab"], "materials": [],
+        "node_groups": [], "collections": [], "images": [],
+    }  # fmt: skip
+    assert (s.scene().rigidbody_world, s.scene().waterworks.status) == (None, "LIVE")
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_a_duplicate_is_an_effect_of_its_own(linked):
+    water, slab, jet = s.water(size=6), s.floating(s.slab()), s.jet((0, 0, 5))
+    s.play(10)
+    s.select(water, slab, jet)
+    bpy.ops.object.duplicate(linked=linked)
+    copies = {kind_of(obj): obj for obj in bpy.context.selected_objects}
+    s.scene().frame_set(1)
+    for obj in copies.values():
+        obj.location.y += 20
+        obj.location.z += 3
+    copies["JET"].waterworks.jet.speed = 4
+    copies["WATER"].waterworks.water.size = 10
+    s.play(200)
+    assert (s.position(slab)[2], s.position(copies["FLOATER"])[2]) == approx((0, 3), abs=0.01)
+    speeds = [packets(obj)["velocity"][0, 0] * 2**0.5 for obj in (jet, copies["JET"])]
+    assert speeds == approx([10, 4], abs=1e-3)
+    assert [obj.dimensions.x for obj in (water, copies["WATER"])] == approx([6, 10])
+
+
+def test_the_public_names_are_there():
+    settings = {
+        "jet": "emit speed diameter spread air_drag inherit splash splash_time preroll drop_rate "
+        "colliders push",
+        "water": "density size depth wave_height wavelength current",
+        "floater": "density resolution drag",
+        "snow": "count viewport_share range size fall_speed wind gusts flutter shelter image",
+    }
+    effects = s.box((1, 1, 1)).waterworks
+    for group, names in settings.items():
+        assert set(names.split()) <= set(getattr(effects, group).bl_rna.properties.keys())
+    arguments = ww.make_float.get_rna_type().properties
+    assert [arguments[n].default for n in ("density", "mass", "keep_origin")] == [500, 0, False]
+
+
+def test_everything_has_a_tooltip():
+    for each in registration.CLASSES:
+        if issubclass(each, bpy.types.Operator):
+            assert each.__doc__, each
+        elif issubclass(each, bpy.types.PropertyGroup):
+            shown = [each.bl_rna.properties[name] for name in each.__annotations__]
+            assert [p.identifier for p in shown if not (p.is_hidden or p.description)] == []

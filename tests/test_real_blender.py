@@ -1,0 +1,67 @@
+"""The installed zip in a real Blender: in the background, and in its interface under Xvfb."""
+
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from support import blender as real
+
+pytestmark = [
+    pytest.mark.real_blender,
+    pytest.mark.skipif(not real.find(), reason="no Blender on PATH or in BLENDER"),
+]
+with_interface = pytest.mark.skipif(not shutil.which("Xvfb"), reason="Xvfb is not installed")
+PASSED = "All steps passed"
+
+
+@pytest.fixture(scope="module")
+def blender(tmp_path_factory):
+    return real.Blender(tmp_path_factory.mktemp("blender"))
+
+
+def test_a_command_line_bake_renders_without_the_add_on(blender):
+    assert PASSED in blender.run("command_line")
+    shot, picture = blender.folder / "shot.blend", blender.folder / "farm"
+    blender.call(
+        "--background", "--factory-startup", "--disable-autoexec", shot, "-o", picture, "-f", 40
+    )
+    farm, own = (
+        np.array(Image.open(blender.folder / n), float) for n in ("farm0040.png", "own.png")
+    )
+    assert own.std() > 10
+    assert abs(farm - own).max() <= 1
+
+
+@with_interface
+def test_the_mouse_adds_each_effect_and_the_viewport_shows_it(blender):
+    assert PASSED in blender.run("first_minutes", interface=True)
+    start, jet, snow = (blender.screenshot(n)[100:780, 60:850] for n in ("start", "jet", "snow"))
+    is_blue = jet[..., 2].astype(int) - jet[..., 0] > 30
+    white = [(picture.min(axis=2) > 215).sum() for picture in (start, jet, snow)]
+    assert is_blue.mean() > 0.3
+    assert white[0] + 100 < white[1] < white[2] - 2000
+
+
+@with_interface
+@pytest.mark.parametrize("script", ["undo_and_edit", "in_german", "bake_and_cancel"])
+def test_in_the_interface(blender, script):
+    assert PASSED in blender.run(script, interface=True)
+
+
+@with_interface
+@pytest.mark.parametrize("lock", ["locked", "unlocked"])
+def test_render_animation_from_the_interface(blender, lock):
+    assert PASSED in blender.run("render_animation", lock, interface=True)
+    rendered, expected = (sorted((blender.folder / n).glob("*.png")) for n in (lock, "expected"))
+    if not expected:
+        shot = blender.folder / "animation.blend"
+        blender.call("--background", "--factory-startup", shot, "-o", "//expected/", "-a")
+        expected = sorted((blender.folder / "expected").glob("*.png"))
+    found, right = (
+        np.array([Image.open(path) for path in paths], int) for paths in (rendered, expected)
+    )
+    assert len(found) == 250
+    assert abs(np.diff(right, axis=0)).max(axis=(1, 2, 3)).min() > 5
+    assert abs(found - right).max() <= 1

@@ -1,0 +1,65 @@
+"""Runs the demo, the tests, the build and the benchmarks, in an environment of their own.
+
+Needs only Python. Arguments that a command does not know go to the program that it runs.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+
+import environment
+from environment import DEV, ROOT
+
+# Each command's help, and what Python runs for it.
+COMMANDS = {
+    "demo": ("bake and render a scene with all three effects", ["tools/shots.py", "demo"]),
+    "test": ("run the tests; takes pytest's arguments", ["-m", "pytest"]),
+    "build": ("make the zip, in dist/", ["tools/extension.py"]),
+    "bench": ("run the benchmarks, or those named", ["-m", "benchmarks"]),
+    "shot": ("bake and render a script of examples/, by name", ["tools/shots.py"]),
+    "stress": ("make 20,000 random edits; takes a count and a seed", ["-m", "support.stress"]),
+    "validate": ("redo the table and plot of docs/floating.md", ["tools/validation.py"]),
+    "pictures": ("redo the manual's presets and screenshots", ["tools/pictures.py"]),
+    "lint": ("run ruff, mypy and import-linter", []),
+    "lock": ("pin the newest versions in tools/locks/", []),
+}
+LINTERS = (
+    ["ruff", "check"],
+    ["ruff", "format", "--check"],
+    ["mypy"],
+    ["lint-imports", "--no-cache"],
+)
+
+
+def main() -> int:
+    listed = "\n".join(f"  {name:10}{about}" for name, (about, _) in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog=f"commands:\n{listed}", allow_abbrev=False,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )  # fmt: skip
+    parser.add_argument("command", choices=COMMANDS, metavar="command")
+    parser.add_argument("--bpy", choices=environment.PYTHONS, default=environment.default_bpy())
+    chosen, others = parser.parse_known_args()
+    if chosen.command == "lock":
+        environment.lock()
+        return 0
+
+    paths = os.pathsep.join(str(path) for path in (DEV, ROOT / "tests", ROOT / "tools"))
+    variables = os.environ | {"PYTHONPATH": paths, "PYTHONUNBUFFERED": "1"}
+    if chosen.command in ("test", "stress"):
+        variables["MALLOC_PERTURB_"] = "165"  # makes a use after free crash at once
+    if chosen.command == "lint":
+        scripts = environment.for_linters()
+        lines = [[str(scripts / name), *rest] for name, *rest in LINTERS]
+    else:
+        python = environment.for_bpy(chosen.bpy) / "python"
+        lines = [[str(python), *COMMANDS[chosen.command][1], *others]]
+    codes = [
+        subprocess.run(line, cwd=ROOT, env=variables, check=False).returncode for line in lines
+    ]
+    return int(any(codes))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
