@@ -1,5 +1,9 @@
 """Every difference between the supported versions of Blender."""
 
+import atexit
+import sys
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import bpy
@@ -56,6 +60,23 @@ def import_handlers() -> list[Any]:
     """From 4.3, Blender says when data has been appended or linked."""
     handlers = getattr(bpy.app.handlers, "blend_import_post", None)
     return [] if handlers is None else [handlers]
+
+
+@cache
+def exit_cleanly(unregister: Callable[[], None]) -> None:
+    """Before 5.0 the bpy module crashes on exit if it is still referred to.
+
+    Registered classes refer to it, and so do the property callbacks that Blender never frees.
+    """
+
+    def let_go() -> None:
+        unregister()
+        for name, module in list(sys.modules.items()):
+            if name.startswith(f"{__package__}."):
+                vars(module).pop("bpy", None)
+
+    if not bpy.app.binary_path and bpy.app.version < (5, 0):
+        atexit.register(let_go)
 
 
 def _identifier(modifier: Any, name: str) -> str:

@@ -1,11 +1,10 @@
 """Everything that Waterworks adds to Blender, and takes away again in reverse."""
 
-import atexit
 from typing import Any
 
 import bpy
 
-from . import handlers
+from . import compat, handlers
 from .operators import buoyancy as buoyancy_operators
 from .operators import jet as jet_operators
 from .operators import shot as shot_operators
@@ -77,12 +76,12 @@ def register() -> None:
         hooks.append(hook)
     _ADD_MENU.append(menus.draw_add_entry)
     handlers.attach()
-    if not bpy.app.binary_path:  # the bpy module of 4.2 crashes on exit with panels registered
-        atexit.register(unregister)
+    compat.exit_cleanly(unregister)
 
 
 def unregister() -> None:
-    atexit.unregister(unregister)
+    if not CLASSES[0].is_registered:  # the bpy module disables extensions after `exit_cleanly`
+        return
     for scene in getattr(bpy.data, "scenes", ()):  # hidden while Blender reloads scripts
         rig.release(scene)
     handlers.detach()

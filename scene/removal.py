@@ -28,6 +28,8 @@ def remove(scene: Any, targets: list[Any]) -> None:
     shown = scene.frame_current
     if simulation.rigged_bodies(scene):  # motors can be deleted only on the solver's first frame
         scene.frame_set(scene.rigidbody_world.point_cache.frame_start)
+        rig.repair(scene, [obj for obj in simulation.rigged_bodies(scene) if obj not in bodies])
+        rig.sweep(scene)
     floaters.unmake_float(scene, bodies)
     for obj in waters:
         boats.remove(obj)

@@ -139,6 +139,7 @@ def _after_edit(scene: Any, depsgraph: Any, updates: list[Any] | None) -> None:
                 sync(scene, obj)
         display.sync(scene)
         rig.sweep(scene)
+        rig.note_edit(scene)
     # A nozzle that is dragged during playback swings, and the next frame records that.
     if not is_playing():
         _visit_jets(scene)

@@ -76,7 +76,7 @@ def test_an_unbaked_animation_with_bodies_says_to_bake(capsys):
 def test_a_cancelled_bake_leaves_the_scene_as_it_was():
     shots.build()
     s.play(10)
-    before, seen = s.inventory(), shots.rendered(1)
+    seen, before = shots.rendered(1), s.inventory()
     steps = bake.bake(bpy.context)
     while next(steps) < 0.5:
         pass

@@ -24,8 +24,9 @@ def pushed(force, torque, frames, **settings):
         solver.split_poses([body.matrix_world]),
     )
     s.scene().frame_set(1)
+    depsgraph = bpy.context.evaluated_depsgraph_get()
     with rig.quietly():
-        motors.seat(bpy.context.evaluated_depsgraph_get(), position, rotation)
+        motors.seat(depsgraph, position, rotation)
         motors.push(rotation, np.array([force], float), np.array([torque], float))
     s.play(1 + frames, first=2)
     return body

@@ -171,5 +171,5 @@ def test_linked_data_is_refused_by_name(tmp_path, name, operator):
 
 def test_five_hundred_random_actions():
     paths = (TESTS, TESTS.parent / ".dev")
-    printed = python("-m", "support.stress", 500, 1, paths=paths, MALLOC_PERTURB_="165")
+    printed = python("-m", "support.stress", 500, 1, paths=paths, MALLOC_PERTURB_="17")
     assert "500 steps passed" in printed

@@ -57,6 +57,20 @@ def test_adding_is_one_undo_step_and_leaves_the_new_object_active(kind):
     assert s.inventory() == before
 
 
+def test_undoing_the_move_of_a_body_that_has_played():
+    """With its motors unchanged, the solver would go on to use the body that undo freed."""
+    s.water()
+    s.floating(s.slab())
+    s.play(4)
+    s.scene().frame_set(1)
+    bpy.ops.ed.undo_push()
+    bpy.ops.transform.translate("EXEC_DEFAULT", True, value=(30, 0, 0))
+    s.update()
+    bpy.ops.ed.undo()
+    s.play(200)
+    assert s.position(bpy.data.objects["Slab"]) == approx((0, 0, 0), abs=0.3)
+
+
 @pytest.mark.parametrize("state", ["new", "played", "baked"])
 def test_remove_leaves_only_the_users_own(state):
     shots.build()

@@ -78,14 +78,17 @@ def test_a_body_never_gains_energy_in_calm_water(seed, size, density, fps, turn)
         moved = advance(fleet, bodies, flow, pose, velocity, none, none, first, 1 / fps)
         velocity, stride = moved.velocity, moved.mean_velocity / fps
         position, rotation = position + stride[:, :3], rotation @ rotations.exp(stride[:, 3:])
-        assert position[0, 2] <= size
+        kinetic = (bodies.masses * (stride * fps) ** 2).sum() / 2
+        assert kinetic / 9.81 + mass[0] * position[0, 2] <= mass[0] * size
+        if size < 1:  # a cork can fall its own height within a step, and be buried for that step
+            continue
         water = displaced(fleet, position, rotation)
         # Lifting the displaced water to the surface took this work.
         lifted = -(water.mass[0] * position[0, 2] + rotation[0, 2] @ water.moment[0])
         assert mass[0] * position[0, 2] + lifted <= mass[0] * size
 
 
-@given(vectors(1.7))
+@given(vectors(1.75))
 def test_a_rotation_vector_survives_its_matrix(turn):
     assert rotations.log(rotations.exp(turn[None]))[0] == approx(turn, abs=1e-9)
 

@@ -56,7 +56,8 @@ def test_the_zip_is_small_valid_and_holds_only_the_add_on(tmp_path):
         n.module.split(".")[0] for n in nodes if isinstance(n, ast.ImportFrom) and not n.level
     }
     assert "numpy" in names
-    assert not names & {"eval", "exec", "threading", "sys", "waterworks"}
+    assert not names & {"eval", "exec", "threading", "waterworks"}
+    assert not [name for name, text in files.items() if b"sys.path" in text]
 
 
 def test_the_zip_installs_in_an_empty_profile(tmp_path):

@@ -48,7 +48,8 @@ def main() -> int:
     paths = os.pathsep.join(str(path) for path in (DEV, ROOT / "tests", ROOT / "tools"))
     variables = os.environ | {"PYTHONPATH": paths, "PYTHONUNBUFFERED": "1"}
     if chosen.command in ("test", "stress"):
-        variables["MALLOC_PERTURB_"] = "165"  # makes a use after free crash at once
+        # A use after free then crashes at once. Under 128, freed counts read as large ones.
+        variables |= {"MALLOC_PERTURB_": "17", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
     if chosen.command == "lint":
         scripts = environment.for_linters()
         lines = [[str(scripts / name), *rest] for name, *rest in LINTERS]

@@ -7,7 +7,8 @@ import numpy as np
 
 from ..arrays import Array, cross, length, smoothstep, unit
 
-MAX_VERTICES = 300_000
+MAX_VERTICES = 200_000
+_MAX_PASSES = 20  # each halves the edges that are too long
 _BARE_SLOPE, _FULL_SLOPE = np.cos(np.radians([65, 10]))
 _COARSEST = 12  # times the detail: a shadow narrower than this can be missed
 _COARSE_VERTICES = 20_000  # for a wide ground, the coarsest edges lengthen to stay near this
@@ -37,13 +38,13 @@ def build_cover(vertices: Array, triangles: Array, exposure: Exposure, detail: f
     coarse = max(_COARSEST * detail, np.sqrt(2 * area / _COARSE_VERTICES))
 
     exposed = exposure(vertices)
-    while True:
+    for passes_left in reversed(range(_MAX_PASSES)):
         edges, sides, on_border = _edges(triangles, len(vertices))
         inset = _inset(vertices, edges, on_border | ~exposed)
         span = length(vertices[edges[:, 0]] - vertices[edges[:, 1]])
         wanted = np.clip(0.8 * inset[edges].mean(axis=1), detail, coarse)
         split = span > np.where(exposed[edges].any(axis=1), wanted, coarse)
-        if not split.any() or len(vertices) + split.sum() > MAX_VERTICES:
+        if not (split.any() and passes_left) or len(vertices) + split.sum() > MAX_VERTICES:
             break
         middles = vertices[edges[split]].mean(axis=1)
         middle_of = np.where(split, len(vertices) + np.cumsum(split) - 1, -1)

@@ -20,6 +20,7 @@ from . import solver
 _LEVER = 1000.0  # m
 _UNREACHABLE = 1e7  # m/s
 _SLOT = "waterworks_slot"  # a custom property: 0 to 2 push along an axis, 3 to 5 turn about one
+_EDITS = "waterworks_edits"  # another
 _AXES = np.eye(3)
 # A motor pushes along its X axis. To turn a body about axis i, it sits out along the next axis
 # and pushes along the last.
@@ -45,11 +46,10 @@ class Rig:
             matrices[:, 3 + axis, :3, :3] = rotation @ _TURNING[axis]
             matrices[:, 3 + axis, :3, 3] += _LEVER * rotation[:, :, (axis + 1) % 3]
         for motor, rows in zip(self.motors, matrices.reshape(-1, 4, 4).tolist(), strict=True):
-            matrix = Matrix(rows)
-            if motor.matrix_world != matrix:
-                motor.matrix_world = matrix
-            # Blender never evaluates a helper outside the scene, but copies this one back.
-            motor.evaluated_get(depsgraph).matrix_world = matrix
+            motor.matrix_world = Matrix(rows)
+            # The solver races with the motor's evaluation, and reads its old matrix or its new
+            # one. So the old one is made the same, to the last bit.
+            motor.evaluated_get(depsgraph).matrix_world = motor.matrix_basis
 
     def push(self, rotation: Array, force: Array, torque: Array) -> None:
         """`force` is in world axes and `torque` in each body's. Call it within `quietly`."""
@@ -83,6 +83,16 @@ def release(scene: Any) -> None:
             for motor in _helpers(scene.rigidbody_world.constraints, Kind.MOTOR):
                 if motor.rigid_body_constraint and objects.is_local(motor):
                     objects.assign(motor.rigid_body_constraint, "motor_lin_max_impulse", 0)
+
+
+def note_edit(scene: Any) -> None:
+    """Makes every motor part of the next undo step.
+
+    Undo frees a changed body, and an unchanged motor would keep the solver's pointer to it.
+    """
+    world = scene.rigidbody_world
+    for motor in _helpers(world.constraints, Kind.MOTOR) if world else ():
+        motor[_EDITS] = (motor.get(_EDITS, 0) + 1) % 1_000_000
 
 
 def repair(scene: Any, bodies: list[Any]) -> bool:
@@ -147,11 +157,13 @@ def _make_constraints_private(scene: Any) -> bool:
 
 
 def _new_anchor(world: Any) -> Any:
-    anchor = bpy.data.objects.new(".Waterworks Anchor", bpy.data.meshes.new(".Waterworks Anchor"))
+    # Closing a file frees objects by name, and Blender 5 must meet motors before their bodies.
+    name = ".Waterworks Rig Anchor"
+    anchor = bpy.data.objects.new(name, bpy.data.meshes.new(name))
     mark(anchor, Kind.ANCHOR)
     world.collection.objects.link(anchor)
     body: Any = anchor.rigid_body
-    body.type, body.collision_shape = "PASSIVE", "SPHERE"
+    body.collision_shape, body.type = "SPHERE", "PASSIVE"
     body.collision_collections = [False] * len(body.collision_collections)
     anchor.hide_render = anchor.hide_select = True
     return anchor
@@ -164,7 +176,7 @@ def _add_motors(world: Any, anchor: Any, bodies: list[Any]) -> None:
             # Blender takes time linear in the number of namesakes to make a name unique.
             motor = bpy.data.objects.new(f".Waterworks Motor {body.session_uid}-{slot}", None)
             mark(motor, Kind.MOTOR)
-            motor[_SLOT] = slot
+            motor[_SLOT], motor.rotation_mode = slot, "QUATERNION"  # Euler angles lock at 90°
             world.constraints.objects.link(motor)
             added.append((motor, (anchor, body) if slot < 3 else (body, anchor)))
     if added:

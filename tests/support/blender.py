@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import extension
+from support.processes import output_of
 
 SCRIPTS = Path(__file__).resolve().parents[1] / "in_blender"
 SCREEN = (1400, 900)
@@ -35,8 +36,7 @@ class Blender:
             [find(), *map(str, arguments)], env=inherited | profile | variables, timeout=1500,
             stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace",
         )  # fmt: skip
-        assert done.returncode == 0 and "Traceback" not in done.stdout, done.stdout[-5000:]
-        return done.stdout
+        return output_of(done)
 
     def run(self, script, *arguments, interface=False):
         """Returns what Blender printed."""

@@ -15,5 +15,11 @@ def python(*arguments, paths=(TESTS,), cwd=None, **variables):
         [sys.executable, *map(str, arguments)], env=variables, cwd=cwd, text=True,
         stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
     )  # fmt: skip
-    assert done.returncode == 0 and "Traceback" not in done.stdout, done.stdout[-5000:]
+    return output_of(done)
+
+
+def output_of(done):
+    """Blender only prints an exception in a handler."""
+    failure = f"Exit code {done.returncode}\n{done.stdout[-5000:]}"
+    assert done.returncode == 0 and "Traceback" not in done.stdout, failure
     return done.stdout

@@ -65,8 +65,7 @@ def _attributes(data, matrix):
 def probe(animation=False, reads=True):
     """Every object as a render gets it, by name; for an animation, a list of those."""
     scene = bpy.context.scene
-    if not _Probe.is_registered:
-        bpy.utils.register_class(_Probe)
+    bpy.utils.register_class(_Probe)
     if scene.camera is None:
         scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
         scene.collection.objects.link(scene.camera)
@@ -77,6 +76,7 @@ def probe(animation=False, reads=True):
         scene.render.filepath = f"{folder}/"
         bpy.ops.render.render(animation=animation)
     scene.render.engine, scene.render.resolution_percentage, scene.render.filepath = before
+    bpy.utils.unregister_class(_Probe)  # or the bpy module of 4.2 crashes on exit
     return _Probe.frames if animation else _Probe.frames[0]
 
 

@@ -92,7 +92,8 @@ class User:
 
     def delete(self):
         if obj := self.pick():
-            if self.chance.random() < 0.5:
+            # Freeing a constrained body this way is unsafe in Blender 5; see docs/limits.md.
+            if self.chance.random() < 0.5 and not (obj.rigid_body and bpy.app.version >= (5, 0)):
                 bpy.data.objects.remove(obj)
             else:
                 self.press(bpy.ops.object.delete)
