@@ -16,9 +16,9 @@ def cover_group() -> Any:
 def _cover(tree: Tree, inputs: dict[str, Value]) -> Value:
     mesh = inputs["Geometry"]
     depth = Row(tree, mesh, tree.frame()).blended("depth")
-    # The rim is a quarter of an ellipse, half again as wide as the snow is deep.
-    from_top = (1 - tree.attribute("inset") / (depth * 1.5)).saturated()
-    profile = (1 - from_top * from_top).apply("SQRT")
+    # The rim starts steep and rounds off over twice the snow's depth.
+    from_top = (1 - tree.attribute("inset") / (depth * 2)).saturated()
+    profile = 1 - tree.math("POWER", from_top, 2.6)
     position = tree.source("GeometryNodeInputPosition")
     world = tree.node("FunctionNodeTransformDirection", position, tree.object_transform())
     lumps = tree.node("ShaderNodeTexNoise", world, Scale=1.3, Detail=1.0).times_plus(0.5, 0.75)

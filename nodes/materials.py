@@ -64,16 +64,18 @@ def _mix(tree: Tree, share: Any, first: Value, second: Value) -> Value:
     return tree.node("ShaderNodeMixShader", share, first, second)
 
 
-def _faded(tree: Tree, shader: Value, opacity: Value, shadow: float) -> Value:
+def _faded(tree: Tree, shader: Value, opacity: Value | float, shadow: float) -> Value:
     """Refraction casts a black shadow unless caustics converge, so let light through instead."""
     is_shadow = tree.named_outputs("ShaderNodeLightPath")["Is Shadow Ray"]
     opacity = opacity * is_shadow.times_plus(shadow - 1, 1)
     return _mix(tree, opacity, tree.node("ShaderNodeBsdfTransparent"), shader)
 
 
-def _scattering(tree: Tree, colour: Any, through: float) -> Value:
+def _scattering(tree: Tree, colour: Value, through: float) -> Value:
+    """White from the front, and nearly as bright when lit from behind, as spray and snow are."""
     front = tree.node("ShaderNodeBsdfDiffuse", colour)
-    return _mix(tree, through, front, tree.node("ShaderNodeBsdfTranslucent", colour))
+    behind = tree.node("ShaderNodeBsdfTranslucent", tree.math("MULTIPLY", colour, through))
+    return tree.node("ShaderNodeAddShader", front, behind)
 
 
 def _jet(tree: Tree) -> Value:
@@ -84,7 +86,7 @@ def _jet(tree: Tree) -> Value:
     # Drops under a pixel wide glint from every light around them, which reads as white.
     radius = tree.named_outputs("ShaderNodePointInfo")["Radius"]
     whiteness = (radius > 0) * radius.times_plus(-35, 0.5).max(0.15) + 0.14
-    water = _mix(tree, whiteness, glass, _scattering(tree, (0.9, 0.96, 1, 1), 0.35))
+    water = _mix(tree, whiteness, glass, _scattering(tree, tree.vector(0.9, 0.96, 1), 0.7))
     return _faded(tree, water, _attribute(tree, "opacity")[2], shadow=0.3)
 
 
@@ -93,7 +95,7 @@ def _water(tree: Tree) -> Value:
     ripples = _attribute(tree, "ripples")[1]
     position = tree.named_outputs("ShaderNodeNewGeometry")["Position"]
     place = tree.mix(position, ripples * (1, 1, 0.22), ripples.apply("LENGTH") > 0)
-    noise = tree.node("ShaderNodeTexNoise", place, Scale=2.6, Detail=2.5, Distortion=0.4)
+    noise = tree.node("ShaderNodeTexNoise", place, Scale=2.6, Detail=2)
     normal = tree.node("ShaderNodeBump", Strength=0.35, Distance=0.09, Height=noise)
     surface = tree.node(
         "ShaderNodeBsdfPrincipled", Base_Color=(0.35, 0.78, 0.82, 1), Roughness=0.03,
@@ -104,7 +106,7 @@ def _water(tree: Tree) -> Value:
         "ShaderNodeBsdfPrincipled", Base_Color=(0.004, 0.085, 0.13, 1), Roughness=0.03,
         IOR=_WATER_IOR, Normal=normal,
     )  # fmt: skip
-    return _faded(tree, _mix(tree, 0.55, surface, deep), noise * 0 + 1, shadow=0.35)
+    return _faded(tree, _mix(tree, 0.55, surface, deep), 1, shadow=0.35)
 
 
 def _snow(tree: Tree) -> Value:
@@ -116,7 +118,7 @@ def _snow(tree: Tree) -> Value:
     opacity = _attribute(tree, "opacity")[2] * tree.mix(disc, alpha, is_image)
     colour = tree.mix((0.95, 0.97, 1), colour, is_image)
     # A little glow stands for light from the rest of the snow, and keeps flakes from going black.
-    lit = _scattering(tree, colour, 0.4)
+    lit = _scattering(tree, colour, 0.7)
     flake = tree.node("ShaderNodeAddShader", lit, tree.node("ShaderNodeEmission", colour, 0.12))
     return _faded(tree, flake, opacity, shadow=0)
 

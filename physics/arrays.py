@@ -26,6 +26,11 @@ def cross(a: Array, b: Array) -> Array:
     return a[..., _NEXT] * b[..., _LAST] - a[..., _LAST] * b[..., _NEXT]
 
 
+def beside(*blocks: Array) -> Array:
+    """As np.hstack, for the same reason."""
+    return np.concatenate(blocks, axis=1)
+
+
 def mix(a: Any, b: Any, share: Any) -> Any:
     return a + (b - a) * share
 

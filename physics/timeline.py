@@ -5,6 +5,7 @@ an effect without keys at any frame, integrals such as the drift of the wind inc
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -22,11 +23,19 @@ class Timeline:
 
     def at(self, frame: float) -> dict[str, Array]:
         row = min(max(int(np.floor(frame - self.first_frame)), 0), self.rows - 2)
-        share = np.float64(frame - self.first_frame - row)
-        return {
-            name: column[row] + (column[row + 1] - column[row]).astype(np.float64) * share
-            for name, column in self.columns.items()
-        }
+        table, places = self._table
+        values = table[row] + (table[row + 1] - table[row]) * (frame - self.first_frame - row)
+        return {name: values[place] for name, place in places.items()}
+
+    @cached_property
+    def _table(self) -> tuple[Array, dict[str, int | slice]]:
+        """All the columns side by side, and where each is."""
+        places: dict[str, int | slice] = {}
+        first = 0
+        for name, column in self.columns.items():
+            places[name] = first if column.ndim == 1 else slice(first, first + 3)
+            first += column[0].size
+        return np.column_stack(list(self.columns.values())).astype(np.float64), places
 
 
 def make_timeline(frames: Array, columns: dict[str, Array]) -> Timeline:

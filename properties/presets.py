@@ -35,10 +35,10 @@ PRESETS: dict[Kind, dict[str, tuple[str, dict[str, Any]]]] = {
         "WATER_GUN": ("Water Gun", _jet(0.005, 11, 8_000, breakup=1.6, splash_time=0.5)),
         "GARDEN_HOSE": ("Garden Hose", _jet(0.012, 7, 20_000)),
         "TAP": ("Tap", _jet(0.012, 0.8, 4_000, breakup=3, splash=0.7, splash_time=0.35)),
-        "FOUNTAIN": ("Fountain", _jet(0.04, 6.5, 48_000, spread=radians(3), splash_time=0.9)),
+        "FOUNTAIN": ("Fountain", _jet(0.04, 6.5, 48_000, spread=radians(5), splash_time=0.9)),
         "SPRINKLER": ("Sprinkler", _jet(0.012, 8, 40_000, spread=radians(35), shape="FAN")),
         "FIRE_HOSE": (
-            "Fire Hose", _jet(0.045, 24, 90_000, breakup=0.35, splash_time=1.1, lifetime=6)
+            "Fire Hose", _jet(0.05, 24, 150_000, spread=radians(1.4), splash_time=1.1, lifetime=6)
         ),
     },
     Kind.WATER: {

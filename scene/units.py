@@ -11,6 +11,11 @@ def current_frame(scene: Any) -> float:
     return float(scene.frame_current + scene.frame_subframe)
 
 
+def current_time(scene: Any) -> float:
+    """Seconds since frame 0."""
+    return current_frame(scene) / frame_rate(scene)
+
+
 def gravity(scene: Any) -> tuple[float, float, float]:
     x, y, z = scene.gravity if scene.use_gravity else (0.0, 0.0, 0.0)
     return x, y, z

@@ -64,6 +64,7 @@ def after_edit(scene: Any, depsgraph: Any) -> None:
 def after_setting(scene: Any, obj: Any) -> None:
     """What a script may read back before anything evaluates the scene."""
     digest.reconsider(scene)
+    _repaired.pop(scene.session_uid, None)
     if isinstance(obj, bpy.types.Scene):
         display.sync(obj)
     elif kind_of(obj) == Kind.FLOATER:
@@ -76,13 +77,12 @@ def before_frame(scene: Any, depsgraph: Any) -> None:
     members = roster(scene)
     is_unsafe = scene.rigidbody_world and not rig.is_safe(scene)
     # Scripts can edit and then change frame, with no evaluation between the two.
-    if (
-        _repaired.get(scene.session_uid) is not members
-        or is_unsafe
-        or simulation.is_starting(scene)
-    ):
+    is_starting = simulation.is_starting(scene)
+    if _repaired.get(scene.session_uid) is not members or is_unsafe or is_starting:
         with held():
             _repair(scene)
+            if is_starting:
+                rig.sweep(scene, is_starting)
             members = roster(scene)
     for kind in (Kind.WATER, Kind.SNOW, Kind.COVER):
         for obj in members[kind]:

@@ -39,7 +39,7 @@ def convex(seed, size=1.0):
 class Calm:
     def sample(self, points):
         zero = np.zeros_like(points)
-        return Flow(zero[0].copy(), zero[0], zero, zero, zero[0] + 1000)
+        return Flow(zero[0].copy(), zero[0], zero, zero, zero[0] + 1000, zero[:2])
 
 
 def displaced(fleet, position, rotation):

@@ -73,7 +73,7 @@ def test_the_stream_is_the_same_in_numpy_the_shader_and_the_nodes():
     packet, along = "packet_at(index / 9)", "float(index % 9) / 8.0"
     water = f"stream_at({packet}, stream_share({packet}, {along}))"
     drawn = offscreen.evaluate(
-        programs.STREAM, f"vec4({water}.position, {water}.radius)", 9 * data.stream_count,
+        programs.STREAM, f"vec4({water}.position, {water}.radius)", 9 * data.values["pieces"],
         data.values, (data.stream, data.curves),
     )  # fmt: skip
     assert drawn == approx(np.column_stack([expected.position, expected.radius]), abs=1e-4)

@@ -28,7 +28,6 @@ class Upload:
 
     key: object
     values: dict[str, Any]
-    stream_count: int
     stream: Any  # textures
     drops: Any
     curves: Any
@@ -42,32 +41,33 @@ def draw(scene: Any, obj: Any, view: View) -> None:
     material = objects.first_material(effect(obj).jet.stream)
     values = data.values | {"tint": material.diffuse_color[:3] if material else _TINT}
     tube = resources.tube(shape.RINGS)
-    resources.run(STREAM, tube, data.stream_count, view, values, (data.stream, data.curves))
+    resources.run(STREAM, tube, data.values["pieces"], view, values, (data.stream, data.curves))
     resources.run_quads(DROPS, data.values["drops"], view, values, (data.drops, data.curves))
 
 
 def upload(scene: Any, obj: Any) -> Upload:
     """Orbiting a paused view uploads nothing."""
-    packets, curves = playback.live_packets(scene, obj), curve_table(obj)
-    now = units.current_frame(scene) / units.frame_rate(scene)
-    share = np.float32(effect(obj).jet.viewport_share)
-    key = (now, share, packets.tobytes(), curves.tobytes())
+    values, *tables = packed(scene, obj)
+    key = (values, [table.tobytes() for table in tables])
     known = _uploads.get(obj.session_uid)
-    if known and known.key == key:
-        return known
-    counts = np.ceil(packets["drops"] * share)
-    packets["first_drop"] = np.cumsum(counts) - counts
-    stream = select(packets, np.flatnonzero(shape.is_stream(packets, now)))
-    drops = min(int(counts.sum()), _MAX_DROPS)
-    values = {"now": now, "packets": len(packets), "drops": drops, "exposure": _EXPOSURE}
-    curve_texture = resources.texture(np.tile(curves, 2).reshape(2, -1, 4))
-    known = Upload(key, values, len(stream), _table(stream), _table(packets), curve_texture)
-    _uploads[obj.session_uid] = known
+    if known is None or known.key != key:
+        known = _uploads[obj.session_uid] = Upload(key, values, *map(resources.texture, tables))
     return known
 
 
-def _table(packets: Array) -> Any:
+def packed(scene: Any, obj: Any) -> tuple[dict[str, Any], Array, Array, Array]:
+    """The shaders' values, and the texels of the stream, the drops and the curves."""
+    packets, now = playback.live_packets(scene, obj), units.current_time(scene)
+    counts = np.ceil(packets["drops"] * np.float32(effect(obj).jet.viewport_share))
+    packets["first_drop"] = np.cumsum(counts) - counts
+    stream = select(packets, np.flatnonzero(shape.is_stream(packets, now)))
+    values = {"now": now, "packets": len(packets), "pieces": len(stream), "exposure": _EXPOSURE}
+    values["drops"] = min(int(counts.sum()), _MAX_DROPS)
+    return values, _texels(stream), _texels(packets), np.tile(curve_table(obj), 2).reshape(2, -1, 4)
+
+
+def _texels(packets: Array) -> Array:
     rows = len(packets) // PACKETS_A_ROW + 1
     floats = np.zeros((rows * PACKETS_A_ROW, 4 * TEXELS), np.float32)
     floats[: len(packets)] = as_floats(packets)
-    return resources.texture(floats.reshape(rows, -1, 4))
+    return floats.reshape(rows, -1, 4)

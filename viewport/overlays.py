@@ -51,7 +51,7 @@ def _jet(scene: Any, obj: Any) -> Lines:
         return []
     packets = select(packets, np.arange(0, len(packets), len(packets) // _MOST_ARCS + 1))
     # Water that has no hit yet may still meet something that moves.
-    age = units.current_frame(scene) / units.frame_rate(scene) - packets["birth"]
+    age = units.current_time(scene) - packets["birth"]
     last = np.where(packets["kind"] == MISS, np.minimum(age, packets["flight"]), packets["flight"])
     paths = tracing.rays(packets, np.zeros(len(packets)), last)[0]
     hits = select(packets, np.flatnonzero(packets["kind"] != MISS))

@@ -6,11 +6,12 @@ Six-vectors are linear then angular; velocities are linear in world axes, angula
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, length
+from ..arrays import Array, beside, length
 from . import rotations
 from .fleet import Fleet, Immersion, displace, gather, immerse, static_load, stiffness, weigh
 from .water import Flow
@@ -35,12 +36,12 @@ class Bodies:
     drag: Array  # (n,) scales damping and drag
 
     def __getitem__(self, rows: Array) -> "Bodies":
-        return Bodies(*(values[rows] for values in vars(self).values()))
+        return Bodies(*(getattr(self, field.name)[rows] for field in fields(self)))
 
-    @property
+    @cached_property
     def masses(self) -> Array:
         """(n, 6)"""
-        return np.hstack([np.repeat(self.mass[:, None], 3, axis=1), self.inertia])
+        return beside(np.repeat(self.mass[:, None], 3, axis=1), self.inertia)
 
 
 @dataclass(frozen=True)
@@ -139,7 +140,7 @@ def _kick(
         water.voxel_acceleration
     )
     pushed = pushed @ rotation
-    load += np.hstack([pushed[:, 0], rotations.axial(pushed[:, 1:])])
+    load += beside(pushed[:, 0], rotations.axial(pushed[:, 1:]))
     load[:, 3:] += bodies.inertia * spin_acceleration(bodies.inertia, own[:, 3:])
     momentum = duration * load + masses * _in_body_axes(rotation, outside)
 
@@ -157,7 +158,7 @@ def _kick(
     momentum -= stiff * (spring @ slip[:, :, None])[:, :, 0]
 
     own = own + np.linalg.solve(matrix, momentum[:, :, None])[:, :, 0]
-    return np.hstack([rotations.to_world(rotation, own[:, :3]), own[:, 3:]])
+    return beside(rotations.to_world(rotation, own[:, :3]), own[:, 3:])
 
 
 def _panel_terms(
@@ -172,7 +173,7 @@ def _panel_terms(
     # Water that a panel has only just met starts from rest: the slap of entry (von Kármán 1929).
     up = immersion.up
     tipping = (rotations.skew(up) @ own[:, 3:, None])[:, :, 0]
-    rising = np.hstack([(own[:, :3] * up).sum(axis=1, keepdims=True), tipping])
+    rising = beside((own[:, :3] * up).sum(axis=1, keepdims=True), tipping)
     sinking = water.climb - weigh(rising, fleet.points[:, :, panels])
     was_wet = np.clip((depth - step * sinking) / immersion.thickness[:, panels] + 0.5, 0, wet)
 
@@ -197,7 +198,7 @@ def _skin_friction(
     slip[:, :3] -= rotations.to_body(rotation, stream)
     speed = length(slip[:, :3]) + length(slip[:, 3:]) * fleet.size / 2
     sums = gather(fleet.points[:, :, fleet.panels] ** 2, water.resistance * wet)
-    reach = np.hstack([sums[:, [0, 0, 0]], sums[:, [2, 3, 1]] + sums[:, [3, 1, 2]]])
+    reach = beside(sums[:, [0, 0, 0]], sums[:, [2, 3, 1]] + sums[:, [3, 1, 2]])
     return reach * (_VISCOUS_SPEED + _SKIN_FRICTION * speed)[:, None], slip
 
 
@@ -220,4 +221,4 @@ def _held_at_entry(
 
 
 def _in_body_axes(rotation: Array, vectors: Array) -> Array:
-    return np.hstack([rotations.to_body(rotation, vectors[:, :3]), vectors[:, 3:]])
+    return beside(rotations.to_body(rotation, vectors[:, :3]), vectors[:, 3:])

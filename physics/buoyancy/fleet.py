@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, cross
+from ..arrays import Array, beside, cross
 from . import rotations
 from .hull import COLUMN, ROW, Hull
 from .water import Flow, Water, sample_waters
@@ -38,26 +38,34 @@ class Fleet:
         self.area = _batch([hull.panels.measure for hull in hulls], panels, padding=0)
         self.entrained = _batch([hull.entrained for hull in hulls], panels)
         # A panel's speed along its normal is this row times the body's six velocities.
-        levers = [np.hstack([h.normals, cross(h.panels.centre, h.normals)]) for h in hulls]
+        levers = [beside(h.normals, cross(h.panels.centre, h.normals)) for h in hulls]
         self.levers = _batch(levers, panels)
         self.voxel_size = np.array([hull.voxel_size for hull in hulls])
         self.size = np.array([np.ptp(hull.bounds, axis=0).max() for hull in hulls])
         self.thinnest = (_THINNEST * self.size).astype(np.float32)[:, None]
 
+        # Sampling the water costs most, so eight voxels share one sample and its slope.
+        blocks = {hull: _blocks(hull) for hull in set(hulls)}
+        count = max(len(centres) for centres, _ in blocks.values())
+        probes = _batch([np.insert(blocks[hull][0], 0, 1, axis=1) for hull in hulls], count)
+        self._probes = np.concatenate([probes, self.points[:, :, self.panels]], axis=2)
+        of_voxel = _batch([blocks[hull][1] for hull in hulls], voxels).astype(np.intp)
+        of_piece = beside(of_voxel, np.tile(count + np.arange(panels), (len(hulls), 1)))
+        self._offsets = centre - np.take_along_axis(self._probes[:, 1:], of_piece[:, None], axis=2)
+        self._probe_of = of_piece + (count + panels) * np.arange(len(hulls))[:, None]
+
     def __len__(self) -> int:
         return len(self.hulls)
 
-    def world_points(self, position: Array, rotation: Array) -> Array:
-        """(3, bodies, pieces)"""
-        pose = np.concatenate([position[:, :, None], rotation], axis=2).astype(np.float32)
-        points = np.empty((3, len(self), self.points.shape[2]), np.float32)
-        np.matmul(pose, self.points, out=points.transpose(1, 0, 2))
-        return points
-
     def sample(self, waters: Sequence[Water], position: Array, rotation: Array) -> Flow:
         """The water at every piece. Each field's last axis becomes (bodies, pieces)."""
-        flow = sample_waters(waters, self.world_points(position, rotation).reshape(3, -1))
-        return Flow(*(field.reshape(*field.shape[:-1], len(self), -1) for field in flow))
+        pose = np.concatenate([position[:, :, None], rotation], axis=2).astype(np.float32)
+        probes = (pose @ self._probes).transpose(1, 0, 2).reshape(3, -1)
+        fields = sample_waters(waters, probes)
+        flow = Flow(*(field.take(self._probe_of, axis=-1, mode="clip") for field in fields))
+        aside = pose[:, :2, 1:] @ self._offsets
+        flow.height[:] += flow.slope[0] * aside[:, 0] + flow.slope[1] * aside[:, 1]
+        return flow
 
 
 @dataclass(frozen=True)
@@ -71,7 +79,7 @@ class Immersion:
 def immerse(fleet: Fleet, height: Array, position: Array, rotation: Array) -> Immersion:
     """Each piece is a slab with its true variance along the vertical: exact for a level box."""
     up = rotation[:, 2]
-    depth = height - weigh(np.hstack([position[:, 2:], up]), fleet.points)
+    depth = height - weigh(beside(position[:, 2:], up), fleet.points)
     variance = weigh(12 * _OFF_DIAGONAL_TWICE * up[:, ROW] * up[:, COLUMN], fleet.covariance)
     thickness = np.sqrt(np.maximum(variance, fleet.thinnest**2, out=variance), out=variance)
     wet = depth / thickness
@@ -115,7 +123,7 @@ def displace(fleet: Fleet, immersion: Immersion, density: Array) -> Displacement
 def static_load(displaced: Displacement, mass: Array, centre: Array, gravity: Array) -> Array:
     """Weight and buoyancy. `centre` of mass and `gravity` are in the body's axes."""
     moment = mass[:, None] * centre - displaced.moment
-    return np.hstack([(mass - displaced.mass)[:, None] * gravity, cross(moment, gravity)])
+    return beside((mass - displaced.mass)[:, None] * gravity, cross(moment, gravity))
 
 
 def stiffness(fleet: Fleet, displaced: Displacement, up: Array, gravity: float) -> Array:
@@ -136,6 +144,15 @@ def weigh(weights: Array, rows: Array) -> Array:
 def gather(rows: Array, weights: Array) -> Array:
     """(bodies, k, pieces) and (bodies, pieces) give (bodies, k)."""
     return (rows @ weights[:, :, None])[:, :, 0].astype(np.float64)
+
+
+def _blocks(hull: Hull) -> tuple[Array, Array]:
+    """The centres of blocks two voxels across, and each voxel's block."""
+    centre = hull.voxels.centre
+    cells = ((centre - hull.bounds[0]) // (2 * hull.voxel_size)).astype(int)
+    block = np.unique(cells @ [1 << 16, 1 << 8, 1], return_inverse=True)[1]
+    sums = np.column_stack([np.bincount(block, axis) for axis in centre.T])
+    return sums / np.bincount(block)[:, None], block
 
 
 def _batch(arrays: list[Array], count: int, padding: float | None = None) -> Array:

@@ -24,8 +24,8 @@ class HeightField:
     def sample(self, points: Array) -> tuple[Array, Array]:
         """The height (n,) and the slope (2, n) over `points` (3, n)."""
         point, triangle = self._candidates(points[:2])
-        a, b, c = (self._vertices[:, corner] for corner in self._triangles[triangle].T)
-        b, c, offset = b - a, c - a, points[:2, point] - a[:2]
+        a, b, c = (self._vertices.take(corner, 1) for corner in self._triangles.take(triangle, 0).T)
+        b, c, offset = b - a, c - a, points[:2].take(point, 1) - a[:2]
         area = b[0] * c[1] - b[1] * c[0]
         area[area == 0] = np.inf
         u = (offset[0] * c[1] - offset[1] * c[0]) / area
@@ -48,7 +48,11 @@ class HeightField:
         if len(near) == 0:
             return near, near
         lows, highs = self._low[:, near], self._high[:, near]
-        width = max(np.median(highs - lows) / 2, (high - low).max() / _BINS_ACROSS, 1e-6)
+        width = max(
+            np.median((highs - lows)[:, :: len(near) // 200 + 1]),
+            (high - low).max() / _BINS_ACROSS,
+            1e-6,
+        )
 
         def bin_of(corner: Array) -> Array:
             return ((np.clip(corner, low, high) - low) / width).astype(np.int64)
@@ -56,13 +60,14 @@ class HeightField:
         first = bin_of(lows)
         spans = bin_of(highs) - first + 1
         owner, rank = expand(spans[0] * spans[1])
-        stride = np.array([_BINS_ACROSS + 2, 1])
-        bins = stride @ (first[:, owner] + np.divmod(rank, spans[1, owner]))
-        order = np.argsort(bins)
-        bins, wanted = bins[order], stride @ bin_of(plan)
-        start = np.searchsorted(bins, wanted, "left")
-        point, rank = expand(np.searchsorted(bins, wanted, "right") - start)
-        return point, near[owner[order[start[point] + rank]]]
+        stride = _BINS_ACROSS + 2
+        across, along = np.divmod(rank, spans[1].take(owner))
+        bins = (first[0] * stride + first[1]).take(owner) + across * stride + along
+        homes = np.array([stride, 1]) @ bin_of(plan)
+        counts = np.bincount(homes, minlength=stride**2)
+        pair, rank = expand(counts.take(bins))
+        start = (np.cumsum(counts) - counts).take(bins.take(pair))
+        return np.argsort(homes).take(start + rank), near.take(owner.take(pair))
 
 
 @dataclass(frozen=True)
@@ -100,6 +105,9 @@ class MeshWater:
         decay = np.exp(-0.5 * below)
         velocity = np.zeros(points.shape, np.float32) + self.current[:, None].astype(np.float32)
         velocity[2] += climb * decay
-        acceleration = np.vstack([-self.gravity * np.clip(slope, -1, 1), lift]) * decay
+        slope = np.clip(slope, -1, 1)
+        acceleration = np.vstack([-self.gravity * slope, lift]) * decay
         height = np.where(present, height, NO_WATER)
-        return Flow(height, climb, velocity, acceleration, np.full_like(height, self.density))
+        return Flow(
+            height, climb, velocity, acceleration, np.full_like(height, self.density), slope
+        )

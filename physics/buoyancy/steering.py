@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, beside
 from . import rotations
 from .dynamics import Advance, Bodies, advance, spin_acceleration, steps_in
 from .flotilla import Flotilla
@@ -88,8 +88,8 @@ def steer(
         for name, values in vars(part).items():
             getattr(moved, name)[rows] = values
 
-    unaided = track.outside + np.hstack(
-        [bodies.gravity, spin_acceleration(bodies.inertia, velocity[:, 3:])]
+    unaided = track.outside + beside(
+        bodies.gravity, spin_acceleration(bodies.inertia, velocity[:, 3:])
     )
     is_wet = moved.is_wet[:, None]
     total = np.where(is_wet, (moved.mean_velocity - velocity) / dt, unaided + push)
@@ -150,4 +150,4 @@ def _moved(position: Array, rotation: Array, move: Array) -> tuple[Array, Array]
 
 
 def _difference(track: Track, position: Array, rotation: Array) -> Array:
-    return np.hstack([position - track.position, rotations.between(track.rotation, rotation)])
+    return beside(position - track.position, rotations.between(track.rotation, rotation))

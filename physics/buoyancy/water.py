@@ -19,6 +19,7 @@ class Flow(NamedTuple):
     velocity: Array  # (3, n)
     acceleration: Array  # (3, n)
     density: Array  # (n,)
+    slope: Array  # (2, n) of the surface, along x and y
 
 
 class Water(Protocol):
@@ -34,7 +35,7 @@ def sample_waters(waters: Sequence[Water], points: Array) -> Flow:
     """
     if not waters:
         zero = np.zeros(points.shape, np.float32)
-        return Flow(zero[0] + NO_WATER, zero[0], zero, zero, zero[0])
+        return Flow(zero[0] + NO_WATER, zero[0], zero, zero, zero[0], zero[:2])
     best = waters[0].sample(points)
     for water in waters[1:]:
         other = water.sample(points)

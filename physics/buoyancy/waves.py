@@ -96,15 +96,15 @@ class WaveSurface:
         points = points.astype(np.float32, copy=False)
         drift = (self.current + np.array([0, 0, self.rise])).astype(np.float32)[:, None]
         if len(self.waves):
-            height, climb, velocity, acceleration = self._sample_waves(points)
+            height, climb, velocity, acceleration, slope = self._sample_waves(points)
             velocity += drift
         else:
             height = np.zeros(points.shape[1], np.float32)
             climb, acceleration = np.zeros_like(height), np.zeros_like(points)
-            velocity = acceleration + drift
+            velocity, slope = acceleration + drift, acceleration[:2]
         height = np.where(self._contains(points), height + np.float32(self.level), NO_WATER)
         density = np.full_like(height, self.density)
-        return Flow(height, climb + np.float32(self.rise), velocity, acceleration, density)
+        return Flow(height, climb + np.float32(self.rise), velocity, acceleration, density, slope)
 
     def _contains(self, points: Array) -> Array:
         (a, b), (c, d) = self.matrix[:2, :2].tolist()
@@ -113,7 +113,7 @@ class WaveSurface:
         inside = (abs(d * x - b * y) < reach) & (abs(a * y - c * x) < reach)
         return inside & (points[2] > self.level - self.depth) if self.depth > 0 else inside
 
-    def _sample_waves(self, points: Array) -> tuple[Array, Array, Array, Array]:
+    def _sample_waves(self, points: Array) -> tuple[Array, ...]:
         vector = self.waves[:, :2].astype(np.float32)
         phase = self.waves[:, 2:].astype(np.float32)
         orbit = self.orbits.T.astype(np.float32)
@@ -134,12 +134,14 @@ class WaveSurface:
             cosine = np.cos(angle, out=angle)
             odd, (height, xx, xy, yy) = by_sine @ sine, by_cosine @ cosine
             miss_x, miss_y = points[:2] - rest - odd[:2]
-            step = np.stack([(1 + yy) * miss_x - xy * miss_y, (1 + xx) * miss_y - xy * miss_x])
-            step /= (1 + xx) * (1 + yy) - xy * xy
+            xx, yy = xx + 1, yy + 1
+            stretch = xx * yy - xy * xy
+            step = np.array([yy * miss_x - xy * miss_y, xx * miss_y - xy * miss_x]) / stretch
             if curvature * float(abs(step).max(initial=0)) ** 2 < 2 * _HEIGHT_TOLERANCE:
                 break
             rest = rest + step
         height = height + odd[2] * step[0] + odd[3] * step[1]
+        slope = np.array([yy * odd[2] - xy * odd[3], xx * odd[3] - xy * odd[2]]) / stretch
         climb = odd[4] - self.current[:2].astype(np.float32) @ odd[2:4]
 
         # Airy theory, stretched to the real surface (Wheeler 1970): motion fades as exp(−k·depth).
@@ -152,4 +154,4 @@ class WaveSurface:
         with_cosine = np.vstack([along, -speed * frequency]) @ cosine
         with_sine = np.vstack([along * frequency, speed]) @ sine
         velocity = np.vstack([with_cosine[:2], with_sine[2:]])
-        return height, climb, velocity, np.vstack([with_sine[:2], with_cosine[2:]])
+        return height, climb, velocity, np.vstack([with_sine[:2], with_cosine[2:]]), slope

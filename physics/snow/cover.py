@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, cross, length, smoothstep, unit
+from ..arrays import Array, cross, dot, length, saturate, smoothstep, unit
 
 MAX_VERTICES = 200_000
 _MAX_PASSES = 20  # each halves the edges that are too long
@@ -56,7 +56,9 @@ def build_cover(vertices: Array, triangles: Array, exposure: Exposure, detail: f
     np.add.at(upright, triangles, _normals(vertices, triangles)[:, None])
     share = smoothstep((unit(upright)[:, 2] - _BARE_SLOPE) / (_FULL_SLOPE - _BARE_SLOPE))
     share = _smoothed(share, edges)
-    inset = _smoothed(inset, edges) * (inset > 0)
+    # A shadow's edge zigzags between vertices, but a mesh's own border is exact.
+    to_border = _inset(vertices, edges, on_border, along=edges[np.bincount(sides.ravel()) == 1])
+    inset = np.minimum(to_border, _smoothed(_inset(vertices, edges, ~exposed), edges) * exposed)
     vertices, triangles, kept = _compact(vertices, triangles[(inset[triangles] > 0).any(axis=1)])
     return Cover(vertices, triangles, share[kept], inset[kept])
 
@@ -83,8 +85,11 @@ def _edges(triangles: Array, count: int) -> tuple[Array, Array, Array]:
     return edges, sides.reshape(-1, 3), on_border
 
 
-def _inset(vertices: Array, edges: Array, on_rim: Array) -> Array:
-    """The distance to the nearest rim vertex, which neighbours tell each other of."""
+def _inset(vertices: Array, edges: Array, on_rim: Array, along: Array | None = None) -> Array:
+    """The distance to the nearest rim vertex, which neighbours tell each other of.
+
+    Given the edges `along` the rim, it is to those, so that the rim has no scallops.
+    """
     nearest = np.arange(len(vertices))
     inset = np.where(on_rim, 0, _FAR)
     source, target = np.vstack([edges, edges[:, ::-1]]).T
@@ -98,7 +103,21 @@ def _inset(vertices: Array, edges: Array, on_rim: Array) -> Array:
         inset[to[better]], nearest[to[better]] = distance[better], offered[better]
         changed = np.zeros_like(on_rim)
         changed[to[better]] = True
+    for starts, ends in () if along is None else _both_neighbours(along):
+        beside = np.arange(len(vertices))
+        beside[starts] = ends
+        side, offset = vertices[beside[nearest]] - vertices[nearest], vertices - vertices[nearest]
+        share = saturate(dot(offset, side) / (dot(side, side) + 1e-30))
+        inset = np.where(
+            inset < _FAR, np.minimum(inset, length(offset - side * share[:, None])), inset
+        )
     return inset
+
+
+def _both_neighbours(edges: Array) -> tuple[Array, Array]:
+    """Every directed edge, in two orders. Assigned by start, each leaves another end last."""
+    directed = np.vstack([edges, edges[:, ::-1]])
+    return directed.T, directed[::-1].T
 
 
 def _split(vertices: Array, triangles: Array, middles: Array) -> Array:

@@ -86,13 +86,15 @@ def release(scene: Any) -> None:
 
 
 def note_edit(scene: Any) -> None:
-    """Makes every motor part of the next undo step.
+    """Makes the motors and the scene part of the next undo step.
 
-    Undo frees a changed body, and an unchanged motor would keep the solver's pointer to it.
+    Undo frees only what has changed. An unchanged motor would keep its pointer to a freed body,
+    and an unchanged scene its solver's pointers to freed motors.
     """
     world = scene.rigidbody_world
-    for motor in _helpers(world.constraints, Kind.MOTOR) if world else ():
-        motor[_EDITS] = (motor.get(_EDITS, 0) + 1) % 1_000_000
+    motors = _helpers(world.constraints, Kind.MOTOR) if world else []
+    for owner in [*motors, shot(scene)] if motors else ():
+        owner[_EDITS] = (owner.get(_EDITS, 0) + 1) % 1_000_000
 
 
 def repair(scene: Any, bodies: list[Any]) -> bool:
@@ -103,28 +105,30 @@ def repair(scene: Any, bodies: list[Any]) -> bool:
     changed = bool(bodies) and _make_constraints_private(scene)
     found, wanted = _motors_by_body(scene), set(bodies)
     kept = {m for body in wanted for m in found.get(body, {}).values() if len(found[body]) == 6}
-    spare = [motor for motor in _helpers(world.constraints, Kind.MOTOR) if motor not in kept]
-    anchors = _helpers(world.collection, Kind.ANCHOR)
-    if bodies:
-        anchor = anchors.pop(0) if anchors else _new_anchor(world)
-        lacking = [body for body in bodies if len(found.get(body, {})) < 6]
-        _add_motors(world, anchor, lacking)
-        changed |= bool(lacking)
-    if spare or anchors:
-        _retire(scene, spare + anchors)
-    return changed or bool(spare or anchors)
+    for motor in _helpers(world.constraints, Kind.MOTOR):
+        if motor not in kept:
+            changed |= _retire(scene, motor)
+    if lacking := [body for body in bodies if len(found.get(body, {})) < 6]:
+        anchors = _helpers(world.collection, Kind.ANCHOR)
+        _add_motors(world, anchors[0] if anchors else _new_anchor(world), lacking)
+    return changed or bool(lacking)
 
 
-def sweep(scene: Any) -> None:
-    """Deletes retired helpers if that is safe. The scene must have been evaluated at its frame."""
+def sweep(scene: Any, is_starting: bool = False) -> None:
+    """Deletes retired motors if the solver will start afresh before it next steps.
+
+    The scene must have been evaluated at its frame, unless that is the first step of a run.
+    """
     retired = scene.is_property_set("waterworks") and shot(scene).retired
     world = scene.rigidbody_world
     is_rewound = not world or (
-        world.enabled and scene.frame_current <= world.point_cache.frame_start
+        world.enabled and scene.frame_current <= world.point_cache.frame_start + is_starting
     )
     if retired and is_rewound and objects.is_local(scene):
         objects.delete(retired.objects)
         bpy.data.collections.remove(retired)
+        if world and not _helpers(world.constraints, Kind.MOTOR):
+            objects.delete(_helpers(world.collection, Kind.ANCHOR))
         solver.outdate(scene)
 
 
@@ -136,7 +140,7 @@ def _motors_by_body(scene: Any) -> dict[Any, dict[int, Any]]:
     found: dict[Any, dict[int, Any]] = {}
     for motor in _helpers(scene.rigidbody_world.constraints, Kind.MOTOR):
         settings, slot = motor.rigid_body_constraint, motor[_SLOT]
-        if settings and settings.object1 and settings.object2:
+        if _is_attached(motor) and settings.enabled:
             found.setdefault(settings.object2 if slot < 3 else settings.object1, {})[slot] = motor
     return found
 
@@ -189,18 +193,26 @@ def _add_motors(world: Any, anchor: Any, bodies: list[Any]) -> None:
         settings.object1, settings.object2 = ends
 
 
-def _retire(scene: Any, helpers: list[Any]) -> None:
+def _is_attached(motor: Any) -> bool:
+    settings = motor.rigid_body_constraint
+    ends = (settings.object1, settings.object2) if settings else (None,)
+    return all(obj and obj.rigid_body for obj in ends)
+
+
+def _retire(scene: Any, motor: Any) -> bool:
     """The solver keeps a pointer to a deleted constraint, and crashes on it at its next step.
 
-    So helpers are switched off and set aside, until `sweep` knows that it will start afresh.
+    So a motor is only switched off, until `sweep`. Returns whether it was still on.
     """
-    world, retired = scene.rigidbody_world, shot(scene).retired
-    kept = [*retired.objects] if retired else []
-    shot(scene).retired = objects.helper_collection(retired, ".Waterworks Retired", kept + helpers)
-    for helper in helpers:
-        if settings := helper.rigid_body_constraint:
-            settings.enabled, settings.object1, settings.object2 = False, None, None
-        (world.constraints if kind_of(helper) == Kind.MOTOR else world.collection).objects.unlink(
-            helper
-        )
-    solver.outdate(scene)
+    retired, settings = shot(scene).retired, motor.rigid_body_constraint
+    if retired is None:
+        retired = shot(scene).retired = objects.helper_collection(None, ".Waterworks Retired", ())
+    is_new = motor.name not in retired.objects
+    if is_new:
+        retired.objects.link(motor)
+        if settings:
+            settings.enabled = False
+        solver.outdate(scene)
+    if not _is_attached(motor):  # starting afresh, the solver would follow it to the freed body
+        scene.rigidbody_world.constraints.objects.unlink(motor)
+    return is_new

@@ -50,7 +50,12 @@ class Watcher:
             if collider.waves or key not in before or before[key].digest != collider.digest
         )
         still = [collider for key, collider in now.items() if key not in keys]
-        pairs = [(now[key], before.get(key, now[key])) for key in sorted(keys) if key in now]
-        moving = Caster([p[0] for p in pairs], [p[1] for p in pairs], since, frame_time)
-        still_key = sum(collider.digest for collider in still)
-        return keys, Caster(still), still_key, moving if pairs else None, Caster(list(now.values()))
+        moved = [key for key in sorted(keys) if key in now]
+        moving, earlier = [now[key] for key in moved], [before.get(key, now[key]) for key in moved]
+        return (
+            keys,
+            Caster(still),
+            sum(collider.digest for collider in still),
+            Caster(moving, earlier, since, frame_time) if moved else None,
+            Caster(still + moving, still + earlier, since, frame_time),
+        )

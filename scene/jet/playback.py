@@ -114,7 +114,7 @@ def pool(obj: Any) -> Array:
 
 
 def live_packets(scene: Any, obj: Any) -> Array:
-    return alive(pool(obj), units.current_frame(scene) / units.frame_rate(scene))
+    return alive(pool(obj), units.current_time(scene))
 
 
 def store(obj: Any) -> None:

@@ -104,7 +104,7 @@ class User:
 
     def rename(self):
         if obj := self.pick():
-            obj.name = self.chance.choice(['a"]b', "Wasser ü", "%s {0}", "Jet", "\\"])
+            obj.name = self.chance.choice(['a"]b', "Wasser ü", "x%s {0}", "Jet", "\\"])
 
     def edit(self, keyed=False):
         obj = self.pick(effects_only=True)
@@ -185,7 +185,7 @@ def check():
     jets = [obj for obj in s.scene().objects if kind_of(obj) == Kind.JET]
     bodies = len(simulation.rigged_bodies(s.scene()))
     assert kinds[Kind.STREAM] == len(jets) == len({obj.waterworks.jet.stream for obj in jets})
-    assert (kinds[Kind.MOTOR], kinds[Kind.ANCHOR]) == (6 * bodies, min(bodies, 1))
+    assert (kinds[Kind.MOTOR], kinds[Kind.ANCHOR]) == (6 * bodies, bool(bodies or retired))
     for obj in s.scene().objects:
         assert np.isfinite(obj.matrix_world).all(), obj.name
     for obj in jets:

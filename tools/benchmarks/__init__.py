@@ -1,0 +1,1 @@
+"""Times each effect beside its peer, in one run. docs/benchmarks.md gives the methods."""

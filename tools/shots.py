@@ -1,0 +1,47 @@
+"""Runs a script of examples/, and leaves its .blend, a still and a short animation."""
+
+import argparse
+import runpy
+from pathlib import Path
+
+from environment import ROOT
+from rendering import bpy, install, picture
+
+# The frame of each still, and those of each animation.
+SHOTS = {
+    "demo": (60, range(37, 97, 2)),
+    "pool_fight": (78, range(1, 151, 2)),
+    "harbour": (110, range(1, 401, 4)),
+    "night_street": (176, range(1, 241, 3)),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name", choices=SHOTS)
+    parser.add_argument("--output", type=Path, default=ROOT / "output")
+    chosen = parser.parse_args()
+    still, frames = SHOTS[chosen.name]
+    chosen.output.mkdir(parents=True, exist_ok=True)
+    stem = chosen.output.resolve() / chosen.name
+
+    install()
+    print(f"Building the scene of examples/{chosen.name}.py")
+    runpy.run_path(str(ROOT / "examples" / f"{chosen.name}.py"))
+    bpy.context.scene.frame_set(still)
+    bpy.ops.wm.save_as_mainfile(filepath=f"{stem}.blend", compress=True)
+    print("Rendering the still")
+    picture(still, (960, 540), 16).save(f"{stem}.jpg", quality=88)
+    pictures = []
+    for frame in frames:
+        pictures.append(picture(frame, (384, 216), 6))
+        print(f"Rendered {len(pictures)} of {len(frames)} frames")
+    timing = {"duration": round(1000 * frames.step / 24), "loop": 0}
+    pictures[0].save(
+        f"{stem}.webp", save_all=True, append_images=pictures[1:], quality=62, **timing
+    )
+    print(f"Done: {stem}.blend, .jpg and .webp")
+
+
+if __name__ == "__main__":
+    main()
