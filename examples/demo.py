@@ -7,9 +7,9 @@ import staging as st
 ww = bpy.ops.waterworks
 scene = st.new_shot(frames=96)
 st.sky(horizon=(0.2, 0.26, 0.38), zenith=(0.05, 0.1, 0.24))
-st.lamp("SUN", (-5, -1.5, 3), 3.2, (1, 0.8, 0.6))
-st.camera((1.1, -5.6, 1.7), (0, 0, 0.62), lens=36)
-stone = st.paint((0.1, 0.1, 0.11), 0.8, bricks=(0.7, 0.3, (0.03, 0.03, 0.03)))
+st.lamp("SUN", (-4, -3, 3.2), 4, (1, 0.8, 0.6))
+st.camera((0.7, -5.6, 1.75), (0, 0, 0.8), lens=31)
+stone = st.paint((0.07, 0.085, 0.12), 0.8, bricks=(0.7, 0.3, (0.03, 0.03, 0.03)))
 bronze = st.paint((0.8, 0.42, 0.16), 0.3, Metallic=0.8)
 deck = st.basin(6, 6, 1.2, stone, st.paint((0.05, 0.2, 0.25)))
 st.solid("cube", (0, 4.6, 2), (30, 0.4, 4), stone, "Wall")
@@ -25,15 +25,15 @@ ww.make_float(density=220)
 suzanne.waterworks.floater.ballast = (0, 0.12, -0.2)
 ww.settle()
 
-for x, y in ((-2.7, 0.6), (2.7, 1.2)):
+for x, y in ((-2.6, -0.7), (2.5, -0.3)):
     st.solid("cylinder", (x, y, 0), (0.16, 0.16, 0.6), bronze, "Spout")
     scene.cursor.location = (x, y, 0.3)
     ww.add_jet()
-    st.assign(bpy.context.object.waterworks.jet, speed=6.6, diameter=0.03, preroll=2)
+    st.assign(bpy.context.object.waterworks.jet, speed=6.3, diameter=0.036, preroll=2)
     ww.aim_at(target=suzanne.name, high=True)
 
 ww.add_snow()
-st.assign(bpy.context.object.waterworks.snow, shelter=True, count=9000, size=0.011)
+st.assign(bpy.context.object.waterworks.snow, shelter=True, count=8000, size=0.011)
 st.select(*deck)
 ww.add_snow_cover(detail=0.08)
 ww.bake()

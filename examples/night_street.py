@@ -12,7 +12,7 @@ st.lamp("SUN", (2, -2, 4), 0.22, (0.5, 0.65, 1))
 WARM = (1, 0.6, 0.27)
 brick = st.paint((0.25, 0.1, 0.07), 0.9, bricks=(0.5, 0.18, (0.12, 0.11, 0.1)))
 slate, iron = st.paint((0.03, 0.03, 0.04)), st.paint((0.015, 0.015, 0.015), 0.4)
-glow = st.paint(WARM, Emission_Color=(*WARM, 1), Emission_Strength=2.5)
+glow = st.paint(WARM, Emission_Color=(*WARM, 1), Emission_Strength=1.2)
 glow.cycles.emission_sampling = "NONE"
 
 ground = st.solid("plane", (0, 70, 0), (60, 220, 0), st.paint((0.09, 0.08, 0.08), 0.6), "Street")
@@ -40,14 +40,14 @@ roofs = st.assign(st.joined(*roofs), name="Roofs")
 wide = st.camera((0, 0, 1.7), (0, 20, 2.6), lens=24)
 st.key(wide, "location", {1: (0, 0, 1.7), 120: (0.5, 78, 1.7), 170: (4.2, 100, 1.6)})
 st.key(wide, "rotation_euler", {120: wide.rotation_euler[:], 170: (1.6, 0, 0.45)})
-long = st.camera((4.2, 100, 1.6), (-4.2, 126, 3), lens=135)
+long = st.camera((4.6, 100.4, 1.6), (-4.4, 126, 3), lens=135)
 st.assign(long.data.dof, use_dof=True, focus_distance=27, aperture_fstop=4)
 for frame, camera in ((1, wide), (196, long)):
     scene.timeline_markers.new(camera.name, frame=frame).camera = camera
 
 ww.add_snow()
 snow = bpy.context.object.waterworks.snow
-st.assign(snow, count=30_000, shelter=True, gusts=1.4, wind=(0.3, -0.2, 0))
+st.assign(snow, count=20_000, size=0.012, shelter=True, gusts=1.4, wind=(0.3, -0.2, 0))
 st.select(ground, roofs)
 ww.add_snow_cover(depth=0.14, detail=0.14)
 ww.bake()

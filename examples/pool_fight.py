@@ -11,7 +11,7 @@ scene = st.new_shot(frames=150)
 st.assign(scene.render, use_motion_blur=True, motion_blur_shutter=0.25)
 st.sky(horizon=(0.55, 0.68, 0.85), zenith=(0.16, 0.33, 0.75))
 st.lamp("SUN", (-3, -2.5, 4), 4.5, (1, 0.94, 0.85))
-st.camera((-3.5, -2.7, 1.6), (0.4, 0.2, 0.62), lens=35)
+st.camera((-3.5, -2.7, 1.6), (0.4, 0.2, 0.62), lens=32)
 deck = st.paint((0.5, 0.36, 0.24), 0.7, bricks=(1.6, 0.16, (0.08, 0.05, 0.03)))
 decks = st.basin(
     4.4, 4.4, 0.9, deck, st.paint((0.25, 0.65, 0.8), bricks=(0.25, 0.25, (0.8, 0.85, 0.9)))
@@ -46,8 +46,8 @@ ww.make_float(mass=9)
 duck.waterworks.floater.ballast.z = -0.12
 ww.settle()
 
-st.solid("cylinder", (-2.1, -0.2, 0), (0.035, 0.035, 1.96), st.paint((0.6, 0.6, 0.6)), "Stand")
-bpy.ops.object.armature_add(location=(-2.1, -0.2, 0))
+st.solid("cylinder", (-2.1, -0.2, 0), (0.035, 0.035, 1.9), st.paint((0.6, 0.6, 0.6)), "Stand")
+bpy.ops.object.armature_add(location=(-2.1, -0.2, 0.9), radius=0.12)
 arm = bpy.context.object
 bone = st.assign(arm.pose.bones[0], rotation_mode="ZXY")
 gun = st.joined(
@@ -58,7 +58,7 @@ gun = st.joined(
 st.assign(gun, parent=arm, parent_type="BONE", parent_bone=bone.name)
 gun.rotation_euler = (0, -math.pi / 2, 0)
 # The bone's Y is up, so these are the gun's pitch and heading, by frame.
-aims = {1: (13, 26), 42: (13, 20), 56: (11, 6), 86: (11, -3), 100: (-17, -20), 150: (-9, -20)}
+aims = {1: (13, 26), 42: (13, 20), 56: (11, 6), 86: (11, -3), 100: (-16, -21), 150: (-12.5, -21)}
 turns = {f: (0, math.radians(heading), math.radians(pitch)) for f, (pitch, heading) in aims.items()}
 st.key(bone, "rotation_euler", turns)
 

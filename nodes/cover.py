@@ -1,5 +1,6 @@
 """Raises the mesh of physics/snow/cover.py to the depth that the snow has at this frame."""
 
+from functools import partial
 from typing import Any
 
 from .builder import Tree, Value
@@ -9,13 +10,17 @@ from .timeline import Row
 _THINNEST = 2e-4  # m; thinner snow would flicker against the surface under it
 
 
-def cover_group() -> Any:
-    return geometry_group("Waterworks Snow Cover", _cover)
+def cover_group(variant: str) -> Any:
+    """Only the variant "Keyed" reads the time, and so is evaluated again at every frame."""
+    return geometry_group("Waterworks Snow Cover", partial(_cover, variant == "Keyed"), variant)
 
 
-def _cover(tree: Tree, inputs: dict[str, Value]) -> Value:
+def _cover(is_keyed: bool, tree: Tree, inputs: dict[str, Value]) -> Value:
     mesh = inputs["Geometry"]
-    depth = Row(tree, mesh, tree.frame()).blended("depth")
+    if is_keyed:
+        depth = Row(tree, mesh, tree.frame()).blended("depth")
+    else:
+        depth = tree.sample(mesh, tree.attribute("depth"), 0)
     # The rim starts steep and rounds off over twice the snow's depth.
     from_top = (1 - tree.attribute("inset") / (depth * 2)).saturated()
     profile = 1 - tree.math("POWER", from_top, 2.6)

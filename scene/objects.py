@@ -1,12 +1,13 @@
 """The objects, modifiers and collections that effects are made of."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import bpy
 
 from .. import compat
 from ..nodes.builder import ROLE
+from ..nodes.groups import is_variant
 from ..physics.errors import Refusal
 from ..properties.effects import Kind, mark
 
@@ -68,6 +69,12 @@ def find_modifier(obj: Any, role: str) -> Any:
         ):
             return modifier
     return None
+
+
+def use_variant(modifier: Any, variant: str, make_group: Callable[[], Any]) -> None:
+    if not is_variant(modifier.node_group, variant):
+        modifier.node_group = make_group()
+        purge_unused()
 
 
 def set_inputs(modifier: Any, **values: Any) -> None:

@@ -61,14 +61,17 @@ def update_covers(context: Any, covers: list[Any]) -> None:
 
 
 def sync(scene: Any, obj: Any) -> None:
-    if objects.find_modifier(obj, ROLE):
-        timelines.timeline_of(scene, obj, SETTINGS, make_timeline)
+    modifier = objects.find_modifier(obj, ROLE)
+    if modifier and objects.is_local(obj):
+        depths = timelines.timeline_of(scene, obj, SETTINGS, make_timeline).columns["depth"]
         timelines.write(obj)
+        variant = "Keyed" if np.ptp(depths) else ""
+        objects.use_variant(modifier, variant, partial(cover_group, variant))
 
 
 def _new_cover(scene: Any, ground: Any) -> Any:
     obj = objects.new_mesh_effect(
-        f"{ground.name} Snow", Kind.COVER, cover_group(), cover_material()
+        f"{ground.name} Snow", Kind.COVER, cover_group(""), cover_material()
     )
     obj.parent = ground
     homes = set(ground.users_collection).intersection(scene.collection.children_recursive)

@@ -7,7 +7,6 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from ...nodes.groups import is_variant
 from ...nodes.materials import image_node, snow_material
 from ...nodes.snow import Features, snow_group
 from ...physics.arrays import Array
@@ -64,9 +63,7 @@ def sync(scene: Any, obj: Any) -> None:
         "Object" if snow.flake_object else "Image" if image else "Streaks" if streaks else "Round"
     )
     features = Features(look, snow.shelter, snow.loop)
-    if not is_variant(modifier.node_group, features.variant):
-        modifier.node_group = snow_group(features)
-        objects.purge_unused()
+    objects.use_variant(modifier, features.variant, partial(snow_group, features))
     material = objects.first_material(obj)
     objects.set_inputs(modifier, Material=material, Flake=snow.flake_object, Shelter=snow.roofs)
 
