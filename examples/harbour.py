@@ -59,6 +59,7 @@ ww.settle()
 post = st.solid("cylinder", (2.35, 0.6, 0), (0.22, 0.22, 2.4), st.paint((0.1, 0.06, 0.03)), "Post")
 bpy.ops.rigidbody.object_add(type="PASSIVE")
 bpy.ops.object.empty_add(location=(2, 0.5, 0.2))
+bpy.context.object.name = "Bow Rope"
 bpy.ops.rigidbody.constraint_add(type="GENERIC")
 rope = st.assign(bpy.context.object.rigid_body_constraint, object1=post, object2=dinghy)
 st.assign(rope, disable_collisions=False, use_limit_lin_x=True, use_limit_lin_y=True)

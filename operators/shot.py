@@ -9,7 +9,7 @@ from bpy.props import EnumProperty
 
 from .. import handlers
 from ..physics.errors import Refusal
-from ..properties.effects import kind_of, settings_of
+from ..properties.effects import is_baked, kind_of, settings_of
 from ..properties.fields import option, settings
 from ..properties.presets import PRESETS
 from ..scene import advice, bake, objects, removal
@@ -29,6 +29,14 @@ def _a_selected_effect(context: Any) -> str:
 
 def _an_effect_with_presets(context: Any) -> str:
     return "" if kind_of(active(context)) in PRESETS else "Select an effect first"
+
+
+def _restore_bake() -> None:
+    """The solver has one cache, so only undo can bring back the bake that a new one freed."""
+    context: Any = bpy.context
+    with objects.in_context(window=context.window_manager.windows[0]):
+        bpy.ops.ed.undo_push(message="Cancelled Bake")
+        bpy.ops.ed.undo()
 
 
 @settings
@@ -78,6 +86,9 @@ class Bake(Action):
         if bpy.app.background:
             return self.execute(context)
         bpy.ops.screen.animation_cancel(restore_frame=False)
+        self._replaces_a_bake = is_baked(context.scene) and context.preferences.edit.undo_steps > 1
+        if self._replaces_a_bake:
+            bpy.ops.ed.undo_push("EXEC_DEFAULT", message="Before Bake")
         self._steps: Generator[float, None, None] = bake.bake(context)
         self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
         context.window_manager.modal_handler_add(self)
@@ -103,6 +114,7 @@ class Bake(Action):
         return self._end(context, "FINISHED")
 
     def cancel(self, context: Any) -> None:
+        self._replaces_a_bake = False  # the file or the window is closing
         self._end(context, "CANCELLED")
 
     def _end(self, context: Any, outcome: str) -> set[str]:
@@ -110,6 +122,8 @@ class Bake(Action):
         context.window_manager.event_timer_remove(self._timer)
         context.workspace.status_text_set(None)
         handlers.refresh(context)
+        if outcome == "CANCELLED" and self._replaces_a_bake and not is_baked(context.scene):
+            bpy.app.timers.register(_restore_bake)
         return {outcome}
 
     def _warn(self, context: Any) -> None:

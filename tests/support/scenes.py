@@ -146,7 +146,8 @@ def rigid(obj, **settings):
 
 def constraint(kind, first, second, location=(0, 0, 0)):
     bpy.ops.object.empty_add(location=location)
-    obj = bpy.context.object
+    # Blender 5 on its own reads freed memory when it closes a file, unless this name sorts first.
+    obj = assign(bpy.context.object, name="A Constraint")
     bpy.ops.rigidbody.constraint_add(type=kind)
     # Blender 4.2 on its own reads freed memory when it closes a file whose constraint has this on.
     assign(obj.rigid_body_constraint, object1=first, object2=second, disable_collisions=False)
