@@ -64,7 +64,7 @@ def import_handlers() -> list[Any]:
 
 @cache
 def exit_cleanly(unregister: Callable[[], None]) -> None:
-    """Before 5.0 the bpy module crashes on exit if it is still referred to.
+    """The bpy module shuts down too late if it is still referred to: 4.2 crashes, and 5.2 hangs.
 
     Registered classes refer to it, and so do the property callbacks that Blender never frees.
     """
@@ -75,7 +75,7 @@ def exit_cleanly(unregister: Callable[[], None]) -> None:
             if name.startswith(f"{__package__}."):
                 vars(module).pop("bpy", None)
 
-    if not bpy.app.binary_path and bpy.app.version < (5, 0):
+    if not bpy.app.binary_path:
         atexit.register(let_go)
 
 

@@ -97,16 +97,20 @@ def _water(tree: Tree) -> Value:
     place = tree.mix(position, ripples * (1, 1, 0.22), ripples.apply("LENGTH") > 0)
     noise = tree.node("ShaderNodeTexNoise", place, Scale=2.6, Detail=2)
     normal = tree.node("ShaderNodeBump", Strength=0.35, Distance=0.09, Height=noise)
-    surface = tree.node(
-        "ShaderNodeBsdfPrincipled", Base_Color=(0.35, 0.78, 0.82, 1), Roughness=0.03,
-        IOR=_WATER_IOR, Transmission_Weight=1, Normal=normal,
-    )  # fmt: skip
+    clear = tree.node(
+        "ShaderNodeBsdfRefraction",
+        (0.5, 0.86, 0.9, 1),
+        Roughness=0.03,
+        IOR=_WATER_IOR,
+        Normal=normal,
+    )
     # The glow of light scattered in the depths, without the cost of a volume.
-    deep = tree.node(
-        "ShaderNodeBsdfPrincipled", Base_Color=(0.004, 0.085, 0.13, 1), Roughness=0.03,
-        IOR=_WATER_IOR, Normal=normal,
-    )  # fmt: skip
-    return _faded(tree, _mix(tree, 0.55, surface, deep), 1, shadow=0.35)
+    deep = tree.node("ShaderNodeBsdfDiffuse", (0.004, 0.085, 0.13, 1))
+    mirror = tree.node("ShaderNodeBsdfAnisotropic", _WHITE, Roughness=0.03, Normal=normal)
+    reflected = tree.node("ShaderNodeFresnel", _WATER_IOR, normal)
+    return _faded(
+        tree, _mix(tree, reflected, _mix(tree, 0.55, clear, deep), mirror), 1, shadow=0.35
+    )
 
 
 def _snow(tree: Tree) -> Value:

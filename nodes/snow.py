@@ -22,7 +22,7 @@ _FAINTEST = 0.004
 class Features:
     """A tree holds the nodes of only these, which keeps it under a megabyte of the file."""
 
-    look: Literal["Round", "Streaks", "Image", "Object"] = "Round"
+    look: Literal["Round", "Discs", "Image", "Object"] = "Round"
     shelter: bool = False
     loop: bool = False
 
@@ -44,7 +44,7 @@ class _Flakes:
     velocity: Value
     size: Value
     opacity: Value
-    turn: Value  # radians of tumble
+    turn: Any = None  # radians of tumble; None for round flakes
 
 
 def _snow(features: Features, tree: Tree, inputs: dict[str, Value]) -> Value:
@@ -65,7 +65,7 @@ def _snow(features: Features, tree: Tree, inputs: dict[str, Value]) -> Value:
     box, look = (_by_slot(tree, view, name, slot, layers) for name in ("box", "look"))
 
     flakes = _flakes(tree, row, looped, features, index, box, look, eye, gaze)
-    points, captured = tree.capture(points, list(vars(flakes).values()))
+    points, captured = tree.capture(points, list(filter(None, vars(flakes).values())))
     flakes = _Flakes(*captured)
     if features.look == "Object":  # renderers match instances by it, to blur them
         points = tree.node("GeometryNodeSetID", points, ID=tree.source("GeometryNodeInputIndex"))
@@ -171,8 +171,8 @@ def _flakes(
     opacity = opacity * rank.times_plus(-20, row.held("intensity") * 21).saturated()
     variation, size = row.held("size_variation"), row.held("size") * scale
     size = squared.times_plus(size * variation * 2.4, size * (1 - variation * 0.8))
-    if features.look in ("Round", "Streaks"):
-        return _Flakes(position, velocity, size, opacity, size * 0)
+    if features.look in ("Round", "Discs"):
+        return _Flakes(position, velocity, size, opacity)
     tumble = row.held("tumble")
     turn = (phases[0] * (tumble > 0) + (phases[1] * 2 - 1) * (tumble * time)) * math.tau
     return _Flakes(position, velocity, size, opacity, turn)
@@ -206,7 +206,7 @@ def _quads(
     quads, index = tree.outputs("GeometryNodeDuplicateElements", quad, Amount=count, domain="FACE")
     position = tree.source("GeometryNodeInputPosition")
     centre, velocity, size, opacity, turn = (
-        tree.sample(points, field, index) for field in vars(flakes).values()
+        field and tree.sample(points, field, index) for field in vars(flakes).values()
     )
     right = gaze.cross((0, 1e-4, 1)).apply("NORMALIZE")
     up = right.cross(gaze)

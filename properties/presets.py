@@ -24,7 +24,7 @@ def _waves(height: float, length: float, spread: float, choppiness: float) -> di
 def _weather(count: int, size: float, wind: float, gusts: float, **others: Any) -> dict[str, Any]:
     speed = rain_speed if others.get("precipitation") == "RAIN" else snow_speed
     usual: Any = {"precipitation": "SNOW", "flutter": 0.05, "streak": 0, "size_variation": 0.6}
-    sizes = size * size_factor(np.linspace(0, 1, 50), usual["size_variation"])
+    sizes = size * size_factor(np.linspace(0, 1, 50), (usual | others)["size_variation"])
     air = {"wind": (wind, 0, 0), "gusts": gusts, "fall_speed": float(speed(sizes).mean())}
     return usual | {"count": count, "size": size} | air | others
 
@@ -62,7 +62,10 @@ PRESETS: dict[Kind, dict[str, tuple[str, dict[str, Any]]]] = {
         "BLIZZARD": ("Blizzard", _weather(120_000, 0.009, 7, 2.5, streak=0.006)),
         "RAIN": (
             "Rain",
-            _weather(40_000, 0.003, 1, 0.3, precipitation="RAIN", flutter=0, streak=0.02),
+            _weather(
+                50_000, 0.0026, 1, 0.3, precipitation="RAIN", flutter=0, streak=0.02,
+                size_variation=0.35,
+            ),
         ),
     },
 }  # fmt: skip

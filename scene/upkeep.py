@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from ..properties.effects import Kind, effect, kind_of
-from . import animation, digest, display, objects, runtime, stage
+from . import animation, digest, display, objects, runtime, stage, undo
 from .buoyancy import boats, floaters, hulls, rig, simulation, solver, water
 from .jet import nozzles, playback
 from .roster import Roster, last_roster, rescan, roster
@@ -54,7 +54,9 @@ def after_edit(scene: Any, depsgraph: Any) -> None:
         or depsgraph.id_type_updated("COLLECTION")
     ):
         rescan(scene)
-    if roster(scene).effects or (known and known.effects):
+    # Undo can go back to just after the last effect was deleted, when its helpers were still there.
+    has_helpers = known is None and (roster(scene)[Kind.STREAM] or rig.parts(scene))
+    if roster(scene).effects or (known and known.effects) or has_helpers:
         updates = [update.id.original for update in depsgraph.updates]
         _after_edit(scene, depsgraph, updates)
     else:
@@ -139,7 +141,7 @@ def _after_edit(scene: Any, depsgraph: Any, updates: list[Any] | None) -> None:
                 sync(scene, obj)
         display.sync(scene)
         rig.sweep(scene)
-        rig.note_edit(scene)
+        undo.note_edit(scene)
     # A nozzle that is dragged during playback swings, and the next frame records that.
     if not is_playing():
         _visit_jets(scene)

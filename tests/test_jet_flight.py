@@ -13,6 +13,7 @@ from support import renders
 from support import scenes as s
 from support.jets import hits, packets, water_of
 from support.scenes import ww
+from waterworks.physics.jet.arc import along_arc
 from waterworks.physics.jet.packets import MISS
 from waterworks.properties.presets import PRESETS
 from waterworks.scene import advice
@@ -138,11 +139,10 @@ def test_wind_carries_small_drops_farthest():
     jet = s.jet(diameter=0.008, air_drag=1, wind=(0, 4, 0))
     s.play(36)
     live = packets(jet)
-    dots = water_of(jet).dots
-    far = dots["position"][:, 0] > 3
-    small = dots["radius"] < np.median(dots["radius"][far])
-    assert dots["position"][far & small, 1].mean() > dots["position"][far & ~small, 1].mean() > 0
-    assert np.corrcoef(live["drop_size"], live["drag_launch"])[0, 1] < -0.8
+    drift = along_arc(live, np.ones(len(live)))[0][:, 1]
+    assert drift.min() > 0
+    assert np.corrcoef(live["drop_size"], drift)[0, 1] < -0.8
+    assert water_of(jet).dots["position"][:, 1].mean() > 0.1
 
 
 @pytest.mark.parametrize(("shape", "height"), [("CONE", 20), ("FAN", 2)])

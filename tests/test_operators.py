@@ -68,7 +68,17 @@ def test_undoing_the_move_of_a_body_that_has_played():
     s.update()
     bpy.ops.ed.undo()
     s.play(200)
-    assert s.position(bpy.data.objects["Slab"]) == approx((0, 0, 0), abs=0.3)
+    assert s.position(bpy.data.objects["Slab"])[::2] == approx((0, 0), abs=0.01)
+
+
+def test_undo_leaves_no_helper_of_a_deleted_effect():
+    s.jet()
+    bpy.ops.ed.undo_push()
+    bpy.ops.object.delete("EXEC_DEFAULT", True)
+    bpy.ops.mesh.primitive_cube_add("EXEC_DEFAULT", True)
+    bpy.ops.ed.undo()
+    s.update()
+    assert list(bpy.data.objects) == []
 
 
 @pytest.mark.parametrize("state", ["new", "played", "baked"])

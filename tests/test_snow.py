@@ -213,7 +213,9 @@ def test_count_and_range_stop_at_their_limits():
     assert (settings.count, settings.range) == approx((10_000_000, 0.05))
 
 
-def test_a_million_flakes_add_little_to_the_file(tmp_path):
+@pytest.mark.parametrize("engine", ["CYCLES", renders.EEVEE])
+def test_a_million_flakes_add_little_to_the_file(tmp_path, engine):
+    s.scene().render.engine = engine
     s.camera()
     s.scene().frame_end = 250
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "bare.blend"), compress=False)

@@ -20,7 +20,6 @@ from . import solver
 _LEVER = 1000.0  # m
 _UNREACHABLE = 1e7  # m/s
 _SLOT = "waterworks_slot"  # a custom property: 0 to 2 push along an axis, 3 to 5 turn about one
-_EDITS = "waterworks_edits"  # another
 _AXES = np.eye(3)
 # A motor pushes along its X axis. To turn a body about axis i, it sits out along the next axis
 # and pushes along the last.
@@ -85,16 +84,11 @@ def release(scene: Any) -> None:
                     objects.assign(motor.rigid_body_constraint, "motor_lin_max_impulse", 0)
 
 
-def note_edit(scene: Any) -> None:
-    """Makes the motors and the scene part of the next undo step.
-
-    Undo frees only what has changed. An unchanged motor would keep its pointer to a freed body,
-    and an unchanged scene its solver's pointers to freed motors.
-    """
+def parts(scene: Any) -> list[Any]:
+    """The motors, and the collections that `repair` changes."""
     world = scene.rigidbody_world
     motors = _helpers(world.constraints, Kind.MOTOR) if world else []
-    for owner in [*motors, shot(scene)] if motors else ():
-        owner[_EDITS] = (owner.get(_EDITS, 0) + 1) % 1_000_000
+    return [*motors, world.constraints, world.collection] if motors else []
 
 
 def repair(scene: Any, bodies: list[Any]) -> bool:

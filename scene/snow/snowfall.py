@@ -59,9 +59,9 @@ def sync(scene: Any, obj: Any) -> None:
         if slot.material.users > 2 or not objects.is_local(slot.material):  # slot and modifier
             slot.material = slot.material.copy()
         image_node(slot.material).image = image
-    look: Any = (
-        "Object" if snow.flake_object else "Image" if image else "Streaks" if streaks else "Round"
-    )
+    needs_quads = streaks or "EEVEE" in scene.render.engine  # which draws a point as a diamond
+    round_look = "Discs" if needs_quads else "Round"
+    look: Any = "Object" if snow.flake_object else "Image" if image else round_look
     features = Features(look, snow.shelter, snow.loop)
     objects.use_variant(modifier, features.variant, partial(snow_group, features))
     material = objects.first_material(obj)

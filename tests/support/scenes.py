@@ -14,7 +14,7 @@ ww = bpy.ops.waterworks
 
 def reset():
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    bpy.context.scene.frame_end = 2000
+    scene().frame_end, scene().render.engine = 2000, "CYCLES"
 
 
 def scene():

@@ -43,9 +43,10 @@ class User:
         name = self.chance.choices(list(WEIGHTS), WEIGHTS.values())[0]
         if name in ("add", "duplicate") and len(s.scene().objects) > MOST_OBJECTS:
             name = "delete"
+        self.is_pushed = name in ("undo", "redo", "play", "jump")
         getattr(self, name)()
         s.update()
-        if name not in ("undo", "redo", "play", "jump"):
+        if not self.is_pushed:
             bpy.ops.ed.undo_push()
         return name
 
@@ -56,12 +57,13 @@ class User:
         return obj
 
     def press(self, operator, **arguments):
-        """A refusal is an answer. A traceback is not."""
+        """As in the interface, the undo step comes before the handlers see the change."""
         try:
             if operator.poll():
-                operator(**arguments)
+                operator("EXEC_DEFAULT", True, **arguments)
+                self.is_pushed = True
         except RuntimeError as error:
-            if "Traceback" in str(error):
+            if "Traceback" in str(error):  # and not a refusal
                 raise
 
     def place(self):
@@ -185,7 +187,8 @@ def check():
     jets = [obj for obj in s.scene().objects if kind_of(obj) == Kind.JET]
     bodies = len(simulation.rigged_bodies(s.scene()))
     assert kinds[Kind.STREAM] == len(jets) == len({obj.waterworks.jet.stream for obj in jets})
-    assert (kinds[Kind.MOTOR], kinds[Kind.ANCHOR]) == (6 * bodies, bool(bodies or retired))
+    helpers = kinds[Kind.MOTOR], kinds[Kind.ANCHOR]
+    assert helpers == (6 * bodies, bool(bodies or retired)), (helpers, bodies, retired)
     for obj in s.scene().objects:
         assert np.isfinite(obj.matrix_world).all(), obj.name
     for obj in jets:

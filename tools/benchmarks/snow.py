@@ -5,7 +5,7 @@ from unittest import mock
 import bpy
 
 from benchmarks.timing import file_megabytes, frame_time, resident_megabytes, row, table
-from support import offscreen
+from support import offscreen, renders
 from support import scenes as s
 from waterworks import viewport
 from waterworks.viewport import resources
@@ -43,10 +43,11 @@ def playback_time(count):
         )
 
 
-def geometry_time(count):
+def geometry_time(count, engine):
     street(count, layers=1)
+    s.scene().render.engine = engine
     s.scene().waterworks.show_geometry = True
-    return frame_time(2, 3 if count > 1e6 else 12)
+    return frame_time(1, 2 if count > 1e6 else 9)
 
 
 def run():
@@ -59,11 +60,11 @@ def run():
     offscreen.draw()
     grown = resident_megabytes() - before
 
-    table("Flakes", "Playback (ms)", "Render geometry (ms)", "Particles (ms)", "Particles take")
+    table("Flakes", "Playback (ms)", "For Cycles (ms)", "For EEVEE (ms)", "Particles (ms)")
     for count in COUNTS:
-        played, built = playback_time(count), geometry_time(count)
-        peer = particles_time(count) if count <= 160_000 else None
-        row(f"{count:,}", played, built, *((peer, f"{peer / built:.0f}×") if peer else ("", "")))
+        built = [geometry_time(count, engine) for engine in ("CYCLES", renders.EEVEE)]
+        peer = particles_time(count) if count <= 160_000 else ""
+        row(f"{count:,}", playback_time(count), *built, peer)
 
     s.reset()
     s.camera()

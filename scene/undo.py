@@ -1,0 +1,30 @@
+"""Keeps undo from leaving pointers to what it frees.
+
+Undo reads back only the data-blocks that differ between two steps, and frees their old selves.
+Handlers change blocks after a step is stored, and the solver links bodies, motors and the scene
+behind Blender's back. So a count on each of those makes it differ in every step.
+"""
+
+from typing import Any
+
+import bpy
+
+from ..properties.effects import Kind, effect, shot
+from . import objects
+from .buoyancy import rig
+from .roster import roster
+
+_EDITS = "waterworks_edits"  # a custom property
+
+
+def note_edit(scene: Any) -> None:
+    members = roster(scene)
+    if members.too_new or not objects.is_local(scene):
+        return
+    kinds = (Kind.JET, Kind.STREAM, Kind.WATER, Kind.SNOW, Kind.COVER)
+    owners = [effect(obj) for kind in kinds for obj in members[kind]]
+    blocks: list[Any] = [*bpy.data.collections, *bpy.data.materials]
+    ours = [block for block in blocks if objects.ROLE in block]
+    for owner in (shot(scene), *owners, *ours, *rig.parts(scene)):
+        if owner is not None and objects.is_local(owner.id_data):
+            owner[_EDITS] = (owner.get(_EDITS, 0) + 1) % 1_000_000
