@@ -64,7 +64,7 @@ def import_handlers() -> list[Any]:
 
 @cache
 def exit_cleanly(unregister: Callable[[], None]) -> None:
-    """The bpy module shuts down too late if it is still referred to: 4.2 crashes, and 5.2 hangs.
+    """The bpy module shuts down too late if it is still referred to, and 4.2 then crashes.
 
     Registered classes refer to it, and so do the property callbacks that Blender never frees.
     """

@@ -22,8 +22,8 @@ def geometry_group(name: str, recipe: Recipe, variant: str = "", **inputs: str) 
     return _group(name, variant, sockets, lambda tree, given: {"Geometry": recipe(tree, given)})
 
 
-def is_variant(group: Any, variant: str) -> bool:
-    return bool(group.get(_VARIANT) == variant)
+def variant_of(group: Any) -> str:
+    return str(group.get(_VARIANT))
 
 
 def part(name: str, *outputs: str) -> Callable[[Part], Part]:
@@ -62,7 +62,7 @@ def _group(
     recipe: Callable[[Tree, dict[str, Value]], dict[str, Value]],
 ) -> Any:
     for known in bpy.data.node_groups:
-        if known.get(ROLE) == name and is_variant(known, variant) and known.library is None:
+        if known.get(ROLE) == name and variant_of(known) == variant and known.library is None:
             return known
     group: Any = bpy.data.node_groups.new(f"{name} {variant}".strip(), "GeometryNodeTree")
     group[ROLE], group[_VARIANT] = name, variant

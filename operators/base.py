@@ -68,10 +68,6 @@ def a_selection(context: Any) -> str:
     return "" if selection(context) else "Select a mesh first"
 
 
-def quoted(names: list[str]) -> str:
-    return ", ".join(f'"{name}"' for name in names)
-
-
 def _an_editable_scene(context: Any) -> str:
     scene = context.scene
     if context.mode != "OBJECT":

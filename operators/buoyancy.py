@@ -4,13 +4,13 @@ from typing import Any
 
 from bpy.props import BoolProperty, FloatProperty
 
-from ..physics.errors import Refusal
+from ..physics.errors import Refusal, quoted
 from ..properties.buoyancy import DENSITY_LIMITS
 from ..properties.effects import Kind, is_baked, kind_of
 from ..properties.fields import option, settings
 from ..scene.buoyancy import floaters, hydrostatics, keyframes, water
 from ..scene.roster import roster
-from .base import Action, a_selected, a_selection, active, quoted, selected_of, selection
+from .base import Action, a_selected, a_selection, active, selected_of, selection
 
 
 def _some_water(context: Any) -> str:

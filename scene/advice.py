@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ..physics.errors import quoted
 from ..properties.effects import Kind, effect, is_baked, kind_of
 from . import objects, stage
 from .buoyancy import hulls, simulation, water
@@ -31,7 +32,7 @@ def on_bake(scene: Any) -> list[Advice]:
     """What a bake cannot see, because only renders have it."""
     found = [each for obj in roster(scene)[Kind.WATER] for each in _on_water(scene, obj)]
     if unseen := _unseen_colliders(scene):
-        names = ", ".join(sorted(f'"{obj.name}"' for obj in unseen))
+        names = quoted(sorted(obj.name for obj in unseen))
         text = f"Jets pass through what renders but is disabled in viewports: {names}"
         found.append(Advice(text, "waterworks.enable_colliders", "Enable in Viewports"))
     return found

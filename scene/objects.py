@@ -7,7 +7,7 @@ import bpy
 
 from .. import compat
 from ..nodes.builder import ROLE
-from ..nodes.groups import is_variant
+from ..nodes.groups import variant_of
 from ..physics.errors import Refusal
 from ..properties.effects import Kind, mark
 
@@ -72,7 +72,7 @@ def find_modifier(obj: Any, role: str) -> Any:
 
 
 def use_variant(modifier: Any, variant: str, make_group: Callable[[], Any]) -> None:
-    if not is_variant(modifier.node_group, variant):
+    if variant_of(modifier.node_group) != variant:
         modifier.node_group = make_group()
         purge_unused()
 

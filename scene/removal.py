@@ -26,7 +26,7 @@ def remove(scene: Any, targets: list[Any]) -> None:
         bake.free_bake(scene)
 
     shown = scene.frame_current
-    if simulation.rigged_bodies(scene):  # motors can be deleted only on the solver's first frame
+    if rig.parts(scene):  # motors can be deleted only on the solver's first frame
         scene.frame_set(scene.rigidbody_world.point_cache.frame_start)
         rig.repair(scene, [obj for obj in simulation.rigged_bodies(scene) if obj not in bodies])
         rig.sweep(scene)

@@ -9,6 +9,7 @@ from typing import Any
 
 import bpy
 
+from ..physics.errors import quoted
 from ..properties.effects import Kind, effect
 from . import bake, upkeep
 from .jet import playback, storage
@@ -50,7 +51,7 @@ def before_frame(scene: Any) -> None:
         upkeep.store_jets(scene)
     names = bake.unready(scene, frame, bpy.app.background or frame == _renders[0].frame)
     if names and scene.session_uid not in _notices:
-        listed = ", ".join(f'"{name}"' for name in names[:3]) + (" and more" if names[3:] else "")
+        listed = quoted(names)
         _notices[scene.session_uid] = f"Bake first: frame {frame} renders wrongly for {listed}"
         _unannounced[scene.session_uid] = True
         print(f"Waterworks: {_notices[scene.session_uid]}", flush=True)

@@ -1,3 +1,5 @@
+import atexit
+import os
 import sys
 import traceback
 
@@ -9,6 +11,17 @@ from support import scenes
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("quick")
+
+
+def pytest_sessionfinish(exitstatus):
+    """Once it has drawn, a bpy module that pytest still holds can hang in Mesa as it shuts down."""
+
+    def leave():
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(exitstatus)
+
+    atexit.register(leave)
 
 
 @pytest.fixture(scope="session", autouse=True)

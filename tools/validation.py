@@ -47,9 +47,8 @@ def main():
     for fps in (24, 60):
         times, heights = fresh(experiments.sphere_heave, fps)
         period, decay = experiments.period_and_decay(times, heights)
-        rows.append(
-            f"| Sphere at {fps} fps: period, decay | 0.756 s, about 0.7/s | {period:.3f} s, {decay:.2f}/s |"
-        )
+        found = f"{period:.3f} s, {decay:.2f}/s"
+        rows.append(f"| Sphere at {fps} fps: period, decay | 0.756 s, about 0.7/s | {found} |")
         sphere.plot(
             times, 1000 * heights, ".", markersize=240 / fps**1.1, label=f"Waterworks, {fps} fps"
         )

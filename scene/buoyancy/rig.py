@@ -85,10 +85,11 @@ def release(scene: Any) -> None:
 
 
 def parts(scene: Any) -> list[Any]:
-    """The motors, and the collections that `repair` changes."""
+    """The motors, and the collections that `repair` and `sweep` change. Empty without a rig."""
     world = scene.rigidbody_world
-    motors = _helpers(world.constraints, Kind.MOTOR) if world else []
-    return [*motors, world.constraints, world.collection] if motors else []
+    if world and _helpers(world.collection, Kind.ANCHOR):
+        return [*_helpers(world.constraints, Kind.MOTOR), world.constraints, world.collection]
+    return []
 
 
 def repair(scene: Any, bodies: list[Any]) -> bool:

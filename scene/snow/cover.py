@@ -9,7 +9,7 @@ from mathutils import Matrix
 from ...nodes.cover import cover_group
 from ...nodes.materials import cover_material
 from ...physics.arrays import Array, transform
-from ...physics.errors import Refusal
+from ...physics.errors import Refusal, quoted
 from ...physics.snow.cover import Cover, build_cover
 from ...physics.snow.weather import fall_direction, weather_at
 from ...physics.timeline import make_timeline
@@ -36,7 +36,7 @@ def add_cover(context: Any, selected: list[Any], depth: float, detail: float) ->
             raise Refusal(f'"{obj.name}" is {kind_of(obj).lower()}, so snow cannot settle on it')
     laid = {obj: _build(context, obj, detail) for obj in selected}
     if not any(len(cover.triangles) for cover in laid.values()):
-        names = ", ".join(f'"{obj.name}"' for obj in selected)
+        names = quoted(obj.name for obj in selected)
         raise Refusal(f"No snow reaches {names}: all faces are steep or under cover")
 
     existing = {obj.parent: obj for obj in roster(scene)[Kind.COVER] if objects.is_local(obj)}

@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
+from ...nodes.groups import variant_of
 from ...nodes.materials import image_node, snow_material
 from ...nodes.snow import Features, snow_group
 from ...physics.arrays import Array
@@ -29,7 +30,8 @@ _USUAL_LENS = 0.36  # 50 mm
 def add_snow(context: Any) -> Any:
     if context.scene.camera is None:
         raise Refusal(NO_CAMERA)
-    obj = objects.new_mesh_effect("Snow", Kind.SNOW, snow_group(Features()), snow_material())
+    group = snow_group(Features(_round_look(context.scene)))
+    obj = objects.new_mesh_effect("Snow", Kind.SNOW, group, snow_material())
     obj.data.from_pydata(*_emblem(), [])
     obj.modifiers[0].show_viewport = False
     obj.location = context.scene.cursor.location
@@ -59,8 +61,7 @@ def sync(scene: Any, obj: Any) -> None:
         if slot.material.users > 2 or not objects.is_local(slot.material):  # slot and modifier
             slot.material = slot.material.copy()
         image_node(slot.material).image = image
-    needs_quads = streaks or "EEVEE" in scene.render.engine  # which draws a point as a diamond
-    round_look = "Discs" if needs_quads else "Round"
+    round_look = "Discs" if streaks else _round_look(scene, modifier.node_group)
     look: Any = "Object" if snow.flake_object else "Image" if image else round_look
     features = Features(look, snow.shelter, snow.loop)
     objects.use_variant(modifier, features.variant, partial(snow_group, features))
@@ -108,6 +109,13 @@ def check_baked_camera(scene: Any, obj: Any) -> None:
         row, now = weather(scene, obj).at(frame), camera_sample(scene)
         if not all(np.allclose(row[name], now[name], atol=1e-3) for name in ("eye", "gaze")):
             timelines.drop_samples(obj, _CAMERA_SAMPLES)
+
+
+def _round_look(scene: Any, group: Any = None) -> Any:
+    """Points are quickest, but EEVEE draws one as a diamond. Other engines keep what there is."""
+    engine = scene.render.engine
+    has_discs = group and variant_of(group).startswith("Discs")
+    return "Discs" if "EEVEE" in engine or (engine != "CYCLES" and has_discs) else "Round"
 
 
 def _is_camera_baked(obj: Any) -> bool:
