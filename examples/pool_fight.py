@@ -42,7 +42,7 @@ ww.apply_preset(preset="POOL")
 bpy.context.object.waterworks.water.size = 4.5
 duck = st.duck((0.2, -1.05, 0.1), 0.55)
 duck.rotation_euler.z = 3.6
-ww.make_float(mass=9)
+ww.make_float(mass=5)
 duck.waterworks.floater.ballast.z = -0.12
 ww.settle()
 
@@ -58,7 +58,15 @@ gun = st.joined(
 st.assign(gun, parent=arm, parent_type="BONE", parent_bone=bone.name)
 gun.rotation_euler = (0, -math.pi / 2, 0)
 # The bone's Y is up, so these are the gun's pitch and heading, by frame.
-aims = {1: (13, 26), 42: (13, 20), 56: (11, 6), 86: (11, -3), 100: (-16, -21), 150: (-12.5, -21)}
+aims = {
+    1: (12, 23.2),
+    42: (14, 21.6),
+    56: (11, 6),
+    86: (11, -3),
+    100: (-17.5, -21),
+    115: (-17, -21),
+    150: (-10, -20.5),
+}
 turns = {f: (0, math.radians(heading), math.radians(pitch)) for f, (pitch, heading) in aims.items()}
 st.key(bone, "rotation_euler", turns)
 

@@ -226,6 +226,14 @@ def test_splash_off_a_wall_falls_but_not_through_the_floor():
     assert 0 <= heights.min() < 0.02
 
 
+def test_splash_off_a_slope_stops_at_the_waves_of_a_small_pool():
+    s.water(size=6, wave_height=0.02)
+    s.sheet(0.6, (0, 0, 0.5), "Slope", rotation_euler=(0, 0.6, 0))
+    jet = s.jet((0, 0, 1), elevation=-90, speed=3, splash=1, splash_time=1.5)
+    s.play(48)
+    assert -0.03 < water_of(jet).dots["position"][:, 2].min() < 0.05
+
+
 def test_no_splash_means_no_drops_after_the_hit():
     s.sheet()
     jet = s.jet((0, 0, 1), -90, breakup=1000)

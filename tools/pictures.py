@@ -96,7 +96,9 @@ def sheet(build, presets):
     for number, preset in enumerate(presets):
         st.new_shot(frames=1)
         build(preset)
-        tile = picture(1, TILE, 64, denoise=False)  # a denoiser smears spray
+        tile = picture(
+            1, TILE, *((12, True) if build is water else (40, False))
+        )  # denoising smears spray
         label = preset.replace("_", " ").title()
         ImageDraw.Draw(tile).text(
             (12, 8), label, font=ImageFont.load_default(19), stroke_width=1, stroke_fill="black"

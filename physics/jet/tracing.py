@@ -13,7 +13,7 @@ TOLERANCE = 0.005  # m: the most that gravity bends the arc away from a ray
 MAX_LATENESS = 0.25  # of the flight time: how long after its packet a stray drop may land
 _MAX_SEGMENTS = 400
 _MUZZLE = 0.001  # m, so that a nozzle that sits on a surface does not hit it
-_FLOOR_SEARCH = 20.0  # m
+_FLOOR_SEARCH = np.array([0, 0.3, 1, 4, 20])  # m; one long ray could end outside a water
 
 
 @dataclass(frozen=True)
@@ -112,8 +112,8 @@ def _find_floor(packets: Array, cast: Cast) -> None:
     start = packets["hit_point"][steep] + 0.01 * normal
     # The ray slants down the plane where that faces up, and so clears the surface itself.
     down = np.array([0, 0, -1.0]) + normal * np.maximum(normal[:, 2:], 0)
-    paths = np.stack([start, start + down * _FLOOR_SEARCH], axis=1)
+    paths = start[:, None] + down[:, None] * _FLOOR_SEARCH[:, None]
     time = (launch_time(packets) + packets["flight"])[steep]
-    along = cast(paths, np.column_stack([time, time])).along
-    depth = np.minimum(along, 1) * _FLOOR_SEARCH * down[:, 2]
+    along = cast(paths, time[:, None] + 0 * _FLOOR_SEARCH).along
+    depth = np.interp(along, np.arange(len(_FLOOR_SEARCH)), _FLOOR_SEARCH) * down[:, 2]
     packets["floor_height"][steep] = np.where(np.isfinite(along), start[:, 2] + depth, NEVER)
