@@ -114,6 +114,7 @@ def test_each_preset_falls_at_the_speed_of_its_flakes(preset):
     snow = s.snow()
     ww.apply_preset(preset=preset)
     s.assign(snow.waterworks.snow, **STILL, streak=0, count=3000)
+    s.update()
     dots = flakes(snow)
     law = drops.rain_speed if preset == "RAIN" else drops.snow_speed
     assert -dots["velocity"][:, 2] == approx(law(2 * dots["radius"]), rel=0.06)

@@ -1,6 +1,7 @@
 """A new user's clicks, in Blender's default scene. The manual shows the screens that it keeps."""
 
 import bpy
+from mathutils import Euler
 
 import steps
 from steps import click_in_sidebar, screenshot, select
@@ -15,6 +16,9 @@ def kind():
 
 def script():
     scene, cube = bpy.context.scene, bpy.data.objects["Cube"]
+    view = steps.viewport()["area"].spaces.active.region_3d
+    view.view_distance, view.view_location = 11, (-0.5, 0.6, 0.6)
+    view.view_rotation = Euler((1.25, 0, 0.5)).to_quaternion()
     yield from steps.open_sidebar()
     yield from screenshot("start")
     yield from click_in_sidebar(LEFT, ROWS[1])
