@@ -27,6 +27,8 @@ def script():
     select(cube)
     yield from click_in_sidebar(RIGHT, ROWS[1])
     assert kind() == "FLOATER"
+    select(water)
+    yield from screenshot("water")
     scene.cursor.location = (-4.2, 0, 0.5)
     yield from click_in_sidebar(LEFT, ROWS[0])
     assert kind() == "JET"
@@ -44,9 +46,6 @@ def script():
         getattr(obj.waterworks, obj.waterworks.kind.lower()).show_overlay = True
     select(cube)
     yield from screenshot("overlays")
-    select(water)
-    yield from screenshot("water")
-    select(cube)
     yield from click_in_sidebar(RIGHT, ROWS[2])
     assert kind() == "COVER"
     yield from screenshot("cover")
