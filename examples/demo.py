@@ -1,4 +1,4 @@
-"""A winter fountain: Suzanne floats under two jets, in falling snow."""
+"""A winter fountain: Suzanne floats between two jets, in falling snow."""
 
 import bpy
 
@@ -25,12 +25,14 @@ ww.make_float(density=220)
 suzanne.waterworks.floater.ballast = (0, 0.12, -0.2)
 ww.settle()
 
-for x, y in ((-2.6, -0.7), (2.5, -0.3)):
+for x, y, spot in ((-2.6, -0.9, (-0.12, -0.42, 0.3)), (2.5, 0.4, (1.1, -1.2, 0))):
+    bpy.ops.object.empty_add(location=spot)
+    target = bpy.context.object
     st.solid("cylinder", (x, y, 0), (0.16, 0.16, 0.6), bronze, "Spout")
     scene.cursor.location = (x, y, 0.3)
     ww.add_jet()
-    st.assign(bpy.context.object.waterworks.jet, speed=6.3, diameter=0.036, preroll=2)
-    ww.aim_at(target=suzanne.name, high=True)
+    st.assign(bpy.context.object.waterworks.jet, speed=6.3, diameter=0.036, breakup=0.7, preroll=2)
+    ww.aim_at(target=target.name, high=True)
 
 ww.add_snow()
 st.assign(bpy.context.object.waterworks.snow, shelter=True, count=8000, size=0.011)

@@ -2,6 +2,7 @@
 
 import re
 
+import bpy  # noqa: F401  (mathutils exists only after it)
 import matplotlib.pyplot as plt
 import numpy as np
 
