@@ -62,7 +62,8 @@ def _snow(features: Features, tree: Tree, inputs: dict[str, Value]) -> Value:
     seeds = tree.node("GeometryNodePoints", layers)
     points, index = tree.outputs("GeometryNodeDuplicateElements", seeds, Amount=count)
     slot = ((tree.source("GeometryNodeInputIndex") - index) / count).apply("ROUND")
-    box, look = (_by_slot(tree, view, name, slot, layers) for name in ("box", "look"))
+    has_several = layers > 1
+    box, look = (_by_slot(tree, view, name, slot, has_several) for name in ("box", "look"))
 
     flakes = _flakes(tree, row, looped, features, index, box, look, eye, gaze)
     points, captured = tree.capture(points, list(filter(None, vars(flakes).values())))
@@ -98,7 +99,7 @@ def _camera(tree: Tree, view: Row) -> tuple[Value, Value]:
     )
 
 
-def _by_slot(tree: Tree, view: Row, name: str, slot: Value, layers: Value) -> Value:
+def _by_slot(tree: Tree, view: Row, name: str, slot: Value, has_several: Value) -> Value:
     values = [view.held(f"{name}{index}", True) for index in range(SLOTS)]
     chosen = tree.node("GeometryNodeIndexSwitch", slot, data_type="VECTOR")
     node = chosen.socket.node
@@ -106,7 +107,7 @@ def _by_slot(tree: Tree, view: Row, name: str, slot: Value, layers: Value) -> Va
         node.index_switch_items.new()
     for value, socket in zip(values, node.inputs[1:], strict=False):
         tree.connect(value, socket)
-    return tree.switch(layers > 1, chosen, values[0])
+    return tree.switch(has_several, chosen, values[0])
 
 
 def _flakes(

@@ -97,8 +97,8 @@ def has_samples(obj: Any, name: str = "first_frame") -> bool:
 
 def store_samples(obj: Any, first_frame: int, rows: list[dict[str, Any]]) -> None:
     """`rows` holds, for each frame, values by name."""
-    columns = {name: np.array([row[name] for row in rows], float) for name in rows[0]}
-    stored = {name: column.reshape(len(rows), -1).T.tolist() for name, column in columns.items()}
+    columns = {name: np.array([row[name] for row in rows], np.float32) for name in rows[0]}
+    stored = {name: list(each.reshape(len(rows), -1).T.copy()) for name, each in columns.items()}
     obj.data[_SAMPLES] = stored | {"first_frame": first_frame}
     rewrite(obj)
 
