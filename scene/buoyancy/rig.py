@@ -178,8 +178,7 @@ def _add_motors(world: Any, anchor: Any, bodies: list[Any]) -> None:
             motor[_SLOT], motor.rotation_mode = slot, "QUATERNION"  # Euler angles lock at 90°
             world.constraints.objects.link(motor)
             added.append((motor, (anchor, body) if slot < 3 else (body, anchor)))
-    if added:
-        world.constraints = world.constraints  # gives every object in it constraint settings
+    world.constraints = world.constraints  # gives every object in it constraint settings
     for motor, ends in added:
         settings: Any = motor.rigid_body_constraint
         settings.type, settings.use_motor_lin, settings.motor_lin_max_impulse = "MOTOR", True, 0
