@@ -1,12 +1,26 @@
 """Every difference between the supported versions of Blender."""
 
 import atexit
+import ctypes
 import sys
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import bpy
+
+_LAST_KNOWN_LAYOUT = (5, 3)
+
+
+class _RigidBodyCon(ctypes.Structure):
+    """The struct of that name in Blender's DNA_rigidbody_types.h."""
+
+    _fields_ = (
+        ("objects", ctypes.c_void_p * 2),
+        ("other_settings", ctypes.c_byte * 112),
+        ("motor", ctypes.c_float * 4),
+        ("physics_constraint", ctypes.c_void_p),
+    )
 
 
 def fcurve_collections(user: Any) -> list[Any]:
@@ -60,6 +74,27 @@ def import_handlers() -> list[Any]:
     """From 4.3, Blender says when data has been appended or linked."""
     handlers = getattr(bpy.app.handlers, "blend_import_post", None)
     return [] if handlers is None else [handlers]
+
+
+def disown_constraint(settings: Any) -> bool:
+    """Makes Blender forget the solver's constraint for these settings, and so never free it.
+
+    In 4.5 and later, freeing a constraint reads both its bodies. Blender frees a deleted body
+    first and tells no handler, so the constraint can never be freed safely, and no call lets go
+    of it. This costs 1.4 kB. It writes only where the struct is as expected, and returns whether.
+    """
+    if bpy.app.version[:2] > _LAST_KNOWN_LAYOUT:
+        return False
+    struct = _RigidBodyCon.from_address(settings.as_pointer())
+    ends = [obj.as_pointer() if obj else None for obj in (settings.object1, settings.object2)]
+    motor = [
+        settings.motor_lin_target_velocity, settings.motor_ang_target_velocity,
+        settings.motor_lin_max_impulse, settings.motor_ang_max_impulse,
+    ]  # fmt: skip
+    is_known = list(struct.objects) == ends and list(struct.motor) == motor
+    if is_known:
+        struct.physics_constraint = None
+    return is_known
 
 
 @cache

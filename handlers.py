@@ -97,13 +97,13 @@ def _after_edit(scene: Any, depsgraph: Any) -> None:
 def _before_frame(scene: Any, _: Any) -> None:
     if rendering.is_running():
         rendering.before_frame(scene)
-    elif roster.roster(scene).effects:
+    elif upkeep.is_needed(scene):
         upkeep.before_frame(scene, display.view_layer_of(scene).depsgraph)
 
 
 @persistent
 def _after_frame(scene: Any, depsgraph: Any) -> None:
-    if _is_followed(scene, depsgraph) and roster.roster(scene).effects:
+    if _is_followed(scene, depsgraph) and upkeep.is_needed(scene):
         upkeep.after_frame(scene, depsgraph)
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..properties.effects import EFFECTS, Kind, effect, is_baked, kind_of
 from . import bake, objects, runtime
-from .buoyancy import boats, floaters, rig, simulation, solver, water
+from .buoyancy import boats, floaters, motors, simulation, solver, water
 from .roster import rescan
 
 
@@ -26,10 +26,10 @@ def remove(scene: Any, targets: list[Any]) -> None:
         bake.free_bake(scene)
 
     shown = scene.frame_current
-    if rig.parts(scene):  # motors can be deleted only on the solver's first frame
+    if motors.parts(scene):  # motors can be deleted only on the solver's first frame
         scene.frame_set(scene.rigidbody_world.point_cache.frame_start)
-        rig.repair(scene, [obj for obj in simulation.rigged_bodies(scene) if obj not in bodies])
-        rig.sweep(scene)
+        motors.repair(scene, [obj for obj in simulation.rigged_bodies(scene) if obj not in bodies])
+        motors.sweep(scene)
     floaters.unmake_float(scene, bodies)
     for obj in waters:
         boats.remove(obj)
@@ -45,8 +45,8 @@ def remove(scene: Any, targets: list[Any]) -> None:
     runtime.forget({obj.session_uid for obj in targets})
     objects.delete(added + [stream for stream in streams if stream])
     rescan(scene)
-    rig.repair(scene, simulation.rigged_bodies(scene))
-    rig.sweep(scene)
+    motors.repair(scene, simulation.rigged_bodies(scene))
+    motors.sweep(scene)
     solver.drop_world_if_unused(scene)
     objects.purge_unused()
     if scene.frame_current != shown:

@@ -11,7 +11,7 @@ import bpy
 
 from ..properties.effects import Kind, effect, shot
 from . import objects
-from .buoyancy import rig
+from .buoyancy import motors
 from .roster import roster
 
 _EDITS = "waterworks_edits"  # a custom property
@@ -25,6 +25,6 @@ def note_edit(scene: Any) -> None:
     owners = [effect(obj) for kind in kinds for obj in members[kind]]
     blocks: list[Any] = [*bpy.data.collections, *bpy.data.materials]
     ours = [block for block in blocks if objects.ROLE in block]
-    for owner in (shot(scene), *owners, *ours, *rig.parts(scene)):
+    for owner in (shot(scene), *owners, *ours, *motors.parts(scene)):
         if owner is not None and objects.is_local(owner.id_data):
             owner[_EDITS] = (owner.get(_EDITS, 0) + 1) % 1_000_000

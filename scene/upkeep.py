@@ -8,7 +8,7 @@ import bpy
 
 from ..properties.effects import Kind, effect, kind_of
 from . import animation, digest, display, objects, runtime, stage, undo
-from .buoyancy import boats, floaters, hulls, rig, simulation, solver, water
+from .buoyancy import boats, floaters, hulls, motors, simulation, solver, water
 from .jet import nozzles, playback
 from .roster import Roster, last_roster, rescan, roster
 from .snow import cover, snowfall
@@ -34,6 +34,11 @@ def is_held() -> bool:
     return bool(_holds)
 
 
+def is_needed(scene: Any) -> bool:
+    """A script can delete the last floater and change frame, while its motors are still there."""
+    return bool(roster(scene).effects or motors.parts(scene))
+
+
 def is_following(scene: Any) -> bool:
     """False for a scene with effects that has had no upkeep since it was loaded."""
     return scene.session_uid in _repaired or not roster(scene).effects
@@ -55,12 +60,13 @@ def after_edit(scene: Any, depsgraph: Any) -> None:
     ):
         rescan(scene)
     # Undo can go back to just after the last effect was deleted, when its helpers were still there.
-    has_helpers = known is None and (roster(scene)[Kind.STREAM] or rig.parts(scene))
+    has_helpers = known is None and (roster(scene)[Kind.STREAM] or motors.parts(scene))
     if roster(scene).effects or (known and known.effects) or has_helpers:
         updates = [update.id.original for update in depsgraph.updates]
         _after_edit(scene, depsgraph, updates)
     else:
-        rig.sweep(scene)
+        motors.drop_strays()
+        motors.sweep(scene)
 
 
 def after_setting(scene: Any, obj: Any) -> None:
@@ -77,14 +83,14 @@ def after_setting(scene: Any, obj: Any) -> None:
 
 def before_frame(scene: Any, depsgraph: Any) -> None:
     members = roster(scene)
-    is_unsafe = scene.rigidbody_world and not rig.is_safe(scene)
+    is_unsafe = scene.rigidbody_world and not motors.is_safe(scene)
     # Scripts can edit and then change frame, with no evaluation between the two.
     is_starting = simulation.is_starting(scene)
     if _repaired.get(scene.session_uid) is not members or is_unsafe or is_starting:
         with held():
             _repair(scene)
             if is_starting:
-                rig.sweep(scene, is_starting)
+                motors.sweep(scene, is_starting)
             members = roster(scene)
     for kind in (Kind.WATER, Kind.SNOW, Kind.COVER):
         for obj in members[kind]:
@@ -105,7 +111,7 @@ def after_frame(scene: Any, depsgraph: Any) -> None:
             snowfall.check_baked_camera(scene, obj)
             snowfall.sync(scene, obj)
     _visit_jets(scene)
-    rig.sweep(scene)
+    motors.sweep(scene)
 
 
 def store_jets(scene: Any) -> None:
@@ -140,7 +146,7 @@ def _after_edit(scene: Any, depsgraph: Any, updates: list[Any] | None) -> None:
             for obj in members[kind]:
                 sync(scene, obj)
         display.sync(scene)
-        rig.sweep(scene)
+        motors.sweep(scene)
         undo.note_edit(scene)
     # A nozzle that is dragged during playback swings, and the next frame records that.
     if not is_playing():
@@ -175,7 +181,7 @@ def _repair(scene: Any) -> None:
     changed = nozzles.repair(scene)
     changed |= floaters.join_world(scene)
     bodies = simulation.rigged_bodies(scene)
-    changed |= rig.repair(scene, bodies)
+    changed |= motors.repair(scene, bodies)
     if bodies:
         solver.cover_frame_range(scene)
     members = rescan(scene) if changed else roster(scene)

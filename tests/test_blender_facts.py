@@ -6,8 +6,9 @@ import pytest
 from pytest import approx
 
 from support import scenes as s
+from waterworks import compat
 from waterworks.physics.buoyancy import rotations
-from waterworks.scene.buoyancy import rig, solver
+from waterworks.scene.buoyancy import motors, rig, solver
 from waterworks.scene.meshes import read_geometry
 
 SHAPES = ["BOX", "SPHERE", "CYLINDER", "CONVEX_HULL", "MESH"]
@@ -18,16 +19,16 @@ def pushed(force, torque, frames, **settings):
     s.scene().use_gravity = False
     body = s.box((2, 1, 0.5))
     s.rigid(body, mass=3, linear_damping=0, angular_damping=0, use_margin=True, **settings)
-    rig.repair(s.scene(), [body])
-    motors, (position, rotation) = (
+    motors.repair(s.scene(), [body])
+    force_rig, (position, rotation) = (
         rig.Rig(s.scene(), [body]),
         solver.split_poses([body.matrix_world]),
     )
     s.scene().frame_set(1)
     depsgraph = bpy.context.evaluated_depsgraph_get()
     with rig.quietly():
-        motors.seat(depsgraph, position, rotation)
-        motors.push(rotation, np.array([force], float), np.array([torque], float))
+        force_rig.seat(depsgraph, position, rotation)
+        force_rig.push(rotation, np.array([force], float), np.array([torque], float))
     s.play(1 + frames, first=2)
     return body
 
@@ -55,6 +56,15 @@ def test_quiet_writes_keep_the_cache():
     rig.release(s.scene())
     s.update()
     assert not s.scene().rigidbody_world.point_cache.is_outdated
+
+
+def test_a_disowned_motor_no_longer_reaches_the_solver():
+    """Pins the struct that `compat.disown_constraint` writes to."""
+    body = pushed((3, 0, 0), (0, 0, 0), 3)
+    assert all(compat.disown_constraint(m.rigid_body_constraint) for m in motors.all_in(s.scene()))
+    rig.release(s.scene())
+    s.play(13, first=5)
+    assert s.position(body)[0] == approx(travel(12), rel=1e-3)
 
 
 def test_the_solver_steps_only_to_the_next_frame():

@@ -169,7 +169,27 @@ def test_linked_data_is_refused_by_name(tmp_path, name, operator):
     assert s.inventory() == before
 
 
+def poisoned(*arguments):
+    return python("-m", *arguments, paths=(TESTS, TESTS.parent / ".dev"), MALLOC_PERTURB_="17")
+
+
+def test_a_played_body_can_be_deleted_by_any_route():
+    assert "Survived" in poisoned("support.deletions")
+
+
+@pytest.mark.parametrize("name", ["collection", "constraints"])
+def test_bodies_float_on_when_the_world_is_given_a_new_collection(tmp_path, name):
+    s.water()
+    s.floating(s.slab())
+    s.play(5)
+    count = len(bpy.data.objects)
+    setattr(s.scene().rigidbody_world, name, bpy.data.collections.new("Mine"))
+    s.update()
+    bpy.ops.wm.open_mainfile(filepath=saved(tmp_path))
+    s.play(200)
+    assert s.position(bpy.data.objects["Slab"])[2] == approx(0, abs=0.01)
+    assert len(bpy.data.objects) == count
+
+
 def test_five_hundred_random_actions():
-    paths = (TESTS, TESTS.parent / ".dev")
-    printed = python("-m", "support.stress", 500, 1, paths=paths, MALLOC_PERTURB_="17")
-    assert "500 steps passed" in printed
+    assert "500 steps passed" in poisoned("support.stress", 500, 1)

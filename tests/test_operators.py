@@ -30,6 +30,14 @@ def test_a_camera_cannot_float():
     refused(ww.make_float, '"Camera" is a camera, and only a mesh can float')
 
 
+def test_a_floater_without_its_world_has_no_motion_to_key():
+    s.water()
+    s.floating(s.slab())
+    s.play(3)
+    bpy.ops.rigidbody.world_remove()
+    refused(ww.bake_to_keyframes, '"Slab" is no longer an active rigid body')
+
+
 def test_snow_needs_a_camera():
     refused(ww.add_snow, "no camera")
 

@@ -6,7 +6,8 @@ import numpy as np
 from mathutils import Matrix
 
 from ... import compat
-from .. import objects
+from ...physics.errors import Refusal
+from .. import animation, objects
 
 _REPLACED = ("location", "rotation_", "rigid_body.kinematic", "rigid_body.enabled")
 
@@ -15,6 +16,8 @@ def bake_to_keyframes(scene: Any, floaters: list[Any]) -> None:
     """Each body gets a new action and then follows it. Its old action stays in the file."""
     for obj in floaters:
         objects.require_local(obj)
+        if not (scene.rigidbody_world and animation.is_simulated(obj)):
+            raise Refusal(f'"{obj.name}" is no longer an active rigid body, so it has no motion')
     frames, shown = range(scene.frame_start, scene.frame_end + 1), scene.frame_current
     poses: dict[Any, list[Matrix]] = {obj: [] for obj in floaters}
     for frame in range(
@@ -31,12 +34,12 @@ def bake_to_keyframes(scene: Any, floaters: list[Any]) -> None:
 
 
 def _write_keys(obj: Any, frames: range, poses: list[Matrix]) -> None:
-    animation = obj.animation_data
-    if animation and animation.action:
-        animation.action.use_fake_user = True
-        animation.action = animation.action.copy()
-        animation.action.use_fake_user = False
-        for curves in compat.fcurve_collections(animation):
+    animated = obj.animation_data
+    if animated and animated.action:
+        animated.action.use_fake_user = True
+        animated.action = animated.action.copy()
+        animated.action.use_fake_user = False
+        for curves in compat.fcurve_collections(animated):
             for curve in [curve for curve in curves if curve.data_path.startswith(_REPLACED)]:
                 curves.remove(curve)
 

@@ -23,7 +23,7 @@ from ..jet import playback
 from ..raycast import target_of
 from ..roster import roster
 from ..runtime import Cache
-from . import hulls, rig, solver, water
+from . import hulls, motors, rig, solver, water
 
 _UNSCALED = np.ones(3)
 
@@ -136,7 +136,7 @@ def has_reached(scene: Any, frame: int) -> bool:
 
 
 def before_frame(scene: Any, depsgraph: Any) -> None:
-    if not _is_live(scene) or not rig.is_safe(scene):
+    if not _is_live(scene) or not motors.is_safe(scene):
         return
     run, frame = _run(scene), scene.frame_current
     first_step = is_starting(scene)

@@ -26,7 +26,7 @@ UNEDITED = ("count", "drop_rate", "detail", "viewport_detail", "resolution")  # 
 WEIGHTS = {
     "add": 8, "remove": 3, "delete": 2, "duplicate": 3, "rename": 2, "edit": 10, "move": 4,
     "preset": 2, "key": 4, "play": 8, "jump": 6, "bake": 1, "free": 2, "undo": 4, "redo": 2,
-    "save": 1, "reopen": 1, "button": 3,
+    "save": 1, "reopen": 1, "button": 3, "unrig": 1,
 }  # fmt: skip
 
 
@@ -94,11 +94,21 @@ class User:
 
     def delete(self):
         if obj := self.pick():
-            # Freeing a constrained body this way is unsafe in Blender 5; see docs/limits.md.
-            if self.chance.random() < 0.5 and not (obj.rigid_body and bpy.app.version >= (5, 0)):
+            if self.chance.random() < 0.5:
                 bpy.data.objects.remove(obj)
             else:
-                self.press(bpy.ops.object.delete)
+                self.press(bpy.ops.object.delete, use_global=self.chance.random() < 0.3)
+
+    def unrig(self):
+        """What Blender's own physics panels can take from under the rig."""
+        self.pick()
+        world, choice = s.scene().rigidbody_world, self.chance.random()
+        if choice < 0.5:
+            self.press(bpy.ops.rigidbody.object_remove)
+        elif choice < 0.75:
+            self.press(bpy.ops.rigidbody.world_remove)
+        elif world:
+            world.constraints = None
 
     def duplicate(self):
         self.pick()

@@ -29,13 +29,13 @@ def crates(count):
 
 def floor(bodies, **frames):
     """Every motor is written at every frame, with a force that holds its body up."""
-    motors, count = rig.Rig(s.scene(), bodies), len(bodies)
+    force_rig, count = rig.Rig(s.scene(), bodies), len(bodies)
     weight = np.array([[0, 0, 9.81 * body.rigid_body.mass] for body in bodies])
     rotation = np.tile(np.eye(3), (count, 1, 1))
 
     def write(*_):
         with rig.quietly():
-            motors.push(rotation, weight, np.zeros((count, 3)))
+            force_rig.push(rotation, weight, np.zeros((count, 3)))
 
     s.scene().frame_set(1)
     solver.outdate(s.scene())

@@ -1,0 +1,188 @@
+"""Makes and deletes the force rig's helpers, in the only orders that the solver survives.
+
+Each body has six motors, and all share one anchor. They are in no scene, so users never see them.
+"""
+
+from typing import Any
+
+import bpy
+
+from ... import compat
+from ...properties.effects import Kind, kind_of, mark, shot
+from .. import objects
+from ..runtime import Cache
+from . import solver
+
+_SLOT = "waterworks_slot"  # a custom property: 0 to 2 push along an axis, 3 to 5 turn about one
+_homes: Cache[int] = Cache()  # the `session_uid` of each scene's collection of constraints
+
+
+def all_in(scene: Any) -> list[Any]:
+    return _helpers(scene.rigidbody_world.constraints, Kind.MOTOR)
+
+
+def by_body(scene: Any) -> dict[Any, dict[int, Any]]:
+    found: dict[Any, dict[int, Any]] = {}
+    for motor in all_in(scene):
+        settings, slot = motor.rigid_body_constraint, motor[_SLOT]
+        if _is_attached(motor) and settings.enabled:
+            found.setdefault(settings.object2 if slot < 3 else settings.object1, {})[slot] = motor
+    return found
+
+
+def is_safe(scene: Any) -> bool:
+    """Writing to a motor crashes Blender if a scene holds the collection of constraints."""
+    collection = scene.rigidbody_world.constraints
+    return collection is None or collection.users <= 1 + collection.use_fake_user
+
+
+def parts(scene: Any) -> list[Any]:
+    """The motors, and the collections that `repair` and `sweep` change. Empty without a rig."""
+    world = scene.rigidbody_world
+    if world and _helpers(world.collection, Kind.ANCHOR):
+        return [*all_in(scene), world.constraints, world.collection]
+    return []
+
+
+def repair(scene: Any, bodies: list[Any]) -> bool:
+    """Gives exactly these bodies their motors. Returns whether it changed anything."""
+    drop_strays()
+    if scene.rigidbody_world is None and not bodies:
+        return False
+    world = solver.ensure_world(scene) if bodies else scene.rigidbody_world
+    changed = bool(bodies) and _make_constraints_private(scene)
+    found = by_body(scene)
+    rigged = {body for body in bodies if len(found.get(body, {})) == 6}
+    kept = {motor for body in rigged for motor in found[body].values()}
+    for motor in all_in(scene):
+        if motor not in kept:
+            changed |= _retire(scene, motor)
+    for anchor in {found[body][0].rigid_body_constraint.object1 for body in rigged}:
+        if anchor.name not in world.collection.objects:  # the user gave the world a new collection
+            world.collection.objects.link(anchor)
+    if lacking := [body for body in bodies if body not in rigged]:
+        anchors = _helpers(world.collection, Kind.ANCHOR)
+        _add_motors(world, anchors[0] if anchors else _new_anchor(world), lacking)
+    if world.constraints:
+        _homes[scene.session_uid] = world.constraints.session_uid
+    return changed or bool(lacking)
+
+
+def sweep(scene: Any, is_starting: bool = False) -> None:
+    """Deletes retired motors if the solver will start afresh before it next steps.
+
+    The scene must have been evaluated at its frame, unless that is the first step of a run.
+    """
+    retired = scene.is_property_set("waterworks") and shot(scene).retired
+    world = scene.rigidbody_world
+    is_rewound = not world or (
+        world.enabled and scene.frame_current <= world.point_cache.frame_start + is_starting
+    )
+    if retired and is_rewound and objects.is_local(scene):
+        objects.delete(retired.objects)
+        bpy.data.collections.remove(retired)
+        if world and not all_in(scene):
+            objects.delete(_helpers(world.collection, Kind.ANCHOR))
+        solver.outdate(scene)
+
+
+def drop_strays() -> None:
+    """Deletes the helpers of a scene, a world or a collection of constraints that has gone."""
+    worlds = {s.session_uid: s.rigidbody_world for s in bpy.data.scenes if s.rigidbody_world}
+    homes = {uid: w.constraints.session_uid for uid, w in worlds.items() if w.constraints}
+    gone = [uid for uid, home in _homes.items() if homes.get(uid) != home]
+    if not gone:
+        return
+    for uid in gone:
+        del _homes[uid]
+    lists = [each for w in worlds.values() for each in (w.collection, w.constraints) if each]
+    listed = {obj for collection in lists for obj in collection.objects}
+    strays = [obj for obj in bpy.data.objects if obj not in listed and objects.is_local(obj)]
+    if all(_disown(obj) for obj in strays if kind_of(obj) == Kind.MOTOR):
+        objects.delete(obj for obj in strays if kind_of(obj) in (Kind.MOTOR, Kind.ANCHOR))
+
+
+def _helpers(collection: Any, kind: Kind) -> list[Any]:
+    return [obj for obj in collection.objects if kind_of(obj) == kind] if collection else []
+
+
+def _make_constraints_private(scene: Any) -> bool:
+    """The user's constraints stay where they are, and are listed in the new collection too."""
+    world = scene.rigidbody_world
+    shared = world.constraints
+    if shared and is_safe(scene):
+        return False
+    private = objects.helper_collection(
+        None, "RigidBodyConstraints", shared.all_objects if shared else ()
+    )
+    for motor in _helpers(shared, Kind.MOTOR):
+        shared.objects.unlink(motor)
+    world.constraints = private
+    return True
+
+
+def _new_anchor(world: Any) -> Any:
+    # Closing a file frees objects by name, and Blender 5 must meet motors before their bodies.
+    name = ".Waterworks Rig Anchor"
+    anchor = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    mark(anchor, Kind.ANCHOR)
+    world.collection.objects.link(anchor)
+    body: Any = anchor.rigid_body
+    body.collision_shape, body.type = "SPHERE", "PASSIVE"
+    body.collision_collections = [False] * len(body.collision_collections)
+    anchor.hide_render = anchor.hide_select = True
+    return anchor
+
+
+def _add_motors(world: Any, anchor: Any, bodies: list[Any]) -> None:
+    added = []
+    for body in bodies:
+        for slot in range(6):
+            # Blender takes time linear in the number of namesakes to make a name unique.
+            motor = bpy.data.objects.new(f".Waterworks Motor {body.session_uid}-{slot}", None)
+            mark(motor, Kind.MOTOR)
+            motor[_SLOT], motor.rotation_mode = slot, "QUATERNION"  # Euler angles lock at 90°
+            world.constraints.objects.link(motor)
+            added.append((motor, (anchor, body) if slot < 3 else (body, anchor)))
+    world.constraints = world.constraints  # gives every object in it constraint settings
+    for motor, ends in added:
+        settings: Any = motor.rigid_body_constraint
+        settings.type, settings.use_motor_lin, settings.motor_lin_max_impulse = "MOTOR", True, 0
+        # With collisions off, each body would keep a pointer to the constraint too.
+        settings.disable_collisions = False
+        settings.object1, settings.object2 = ends
+
+
+def _is_attached(motor: Any) -> bool:
+    settings = motor.rigid_body_constraint
+    ends = (settings.object1, settings.object2) if settings else (None,)
+    return all(obj and obj.rigid_body for obj in ends)
+
+
+def _retire(scene: Any, motor: Any) -> bool:
+    """The solver keeps a pointer to a deleted constraint, and crashes on it at its next step.
+
+    So a motor is only switched off, until `sweep`. Returns whether it was still on.
+    """
+    retired, settings = shot(scene).retired, motor.rigid_body_constraint
+    if retired is None:
+        retired = shot(scene).retired = objects.helper_collection(None, ".Waterworks Retired", ())
+    is_new = motor.name not in retired.objects
+    if is_new:
+        retired.objects.link(motor)
+        if settings:
+            settings.enabled = False
+        solver.outdate(scene)
+    if not _is_attached(motor):  # starting afresh, the solver would follow it to the freed body
+        scene.rigidbody_world.constraints.objects.unlink(motor)
+        _disown(motor)
+    return is_new
+
+
+def _disown(motor: Any) -> bool:
+    """Parts a motor from the solver for good. Returns whether it is now safe to delete."""
+    settings = motor.rigid_body_constraint
+    if settings is None:
+        return True
+    objects.assign(settings, "enabled", False)
+    return compat.disown_constraint(settings)
