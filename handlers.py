@@ -7,6 +7,7 @@ from bpy.app import handlers, timers
 from bpy.app.handlers import persistent
 
 from . import compat
+from .physics.errors import Refusal
 from .properties.effects import Kind
 from .scene import display, rendering, roster, runtime, upkeep
 from .scene.buoyancy import rig
@@ -33,6 +34,16 @@ def refresh(context: Any) -> None:
         depsgraph = context.evaluated_depsgraph_get()
     upkeep.refresh(context.scene, depsgraph)
     _set_running(roster.file_has_effects())
+
+
+def after_setting(scene: Any, owner: Any) -> None:
+    """Blender lets no exception out of a property's callback, so a refusal is only announced."""
+    try:
+        upkeep.after_setting(scene, owner)
+    except Refusal as refusal:
+        print(f"Waterworks: {refusal}")
+        if not bpy.app.background:
+            _pop_up(str(refusal))
 
 
 def _always() -> list[tuple[Any, Any]]:
@@ -164,7 +175,7 @@ def _tick() -> float:
         scene = window.scene
         if rendering.take_unannounced(scene):
             with context.temp_override(window=window):
-                context.window_manager.popup_menu(_draw_notice, title="Waterworks", icon="ERROR")
+                _pop_up(rendering.notice(scene))
         if not rendering.is_running():
             if scene == context.scene and not upkeep.is_following(scene):
                 refresh(context)  # the add-on was enabled, or the window changed its scene
@@ -172,5 +183,9 @@ def _tick() -> float:
     return _TICK
 
 
-def _draw_notice(menu: Any, context: Any) -> None:
-    menu.layout.label(text=rendering.notice(context.scene), translate=False)
+def _pop_up(text: str) -> None:
+    def draw(menu: Any, _: Any) -> None:
+        menu.layout.label(text=text, translate=False)
+
+    manager: Any = bpy.context.window_manager
+    manager.popup_menu(draw, title="Waterworks", icon="ERROR")

@@ -15,7 +15,7 @@ from .panels import menus
 from .panels import shot as shot_panels
 from .panels import snow as snow_panels
 from .properties import buoyancy, changes, effects, jet, snow
-from .scene import bake, runtime, upkeep
+from .scene import bake, runtime
 from .scene.buoyancy import hydrostatics, rig
 from .viewport import resources
 
@@ -61,7 +61,7 @@ _POINTERS: tuple[tuple[Any, Any], ...] = (
 )
 _ADD_MENU: Any = bpy.types.VIEW3D_MT_add
 _HOOKS: tuple[tuple[Any, Any], ...] = (
-    (changes.listeners, upkeep.after_setting),
+    (changes.listeners, handlers.after_setting),
     (buoyancy.measurers, hydrostatics.read),
     (effects.status_readers, bake.status_now),
 )

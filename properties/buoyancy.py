@@ -81,8 +81,9 @@ class FloaterProperties(bpy.types.PropertyGroup):
         "Drag", "Scales the damping and drag that come from the shape", 1, (0, 100), (0, 4)
     )
     resolution: int = count(
-        "Resolution", "Voxels along each edge of a cube. Other shapes get as many in all",
-        DEFAULT_RESOLUTION, (2, MAX_RESOLUTION),
+        "Resolution",
+        f"Voxels along each edge of a cube, up to {MAX_RESOLUTION}. Other shapes get as many",
+        DEFAULT_RESOLUTION, (2, 2**31 - 1), MAX_RESOLUTION,  # more is refused, and not clamped
     )  # fmt: skip
     keep_origin: bool = toggle(
         "Mass at Origin", "Take the origin as the centre of mass, and not the centroid", False
@@ -104,5 +105,6 @@ class FloaterProperties(bpy.types.PropertyGroup):
     )  # fmt: skip
 
     up: int = stored(IntProperty, default=2)  # the axis that a hold opens along; see lattice.py
+    accepted_resolution: int = stored(IntProperty, default=DEFAULT_RESOLUTION)
     applied_mass: float = stored(FloatProperty)  # what we last gave the rigid body
     owns_rigid_body: bool = stored(BoolProperty)

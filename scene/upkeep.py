@@ -75,7 +75,9 @@ def after_setting(scene: Any, obj: Any) -> None:
     _repaired.pop(scene.session_uid, None)
     if isinstance(obj, bpy.types.Scene):
         display.sync(obj)
-    elif kind_of(obj) == Kind.FLOATER:
+        return
+    floaters.check_resolution(obj)
+    if kind_of(obj) == Kind.FLOATER:
         with held():
             floaters.sync_mass(obj)
         simulation.reconsider(scene)

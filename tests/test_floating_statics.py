@@ -9,6 +9,7 @@ from pytest import approx
 
 from support import scenes as s
 from support.scenes import ww
+from waterworks.scene import advice
 
 
 def test_a_dropped_slab_floats_level_and_half_under():
@@ -286,10 +287,29 @@ def test_a_mesh_without_volume_is_refused_and_nothing_changes(make, cause):
     assert bpy.context.scene.rigidbody_world is None
 
 
-def test_resolution_stops_at_its_limit():
+def test_a_resolution_past_its_limit_is_refused(capsys):
     s.water()
     floater = s.floating(s.slab((0, 0, 0), roll=0)).waterworks.floater
+    floater.resolution = 32
+    floater.resolution = 12
     floater.resolution = 1000
     s.update()
-    assert floater.resolution == 32
+    assert floater.resolution == 12
+    assert capsys.readouterr().out.splitlines() == [
+        'Waterworks: "Slab" keeps its resolution of 12, as 1,000 is past the limit of 32'
+    ]
     assert floater.submerged == approx(0.5, rel=1e-3)
+
+
+def test_a_body_mirrored_after_make_float_is_put_right_by_its_fix_button():
+    s.water()
+    slab = s.floating(s.slab())
+    slab.scale.x = -1
+    s.update()
+    (warning,) = advice.on_effect(s.scene(), slab)
+    assert "mirrored" in warning.text
+    group, name = warning.operator.split(".")
+    getattr(getattr(bpy.ops, group), name)(**dict(warning.arguments))
+    s.play(300)
+    assert advice.on_effect(s.scene(), slab) == []
+    assert s.draft(slab) == approx(0.25, rel=0.02)

@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...physics.buoyancy.hull import MAX_RESOLUTION
 from ...physics.errors import Refusal
 from ...properties.buoyancy import DEFAULT_RESOLUTION
 from ...properties.effects import Kind, effect, kind_of, mark
@@ -70,6 +71,19 @@ def join_world(scene: Any) -> bool:
     for obj in strays:
         collection.objects.link(obj)
     return bool(strays)
+
+
+def check_resolution(obj: Any) -> None:
+    """Puts back the last resolution in place of one that would take minutes and gigabytes."""
+    floater = effect(obj).floater
+    asked = floater.resolution
+    if asked > MAX_RESOLUTION:
+        floater.resolution = floater.accepted_resolution
+        raise Refusal(
+            f'"{obj.name}" keeps its resolution of {floater.resolution}, '
+            f"as {asked:,} is past the limit of {MAX_RESOLUTION}"
+        )
+    objects.assign(floater, "accepted_resolution", asked)
 
 
 def sync_mass(obj: Any) -> None:
