@@ -21,6 +21,11 @@ def is_writable(obj: Any) -> bool:
     return is_local(obj) and is_local(obj.data) and not obj.data.is_editmode
 
 
+def is_shared(mesh: Any, among: int = 1) -> bool:
+    """Whether a mesh has more users than the `among` that the caller means to change."""
+    return bool(mesh.users - mesh.use_fake_user > among)
+
+
 def require_local(obj: Any) -> None:
     if not (is_local(obj) and is_local(obj.data)):
         raise Refusal(f'"{obj.name}" is linked from a library. Make it local first')

@@ -68,7 +68,7 @@ def write(obj: Any) -> None:
     entry = _entries[obj.session_uid]
     if not objects.is_writable(obj):
         return
-    if obj.data.users > 1 + obj.data.use_fake_user:  # a linked duplicate has settings of its own
+    if objects.is_shared(obj.data):  # a linked duplicate has settings of its own
         obj.data = obj.data.copy()
     mesh, timeline = obj.data, entry.timeline
     if entry.written_to == mesh.session_uid:

@@ -25,7 +25,7 @@ def unmirror(obj: Any) -> bool:
     if obj.modifiers:
         objects.add_modifier(obj, mirror_group(axis))
     else:
-        if obj.data.users - obj.data.use_fake_user > 1:
+        if objects.is_shared(obj.data):
             obj.data = obj.data.copy()
         obj.data.transform(mirror, shape_keys=True)
         obj.data.flip_normals()
@@ -69,7 +69,7 @@ def _hold_children(obj: Any, change: Matrix) -> None:
 def _shift_mesh(users: list[Any], offsets: dict[Any, Array]) -> None:
     """These users go on sharing a mesh. Any others keep the one that they had."""
     mesh, offset = users[0].data, offsets[users[0]]
-    if mesh.users - mesh.use_fake_user > len(users):
+    if objects.is_shared(mesh, among=len(users)):
         mesh = mesh.copy()
     mesh.transform(Matrix.Translation((-offset).tolist()), shape_keys=True)
     mesh.update()
