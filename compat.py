@@ -116,4 +116,5 @@ def exit_cleanly(unregister: Callable[[], None]) -> None:
 
 def _identifier(modifier: Any, name: str) -> str:
     items = modifier.node_group.interface.items_tree
-    return str(next(item.identifier for item in items if item.name == name))
+    inputs = (item for item in items if getattr(item, "in_out", "") == "INPUT")
+    return str(next(item.identifier for item in inputs if item.name == name))

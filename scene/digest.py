@@ -5,19 +5,25 @@ It is the same at every frame, after renaming, and in every version of Blender.
 
 import hashlib
 import zlib
+from functools import partial
 from typing import Any
 
+from .. import compat
 from ..properties.effects import EFFECTS, Kind, kind_of, settings_of
-from . import animation, units
+from . import animation, objects, units
 from .meshes import read_vertices
 from .roster import roster
 from .runtime import Cache
 
-_TRANSFORM = ("location", "rotation_euler", "rotation_quaternion", "scale", "hide_render")
+_POSE = ("location", "rotation_euler", "rotation_quaternion", "scale")
 _RIGID_BODY = (
     "type", "enabled", "kinematic", "mass", "collision_shape", "friction", "restitution",
     "linear_damping", "angular_damping",
 )  # fmt: skip
+_JOINT = ("type", "enabled", "use_breaking", "breaking_threshold", "disable_collisions")
+_JOINT_FAMILIES = ("use_limit_", "limit_", "use_spring_", "spring_", "use_motor_", "motor_")
+_FORCE_FIELD = ("type", "strength", "flow", "noise", "falloff_power")
+_CONSTRAINT = ("type", "mute", "influence")
 _MODIFIERS = {
     "OCEAN": (
         "time", "viewport_resolution", "spatial_size", "size", "wave_scale", "choppiness",
@@ -25,7 +31,14 @@ _MODIFIERS = {
     ),
     "SUBSURF": ("levels",),
     "SOLIDIFY": ("thickness",),
+    "ARRAY": ("count", "relative_offset_displace"),
+    "BEVEL": ("width",),
+    "DISPLACE": ("strength", "mid_level"),
+    "MIRROR": ("use_axis",),
+    "SIMPLE_DEFORM": ("deform_method", "angle"),
+    "WAVE": ("height", "width", "speed", "narrowness"),
 }  # fmt: skip
+_NUMBER_SOCKETS = ("NodeSocketFloat", "NodeSocketInt", "NodeSocketVector")
 # Settings that a bake does not freeze.
 _STAYS_LIVE = ("show_", "viewport_", "use_flight", "use_splash")
 _NO_BEARING = {"LIGHT", "LIGHT_PROBE", "SPEAKER"}
@@ -40,10 +53,10 @@ def reconsider(scene: Any) -> None:
 def of_scene(scene: Any) -> str:
     if scene.session_uid not in _digests:
         ignored = _NO_BEARING | (set() if roster(scene)[Kind.SNOW] else {"CAMERA"})
-        objects = [o for o in scene.objects if o.type not in ignored and kind_of(o) != Kind.STREAM]
+        members = [o for o in scene.objects if o.type not in ignored and kind_of(o) != Kind.STREAM]
         world = scene.rigidbody_world
         facts = (
-            sorted(of_object(obj) for obj in objects),
+            sorted(of_object(obj) for obj in members),
             (scene.frame_start, scene.frame_end, units.frame_rate(scene), units.gravity(scene)),
             world and (world.time_scale, world.substeps_per_frame),
             [m.frame for m in scene.timeline_markers if m.camera and "CAMERA" not in ignored],
@@ -54,28 +67,67 @@ def of_scene(scene: Any) -> str:
 
 def of_object(obj: Any) -> str:
     animated, kind = animation.animated_paths(obj), kind_of(obj)
-
-    def values(group: Any, names: Any) -> Any:
-        prefix = "" if group == obj else group.path_from_id() + "."
-        return animation.unanimated_values(group, prefix, names, animated)
-
-    facts = [obj.type, values(obj, _TRANSFORM), obj.parent is None, len(obj.constraints)]
-    facts.append(animation.curves_digest(animation.curves_under(obj, "")))
+    values = partial(_values, animated)
+    facts = [obj.type, values(obj, (*_POSE, "hide_render")), obj.parent is None, _keys(obj)]
+    for poser in (obj, *(obj.pose.bones if obj.pose else ())):
+        facts.append(values(poser, _POSE))
+        facts += [(values(c, _CONSTRAINT), _place_of(c, "target")) for c in poser.constraints]
     if obj.rigid_body:
         facts.append(values(obj.rigid_body, _RIGID_BODY))
+    if joint := obj.rigid_body_constraint:
+        tuned = [name for name in dir(joint) if name.startswith(_JOINT_FAMILIES)]
+        ends = [_place_of(joint, end) for end in ("object1", "object2")]
+        facts.append((values(joint, (*_JOINT, *tuned)), ends))
+    if obj.field and obj.field.type != "NONE":
+        facts.append(values(obj.field, _FORCE_FIELD))
     is_ours = kind in (Kind.SNOW, Kind.COVER) or (
         kind == Kind.WATER and not settings_of(obj).is_mesh
     )
     if obj.type == "MESH" and not is_ours:
         facts.append(zlib.crc32(read_vertices(obj.data).tobytes()))
-        shown = (modifier for modifier in obj.modifiers if modifier.show_viewport)
-        facts += [(m.type, values(m, _MODIFIERS.get(m.type, ()))) for m in shown]
+        for modifier in (each for each in obj.modifiers if each.show_viewport):
+            facts.append((modifier.type, values(modifier, _MODIFIERS.get(modifier.type, ()))))
+            facts += _node_inputs(modifier, animated)
+        if shapes := obj.data.shape_keys:
+            keyed = animation.animated_paths(shapes)
+            facts += [_keys(shapes), *(_values(keyed, k, ["value"]) for k in shapes.key_blocks)]
     if kind in EFFECTS:
         group = settings_of(obj)
         facts += [(name, values(group, [name])) for name in _changed_settings(group, animated)]
         colliders = getattr(group, "colliders", None)
         facts.append(colliders and len(colliders.all_objects))
     return repr(facts)
+
+
+def _values(animated: set[str], group: Any, names: Any) -> Any:
+    prefix = "" if group == group.id_data else group.path_from_id() + "."
+    return animation.unanimated_values(group, prefix, names, animated)
+
+
+def _keys(owner: Any) -> Any:
+    drivers = owner.animation_data.drivers if owner.animation_data else ()
+    expressions = sorted(each.driver.expression for each in drivers if not each.mute)
+    return animation.curves_digest(animation.curves_under(owner, "")), expressions
+
+
+def _place_of(holder: Any, name: str) -> Any:
+    """Tells one target from another without its name."""
+    target = getattr(holder, name, None)
+    return target and _values(animation.animated_paths(target), target, ["location"])
+
+
+def _node_inputs(modifier: Any, animated: set[str]) -> list[Any]:
+    group = modifier.node_group if modifier.type == "NODES" else None
+    # The path to an input differs between versions, so a modifier with any keys is left out.
+    is_keyed = any(path.startswith(modifier.path_from_id()) for path in animated)
+    if group is None or objects.ROLE in group or is_keyed:
+        return []
+    sockets = (each for each in group.interface.items_tree if each.item_type == "SOCKET")
+    return [
+        animation.plain(compat.modifier_input(modifier, socket.name))
+        for socket in sockets
+        if socket.in_out == "INPUT" and socket.socket_type.startswith(_NUMBER_SOCKETS)
+    ]
 
 
 def _changed_settings(group: Any, animated: set[str]) -> list[str]:

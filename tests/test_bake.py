@@ -8,6 +8,7 @@ from support import renders, shots
 from support import scenes as s
 from support.processes import python
 from support.scenes import ww
+from waterworks import compat
 from waterworks.scene import bake, rendering
 
 ON_A_FARM = """
@@ -107,6 +108,58 @@ def test_a_change_makes_the_bake_stale(change):
     assert status() == "STALE"
     ww.bake()
     assert status() == "BAKED"
+
+
+def a_node_input(obj):
+    group = bpy.data.node_groups.new("Mine", "GeometryNodeTree")
+    group.interface.new_socket("Height", socket_type="NodeSocketFloat")
+    modifier = s.assign(obj.modifiers.new("Mine", "NODES"), node_group=group)
+    return lambda: compat.set_modifier_input(modifier, "Height", 2.0)
+
+
+def a_bone(_):
+    bpy.ops.object.armature_add()
+    return setting(bpy.context.object.pose.bones[0], location=(0, 1, 0))
+
+
+def a_force_field(_):
+    bpy.ops.object.effector_add(type="WIND")
+    return setting(bpy.context.object.field, strength=7)
+
+
+def a_joint(obj):
+    joint = s.constraint("GENERIC_SPRING", s.rigid(obj), s.rigid(s.box((1, 1, 1), (5, 0, 0))))
+    return setting(joint.rigid_body_constraint, spring_stiffness_x=3)
+
+
+def setting(owner, **values):
+    return lambda: s.assign(owner, **values)
+
+
+# Each sets a box up, and returns the edit.
+DEEPER_CHANGES = {
+    "a driver": lambda obj: setting(obj.driver_add("location", 0).driver, expression="frame"),
+    "a constraint": lambda obj: setting(obj.constraints.new("TRACK_TO"), target=s.scene().camera),
+    "a shape key": lambda obj: setting(obj.shape_key_add() and obj.shape_key_add(), value=0.5),
+    "a modifier": lambda obj: setting(obj.modifiers.new("Array", "ARRAY"), count=5),
+    "a node input": a_node_input,
+    "a bone": a_bone,
+    "a force field": a_force_field,
+    "a joint": a_joint,
+}
+
+
+@pytest.mark.parametrize("change", DEEPER_CHANGES)
+def test_a_change_to_what_moves_a_collider_makes_the_bake_stale(change):
+    s.scene().frame_end = 6
+    s.camera()
+    s.jet()
+    edit = DEEPER_CHANGES[change](s.box((1, 1, 1), (3, 0, 1)))
+    ww.bake()
+    s.scene().frame_set(4)
+    assert status() == "BAKED"
+    edit()
+    assert status() == "STALE"
 
 
 def test_scrubbing_renaming_lighting_and_reopening_leave_it_baked(tmp_path):
