@@ -23,7 +23,7 @@ def unit(vectors: Array) -> Array:
 
 def cross(a: Array, b: Array) -> Array:
     """As np.cross, which takes several times as long on a few rows."""
-    return a[..., _NEXT] * b[..., _LAST] - a[..., _LAST] * b[..., _NEXT]
+    return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
 
 
 def beside(*blocks: Array) -> Array:
@@ -31,12 +31,17 @@ def beside(*blocks: Array) -> Array:
     return np.concatenate(blocks, axis=1)
 
 
+def clamp(values: Array, low: Any, high: Any) -> Array:
+    """As np.clip, for the same reason."""
+    return np.minimum(np.maximum(values, low), high)
+
+
 def mix(a: Any, b: Any, share: Any) -> Any:
     return a + (b - a) * share
 
 
 def saturate(values: Array) -> Array:
-    return np.minimum(np.maximum(values, 0), 1)
+    return clamp(values, 0, 1)
 
 
 def smoothstep(values: Array) -> Array:

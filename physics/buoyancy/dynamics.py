@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, beside, length
+from ..arrays import Array, beside, clamp, cross, length
 from . import rotations
 from .fleet import Fleet, Immersion, displace, gather, immerse, static_load, stiffness, weigh
 from .water import Flow
@@ -24,7 +24,8 @@ _PRESSURE_DRAG = 0.275
 _WAVE_DAMPING = 0.76
 _SKIN_FRICTION = 0.003  # shear over ρ·v², turbulent
 _VISCOUS_SPEED = 0.002  # m/s: shear over ρ·v, for a boundary layer of 0.5 mm
-_DIAGONAL = np.arange(6)
+# From sums of 1, x², y² and z² to the squared lever of each of the six velocities.
+_TO_REACH = np.block([[np.ones((1, 3)), np.zeros((1, 3))], [np.zeros((3, 3)), 1 - np.eye(3)]])
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Bodies:
     gravity: Array  # (n, 3) in world axes
     drag: Array  # (n,) scales damping and drag
 
-    def __getitem__(self, rows: Array) -> "Bodies":
+    def __getitem__(self, rows: Array | slice) -> "Bodies":
         return Bodies(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     @cached_property
@@ -80,13 +81,15 @@ def advance(
     for index in range(steps):
         height = flow.height + flow.climb * np.float32((index - (steps - 1) / 2) * step)
         immersion = immerse(fleet, height, position, rotation)
-        is_wet |= immersion.wet[:, fleet.panels].any(axis=1)
+        touches = immersion.wet[:, fleet.panels].any(axis=1)
+        is_wet |= touches
         # A body at rest has no half step behind it, and the solver starts it half a frame early.
         duration = np.where(from_rest & (index == 0), (frame_time + step) / 2, step)[:, None]
         outside = duration * acceleration + (impulse if index == 0 else 0)
         velocity = _kick(fleet, bodies, water, immersion, rotation, velocity, outside, duration)
         move = velocity * step
-        move[:, 2] += _held_at_entry(fleet, bodies, water, immersion, move[:, 2], step)
+        if not touches.all():
+            move[:, 2] += _held_at_entry(fleet, bodies, water, immersion, move[:, 2], step)
         travelled += move
         position = position + move[:, :3]
         if index + 1 < steps:
@@ -96,8 +99,7 @@ def advance(
 
 def spin_acceleration(inertia: Array, spin: Array) -> Array:
     """Euler's equations for a body that nothing touches."""
-    lag = (inertia[:, [1, 2, 0]] - inertia[:, [2, 0, 1]]) / inertia
-    return lag * spin[:, [1, 2, 0]] * spin[:, [2, 0, 1]]
+    return cross(inertia * spin, spin) / inertia
 
 
 class _LocalWater:
@@ -141,18 +143,19 @@ def _kick(
     )
     pushed = pushed @ rotation
     load += beside(pushed[:, 0], rotations.axial(pushed[:, 1:]))
-    load[:, 3:] += bodies.inertia * spin_acceleration(bodies.inertia, own[:, 3:])
+    load[:, 3:] += cross(bodies.inertia * own[:, 3:], own[:, 3:])
     momentum = duration * load + masses * _in_body_axes(rotation, outside)
 
     matrix, from_panels = _panel_terms(fleet, water, immersion, own, duration)
     friction, slip = _skin_friction(fleet, water, immersion, rotation, own)
-    matrix[:, _DIAGONAL, _DIAGONAL] += masses + duration * friction
+    diagonal = _diagonals(matrix)
+    diagonal += masses + duration * friction
     momentum += from_panels - duration * friction * slip
 
     # β = 1/12 gives a resolved oscillation its true period (Numerov). One too quick for the
     # step gets β = 1 and damping to match, which brings it to rest on the surface at once.
     spring = stiffness(fleet, displaced, immersion.up, water.gravity) * duration[:, :, None] ** 2
-    quickness = (spring[:, _DIAGONAL, _DIAGONAL] / matrix[:, _DIAGONAL, _DIAGONAL]).sum(axis=1)
+    quickness = (_diagonals(spring) / diagonal).sum(axis=1)
     stiff = (quickness**3 / (quickness**3 + 8))[:, None]
     matrix += (1 + 11 * stiff[:, :, None]) / 12 * spring
     momentum -= stiff * (spring @ slip[:, :, None])[:, :, 0]
@@ -175,10 +178,10 @@ def _panel_terms(
     tipping = (rotations.skew(up) @ own[:, 3:, None])[:, :, 0]
     rising = beside((own[:, :3] * up).sum(axis=1, keepdims=True), tipping)
     sinking = water.climb - weigh(rising, fleet.points[:, :, panels])
-    was_wet = np.clip((depth - step * sinking) / immersion.thickness[:, panels] + 0.5, 0, wet)
+    was_wet = clamp((depth - step * sinking) / immersion.thickness[:, panels] + 0.5, 0, wet)
 
     # A panel makes waves only while it is near the surface.
-    nearness = np.exp(np.clip(depth / fleet.entrained, 0, 60) * np.float32(-0.5))
+    nearness = np.exp(clamp(depth / fleet.entrained, 0, 60) * np.float32(-0.5))
     resisted = water.resistance * wet * (_PRESSURE_DRAG * abs(slip) + water.wave_speed * nearness)
     carried = water.added_mass * was_wet
     braking = water.added_mass * wet - carried + step * resisted
@@ -198,8 +201,7 @@ def _skin_friction(
     slip[:, :3] -= rotations.to_body(rotation, stream)
     speed = length(slip[:, :3]) + length(slip[:, 3:]) * fleet.size / 2
     sums = gather(fleet.points[:, :, fleet.panels] ** 2, water.resistance * wet)
-    reach = beside(sums[:, [0, 0, 0]], sums[:, [2, 3, 1]] + sums[:, [3, 1, 2]])
-    return reach * (_VISCOUS_SPEED + _SKIN_FRICTION * speed)[:, None], slip
+    return sums @ _TO_REACH * (_VISCOUS_SPEED + _SKIN_FRICTION * speed)[:, None], slip
 
 
 def _held_at_entry(
@@ -222,3 +224,8 @@ def _held_at_entry(
 
 def _in_body_axes(rotation: Array, vectors: Array) -> Array:
     return beside(rotations.to_body(rotation, vectors[:, :3]), vectors[:, 3:])
+
+
+def _diagonals(matrices: Array) -> Array:
+    """A view that can be written to."""
+    return np.einsum("nii->ni", matrices)

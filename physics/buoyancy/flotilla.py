@@ -18,7 +18,10 @@ class Flotilla:
         counts = np.array([len(hull.voxels.measure) for hull in hulls])
         classes = np.ceil(np.log2(np.maximum(counts / _FEW_VOXELS, 1)) / 2)
         batches = [np.flatnonzero(classes == size) for size in np.unique(classes)]
-        self.fleets = [(rows, Fleet([hulls[row] for row in rows.tolist()])) for rows in batches]
+        self.fleets: list[tuple[Array | slice, Fleet]] = [
+            (rows if len(batches) > 1 else slice(None), Fleet([hulls[i] for i in rows.tolist()]))
+            for rows in batches
+        ]
         self._sizes = np.array([np.ptp(hull.bounds, axis=0).max() for hull in hulls])
         self._boats = [(row, hull.hold) for row, hull in enumerate(hulls) if hull.hold is not None]
 

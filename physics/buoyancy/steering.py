@@ -80,7 +80,8 @@ def steer(
     moved = Advance(np.empty_like(velocity), np.empty_like(velocity), np.empty_like(is_cargo))
     for rows, fleet in flotilla.fleets:
         flow = fleet.sample(waters, midway[0][rows], midway[1][rows])
-        flow.height[is_cargo[rows]] = NO_WATER
+        if is_cargo.any():
+            flow.height[is_cargo[rows]] = NO_WATER
         part = advance(
             fleet, bodies[rows], flow, (pose[0][rows], pose[1][rows]), track.velocity[rows],
             track.impulse[rows], outside[rows], track.from_rest[rows], dt,

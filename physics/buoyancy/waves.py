@@ -119,10 +119,10 @@ class WaveSurface:
         orbit = self.orbits.T.astype(np.float32)
         frequency = self.frequency.astype(np.float32)
         wavenumber = np.hypot(*vector.T)
-        kx, ky = vector.T
+        (kx, ky), speed = vector.T, orbit[2] * frequency
         # What multiplies sin θ and cos θ in: the sway and the slope; the height and the Jacobian.
-        by_sine = np.vstack([orbit[:2], -orbit[2] * vector.T, orbit[2] * frequency])
-        by_cosine = np.vstack([orbit[2], orbit[0] * kx, orbit[0] * ky, orbit[1] * ky])
+        by_sine = np.array([orbit[0], orbit[1], -orbit[2] * kx, -orbit[2] * ky, speed])
+        by_cosine = np.array([orbit[2], orbit[0] * kx, orbit[0] * ky, orbit[1] * ky])
         curvature = float(orbit[2] @ wavenumber**2)
 
         # Newton's method finds the particle that has swayed to each point.
@@ -149,9 +149,9 @@ class WaveSurface:
         np.exp(np.maximum(decay, -30, out=decay), out=decay)
         sine *= decay
         cosine *= decay
-        speed = orbit[2] * frequency
-        along = vector.T / wavenumber * speed
-        with_cosine = np.vstack([along, -speed * frequency]) @ cosine
-        with_sine = np.vstack([along * frequency, speed]) @ sine
-        velocity = np.vstack([with_cosine[:2], with_sine[2:]])
-        return height, climb, velocity, np.vstack([with_sine[:2], with_cosine[2:]]), slope
+        along_x, along_y = kx / wavenumber * speed, ky / wavenumber * speed
+        # Rows of the velocity, then of the acceleration.
+        motion = np.empty((6, points.shape[1]), np.float32)
+        motion[[0, 1, 5]] = np.array([along_x, along_y, -speed * frequency]) @ cosine
+        motion[2:5] = np.array([speed, along_x * frequency, along_y * frequency]) @ sine
+        return height, climb, motion[:3], motion[3:], slope

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from mathutils import Matrix
 
-from ...physics.arrays import Array
+from ...physics.arrays import Array, beside
 from .. import objects
 from . import motors
 
@@ -51,7 +51,8 @@ class Rig:
         turning = torque / _LEVER
         force = force - np.einsum("nij,nj->ni", rotation, turning[:, [1, 2, 0]])
         # A motor pushes its first object forward and its second back.
-        values = np.nan_to_num(np.hstack([-force, turning]).ravel(), posinf=0, neginf=0)
+        values = beside(-force, turning).ravel()
+        values[~np.isfinite(values)] = 0
         signs = np.where(values < 0, -1.0, 1.0)
         for index in np.flatnonzero(signs != self._signs).tolist():
             self._settings[index].motor_lin_target_velocity = signs[index] * _UNREACHABLE

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...physics.arrays import Array
+from ...physics.arrays import Array, length
 from ...physics.buoyancy.steering import Clock
 from ...properties.effects import shot
 from .. import animation, objects, units
@@ -72,8 +72,9 @@ def split_poses(matrices: list[Matrix]) -> tuple[Array, Array]:
     """Positions and rotations. The solver sees a mirrored object with all its axes reversed."""
     stacked = np.array([value for m in matrices for row in m[:3] for value in row[:]])
     stacked = stacked.reshape(-1, 3, 4)
-    axes = stacked[:, :, :3] / (np.linalg.norm(stacked[:, :, :3], axis=1, keepdims=True) + 1e-30)
-    return stacked[:, :, 3], axes * np.where(np.linalg.det(axes) < 0, -1, 1)[:, None, None]
+    signs = np.array([-1.0 if matrix.is_negative else 1.0 for matrix in matrices])
+    scale = length(stacked[:, :, :3].transpose(0, 2, 1)) + 1e-30
+    return stacked[:, :, 3], stacked[:, :, :3] * (signs[:, None] / scale)[:, None]
 
 
 def keyed_pose(obj: Any, frame: int) -> Matrix:
