@@ -166,12 +166,13 @@ class Tree:
             self.connect(field, node.inputs[f"Value {number}"])
         return result, [Value(self, node.outputs[f"Value {n}"]) for n in range(len(fields))]
 
-    def store(self, geometry: Value, **fields: Value) -> Value:
+    def store(self, geometry: Value, domain: str = "POINT", /, **fields: Value) -> Value:
         for name, field in fields.items():
             kind = _DATA_TYPES[field.socket.type]
             geometry = self.node(
-                "GeometryNodeStoreNamedAttribute", geometry, Name=name, Value=field, data_type=kind
-            )
+                "GeometryNodeStoreNamedAttribute", geometry, Name=name, Value=field,
+                data_type=kind, domain=domain,
+            )  # fmt: skip
         return geometry
 
     def keep(self, geometry: Value, selection: Value) -> Value:

@@ -22,7 +22,7 @@ _FAINTEST = 0.004
 class Features:
     """A tree holds the nodes of only these, which keeps it under a megabyte of the file."""
 
-    look: Literal["Round", "Discs", "Image", "Object"] = "Round"
+    look: Literal["Round", "Discs", "Streaks", "Image", "Object"] = "Round"
     shelter: bool = False
     loop: bool = False
 
@@ -81,8 +81,7 @@ def _snow(features: Features, tree: Tree, inputs: dict[str, Value]) -> Value:
     elif features.look == "Object":
         return _instances(tree, tree.to_local(points, moved), flakes, inputs["Flake"])
     else:
-        flakes = replace(flakes, position=moved)
-        result = _quads(tree, points, flakes, gaze, row.held("streak"), features.look == "Image")
+        result = _quads(tree, points, replace(flakes, position=moved), gaze, row, features.look)
     return tree.node("GeometryNodeSetMaterial", result, Material=inputs["Material"])
 
 
@@ -172,7 +171,7 @@ def _flakes(
     opacity = opacity * rank.times_plus(-20, row.held("intensity") * 21).saturated()
     variation, size = row.held("size_variation"), row.held("size") * scale
     size = squared.times_plus(size * variation * 2.4, size * (1 - variation * 0.8))
-    if features.look in ("Round", "Discs"):
+    if features.look not in ("Image", "Object"):
         return _Flakes(position, velocity, size, opacity)
     tumble = row.held("tumble")
     turn = (phases[0] * (tumble > 0) + (phases[1] * 2 - 1) * (tumble * time)) * math.tau
@@ -199,34 +198,38 @@ def _shaded(tree: Tree, geometry: Value, position: Value, velocity: Value, opaci
     return tree.store(tree.to_local(geometry, position), velocity=velocity, ww_opacity=opacity)
 
 
-def _quads(
-    tree: Tree, points: Value, flakes: _Flakes, gaze: Value, streak: Value, is_image: bool
-) -> Value:
-    count = tree.node("GeometryNodeAttributeDomainSize", points, component="POINTCLOUD")
-    quad = tree.node("GeometryNodeMeshGrid", 2, 2, 2, 2)
-    quads, index = tree.outputs("GeometryNodeDuplicateElements", quad, Amount=count, domain="FACE")
+def _quads(tree: Tree, points: Value, flakes: _Flakes, gaze: Value, row: Row, look: str) -> Value:
     position = tree.source("GeometryNodeInputPosition")
-    centre, velocity, size, opacity, turn = (
-        field and tree.sample(points, field, index) for field in vars(flakes).values()
-    )
     right = gaze.cross((0, 1e-4, 1)).apply("NORMALIZE")
     up = right.cross(gaze)
-    x, y = position[0], position[1]
-    if is_image:
+    # The third number tells the material to draw a disc (1) or the image (2).
+    uv = position.times_plus(0.5, (0.5, 0.5, 2 if look == "Image" else 1))
+    quad = tree.store(tree.node("GeometryNodeMeshGrid", 2, 2, 2, 2), ww_uv=uv)
+    x, y, corner = position[0], position[1], position
+    if look != "Image":  # all face the same way, so one is turned and then copied
+        quad = tree.node("GeometryNodeSetPosition", quad, Position=right.times_plus(x, up * y))
+
+    count = tree.node("GeometryNodeAttributeDomainSize", points, component="POINTCLOUD")
+    quads, face = tree.outputs("GeometryNodeDuplicateElements", quad, Amount=count, domain="FACE")
+    # Each vertex has one corner, of the same number. This is quicker than `face` on vertices.
+    index = tree.node("GeometryNodeFaceOfCorner", tree.source("GeometryNodeInputIndex"))
+    centre, size = (tree.sample(points, field, index) for field in (flakes.position, flakes.size))
+    if look == "Discs":  # for EEVEE, which has no use for a velocity
+        quads = tree.store(quads, "FACE", ww_opacity=tree.sample(points, flakes.opacity, face))
+        return tree.to_local(quads, corner.times_plus(size / 2, centre))
+
+    velocity, opacity = (tree.sample(points, f, index) for f in (flakes.velocity, flakes.opacity))
+    if look == "Image":
+        turn = tree.sample(points, flakes.turn, index)
         cosine, sine = turn.apply("COSINE"), turn.apply("SINE")
         x = x * (turn * 0.7).apply("COSINE").apply("ABSOLUTE").times_plus(0.6, 0.4)
-        x, y = x * cosine - y * sine, x.times_plus(sine, y * cosine)
-    corner = right.times_plus(x, up * y)
-
+        corner = right.times_plus(x * cosine - y * sine, up * x.times_plus(sine, y * cosine))
     across_view = velocity - gaze * velocity.dot(gaze)
     heading = across_view.apply("NORMALIZE")
-    stretch = (across_view.apply("LENGTH") * streak / size).max(1)
+    stretch = (across_view.apply("LENGTH") * row.held("streak") / size).max(1)
     corner = heading.times_plus(corner.dot(heading) * (stretch - 1), corner)
-    # The third number tells the material to draw a disc (1) or the image (2).
-    quads = tree.store(quads, ww_uv=position.times_plus(0.5, (0.5, 0.5, is_image + 1)))
-    return _shaded(
-        tree, quads, corner.times_plus(size / 2, centre), velocity, opacity / stretch.apply("SQRT")
-    )
+    opacity = opacity / stretch.apply("SQRT")
+    return _shaded(tree, quads, corner.times_plus(size / 2, centre), velocity, opacity)
 
 
 def _instances(tree: Tree, points: Value, flakes: _Flakes, flake: Value) -> Value:

@@ -224,3 +224,31 @@ def test_a_million_flakes_add_little_to_the_file(tmp_path, engine):
     ww.bake()
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "snow.blend"), compress=False)
     assert (tmp_path / "snow.blend").stat().st_size - (tmp_path / "bare.blend").stat().st_size < 1e6
+
+
+@pytest.mark.parametrize("engine", ["CYCLES", renders.EEVEE])
+def test_a_flake_catches_lamplight_and_takes_depth_of_field_and_blur(engine):
+    s.scene().render.engine = engine
+    s.one_flake(1, size=0.03, wind=(6, 0, 0))
+    camera, size = s.scene().camera, (160, 60)
+
+    def seen():
+        """Its brightness, and the standard deviations of its pixels in x and y."""
+        pixels = renders.picture(engine, size, 12)
+        weights = pixels[..., 3].ravel()
+        spread = np.cov(np.indices(size[::-1]).reshape(2, -1), aweights=weights).diagonal() ** 0.5
+        return pixels[..., 0].sum(), spread[::-1]
+
+    dark, sharp = seen()
+    bpy.ops.object.light_add(type="POINT", location=camera.location)
+    s.assign(bpy.context.object.data, energy=100, use_shadow=False)
+    s.assign(camera.data.dof, use_dof=True, focus_distance=0.3, aperture_fstop=1.4)
+    lit, unfocused = seen()
+    assert lit > 3 * dark
+    assert (unfocused > 2 * sharp).all()
+
+    camera.data.dof.use_dof, s.scene().render.use_motion_blur = False, True
+    s.scene().eevee.motion_blur_steps = 8
+    _, blurred = seen()
+    streak = 6 / 48 * size[0] * 50 / 36  # pixels
+    assert blurred == approx((np.hypot(sharp[0], streak / 12**0.5), sharp[1]), rel=0.2)

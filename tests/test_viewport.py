@@ -158,23 +158,15 @@ def test_the_jet_is_at_the_same_pixels_in_the_viewport_and_in_renders(engine):
     assert np.corrcoef(drawn.ravel(), rendered.ravel())[0, 1] > 0.9
 
 
-def one_flake(distance, **settings):
-    """The camera looks straight at it."""
-    usual = {"gusts": 0, "flutter": 0, "wind": (0, 0, 0), "fall_speed": 0, "size_variation": 0}
-    snow = s.snow(count=1, layers=1, **usual | settings)
-    s.scene().camera.location = renders.probe()[snow.name].points.mean(axis=0) - (0, distance, 0)
-    s.update()
-
-
 def test_a_flake_has_its_true_width():
-    one_flake(2, size=0.02)
+    s.one_flake(2, size=0.02)
     size = (1920, 120)
     for alpha in (offscreen.draw(size=size)[..., 3], renders.picture(size=size)[..., 3]):
         assert (alpha.max(axis=0) > 0.5).sum() == approx(26.7, abs=2)
 
 
 def test_a_flake_under_a_pixel_is_drawn_fainter_and_not_dropped():
-    one_flake(4, size=0.004)
+    s.one_flake(4, size=0.004)
     for shift in np.linspace(0, 0.009, 5):
         s.scene().camera.location.x += shift
         s.update()
@@ -182,7 +174,7 @@ def test_a_flake_under_a_pixel_is_drawn_fainter_and_not_dropped():
 
 
 def test_a_fast_flake_stretches_along_its_motion():
-    one_flake(2, size=0.02, wind=(12, 0, 0))
+    s.one_flake(2, size=0.02, wind=(12, 0, 0))
     alpha = offscreen.draw(size=(640, 200))[..., 3] > 0.1
     assert alpha.any(axis=0).sum() > 4 * alpha.any(axis=1).sum()
 
@@ -190,7 +182,7 @@ def test_a_fast_flake_stretches_along_its_motion():
 def test_the_flake_image_can_be_swapped():
     image = bpy.data.images.new("Red", 4, 4, alpha=True)
     image.pixels[:] = [1, 0, 0, 1] * 16
-    one_flake(2, size=0.2, image=image, tumble=0)
+    s.one_flake(2, size=0.2, image=image, tumble=0)
     assert offscreen.draw()[90, 160] == approx((1, 0, 0, 1), abs=0.01)
     red, green, blue, alpha = renders.picture()[90, 160]
     assert alpha == approx(1)

@@ -61,7 +61,7 @@ def sync(scene: Any, obj: Any) -> None:
         if slot.material.users > 2 or not objects.is_local(slot.material):  # slot and modifier
             slot.material = slot.material.copy()
         image_node(slot.material).image = image
-    round_look = "Discs" if streaks else _round_look(scene, modifier.node_group)
+    round_look = "Streaks" if streaks else _round_look(scene, modifier.node_group)
     look: Any = "Object" if snow.flake_object else "Image" if image else round_look
     features = Features(look, snow.shelter, snow.loop)
     objects.use_variant(modifier, features.variant, partial(snow_group, features))

@@ -7,6 +7,8 @@ import bpy
 import numpy as np
 import pytest
 
+from support import renders
+
 ROOT = Path(__file__).resolve().parents[2]
 MODELS = ROOT.parent / "shared" / "models"
 ww = bpy.ops.waterworks
@@ -170,6 +172,14 @@ def snow(**settings):
     obj = bpy.context.object
     assign(obj.waterworks.snow, **settings)
     return obj
+
+
+def one_flake(distance, **settings):
+    """The camera looks straight at it."""
+    usual = {"gusts": 0, "flutter": 0, "wind": (0, 0, 0), "fall_speed": 0, "size_variation": 0}
+    obj = snow(count=1, layers=1, **usual | settings)
+    scene().camera.location = renders.probe()[obj.name].points.mean(axis=0) - (0, distance, 0)
+    update()
 
 
 def position(obj):
