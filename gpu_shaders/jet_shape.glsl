@@ -108,12 +108,14 @@ Water splash_of(Packet p, Water landed, float age, vec3 direction, vec3 chance, 
 {
   float outward = chance.x, lift = chance.y;
   vec3 normal = p.hit_normal, relative = landed.velocity - p.hit_velocity;
-  float impact = max(-dot(relative, normal), 0.0), force = impact * (0.5 + 0.5 * p.splash);
+  float agility = mix(SPLASH_FINE_SPEED, 1.0, 2.0 * landed.radius / p.drop_size);
+  float impact = max(-dot(relative, normal), 0.0);
+  float force = impact * (0.5 + 0.5 * p.splash) * agility;
   vec3 ring = direction_of(direction - normal * dot(direction, normal));
   bool skims = lift < SKIMMING;
   float into_water = float(int(p.kind) == WATER);
-  vec3 thrown = ring * (force * (0.04 + 0.42 * outward * outward) * (1.0 - 0.5 * into_water)) +
-                normal * (force * 0.4 * lift * lift * (1.2 - outward) * float(!skims)) +
+  vec3 thrown = ring * (force * (0.08 + 0.42 * outward * outward) * (1.0 - 0.4 * into_water)) +
+                normal * (force * 0.45 * lift * lift * (1.2 - outward) * float(!skims)) +
                 (relative + normal * impact) * ((0.15 + 0.5 * reach) * (1.0 - 0.6 * into_water));
   vec2 a = coast(SPLASH_DRAG, age), b = fall(SPLASH_DRAG / 2.0, age);
   float lasts = p.splash_time * (0.4 + 0.6 * reach) * (skims ? 0.5 : 1.0) + 1e-6;

@@ -205,13 +205,14 @@ def _stream(
     normal = packet["hit_normal"] * (left * speed < width * 8)
     plane = (position.dot(normal) - _height(packet, position, moment.now)) * normal.dot(normal)
     fields = [position, _blurred(moment, velocity, age, left), radius, curves[1] * fade]
-    points, captured = tree.capture(points, [*fields, normal, plane, packet["run"]])
-    position, velocity, radius, opacity, normal, plane, run = captured
+    points, captured = tree.capture(points, [*fields, growth, normal, plane, packet["run"]])
+    position, velocity, radius, opacity, froth, normal, plane, run = captured
     points = tree.node("GeometryNodeSetPosition", points, Position=position)
     tube = _tube(tree, tree.node("GeometryNodePointsToCurves", points, run), radius)
     position = tree.source("GeometryNodeInputPosition")
     position = normal.times_plus((plane - position.dot(normal)).max(0), position)
-    return [tree.store(_finish(moment, tube, position, velocity), ww_opacity=opacity)]
+    tube = _finish(moment, tube, position, velocity)
+    return [tree.store(tube, ww_opacity=opacity, ww_froth=froth)]
 
 
 def _tube(tree: Tree, curves: Value, radius: Value) -> Value:
@@ -322,9 +323,11 @@ def _splashing(
     ring = (drops.direction - normal * drops.direction.dot(normal)).apply("NORMALIZE")
 
     skims, into_water = lift < shape.SKIMMING, packet["kind"] > WATER - 0.5
-    throw = impact * strength.times_plus(0.5, 0.5)
-    ring_speed = throw * (outward * outward).times_plus(0.42, 0.04) * into_water.times_plus(-0.5, 1)
-    lift_speed = throw * lift * lift * outward.times_plus(-0.4, 0.48) * (1 - skims)
+    radius, fastest = drops.radius * _fade(packet, lands_at), shape.SPLASH_FINE_SPEED
+    agility = (radius / packet["drop_size"]).times_plus(2 * (1 - fastest), fastest)
+    throw = impact * strength.times_plus(0.5, 0.5) * agility
+    ring_speed = throw * (outward * outward).times_plus(0.42, 0.08) * into_water.times_plus(-0.4, 1)
+    lift_speed = throw * lift * lift * outward.times_plus(-0.45, 0.54) * (1 - skims)
     onward = drops.reach.times_plus(0.5, 0.15) * into_water.times_plus(-0.6, 1)
     thrown = ring.times_plus(ring_speed, normal.times_plus(lift_speed, along * onward))
 
@@ -337,7 +340,7 @@ def _splashing(
     lasts = packet["splash_time"] * drops.reach.times_plus(0.6, 0.4)
     lasts = lasts.times_plus(skims.times_plus(-0.5, 1), 1e-6)
     curves = _over_life(moment, age / lasts, True)
-    radius = drops.radius * _fade(packet, lands_at) * curves[0] * outward.times_plus(-0.45, 0.85)
+    radius = radius * curves[0] * outward.times_plus(-0.45, 0.85)
     height = _height(packet, position, moment.now)
     sunk = (radius - height).max(0)
     position = normal.times_plus(sunk, position)

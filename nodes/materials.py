@@ -9,6 +9,7 @@ from .. import compat
 from .builder import PREFIX, ROLE, Tree, Value
 
 _WATER_IOR = 1.333
+_CLEAR_ANGLE = 0.002  # radius over distance, from which a drop is glass: 5 pixels at 1080p, 50 mm
 _WHITE = (1, 1, 1, 1)
 
 
@@ -79,15 +80,51 @@ def _scattering(tree: Tree, colour: Value, through: float) -> Value:
 
 
 def _jet(tree: Tree) -> Value:
+    """Returns the shader for Cycles, and gives EEVEE an output of its own."""
+    opacity = _attribute(tree, "opacity")[2]
+    tree.outputs("ShaderNodeOutputMaterial", _jet_in_eevee(tree, opacity), target="EEVEE")
+    whiteness = _whiteness(tree, tree.named_outputs("ShaderNodePointInfo")["Radius"])
+    return _faded(tree, _clear_or_white(tree, whiteness, None), opacity, shadow=0.3)
+
+
+def _jet_in_eevee(tree: Tree, opacity: Value) -> Value:
+    def in_world(name: str, kind: str) -> Value:  # Point Info gives nothing in Blender 4.2
+        own = tree.outputs("ShaderNodeAttribute", attribute_name=name)[1]
+        spaces = {"vector_type": kind, "convert_from": "OBJECT", "convert_to": "WORLD"}
+        return tree.node("ShaderNodeVectorTransform", own, **spaces)
+
+    centre, reach = in_world("position", "POINT"), in_world("radius", "VECTOR")
+    radius, surface = reach.apply("LENGTH") / 3**0.5, tree.named_outputs("ShaderNodeNewGeometry")
+    is_drop, eye, whiteness = radius > 0, surface["Incoming"], _whiteness(tree, radius)
+
+    # It draws a point as a diamond. The circle within that is shaded as a ball.
+    aside = surface["Position"] - centre
+    aside = eye.times_plus(-aside.dot(eye), aside) * (1.35 / radius)
+    bulge = 1 - aside.dot(aside)
+    normal = tree.mix(surface["Normal"], eye.times_plus(bulge.apply("SQRT"), aside), is_drop)
+    shows = tree.mix(1 - surface["Backfacing"], bulge > 0, is_drop)
+
+    # Without ray tracing it refracts only the sky. So the scene shows through where the surface
+    # faces the eye, and would hardly bend the light.
+    rim = 1 - normal.dot(eye).apply("ABSOLUTE")
+    solid = (rim.times_plus(1.1, whiteness) + 0.12).saturated() * shows
+    return _faded(tree, _clear_or_white(tree, whiteness, normal), opacity * solid, shadow=0.5)
+
+
+def _whiteness(tree: Tree, radius: Value) -> Value:
+    """Water is clear up close. Too far off to show its glints, it reads as their sum: white."""
+    distance = tree.named_outputs("ShaderNodeCameraData")["View Distance"]
+    drop = (radius / distance).times_plus(-0.56 / _CLEAR_ANGLE, 0.7).max(0.14)
+    stream = _attribute(tree, "froth")[2].times_plus(0.2, distance.min(12).times_plus(0.015, 0.03))
+    return tree.mix(stream, drop, radius > 0)
+
+
+def _clear_or_white(tree: Tree, whiteness: Value, normal: Value | None) -> Value:
     glass = tree.node(
-        "ShaderNodeBsdfPrincipled", Base_Color=(0.93, 0.97, 1, 1), Roughness=0.04, IOR=_WATER_IOR,
-        Transmission_Weight=1,
+        "ShaderNodeBsdfPrincipled", Base_Color=(0.93, 0.97, 1, 1), Roughness=0.1, IOR=_WATER_IOR,
+        Transmission_Weight=1, Normal=normal,
     )  # fmt: skip
-    # Drops under a pixel wide glint from every light around them, which reads as white.
-    radius = tree.named_outputs("ShaderNodePointInfo")["Radius"]
-    whiteness = (radius > 0) * radius.times_plus(-35, 0.5).max(0.15) + 0.14
-    water = _mix(tree, whiteness, glass, _scattering(tree, tree.vector(0.9, 0.96, 1), 0.7))
-    return _faded(tree, water, _attribute(tree, "opacity")[2], shadow=0.3)
+    return _mix(tree, whiteness, glass, _scattering(tree, tree.vector(0.9, 0.96, 1), 0.7))
 
 
 def _water(tree: Tree) -> Value:

@@ -296,16 +296,32 @@ def test_an_edit_drops_what_it_outdates():
     assert hits(jet)["hit_point"][:, 2] == approx(-1, abs=1e-3)
 
 
-def test_a_drop_blurs_along_its_path():
+def one_drop(width):
+    """At 10 m/s along +X, in the middle of a view this wide. Returns its radius."""
     s.scene().use_gravity = False
-    s.camera((2, -5, 0), type="ORTHO", ortho_scale=1)
-    s.assign(s.scene().render, use_motion_blur=True, motion_blur_shutter=0.5)
+    s.camera((2, -5, 0), type="ORTHO", ortho_scale=width)
     jet = s.jet(elevation=0, breakup=0, drop_rate=24, diameter=0.004)
     s.key(jet.waterworks.jet, "emit", {1: True, 2: False})
     s.play(6)
-    (drop,) = water_of(jet).dots["position"]
-    s.scene().camera.location.x = drop[0]
-    alpha = renders.picture(size=(400, 40), samples=256)[..., 3]
+    dots = water_of(jet).dots
+    ((s.scene().camera.location.x, _, _),) = dots["position"]
+    return dots["radius"][0]
+
+
+@pytest.mark.parametrize("engine", ["CYCLES", renders.EEVEE])
+def test_a_drop_blurs_along_its_path(engine):
+    one_drop(1)
+    s.assign(s.scene().render, use_motion_blur=True, motion_blur_shutter=0.5)
+    s.scene().eevee.motion_blur_steps = 32
+    alpha = renders.picture(engine, (400, 40), 256 if engine == "CYCLES" else 64)[..., 3]
     along = alpha.sum(axis=0)
-    assert (along > along.max() / 2).sum() / 400 == approx(0.208, abs=0.01)
+    assert np.ptp(np.flatnonzero(along > along.max() / 3)) / 400 == approx(0.208, abs=0.01)
     assert (alpha.sum(axis=1) > 0.05).sum() / 400 < 0.02
+
+
+@pytest.mark.parametrize(("engine", "width"), [("CYCLES", 1), (renders.EEVEE, 0.74)])
+def test_a_drop_is_round(engine, width):
+    radius = one_drop(0.008)
+    covered = renders.picture(engine, (64, 64), 20)[..., 3] > 0.05
+    assert covered.any(axis=0).mean() * 0.008 == approx(2 * radius * width, rel=0.06)
+    assert covered.sum() / covered.any(axis=0).sum() ** 2 == approx(math.pi / 4, abs=0.06)

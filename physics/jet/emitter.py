@@ -73,14 +73,17 @@ def emit(
     settings = start.settings
     if not settings.emit or max(settings.speed, end.settings.speed) < _MIN_SPEED:
         return empty_packets(0)
-    streams, sprays = _packet_counts(start, end, fps)
+    pieces = _pieces_to_follow(start, end)
+    streams, sprays = _packet_counts(settings, pieces, fps)
     serial = pattern * sprays + np.arange(sprays) + 1
     chance = np.vstack([np.zeros((streams, 3)), (serial[:, None] * _IRRATIONALS) % 1])
-    slot = np.concatenate([np.arange(streams), serial % streams])
+    # Where the nozzle's motion allows, spray lasts the whole frame: threads, and not puffs.
+    lasts = np.concatenate([np.ones(streams, int), np.full(sprays, streams if pieces <= 1 else 1)])
+    slot = np.concatenate([np.arange(streams), serial % streams]) * (lasts == 1)
 
     packets = empty_packets(streams + sprays)
     packets["order"] = np.arange(len(packets))
-    packets["span"] = 1 / (fps * streams)
+    packets["span"] = lasts / (fps * streams)
     packets["birth"] = slot / (fps * streams)
     packets["gravity"] = gravity
     packets["wind"] = settings.wind if settings.air_drag > 0 else 0
@@ -91,7 +94,7 @@ def emit(
     poses, motion = _poses_between(earlier, start, end, knots)
     speed = mix(settings.speed, end.settings.speed, knots)
     heading = _headings(settings, chance)
-    for knot, suffix in ((slot, ""), (slot + 1, "_end")):
+    for knot, suffix in ((slot, ""), (slot + lasts, "_end")):
         position, forward, sideways = poses[knot].transpose(1, 0, 2)
         forward = unit(forward)
         upward = unit(cross(forward, sideways))
@@ -105,11 +108,15 @@ def emit(
     return packets
 
 
-def _packet_counts(start: Nozzle, end: Nozzle, fps: float) -> tuple[int, int]:
+def _pieces_to_follow(start: Nozzle, end: Nozzle) -> float:
+    """Into how many pieces a frame must be cut for each to trace as one arc."""
     slide, swing, _ = length(end.pose - start.pose)
-    needed = max(_MIN_PACKETS_A_SECOND / fps, swing / _SWING_A_PACKET, slide / _SLIDE_A_PACKET, 2)
+    return float(max(swing / _SWING_A_PACKET, slide / _SLIDE_A_PACKET))
+
+
+def _packet_counts(settings: JetSettings, pieces: float, fps: float) -> tuple[int, int]:
+    needed = max(_MIN_PACKETS_A_SECOND / fps, pieces, 2)
     streams = min(math.ceil(needed - 1e-6), _MAX_STREAM_PACKETS)
-    settings = start.settings
     sprays = 6 * (settings.air_drag > 0) + math.ceil(math.degrees(settings.spread) * 5)
     return streams, min(math.ceil(sprays * min(24 / fps, 1)), _MAX_PACKETS - streams)
 

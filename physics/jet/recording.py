@@ -103,8 +103,8 @@ class Recording:
 
     def _sweep(self, moving: Cast, floor: Cast, since: float) -> None:
         index, packets = self._in_flight(since)
-        # Half a frame more covers the leading edge of a packet, and an open shutter.
-        cut = tracing.sweep(packets, moving, floor, since, since + 1.5 / self._fps)
+        # Half a frame more covers the leading edge of a packet, and a quarter an open shutter.
+        cut = tracing.sweep(packets, moving, floor, since, since + 1.75 / self._fps)
         self._store(index[cut], select(packets, cut))
 
     def _store(self, index: Array, packets: Array) -> None:

@@ -23,6 +23,7 @@ BULGE_RATES = (53.0, 97.0, 151.0)  # Hz at the nozzle
 WOBBLE_RATES = (31.0, 43.0, 71.0)
 SIZE_FALLOFF = -0.8  # the exponent of a small drop's size, by its rank over the main drops
 SPLASH_DRAG = 2.5  # 1/s
+SPLASH_FINE_SPEED = 1.6  # how much faster than the main drops the finest leave a splash
 SKIMMING = 0.3  # share of the splash that runs along the surface
 
 
@@ -160,10 +161,11 @@ def _splash(
     # Head-on, all the speed goes into the ring; at a grazing angle most of it carries on.
     skims = lift < SKIMMING
     into_water = packets["kind"] == WATER
-    throw = impact * (0.5 + 0.5 * strength)
+    agility = mix(SPLASH_FINE_SPEED, 1, 2 * radius / packets["drop_size"])
+    throw = impact * (0.5 + 0.5 * strength) * agility
     thrown = (
-        ring * (throw * (0.04 + 0.42 * outward * outward) * (1 - 0.5 * into_water))[:, None]
-        + normal * (throw * 0.4 * lift * lift * (1.2 - outward) * ~skims)[:, None]
+        ring * (throw * (0.08 + 0.42 * outward * outward) * (1 - 0.4 * into_water))[:, None]
+        + normal * (throw * 0.45 * lift * lift * (1.2 - outward) * ~skims)[:, None]
         + along * ((0.15 + 0.5 * reach) * (1 - 0.6 * into_water))[:, None]
     )
     age = np.maximum(age, 0)
