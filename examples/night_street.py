@@ -1,5 +1,7 @@
 """A 24 mm camera travels 100 m through snow and lamplight, stops under a porch, and cuts to 135."""
 
+import math
+
 import bpy
 
 import staging as st
@@ -10,9 +12,10 @@ st.assign(scene.render, use_motion_blur=True, motion_blur_shutter=0.12)
 st.sky(horizon=(0.035, 0.045, 0.085), zenith=(0.006, 0.01, 0.03))
 st.lamp("SUN", (2, -2, 4), 0.22, (0.5, 0.65, 1))
 WARM = (1, 0.6, 0.27)
+BARS = ((0.16, 0.06, 1.2), (0.16, 0.9, 0.06))  # of a window
 brick = st.paint((0.25, 0.1, 0.07), 0.9, bricks=(0.5, 0.18, (0.12, 0.11, 0.1)))
 slate, iron = st.paint((0.03, 0.03, 0.04)), st.paint((0.015, 0.015, 0.015), 0.4)
-glow = st.paint(WARM, Emission_Color=(*WARM, 1), Emission_Strength=1.2)
+glow = st.paint(WARM, Emission_Color=(1, 0.42, 0.1, 1), Emission_Strength=1.3)
 glow.cycles.emission_sampling = "NONE"
 
 ground = st.solid("plane", (0, 70, 0), (60, 220, 0), st.paint((0.09, 0.08, 0.08), 0.6), "Street")
@@ -24,9 +27,17 @@ for y in range(0, 160, 11):
         for slope in (-1, 1):
             place = (side * 9 + slope * 1.72, y, height + 0.8)
             roofs.append(st.solid("cube", place, (4, 9.6, 0.14), slate, "Roof", (0, slope * 30, 0)))
-        houses.append(st.solid("cube", (side * 9, y, height + 0.5), (2.4, 8.9, 1), brick))
+        gable = st.solid(
+            "cylinder", (side * 9, y, height + 1.73 / 3), (6, 1.73, 8.9), brick, vertices=3
+        )
+        houses.append(st.assign(gable, rotation_euler=(math.pi / 2, 0, 0)))
+        houses.append(st.solid("cube", (side * 8, y + 2, height + 1.5), (0.6, 0.6, 1.4), brick))
         for offset in (-2.6, 0, 2.6):
-            houses.append(st.solid("cube", (side * 6, y + offset, 1.8), (0.1, 0.9, 1.2), glow))
+            window = (side * 6, y + offset, 1.8)
+            light = glow if (y + side + 3 * offset) % 5 > 1 else slate
+            houses.append(st.solid("cube", window, (0.1, 0.9, 1.2), light))
+            houses += [st.solid("cube", window, bar, iron) for bar in BARS]
+            roofs.append(st.solid("cube", (*window[:2], 1.16), (0.45, 1.15, 0.08), slate))
     x = 4.2 * (-1) ** y
     houses.append(st.solid("cylinder", (x, y + 5, 1.7), (0.1, 0.1, 3.4), iron))
     roofs.append(st.solid("cone", (x, y + 5, 3.95), (0.7, 0.7, 0.25), iron))

@@ -8,10 +8,10 @@ import staging as st
 
 ww = bpy.ops.waterworks
 scene = st.new_shot(frames=150)
-st.assign(scene.render, use_motion_blur=True, motion_blur_shutter=0.25)
+st.assign(scene.render, use_motion_blur=True, motion_blur_shutter=0.12)
 st.sky(horizon=(0.55, 0.68, 0.85), zenith=(0.16, 0.33, 0.75))
 st.lamp("SUN", (-3, -2.5, 4), 4.5, (1, 0.94, 0.85))
-st.camera((-3.5, -2.7, 1.6), (0.4, 0.2, 0.62), lens=32)
+st.camera((-3.7, -1.75, 1.45), (0.5, 0.1, 0.66), lens=37)
 deck = st.paint((0.5, 0.36, 0.24), 0.7, bricks=(1.6, 0.16, (0.08, 0.05, 0.03)))
 decks = st.basin(
     4.4, 4.4, 0.9, deck, st.paint((0.25, 0.65, 0.8), bricks=(0.25, 0.25, (0.8, 0.85, 0.9)))
@@ -22,16 +22,10 @@ boards = st.paint((0.02, 0.13, 0.17), 0.8, bricks=(3, 0.2, (0.004, 0.02, 0.03)))
 st.solid("cube", (0, 4.2, 1.5), (16, 0.2, 4), boards, "Fence")
 st.solid("cube", (4.6, 0, 1.5), (0.2, 16, 4), boards, "Fence")
 
-red = st.paint((0.8, 0.06, 0.04), 0.35)
-figure = st.joined(
-    st.solid("uv_sphere", (0, 0, 1.5), (0.32, 0.32, 0.36), red),
-    st.solid("uv_sphere", (0, 0, 1.15), (0.16, 1.3, 0.16), red),
-    st.solid("uv_sphere", (0, 0, 0.68), (0.42, 0.52, 1.4), red, "Figure"),
-)
-figure.location = (2.5, 1.7, 0.8)
+figure = st.swimmer((2.5, 1.7, 0.15))
 sway = st.assign(figure.modifiers.new("Sway", "SIMPLE_DEFORM"), deform_method="TWIST")
 sway.deform_axis = "Z"
-st.key(sway, "angle", {1 + 15 * beat: 1.1 * (-1) ** beat for beat in range(11)})
+st.key(sway, "angle", {1 + 15 * beat: 0.9 * (-1) ** beat for beat in range(11)})
 glass = st.paint((0.9, 1, 0.97), 0.02, Transmission_Weight=1)
 st.solid("cube", (2.3, -0.1, 0.85), (0.006, 1.3, 1.4), glass, "Pane").visible_shadow = False
 for y in (-0.76, 0.56):
@@ -42,7 +36,7 @@ ww.apply_preset(preset="POOL")
 bpy.context.object.waterworks.water.size = 4.5
 duck = st.duck((0.2, -1.05, 0.1), 0.55)
 duck.rotation_euler.z = 3.6
-ww.make_float(mass=5)
+ww.make_float(mass=10)
 duck.waterworks.floater.ballast.z = -0.12
 ww.settle()
 
@@ -74,7 +68,7 @@ ww.add_jet()
 nozzle = st.assign(bpy.context.object, parent=gun, location=(0, 0, -0.2))
 nozzle.rotation_euler = (math.pi, 0, 0)
 ww.apply_preset(preset="WATER_GUN")
-st.assign(nozzle.waterworks.jet, push=True, diameter=0.016, breakup=0.8, drop_rate=30_000)
+st.assign(nozzle.waterworks.jet, push=True, diameter=0.024, breakup=0.45, drop_rate=60_000)
 for frame, seconds in ((3, 1.6), (52, 1.4), (102, 1.6)):
     scene.frame_set(frame)
     ww.fire(duration=seconds)

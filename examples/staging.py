@@ -116,6 +116,44 @@ def duck(location, length):
     return assign(obj, name="Duck", location=location, scale=(length,) * 3)
 
 
+def swimmer(location):
+    """A toy figure 1.6 m tall, with its arms up, that faces −X. Its origin is at its feet."""
+    # Each joint's place, radius and parent; −1 is the joint before it.
+    spine = [((0, 0, 0.82), 0.13, None), ((0, 0, 1.03), 0.125, 0), ((0, 0, 1.22), 0.135, 1)]
+    side = [
+        ((0, 0.2, 1.25), 0.06, 2), ((-0.06, 0.42, 1.2), 0.05, -1),
+        ((-0.2, 0.47, 1.42), 0.04, -1), ((-0.22, 0.48, 1.53), 0.055, -1),
+        ((0, 0.1, 0.68), 0.085, 0), ((-0.08, 0.16, 0.4), 0.07, -1),
+        ((0, 0.18, 0.06), 0.05, -1), ((-0.17, 0.21, 0.04), 0.05, -1),
+    ]  # fmt: skip
+    joints = spine + side + [((x, -y, z), *others) for (x, y, z), *others in side]
+    bones = [(i, i - 1 if up < 0 else up) for i, (*_, up) in enumerate(joints) if up is not None]
+    skin, red, black = (
+        paint((0.8, 0.42, 0.24)),
+        paint((0.8, 0.05, 0.03), 0.3),
+        paint((0, 0, 0), 0.2),
+    )
+    body = bpy.data.objects.new("Figure", bpy.data.meshes.new("Figure"))
+    body.data.from_pydata([joint[0] for joint in joints], bones, [])
+    bpy.context.scene.collection.objects.link(body)
+    body.modifiers.new("Skin", "SKIN").use_smooth_shade = True
+    for vertex, (_, radius, parent) in zip(body.data.skin_vertices[0].data, joints, strict=True):
+        vertex.radius, vertex.use_root = (radius, radius), parent is None
+    body.modifiers.new("Smooth", "SUBSURF").levels = 2
+    select(body)
+    bpy.ops.object.convert(target="MESH")
+    body.data.materials.clear()
+    body.data.materials.append(skin)
+    parts = [
+        solid("uv_sphere", (0, 0, 1.47), (0.28, 0.28, 0.31), skin),
+        solid("uv_sphere", (0.015, 0, 1.52), (0.29, 0.29, 0.25), red),
+        *(solid("uv_sphere", (-0.125, y, 1.47), (0.05, 0.09, 0.07), black) for y in (-0.05, 0.05)),
+        solid("uv_sphere", (0, 0, 0.75), (0.28, 0.4, 0.34), paint((0.02, 0.1, 0.6))),
+        solid("torus", (0, 0, 0.92), (0.62, 0.62, 0.17), red, minor_radius=0.38),
+    ]
+    return assign(joined(*parts, body), location=location)
+
+
 def camera(location, target, lens):
     bpy.ops.object.camera_add(location=location)
     obj = bpy.context.object
