@@ -9,7 +9,7 @@ from bpy.app.handlers import persistent
 from . import compat
 from .physics.errors import Refusal
 from .properties.effects import Kind
-from .scene import display, rendering, roster, runtime, upkeep
+from .scene import display, rendering, roster, runtime, undo, upkeep
 from .scene.buoyancy import rig
 from .viewport import drawing
 
@@ -51,10 +51,10 @@ def _always() -> list[tuple[Any, Any]]:
         (handlers.depsgraph_update_post, _after_edit),
         (handlers.load_pre, _before_load),
         (handlers.load_post, _after_load),
-        (handlers.undo_pre, _around_undo),
-        (handlers.undo_post, _around_undo),
-        (handlers.redo_pre, _around_undo),
-        (handlers.redo_post, _around_undo),
+        (handlers.undo_pre, _before_undo),
+        (handlers.undo_post, _after_undo),
+        (handlers.redo_pre, _before_undo),
+        (handlers.redo_post, _after_undo),
         *((each, _after_import) for each in compat.import_handlers()),
     ]
 
@@ -149,7 +149,13 @@ def _after_load(*_: Any) -> None:
 
 
 @persistent
-def _around_undo(*_: Any) -> None:
+def _before_undo(*_: Any) -> None:
+    undo.prepare()
+    runtime.forget_after_undo()
+
+
+@persistent
+def _after_undo(*_: Any) -> None:
     runtime.forget_after_undo()
 
 
@@ -169,7 +175,7 @@ def _after_render(*_: Any) -> None:
 
 
 def _tick() -> float:
-    """Blender has no callback for a viewport's shading, nor one on the main thread in a render."""
+    """Blender has no callback for shading or an undo step, nor a main-thread one in a render."""
     context: Any = bpy.context
     for window in context.window_manager.windows:
         scene = window.scene
@@ -180,6 +186,8 @@ def _tick() -> float:
             if scene == context.scene and not upkeep.is_following(scene):
                 refresh(context)  # the add-on was enabled, or the window changed its scene
             display.sync(scene)
+            if roster.roster(scene).effects:
+                undo.note_edit(scene)
     return _TICK
 
 

@@ -8,7 +8,7 @@ import bpy
 from .. import handlers
 from ..physics.errors import Refusal
 from ..properties.effects import Kind, kind_of
-from ..scene import objects, rendering, upkeep
+from ..scene import links, objects, rendering, upkeep
 from ..scene.roster import roster
 
 Need = Callable[[Any], str]  # takes the context, and says what is lacking, if anything
@@ -38,6 +38,7 @@ class Action(bpy.types.Operator):
             return {"CANCELLED"}
         finally:
             handlers.refresh(context)
+        links.keep()
         return {"FINISHED"}
 
 

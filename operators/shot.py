@@ -12,7 +12,7 @@ from ..physics.errors import Refusal
 from ..properties.effects import is_baked, kind_of, settings_of
 from ..properties.fields import option, settings
 from ..properties.presets import PRESETS
-from ..scene import advice, bake, objects, removal
+from ..scene import advice, bake, links, objects, removal
 from ..scene.roster import roster
 from .base import Action, active, selected_of, selection
 
@@ -122,7 +122,9 @@ class Bake(Action):
         context.window_manager.event_timer_remove(self._timer)
         context.workspace.status_text_set(None)
         handlers.refresh(context)
-        if outcome == "CANCELLED" and self._replaces_a_bake and not is_baked(context.scene):
+        if outcome == "FINISHED":
+            links.keep()
+        elif self._replaces_a_bake and not is_baked(context.scene):
             bpy.app.timers.register(_restore_bake)
         return {outcome}
 

@@ -10,6 +10,7 @@ from ..nodes.builder import ROLE
 from ..nodes.groups import variant_of
 from ..physics.errors import Refusal
 from ..properties.effects import Kind, mark
+from . import links
 
 
 def is_local(data: Any) -> bool:
@@ -112,7 +113,7 @@ def helper_collection(current: Any, name: str, members: Iterable[Any]) -> Any:
     for obj in listed - wanted:
         collection.objects.unlink(obj)
     for obj in wanted - listed:
-        collection.objects.link(obj)
+        links.add(collection, obj)
     return collection
 
 

@@ -2,7 +2,9 @@
 
 Undo reads back only the data-blocks that differ between two steps, and frees their old selves.
 Handlers change blocks after a step is stored, and the solver links bodies, motors and the scene
-behind Blender's back. So a count on each of those makes it differ in every step.
+behind Blender's back. So a count on each of those makes it differ in every step. It goes up after
+each edit, and on a timer, as a scrub stores a step with no edit. A script can store two steps
+with neither between them, so the pointers most at risk are also dropped before each undo.
 """
 
 from typing import Any
@@ -10,7 +12,7 @@ from typing import Any
 import bpy
 
 from ..properties.effects import Kind, effect, shot
-from . import objects
+from . import links, objects
 from .buoyancy import motors
 from .roster import roster
 
@@ -28,3 +30,11 @@ def note_edit(scene: Any) -> None:
     for owner in (shot(scene), *owners, *ours, *motors.parts(scene)):
         if owner is not None and objects.is_local(owner.id_data):
             owner[_EDITS] = (owner.get(_EDITS, 0) + 1) % 1_000_000
+
+
+def prepare() -> None:
+    if bpy.context.mode != "OBJECT":  # the steps of other modes free no objects
+        return
+    for scene in bpy.data.scenes:
+        motors.disconnect(scene)
+    links.take_back()

@@ -64,8 +64,8 @@ def after_edit(scene: Any, depsgraph: Any) -> None:
     if roster(scene).effects or (known and known.effects) or has_helpers:
         updates = [update.id.original for update in depsgraph.updates]
         _after_edit(scene, depsgraph, updates)
-    else:
-        motors.drop_strays()
+    elif not roster(scene).too_new:
+        motors.drop_strays(scene)
         motors.sweep(scene)
 
 
@@ -184,6 +184,7 @@ def _repair(scene: Any) -> None:
     changed |= floaters.join_world(scene)
     bodies = simulation.rigged_bodies(scene)
     changed |= motors.repair(scene, bodies)
+    motors.drop_strays(scene)
     if bodies:
         solver.cover_frame_range(scene)
     members = rescan(scene) if changed else roster(scene)

@@ -89,6 +89,18 @@ def test_undo_leaves_no_helper_of_a_deleted_effect():
     assert list(bpy.data.objects) == []
 
 
+def test_undo_leaves_no_helper_of_a_removed_world():
+    s.water()
+    s.floating(s.slab())
+    s.play(3)
+    bpy.ops.ed.undo_push()
+    bpy.ops.rigidbody.world_remove("EXEC_DEFAULT", True)
+    bpy.ops.mesh.primitive_cube_add("EXEC_DEFAULT", True)
+    bpy.ops.ed.undo()
+    s.update()
+    assert s.inventory()["objects"] == ["Slab", "Water"]
+
+
 @pytest.mark.parametrize("state", ["new", "played", "baked"])
 def test_remove_leaves_only_the_users_own(state):
     shots.build()

@@ -10,7 +10,7 @@ from ...physics.buoyancy.hull import MAX_RESOLUTION
 from ...physics.errors import Refusal
 from ...properties.buoyancy import DEFAULT_RESOLUTION
 from ...properties.effects import Kind, effect, kind_of, mark
-from .. import animation, objects
+from .. import animation, links, objects
 from ..roster import rescan, roster
 from . import hulls, origins, solver
 
@@ -69,7 +69,7 @@ def join_world(scene: Any) -> bool:
     collection = solver.ensure_world(scene).collection
     strays = set(floaters) - set(collection.all_objects)
     for obj in strays:
-        collection.objects.link(obj)
+        links.add(collection, obj)
     return bool(strays)
 
 

@@ -8,13 +8,13 @@ from typing import Any
 import bpy
 
 from ... import compat
-from ...properties.effects import Kind, kind_of, mark, shot
-from .. import objects
+from ...properties.effects import Kind, is_from_newer_release, kind_of, mark, shot
+from .. import links, objects
 from ..runtime import Cache
 from . import solver
 
 _SLOT = "waterworks_slot"  # a custom property: 0 to 2 push along an axis, 3 to 5 turn about one
-_homes: Cache[int] = Cache()  # the `session_uid` of each scene's collection of constraints
+_last_lists: Cache[set[int]] = Cache()  # the collections of all worlds, as a scene last saw them
 
 
 def all_in(scene: Any) -> list[Any]:
@@ -46,7 +46,6 @@ def parts(scene: Any) -> list[Any]:
 
 def repair(scene: Any, bodies: list[Any]) -> bool:
     """Gives exactly these bodies their motors. Returns whether it changed anything."""
-    drop_strays()
     if scene.rigidbody_world is None and not bodies:
         return False
     world = solver.ensure_world(scene) if bodies else scene.rigidbody_world
@@ -59,12 +58,10 @@ def repair(scene: Any, bodies: list[Any]) -> bool:
             changed |= _retire(scene, motor)
     for anchor in {found[body][0].rigid_body_constraint.object1 for body in rigged}:
         if anchor.name not in world.collection.objects:  # the user gave the world a new collection
-            world.collection.objects.link(anchor)
+            links.add(world.collection, anchor)
     if lacking := [body for body in bodies if body not in rigged]:
         anchors = _helpers(world.collection, Kind.ANCHOR)
         _add_motors(world, anchors[0] if anchors else _new_anchor(world), lacking)
-    if world.constraints:
-        _homes[scene.session_uid] = world.constraints.session_uid
     return changed or bool(lacking)
 
 
@@ -86,20 +83,37 @@ def sweep(scene: Any, is_starting: bool = False) -> None:
         solver.outdate(scene)
 
 
-def drop_strays() -> None:
-    """Deletes the helpers of a scene, a world or a collection of constraints that has gone."""
-    worlds = {s.session_uid: s.rigidbody_world for s in bpy.data.scenes if s.rigidbody_world}
-    homes = {uid: w.constraints.session_uid for uid, w in worlds.items() if w.constraints}
-    gone = [uid for uid, home in _homes.items() if homes.get(uid) != home]
-    if not gone:
+def drop_strays(scene: Any) -> None:
+    """Deletes the helpers of any scene, world or collection of constraints that has gone."""
+    worlds = [each.rigidbody_world for each in bpy.data.scenes if each.rigidbody_world]
+    lists = [each for world in worlds for each in (world.collection, world.constraints) if each]
+    uids = {collection.session_uid for collection in lists}
+    if _last_lists.get(scene.session_uid) == uids:
         return
-    for uid in gone:
-        del _homes[uid]
-    lists = [each for w in worlds.values() for each in (w.collection, w.constraints) if each]
-    listed = {obj for collection in lists for obj in collection.objects}
-    strays = [obj for obj in bpy.data.objects if obj not in listed and objects.is_local(obj)]
-    if all(_disown(obj) for obj in strays if kind_of(obj) == Kind.MOTOR):
-        objects.delete(obj for obj in strays if kind_of(obj) in (Kind.MOTOR, Kind.ANCHOR))
+    _last_lists[scene.session_uid] = uids
+    listed: set[Any] = {obj for collection in lists for obj in collection.objects}
+    joints = (obj.rigid_body_constraint for obj in listed if obj.rigid_body_constraint)
+    listed |= {end for joint in joints for end in (joint.object1, joint.object2)}
+    strays = [
+        obj
+        for obj in bpy.data.objects
+        if kind_of(obj) in (Kind.MOTOR, Kind.ANCHOR) and obj not in listed
+        and objects.is_local(obj) and not is_from_newer_release(obj)
+    ]  # fmt: skip
+    if strays and all(map(_disown, strays)):
+        objects.delete(strays)
+
+
+def disconnect(scene: Any) -> None:
+    """Before undo, which may free a body before its motors, or without them."""
+    if scene.rigidbody_world is None or not is_safe(scene):
+        return
+    with objects.in_context(scene=None):  # which keeps the cache
+        for motor in filter(objects.is_local, all_in(scene)):
+            if settings := motor.rigid_body_constraint:
+                was_enabled = settings.enabled
+                _disown(motor)
+                settings.enabled = was_enabled
 
 
 def _helpers(collection: Any, kind: Kind) -> list[Any]:
@@ -126,7 +140,7 @@ def _new_anchor(world: Any) -> Any:
     name = ".Waterworks Rig Anchor"
     anchor = bpy.data.objects.new(name, bpy.data.meshes.new(name))
     mark(anchor, Kind.ANCHOR)
-    world.collection.objects.link(anchor)
+    links.add(world.collection, anchor)
     body: Any = anchor.rigid_body
     body.collision_shape, body.type = "SPHERE", "PASSIVE"
     body.collision_collections = [False] * len(body.collision_collections)
@@ -142,7 +156,7 @@ def _add_motors(world: Any, anchor: Any, bodies: list[Any]) -> None:
             motor = bpy.data.objects.new(f".Waterworks Motor {body.session_uid}-{slot}", None)
             mark(motor, Kind.MOTOR)
             motor[_SLOT], motor.rotation_mode = slot, "QUATERNION"  # Euler angles lock at 90°
-            world.constraints.objects.link(motor)
+            links.add(world.constraints, motor)
             added.append((motor, (anchor, body) if slot < 3 else (body, anchor)))
     world.constraints = world.constraints  # gives every object in it constraint settings
     for motor, ends in added:
@@ -169,7 +183,7 @@ def _retire(scene: Any, motor: Any) -> bool:
         retired = shot(scene).retired = objects.helper_collection(None, ".Waterworks Retired", ())
     is_new = motor.name not in retired.objects
     if is_new:
-        retired.objects.link(motor)
+        links.add(retired, motor)
         if settings:
             settings.enabled = False
         solver.outdate(scene)
@@ -180,7 +194,7 @@ def _retire(scene: Any, motor: Any) -> bool:
 
 
 def _disown(motor: Any) -> bool:
-    """Parts a motor from the solver for good. Returns whether it is now safe to delete."""
+    """Parts a motor from the solver's present run. Returns whether it is now safe to delete."""
     settings = motor.rigid_body_constraint
     if settings is None:
         return True

@@ -14,11 +14,27 @@ def height(name):
     return bpy.data.objects[name].matrix_world.translation.z
 
 
+def redo_a_deletion_after_a_scrub():
+    """A scrub stores an undo step that no handler hears of."""
+    steps.select(bpy.data.objects["Slab"])
+    for _ in range(2):
+        yield 0.5
+        bpy.ops.ed.undo_push()
+    yield 0.5
+    yield from pushed(bpy.ops.object.delete)
+    for operator in (bpy.ops.ed.undo, bpy.ops.ed.redo, bpy.ops.ed.undo):
+        operator()
+        yield 0.2
+    bpy.context.scene.frame_set(1)
+    yield from steps.play_to(30)
+
+
 def script():
     yield from steps.open_sidebar()
     steps.all_effects()
     bpy.ops.ed.undo_push()
     yield from steps.play_to(30)
+    yield from redo_a_deletion_after_a_scrub()
     yield from pushed(steps.ww.add_jet)
     bpy.ops.screen.animation_play()
     for _ in range(20):
@@ -43,6 +59,11 @@ def script():
     assert len(bpy.data.objects["Jet"].waterworks.jet.stream.data.polygons) > 200
     kinds = [obj.waterworks.kind for obj in bpy.data.objects]
     assert (kinds.count("MOTOR"), kinds.count("STREAM")) == (6, 2), kinds
+
+    floater = bpy.data.objects["Slab"].waterworks.floater
+    floater.resolution = 99
+    yield from steps.screenshot("refusal")
+    assert floater.resolution == 8
 
 
 steps.drive(script())

@@ -31,9 +31,10 @@ class Blender:
 
     def call(self, *arguments, **variables):
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "OCIO"))}
-        profile = {"BLENDER_USER_RESOURCES": str(self.folder / "profile")}
+        own = {"BLENDER_USER_RESOURCES": str(self.folder / "profile")}
+        own["MALLOC_CONF"] = "junk:free"  # Blender's jemalloc ignores MALLOC_PERTURB_
         done = subprocess.run(
-            [find(), *map(str, arguments)], env=inherited | profile | variables, timeout=1500,
+            [find(), *map(str, arguments)], env=inherited | own | variables, timeout=1500,
             stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace",
         )  # fmt: skip
         return output_of(done)

@@ -19,7 +19,17 @@ def drop_scene(body):
     bpy.data.objects.remove(body)
 
 
+def redo_deletion(_):
+    bpy.ops.ed.undo_push()
+    bpy.ops.object.delete("EXEC_DEFAULT", True)
+    bpy.ops.ed.undo()
+    s.play(4)
+    bpy.ops.ed.redo()
+    s.update()
+
+
 ROUTES = {
+    "redo": redo_deletion,
     "delete": lambda _: bpy.ops.object.delete(),
     "delete everywhere": lambda _: bpy.ops.object.delete(use_global=True),
     "data": lambda body: bpy.data.objects.remove(body),

@@ -26,7 +26,7 @@ UNEDITED = ("count", "drop_rate", "detail", "viewport_detail", "resolution")  # 
 WEIGHTS = {
     "add": 8, "remove": 3, "delete": 2, "duplicate": 3, "rename": 2, "edit": 10, "move": 4,
     "preset": 2, "key": 4, "play": 8, "jump": 6, "bake": 1, "free": 2, "undo": 4, "redo": 2,
-    "save": 1, "reopen": 1, "button": 3, "unrig": 1,
+    "save": 1, "reopen": 1, "button": 3, "unrig": 1, "scrub": 3,
 }  # fmt: skip
 
 
@@ -108,7 +108,8 @@ class User:
         elif choice < 0.75:
             self.press(bpy.ops.rigidbody.world_remove)
         elif world:
-            world.constraints = None
+            name = self.chance.choice(["constraints", "collection"])
+            setattr(world, name, bpy.data.collections.new("Mine"))
 
     def duplicate(self):
         self.pick()
@@ -170,6 +171,20 @@ class User:
         s.scene().frame_set(
             self.chance.randint(0, FRAMES), subframe=self.chance.choice([0, 0, 0.5])
         )
+
+    def scrub(self):
+        """It stores an undo step with no edit, and the next action may follow at once."""
+        self.pick()
+        self.jump()
+        for _ in range(self.chance.randint(1, 2)):
+            bpy.ops.ed.undo_push()
+        edits = [(bpy.ops.object.delete, {}), (bpy.ops.transform.translate, {"value": (1, 0, 0)})]
+        if len(s.scene().objects) <= MOST_OBJECTS:
+            edits += [(bpy.ops.object.duplicate, {}), (bpy.ops.mesh.primitive_cube_add, {})]
+        operator, arguments = self.chance.choice(edits)
+        self.press(operator, **arguments)
+        for step in (self.undo, self.play, self.redo)[: self.chance.randint(0, 3)]:
+            step()
 
     def bake(self):
         self.press(ww.bake)
