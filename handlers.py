@@ -150,12 +150,13 @@ def _after_load(*_: Any) -> None:
 
 @persistent
 def _before_undo(*_: Any) -> None:
-    undo.prepare()
+    undo.prepare(has_timer=timers.is_registered(_tick))
     runtime.forget_after_undo()
 
 
 @persistent
 def _after_undo(*_: Any) -> None:
+    undo.finish()
     runtime.forget_after_undo()
 
 

@@ -4,7 +4,8 @@ Undo reads back only the data-blocks that differ between two steps, and frees th
 Handlers change blocks after a step is stored, and the solver links bodies, motors and the scene
 behind Blender's back. So a count on each of those makes it differ in every step. It goes up after
 each edit, and on a timer, as a scrub stores a step with no edit. A script can store two steps
-with neither between them, so the pointers most at risk are also dropped before each undo.
+with neither between them, so the pointers most at risk are also dropped before each undo. Where
+no timer runs, undo reads back the whole file: a kept scene would point at its freed bodies.
 """
 
 from typing import Any
@@ -17,6 +18,7 @@ from .buoyancy import motors
 from .roster import roster
 
 _EDITS = "waterworks_edits"  # a custom property
+_lent_preferences: list[tuple[bool, bool]] = []  # `use_global_undo` and `is_dirty`, as they were
 
 
 def note_edit(scene: Any) -> None:
@@ -32,9 +34,19 @@ def note_edit(scene: Any) -> None:
             owner[_EDITS] = (owner.get(_EDITS, 0) + 1) % 1_000_000
 
 
-def prepare() -> None:
+def prepare(has_timer: bool) -> None:
     if bpy.context.mode != "OBJECT":  # the steps of other modes free no objects
         return
     for scene in bpy.data.scenes:
         motors.disconnect(scene)
     links.take_back()
+    if not has_timer and any(map(motors.parts, bpy.data.scenes)):
+        preferences: Any = bpy.context.preferences
+        _lent_preferences.append((preferences.edit.use_global_undo, preferences.is_dirty))
+        preferences.edit.use_global_undo = False  # while off, undo keeps no data-block
+
+
+def finish() -> None:
+    preferences: Any = bpy.context.preferences
+    while _lent_preferences:
+        preferences.edit.use_global_undo, preferences.is_dirty = _lent_preferences.pop()

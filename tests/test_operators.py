@@ -8,6 +8,7 @@ from support import scenes as s
 from support import shots
 from support.jets import packets
 from support.scenes import ww
+from support.stress import swap_undo_guard
 from waterworks import registration
 from waterworks.properties.effects import kind_of
 
@@ -65,6 +66,29 @@ def test_adding_is_one_undo_step_and_leaves_the_new_object_active(kind):
     assert s.inventory() == before
 
 
+@pytest.fixture(params=["script", "interface"])
+def _either_undo_guard(request):
+    swap = swap_undo_guard if request.param == "interface" else lambda: None
+    swap()
+    yield
+    swap()
+
+
+def test_a_scripts_undo_keeps_nothing_that_could_point_at_a_freed_body():
+    s.water()
+    body = s.floating(s.slab())
+    s.play(4)
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo_push()
+    body.data["unstored"] = 1
+    preferences = bpy.context.preferences
+    preferences.is_dirty = False
+    bpy.ops.ed.undo()
+    assert "unstored" not in bpy.data.objects["Slab"].data
+    assert (preferences.edit.use_global_undo, preferences.is_dirty) == (True, False)
+
+
+@pytest.mark.usefixtures("_either_undo_guard")
 def test_undoing_the_move_of_a_body_that_has_played():
     """With its motors unchanged, the solver would go on to use the body that undo freed."""
     s.water()
@@ -89,6 +113,7 @@ def test_undo_leaves_no_helper_of_a_deleted_effect():
     assert list(bpy.data.objects) == []
 
 
+@pytest.mark.usefixtures("_either_undo_guard")
 def test_undo_leaves_no_helper_of_a_removed_world():
     s.water()
     s.floating(s.slab())

@@ -59,6 +59,8 @@ def repair(scene: Any, bodies: list[Any]) -> bool:
     for anchor in {found[body][0].rigid_body_constraint.object1 for body in rigged}:
         if anchor.name not in world.collection.objects:  # the user gave the world a new collection
             links.add(world.collection, anchor)
+    if not bodies and _idle_anchors(world):
+        _retired(scene)  # so that `sweep` takes the anchor, even if a redo has left it no motor
     if lacking := [body for body in bodies if body not in rigged]:
         anchors = _helpers(world.collection, Kind.ANCHOR)
         _add_motors(world, anchors[0] if anchors else _new_anchor(world), lacking)
@@ -78,8 +80,8 @@ def sweep(scene: Any, is_starting: bool = False) -> None:
     if retired and is_rewound and objects.is_local(scene):
         objects.delete(retired.objects)
         bpy.data.collections.remove(retired)
-        if world and not all_in(scene):
-            objects.delete(_helpers(world.collection, Kind.ANCHOR))
+        if world:
+            objects.delete(_idle_anchors(world))
         solver.outdate(scene)
 
 
@@ -118,6 +120,13 @@ def disconnect(scene: Any) -> None:
 
 def _helpers(collection: Any, kind: Kind) -> list[Any]:
     return [obj for obj in collection.objects if kind_of(obj) == kind] if collection else []
+
+
+def _idle_anchors(world: Any) -> list[Any]:
+    """A linked copy of a scene shares the collection of bodies, and so the anchor."""
+    scenes = [each for each in bpy.data.scenes if each.rigidbody_world]
+    sharing = [each for each in scenes if each.rigidbody_world.collection == world.collection]
+    return [] if any(map(all_in, sharing)) else _helpers(world.collection, Kind.ANCHOR)
 
 
 def _make_constraints_private(scene: Any) -> bool:
@@ -173,14 +182,18 @@ def _is_attached(motor: Any) -> bool:
     return all(obj and obj.rigid_body for obj in ends)
 
 
+def _retired(scene: Any) -> Any:
+    if shot(scene).retired is None:
+        shot(scene).retired = objects.helper_collection(None, ".Waterworks Retired", ())
+    return shot(scene).retired
+
+
 def _retire(scene: Any, motor: Any) -> bool:
     """The solver keeps a pointer to a deleted constraint, and crashes on it at its next step.
 
     So a motor is only switched off, until `sweep`. Returns whether it was still on.
     """
-    retired, settings = shot(scene).retired, motor.rigid_body_constraint
-    if retired is None:
-        retired = shot(scene).retired = objects.helper_collection(None, ".Waterworks Retired", ())
+    retired, settings = _retired(scene), motor.rigid_body_constraint
     is_new = motor.name not in retired.objects
     if is_new:
         links.add(retired, motor)

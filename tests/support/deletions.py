@@ -6,6 +6,7 @@ import bpy
 
 import waterworks
 from support import scenes as s
+from support.stress import swap_undo_guard
 from waterworks.properties.effects import Kind, kind_of
 
 ROUNDS = 8  # a read of freed memory crashes only now and then
@@ -28,8 +29,15 @@ def redo_deletion(_):
     s.update()
 
 
+def redo_deletion_as_in_the_interface(body):
+    swap_undo_guard()
+    redo_deletion(body)
+    swap_undo_guard()
+
+
 ROUTES = {
     "redo": redo_deletion,
+    "redo in the interface": redo_deletion_as_in_the_interface,
     "delete": lambda _: bpy.ops.object.delete(),
     "delete everywhere": lambda _: bpy.ops.object.delete(use_global=True),
     "data": lambda body: bpy.data.objects.remove(body),

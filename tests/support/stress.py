@@ -10,10 +10,12 @@ from pathlib import Path
 
 import bpy
 import numpy as np
+from bpy.app import timers
 
 import waterworks
 from support import scenes as s
 from support.scenes import ww
+from waterworks import handlers
 from waterworks.physics.jet.packets import as_floats
 from waterworks.properties.effects import EFFECTS, Kind, kind_of, settings_of
 from waterworks.properties.presets import PRESETS
@@ -28,6 +30,14 @@ WEIGHTS = {
     "preset": 2, "key": 4, "play": 8, "jump": 6, "bake": 1, "free": 2, "undo": 4, "redo": 2,
     "save": 1, "reopen": 1, "button": 3, "unrig": 1, "scrub": 3,
 }  # fmt: skip
+
+
+def swap_undo_guard():
+    """Undo is guarded one way in scripts, and another where the interface's timer is set."""
+    if timers.is_registered(handlers._tick):
+        timers.unregister(handlers._tick)
+    else:
+        timers.register(handlers._tick, persistent=True)  # with no window, it never fires
 
 
 class User:
@@ -173,11 +183,13 @@ class User:
         )
 
     def scrub(self):
-        """It stores an undo step with no edit, and the next action may follow at once."""
+        """It stores an undo step with no edit. In a script, the next action follows at once."""
         self.pick()
         self.jump()
         for _ in range(self.chance.randint(1, 2)):
             bpy.ops.ed.undo_push()
+        if timers.is_registered(handlers._tick):
+            handlers._tick()
         edits = [(bpy.ops.object.delete, {}), (bpy.ops.transform.translate, {"value": (1, 0, 0)})]
         if len(s.scene().objects) <= MOST_OBJECTS:
             edits += [(bpy.ops.object.duplicate, {}), (bpy.ops.mesh.primitive_cube_add, {})]
@@ -203,6 +215,7 @@ class User:
 
     def reopen(self):
         bpy.ops.wm.open_mainfile(filepath=self.path)
+        swap_undo_guard()
 
 
 def check():
