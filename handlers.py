@@ -156,8 +156,9 @@ def _before_undo(*_: Any) -> None:
 
 @persistent
 def _after_undo(*_: Any) -> None:
-    undo.finish()
     runtime.forget_after_undo()
+    if undo.finish():
+        refresh(bpy.context)  # as after a load, no edit is announced
 
 
 @persistent

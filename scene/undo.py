@@ -46,7 +46,10 @@ def prepare(has_timer: bool) -> None:
         preferences.edit.use_global_undo = False  # while off, undo keeps no data-block
 
 
-def finish() -> None:
+def finish() -> bool:
+    """Returns whether the whole file was read back."""
+    if not _lent_preferences:
+        return False
     preferences: Any = bpy.context.preferences
-    while _lent_preferences:
-        preferences.edit.use_global_undo, preferences.is_dirty = _lent_preferences.pop()
+    preferences.edit.use_global_undo, preferences.is_dirty = _lent_preferences.pop()
+    return True

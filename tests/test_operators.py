@@ -114,6 +114,20 @@ def test_undo_leaves_no_helper_of_a_deleted_effect():
 
 
 @pytest.mark.usefixtures("_either_undo_guard")
+def test_redoing_a_deletion_retires_the_motors_at_once():
+    s.water()
+    s.floating(s.slab())
+    s.floating(s.slab((3, 0, 0)))
+    s.play(4)
+    bpy.ops.ed.undo_push()
+    bpy.ops.object.delete("EXEC_DEFAULT", True)
+    bpy.ops.ed.undo()
+    bpy.ops.ed.redo()
+    s.update()
+    assert len(s.scene().rigidbody_world.constraints.objects) == 6
+
+
+@pytest.mark.usefixtures("_either_undo_guard")
 def test_undo_leaves_no_helper_of_a_removed_world():
     s.water()
     s.floating(s.slab())
