@@ -5,7 +5,7 @@ Handlers change blocks after a step is stored, and the solver links bodies, moto
 behind Blender's back. So a count on each of those makes it differ in every step. It goes up after
 each edit, and on a timer, as a scrub stores a step with no edit. A script can store two steps
 with neither between them, so the pointers most at risk are also dropped before each undo. Where
-no timer runs, undo reads back the whole file: a kept scene would point at its freed bodies.
+no timer runs, undo reads back the whole file, so that no kept block points at a freed one.
 """
 
 from typing import Any
@@ -15,7 +15,7 @@ import bpy
 from ..properties.effects import Kind, effect, shot
 from . import links, objects
 from .buoyancy import motors
-from .roster import roster
+from .roster import file_has_effects, roster
 
 _EDITS = "waterworks_edits"  # a custom property
 _lent_preferences: list[tuple[bool, bool]] = []  # `use_global_undo` and `is_dirty`, as they were
@@ -40,7 +40,7 @@ def prepare(has_timer: bool) -> None:
     for scene in bpy.data.scenes:
         motors.disconnect(scene)
     links.take_back()
-    if not has_timer and any(map(motors.parts, bpy.data.scenes)):
+    if not has_timer and (file_has_effects() or any(map(motors.parts, bpy.data.scenes))):
         preferences: Any = bpy.context.preferences
         _lent_preferences.append((preferences.edit.use_global_undo, preferences.is_dirty))
         preferences.edit.use_global_undo = False  # while off, undo keeps no data-block

@@ -74,17 +74,19 @@ def _either_undo_guard(request):
     swap()
 
 
-def test_a_scripts_undo_keeps_nothing_that_could_point_at_a_freed_body():
-    s.water()
-    body = s.floating(s.slab())
-    s.play(4)
-    bpy.ops.ed.undo_push()
-    bpy.ops.ed.undo_push()
-    body.data["unstored"] = 1
+@pytest.mark.parametrize("has_effect", [True, False])
+def test_a_scripts_undo_reads_back_all_of_a_file_with_effects(has_effect):
+    """A block that it kept could point at a helper or a body that it freed."""
+    if has_effect:
+        s.jet()
+    mesh = s.slab().data
+    for _ in range(3):  # the first step also stores that the mesh is new
+        bpy.ops.ed.undo_push()
+    mesh["unstored"] = 1
     preferences = bpy.context.preferences
     preferences.is_dirty = False
     bpy.ops.ed.undo()
-    assert "unstored" not in bpy.data.objects["Slab"].data
+    assert ("unstored" not in bpy.data.objects["Slab"].data) == has_effect
     assert (preferences.edit.use_global_undo, preferences.is_dirty) == (True, False)
 
 
@@ -103,6 +105,7 @@ def test_undoing_the_move_of_a_body_that_has_played():
     assert s.position(bpy.data.objects["Slab"])[::2] == approx((0, 0), abs=0.01)
 
 
+@pytest.mark.usefixtures("_either_undo_guard")
 def test_undo_leaves_no_helper_of_a_deleted_effect():
     s.jet()
     bpy.ops.ed.undo_push()

@@ -124,7 +124,7 @@ def _helpers(collection: Any, kind: Kind) -> list[Any]:
 
 def _idle_anchors(world: Any) -> list[Any]:
     """A linked copy of a scene shares the collection of bodies, and so the anchor."""
-    scenes = [each for each in bpy.data.scenes if each.rigidbody_world]
+    scenes: list[Any] = [each for each in bpy.data.scenes if each.rigidbody_world]
     sharing = [each for each in scenes if each.rigidbody_world.collection == world.collection]
     return [] if any(map(all_in, sharing)) else _helpers(world.collection, Kind.ANCHOR)
 
