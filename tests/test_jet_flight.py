@@ -315,7 +315,10 @@ def test_a_drop_blurs_along_its_path(engine):
     s.scene().eevee.motion_blur_steps = 32
     alpha = renders.picture(engine, (400, 40), 256 if engine == "CYCLES" else 64)[..., 3]
     along = alpha.sum(axis=0)
-    assert np.ptp(np.flatnonzero(along > along.max() / 3)) / 400 == approx(0.208, abs=0.01)
+    streak = np.flatnonzero(along > along.max() / 2)
+    assert np.ptp(streak) / 400 == approx(0.208, abs=0.01)
+    if engine == "CYCLES":  # EEVEE 5.3 leaves a few faint pixels within the streak
+        assert len(streak) / 400 == approx(0.208, abs=0.01)
     assert (alpha.sum(axis=1) > 0.05).sum() / 400 < 0.02
 
 
