@@ -22,9 +22,9 @@ def is_writable(obj: Any) -> bool:
     return is_local(obj) and is_local(obj.data) and not obj.data.is_editmode
 
 
-def is_shared(mesh: Any, among: int = 1) -> bool:
-    """Whether a mesh has more users than the `among` that the caller means to change."""
-    return bool(mesh.users - mesh.use_fake_user > among)
+def is_shared(block: Any, among: int = 1) -> bool:
+    """Whether a data-block has more users than the `among` that the caller knows of."""
+    return bool(block.users - block.use_fake_user > among)
 
 
 def require_local(obj: Any) -> None:

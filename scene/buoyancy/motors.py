@@ -33,7 +33,7 @@ def by_body(scene: Any) -> dict[Any, dict[int, Any]]:
 def is_safe(scene: Any) -> bool:
     """Writing to a motor crashes Blender if a scene holds the collection of constraints."""
     collection = scene.rigidbody_world.constraints
-    return collection is None or collection.users <= 1 + collection.use_fake_user
+    return collection is None or not objects.is_shared(collection)
 
 
 def parts(scene: Any) -> list[Any]:
@@ -87,8 +87,7 @@ def sweep(scene: Any, is_starting: bool = False) -> None:
 
 def drop_strays(scene: Any) -> None:
     """Deletes the helpers of any scene, world or collection of constraints that has gone."""
-    worlds = [each.rigidbody_world for each in bpy.data.scenes if each.rigidbody_world]
-    lists = [each for world in worlds for each in (world.collection, world.constraints) if each]
+    lists = [each for world in _worlds() for each in (world.collection, world.constraints) if each]
     uids = {collection.session_uid for collection in lists}
     if _last_lists.get(scene.session_uid) == uids:
         return
@@ -118,15 +117,19 @@ def disconnect(scene: Any) -> None:
                 settings.enabled = was_enabled
 
 
+def _worlds() -> list[Any]:
+    return [scene.rigidbody_world for scene in bpy.data.scenes if scene.rigidbody_world]
+
+
 def _helpers(collection: Any, kind: Kind) -> list[Any]:
     return [obj for obj in collection.objects if kind_of(obj) == kind] if collection else []
 
 
 def _idle_anchors(world: Any) -> list[Any]:
     """A linked copy of a scene shares the collection of bodies, and so the anchor."""
-    scenes: list[Any] = [each for each in bpy.data.scenes if each.rigidbody_world]
-    sharing = [each for each in scenes if each.rigidbody_world.collection == world.collection]
-    return [] if any(map(all_in, sharing)) else _helpers(world.collection, Kind.ANCHOR)
+    sharing = (each for each in _worlds() if each.collection == world.collection)
+    is_used = any(_helpers(each.constraints, Kind.MOTOR) for each in sharing)
+    return [] if is_used else _helpers(world.collection, Kind.ANCHOR)
 
 
 def _make_constraints_private(scene: Any) -> bool:
