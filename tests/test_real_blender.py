@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image
+from scipy import ndimage
 
 from support import blender as real
 
@@ -42,6 +43,15 @@ def test_the_mouse_adds_each_effect_and_the_viewport_shows_it(blender):
     white = [(picture.min(axis=2) > 215).sum() for picture in (start, jet, snow)]
     assert is_blue.mean() > 0.3
     assert white[0] + 100 < white[1] < white[2] - 2000
+
+
+@with_interface
+def test_snow_shows_in_each_of_two_viewports(blender):
+    assert PASSED in blender.run("two_viewports", interface=True)
+    dry, snowing = (blender.screenshot(name)[200:780] for name in ("two_dry", "two_snowing"))
+    is_lighter = (snowing.astype(int) - dry).min(axis=2) > 40
+    for columns in (slice(70, 500), slice(650, 1050)):
+        assert ndimage.label(is_lighter[:, columns])[1] > 200
 
 
 @with_interface
