@@ -26,7 +26,7 @@ figure = st.swimmer((2.5, 1.7, 0.15))
 sway = st.assign(figure.modifiers.new("Sway", "SIMPLE_DEFORM"), deform_method="TWIST")
 sway.deform_axis = "Z"
 st.key(sway, "angle", {1 + 15 * beat: 0.9 * (-1) ** beat for beat in range(11)})
-glass = st.paint((0.9, 1, 0.97), 0.02, Transmission_Weight=1)
+glass = st.paint((0.72, 0.95, 0.92), 0, Transmission_Weight=1, IOR=1.02)  # reflections are grainy
 st.solid("cube", (2.3, -0.1, 0.85), (0.006, 1.3, 1.4), glass, "Pane").visible_shadow = False
 for y in (-0.76, 0.56):
     st.solid("cube", (2.3, y, 0.85), (0.03, 0.03, 1.4), st.paint((0.8, 0.8, 0.8)), "Frame")
