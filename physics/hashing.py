@@ -9,13 +9,13 @@ import numpy as np
 from .arrays import Array
 
 _ROUNDS = ((2, 1, 14), (0, 2, 11), (1, 0, 25), (2, 1, 16), (0, 2, 4), (1, 0, 14), (2, 1, 24))
-_START = np.uint32(0xDEADBEEF + (3 << 2) + 13)
+_START = np.uintc(0xDEADBEEF + (3 << 2) + 13)
 
 
 def random_vector(index: Array, seed: Array | int) -> Array:
     """Three numbers in [0, 1] for each index: shape (n, 3)."""
     keys = np.broadcast_arrays(np.asarray(seed)[..., None], index[:, None], np.arange(3))
-    state = [key.astype(np.uint32) + _START for key in keys]
+    state = [key.astype(np.uintc) + _START for key in keys]
     for target, source, bits in _ROUNDS:
         word = state[source]
         state[target] = (state[target] ^ word) - ((word << bits) | (word >> (32 - bits)))

@@ -49,7 +49,7 @@ def curves_digest(curves: Iterable[Any]) -> int:
         # Samples between and beyond the keys catch changes of interpolation, and modifiers.
         first, last = curve.range()
         probes = [curve.evaluate(first + (last - first + 9) * t) for t in (-0.1, 0.13, 0.52, 1.1)]
-        modes = np.empty(len(keys), np.int32)
+        modes = np.empty(len(keys), np.intc)
         keys.foreach_get("interpolation", modes)
         text = f"{curve.data_path}{curve.array_index}{[f'{probe:.4g}' for probe in probes]}"
         digest ^= zlib.crc32(np.round(points, 4).tobytes() + modes.tobytes() + text.encode())

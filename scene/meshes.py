@@ -52,13 +52,13 @@ def read_vertices(mesh: Any) -> Array:
 
 def _read(mesh: Any) -> Geometry:
     if len(mesh.polygons) == 0:
-        return Geometry(np.zeros((1, 3), np.float32), np.empty((0, 3), np.int32))
+        return Geometry(np.zeros((1, 3), np.float32), np.empty((0, 3), np.intc))
     attributes = mesh.attributes
     vertices = _values(attributes.get(SURFACE) or attributes["position"])
     # Two raw copies and a look-up are ten times as fast as reading the triangles' vertices.
-    corners = np.empty((len(mesh.loop_triangles), 3), np.uint32)
+    corners = np.empty((len(mesh.loop_triangles), 3), np.uintc)
     mesh.loop_triangles.foreach_get("loops", corners.ravel())
-    corner_vertices = np.empty(len(mesh.loops), np.int32)
+    corner_vertices = np.empty(len(mesh.loops), np.intc)
     attributes[".corner_vert"].data.foreach_get("value", corner_vertices)
     return Geometry(vertices, corner_vertices.take(corners))
 
@@ -91,7 +91,7 @@ def write_triangles(mesh: Any, vertices: Array, triangles: Array) -> None:
     mesh.vertices.add(len(vertices))
     mesh.vertices.foreach_set("co", vertices.astype(np.float32).ravel())
     mesh.loops.add(triangles.size)
-    mesh.loops.foreach_set("vertex_index", triangles.astype(np.int32).ravel())
+    mesh.loops.foreach_set("vertex_index", triangles.astype(np.intc).ravel())
     mesh.polygons.add(len(triangles))
-    mesh.polygons.foreach_set("loop_start", np.arange(0, triangles.size, 3, dtype=np.int32))
+    mesh.polygons.foreach_set("loop_start", np.arange(0, triangles.size, 3, dtype=np.intc))
     mesh.update(calc_edges=True)

@@ -22,7 +22,7 @@ from .runtime import Cache
 _NEVER_HIT = (Kind.STREAM, Kind.SNOW, Kind.MOTOR, Kind.ANCHOR)
 _SQUARE = Geometry(
     np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]], np.float32) / 2,
-    np.array([[0, 1, 2], [0, 2, 3]], np.int32),
+    np.array([[0, 1, 2], [0, 2, 3]], np.intc),
 )
 Key = tuple[int, ...]  # the owner's session_uid, then the instance's path
 

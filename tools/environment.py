@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 DEV = ROOT / ".dev"
+SOURCE_COPY = DEV / "source"  # for the linters, which need a folder with the package's name
 PYTHONS = {"4.2": "3.11", "4.5": "3.11", "5.2": "3.13", "5.3": "3.13"}  # by version of bpy
 
 _TOOLS = (
@@ -35,11 +37,15 @@ _VULKAN = {"libvulkan1": "libvulkan.so.1", "mesa-vulkan-drivers": "libvulkan_lvp
 
 
 def default_bpy() -> str:
-    return "5.2" if sys.version_info >= (3, 13) else "4.2"
+    return "5.2" if sys.version_info >= (3, 13) and _is_published("5.2") else "4.2"
 
 
 def for_bpy(version: str) -> Path:
     """The folder that holds the environment's `python`."""
+    if not _is_published(version):
+        sys.exit(f"There is no bpy {version} for Intel Macs. Use --bpy 4.2 or 4.5")
+    DEV.mkdir(exist_ok=True)
+    shutil.copy(ROOT / "tools" / "alias.py", DEV / "waterworks.py")
     if sys.platform == "linux":
         libraries = _LIBRARIES | (_VULKAN if version == "5.3" else {})
         missing = [package for package, library in libraries.items() if not _loads(library)]
@@ -49,6 +55,9 @@ def for_bpy(version: str) -> Path:
 
 
 def for_linters() -> Path:
+    shutil.rmtree(SOURCE_COPY, ignore_errors=True)
+    others = ".*", "__pycache__", "dist", "docs", "examples", "output", "tests", "tools"
+    shutil.copytree(ROOT, SOURCE_COPY / "waterworks", ignore=shutil.ignore_patterns(*others))
     return _environment("lint", "3.11")
 
 
@@ -70,10 +79,11 @@ def lock() -> None:
         subprocess.run(line, input="\n".join(requirements), text=True, check=True)
 
 
+def _is_published(version: str) -> bool:
+    return version < "5" or (sys.platform, platform.machine()) != ("darwin", "x86_64")
+
+
 def _environment(name: str, python: str) -> Path:
-    DEV.mkdir(exist_ok=True)
-    if not (DEV / "waterworks").exists():  # gives the package its name, whatever the checkout's is
-        (DEV / "waterworks").symlink_to("..", target_is_directory=True)
     folder, locked = DEV / name, _LOCKS / f"{name}.txt"
     stamp = folder / "installed.txt"
     if not stamp.exists() or stamp.read_text() != locked.read_text():

@@ -9,7 +9,7 @@ import subprocess
 import sys
 
 import environment
-from environment import DEV, ROOT
+from environment import DEV, ROOT, SOURCE_COPY
 
 # Each command's help, and what Python runs for it.
 COMMANDS = {
@@ -51,7 +51,7 @@ def main() -> int:
         # A use after free then crashes at once. Under 128, freed counts read as large ones.
         variables |= {"MALLOC_PERTURB_": "17", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
     if chosen.command == "lint":
-        scripts = environment.for_linters()
+        scripts, variables["PYTHONPATH"] = environment.for_linters(), str(SOURCE_COPY)
         lines = [[str(scripts / name), *rest] for name, *rest in LINTERS]
     else:
         python = environment.for_bpy(chosen.bpy) / "python"

@@ -67,7 +67,7 @@ def triangle_batch(corners: Array, triangles: Array) -> Any:
     layout.attr_add(id="corner", comp_type="F32", len=3, fetch_mode="FLOAT")
     vertices: Any = gpu.types.GPUVertBuf(layout, len(corners))
     vertices.attr_fill("corner", np.ascontiguousarray(corners, np.float32))
-    indices: Any = np.ascontiguousarray(triangles, np.int32)
+    indices: Any = np.ascontiguousarray(triangles, np.intc)
     return gpu.types.GPUBatch(
         type="TRIS", buf=vertices, elem=gpu.types.GPUIndexBuf(type="TRIS", seq=indices)
     )

@@ -45,7 +45,7 @@ class _Probe(bpy.types.RenderEngine):
                 entry.instances.append(matrix)
             elif obj.type == "MESH" and len(obj.data.polygons):
                 entry.mesh = _attributes(obj.data, matrix)
-                entry.edges = np.empty((len(obj.data.edges), 2), np.int32)
+                entry.edges = np.empty((len(obj.data.edges), 2), np.intc)
                 obj.data.edges.foreach_get("vertices", entry.edges.ravel())
         self.frames.append(found)
 
