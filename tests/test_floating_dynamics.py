@@ -140,7 +140,7 @@ def test_playing_on_after_scrubbing_gives_the_same_motion():
     slab.waterworks.floater.drag = 1
     heights(slab, 40)
     resumed = s.play(90, 20, lambda: s.position(slab)[2])
-    assert resumed == approx(straight[19:], abs=0.02)
+    assert resumed == approx(straight[19:], abs=1e-6)
 
 
 def test_an_edit_of_the_water_outdates_the_played_frames():

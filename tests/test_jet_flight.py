@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 
 from support import renders
 from support import scenes as s
@@ -256,12 +257,16 @@ def test_recorded_frames_scrub_exactly():
     wall = s.box((0.1, 4, 4), (5, 0, 2))
     s.key(wall, "location", {1: (6, 0, 2), 60: (3, 0, 2)})
     on_a_constraint(jet)
-    s.play(60)
-    played = {}
-    for frame in (10, 55, 3, 41, 55, 10, 41, 3):
+    visited = (10, 55, 3, 41, 55, 10, 41, 3)
+    played = s.play(60, each=lambda: s.scene().frame_current in visited and water_of(jet).points)
+    scrubbed = {}
+    for frame in visited:
         s.scene().frame_set(frame)
         points = water_of(jet).points
-        assert np.array_equal(played.setdefault(frame, points), points)
+        assert np.array_equal(scrubbed.setdefault(frame, points), points)
+        # A hit that a later frame found can reorder the drops, and round them another way.
+        assert len(points) == len(played[frame - 1]) > 10
+        assert KDTree(points).query(played[frame - 1])[0].max() < 2e-6
         assert advice.on_effect(s.scene(), jet) == []
 
 

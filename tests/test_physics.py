@@ -151,12 +151,14 @@ def ground(paths, _):
     return hits
 
 
-@given(st.floats(1, 60), st.floats(0, 0.5), st.floats(0, 1), st.floats(0, 1.2))
-def test_no_drop_is_ever_under_the_ground(speed, spread, air_drag, now):
+@given(st.floats(1, 60), st.floats(0, 0.5), st.floats(0, 1), st.floats(0.02, 0.15))
+def test_no_drop_is_ever_under_the_ground(speed, spread, air_drag, after_hit):
     packets = fired(speed=speed, spread=spread, air_drag=air_drag, splash=1)
     tracing.plan(packets, ground, ground)
+    now = packets["flight"].min() + after_hit
     drops = shape.drop_points(packets, now, shape.flat_curves())
-    assert drops.position[:, 2].min(initial=0) >= 0
+    assert drops.is_splash.sum() > 10
+    assert drops.position[:, 2].min() >= 0
 
 
 @given(st.lists(st.tuples(st.integers(0, 20), st.integers(0, 9)), max_size=40))

@@ -48,11 +48,13 @@ def test_drops_are_the_same_in_numpy_the_shader_and_the_nodes():
     jet = busy_jet()
     expected = shape.drop_points(packets(jet), 36 / 24, curve_table(jet))
     assert 0.2 < expected.is_splash.mean() < 0.8
-    rows = np.column_stack([expected.position, 100 * expected.radius, expected.opacity])
+    rows = np.column_stack(
+        [expected.position, 100 * expected.radius, expected.velocity, expected.opacity]
+    )
 
     dots = water_of(jet).dots
-    built = np.column_stack([dots["position"], 100 * dots["radius"], dots["ww_opacity"]])
-    assert_same_rows(built, rows, 1e-3)
+    built = [dots["position"], 100 * dots["radius"], dots["velocity"], dots["ww_opacity"]]
+    assert_same_rows(np.column_stack(built), rows, 1e-3)
 
     data = jet_drawing.upload(s.scene(), jet)
     inputs = data.values["drops"], data.values, (data.drops, data.curves)
@@ -60,10 +62,10 @@ def test_drops_are_the_same_in_numpy_the_shader_and_the_nodes():
         offscreen.evaluate(programs.DROPS, expression, *inputs)
         for expression in (
             "vec4(drop_at(index).position, 100.0 * drop_at(index).radius)",
-            "vec4(drop_at(index).opacity)",
+            "vec4(drop_at(index).velocity, drop_at(index).opacity)",
         )
     )
-    assert_same_rows(np.column_stack([place, look[:, 0]])[place[:, 3] > 0], rows, 1e-3)
+    assert_same_rows(np.column_stack([place, look])[place[:, 3] > 0], rows, 1e-3)
 
 
 def test_the_stream_is_the_same_in_numpy_the_shader_and_the_nodes():
@@ -72,16 +74,21 @@ def test_the_stream_is_the_same_in_numpy_the_shader_and_the_nodes():
     data = jet_drawing.upload(s.scene(), jet)
     packet, along = "packet_at(index / 9)", "float(index % 9) / 8.0"
     water = f"stream_at({packet}, stream_share({packet}, {along}))"
-    drawn = offscreen.evaluate(
-        programs.STREAM, f"vec4({water}.position, {water}.radius)", 9 * data.values["pieces"],
-        data.values, (data.stream, data.curves),
-    )  # fmt: skip
+    inputs = 9 * data.values["pieces"], data.values, (data.stream, data.curves)
+    drawn, motion = (
+        offscreen.evaluate(programs.STREAM, f"vec4({water}.{name}, {water}.radius)", *inputs)
+        for name in ("position", "velocity")
+    )
     assert drawn == approx(np.column_stack([expected.position, expected.radius]), abs=1e-4)
+    assert motion[:, :3] == approx(expected.velocity, abs=1e-3)
 
-    rings = water_of(jet).mesh["position"].reshape(-1, 10, 3)
+    tube = water_of(jet).mesh
+    rings = tube["position"].reshape(-1, 10, 3)
     centres = rings.mean(axis=1)
     radii = np.linalg.norm(rings - centres[:, None], axis=2).mean(axis=1)
-    gaps = KDTree(drawn).query(np.column_stack([centres, radii]))[0]
+    gaps, nearest = KDTree(drawn).query(np.column_stack([centres, radii]))
+    slips = np.linalg.norm(tube["velocity"][::10] - motion[nearest, :3], axis=1)
+    assert np.percentile(slips, 95) < 1e-3  # the ends are slowed, so that no blur overshoots
     assert len(rings) > 100
     assert np.percentile(gaps, 95) < 2e-4  # the last rings are squeezed against the wall
 
@@ -95,12 +102,14 @@ def test_flakes_are_the_same_in_numpy_the_shader_and_the_nodes(loop):
     s.scene().frame_set(77)
     row, pose = weather_at(snowfall.weather(s.scene(), snow), 77), np.array(camera.matrix_world)
     layers = [flakes_in(row, slot, 3000, pose[:3, 3], -pose[:3, 2]) for slot in range(3)]
-    rows = np.vstack([np.column_stack([f.position, 10 * f.size, f.opacity]) for f in layers])
+    rows = np.vstack(
+        [np.column_stack([f.position, 10 * f.size, f.opacity, f.velocity]) for f in layers]
+    )
     rows = rows[rows[:, 4] > 0.004]
 
     dots = renders.probe()[snow.name].dots
-    built = np.column_stack([dots["position"], 20 * dots["radius"], dots["ww_opacity"]])
-    assert_same_rows(built, rows, 1e-3)
+    built = [dots["position"], 20 * dots["radius"], dots["ww_opacity"], dots["velocity"]]
+    assert_same_rows(np.column_stack(built), rows, 1e-3)
 
     view = resources.View(*map(np.array, offscreen.matrices(camera, (16, 9))), 0)
     drawn = np.vstack(
@@ -110,10 +119,10 @@ def test_flakes_are_the_same_in_numpy_the_shader_and_the_nodes(loop):
                     offscreen.evaluate(programs.SNOW, expression, 3000, values, (roofs, roofs))
                     for expression in (
                         "vec4(flake_at(index).position, 10.0 * flake_at(index).size)",
-                        "vec4(flake_at(index).opacity)",
+                        "vec4(flake_at(index).opacity, flake_at(index).velocity)",
                     )
                 ]
-            )[:, :5]
+            )
             for values, roofs in snow_drawing.layers(s.scene(), snow, view)
         ]
     )

@@ -96,13 +96,21 @@ def sphere(diameter, location=(0, 0, 0)):
     return bpy.context.object
 
 
+def model_path(name):
+    """A model that is missing from the folder, where there is one, fails its test."""
+    if not MODELS.exists():
+        pytest.skip(f"{name} is in ../shared/models, and there is no such folder")
+    assert (MODELS / name).exists(), f"{name} is missing from ../shared/models"
+    return MODELS / name
+
+
 def model(name):
-    if not (MODELS / name).exists():
-        pytest.skip(f"{name} is not in ../shared/models")
-    if name.endswith(".stl"):
-        bpy.ops.wm.stl_import(filepath=str(MODELS / name))
-    else:
-        bpy.ops.wm.obj_import(filepath=str(MODELS / name))
+    """The first object. All that came in is selected."""
+    path, importers = (
+        model_path(name),
+        {".stl": bpy.ops.wm.stl_import, ".obj": bpy.ops.wm.obj_import},
+    )
+    importers.get(path.suffix, bpy.ops.import_scene.gltf)(filepath=str(path))
     return bpy.context.selected_objects[0]
 
 
