@@ -1,7 +1,7 @@
 """Every difference between the supported versions of Blender."""
 
+import _thread
 import atexit
-import ctypes
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -9,18 +9,19 @@ from typing import Any
 
 import bpy
 
-_LAST_KNOWN_LAYOUT = (5, 3)
+GREASE_PENCIL_TYPES = ("GPENCIL", "GREASEPENCIL")  # from 4.3, a load turns one into the other
+_MAIN_THREAD = _thread.get_ident()  # Blender imports add-ons on it
+# Settings and inputs of nodes that a later Blender added or gave another default. It sets them
+# when it opens an older file, so their values do not tell whether a user has changed them.
+UNSTEADY_IN_NODES = {
+    "Filter Width", "Subsurface Scale", "input_type", "realize_to_point_domain",
+    "subsurface_method",
+}  # fmt: skip
 
 
-class _RigidBodyCon(ctypes.Structure):
-    """The struct of that name in Blender's DNA_rigidbody_types.h."""
-
-    _fields_ = (
-        ("objects", ctypes.c_void_p * 2),
-        ("other_settings", ctypes.c_byte * 112),
-        ("motor", ctypes.c_float * 4),
-        ("physics_constraint", ctypes.c_void_p),
-    )
+def is_main_thread() -> bool:
+    """Blender's jobs call handlers from threads of their own, and which do so varies by version."""
+    return _thread.get_ident() == _MAIN_THREAD
 
 
 def fcurve_collections(user: Any) -> list[Any]:
@@ -38,11 +39,20 @@ def fcurves(user: Any) -> list[Any]:
     return [curve for collection in fcurve_collections(user) for curve in collection]
 
 
+def input_names(modifier: Any) -> list[str]:
+    return [item.name for item in _inputs(modifier)]
+
+
 def modifier_input(modifier: Any, name: str) -> Any:
     identifier = _identifier(modifier, name)
     if hasattr(modifier, "properties"):
         return getattr(modifier.properties.inputs, identifier).value
     return modifier[identifier]
+
+
+def custom_inputs(modifier: Any) -> list[tuple[str, object]]:
+    """The inputs that are custom properties. From 5.2 they are declared ones, and this is empty."""
+    return [] if hasattr(modifier, "properties") else list(modifier.items())
 
 
 def set_modifier_input(modifier: Any, name: str, value: Any) -> None:
@@ -70,31 +80,24 @@ def curve_to_mesh_takes_scale(node: Any) -> bool:
     return any(socket.identifier == "Scale" for socket in node.inputs)
 
 
+def is_steady_input(socket: bpy.types.NodeSocket) -> bool:
+    assert socket.node
+    is_radius = (socket.node.type, socket.identifier) == ("CURVE_TO_MESH", "Scale")
+    return socket.enabled and not is_radius and socket.identifier not in UNSTEADY_IN_NODES
+
+
+def steady_name(output: bpy.types.NodeSocket) -> str | int:
+    """Blender has renamed many outputs, and has put a new one first in Capture Attribute."""
+    assert output.node
+    if output.node.type == "CAPTURE_ATTRIBUTE":
+        return output.name
+    return [each for each in output.node.outputs if each.enabled].index(output)
+
+
 def import_handlers() -> list[Any]:
     """From 4.3, Blender says when data has been appended or linked."""
     handlers = getattr(bpy.app.handlers, "blend_import_post", None)
     return [] if handlers is None else [handlers]
-
-
-def disown_constraint(settings: Any) -> bool:
-    """Makes Blender forget the solver's constraint for these settings, and so never free it.
-
-    In 4.5 and later, freeing a constraint reads both its bodies. Blender frees a deleted body
-    first and tells no handler, so the constraint can never be freed safely, and no call lets go
-    of it. This costs 1.4 kB. It writes only where the struct is as expected, and returns whether.
-    """
-    if bpy.app.version[:2] > _LAST_KNOWN_LAYOUT:
-        return False
-    struct = _RigidBodyCon.from_address(settings.as_pointer())
-    ends = [obj.as_pointer() if obj else None for obj in (settings.object1, settings.object2)]
-    motor = [
-        settings.motor_lin_target_velocity, settings.motor_ang_target_velocity,
-        settings.motor_lin_max_impulse, settings.motor_ang_max_impulse,
-    ]  # fmt: skip
-    is_known = list(struct.objects) == ends and list(struct.motor) == motor
-    if is_known:
-        struct.physics_constraint = None
-    return is_known
 
 
 @cache
@@ -115,6 +118,9 @@ def exit_cleanly(unregister: Callable[[], None]) -> None:
 
 
 def _identifier(modifier: Any, name: str) -> str:
+    return str(next(item.identifier for item in _inputs(modifier) if item.name == name))
+
+
+def _inputs(modifier: Any) -> list[Any]:
     items = modifier.node_group.interface.items_tree
-    inputs = (item for item in items if getattr(item, "in_out", "") == "INPUT")
-    return str(next(item.identifier for item in inputs if item.name == name))
+    return [item for item in items if getattr(item, "in_out", "") == "INPUT"]

@@ -9,8 +9,9 @@ from bpy.app.handlers import persistent
 from . import compat
 from .physics.errors import Refusal
 from .properties.effects import Kind
-from .scene import display, rendering, roster, runtime, undo, upkeep
+from .scene import display, jobs, objects, rendering, roster, runtime, undo, upkeep
 from .scene.buoyancy import rig
+from .scene.shot import migrations, staleness
 from .viewport import drawing
 
 _TICK = 0.2  # s
@@ -93,23 +94,24 @@ def _set_running(wanted: bool) -> None:
 
 
 def _is_followed(scene: Any, depsgraph: Any) -> bool:
-    is_main = depsgraph.mode == "VIEWPORT" and depsgraph.view_layer == display.view_layer_of(scene)
-    return bool(is_main and not rendering.is_running())
+    """Renders and exporters evaluate the scene in depsgraphs of their own."""
+    return not jobs.is_rendering() and depsgraph == objects.view_layer_of(scene).depsgraph
 
 
 @persistent
 def _after_edit(scene: Any, depsgraph: Any) -> None:
-    if not upkeep.is_held() and _is_followed(scene, depsgraph):
+    if not upkeep.is_held() and jobs.may_write() and _is_followed(scene, depsgraph):
         upkeep.after_edit(scene, depsgraph)
         _set_running(roster.file_has_effects())
 
 
 @persistent
 def _before_frame(scene: Any, _: Any) -> None:
-    if rendering.is_running():
+    jobs.note_frame()
+    if jobs.is_rendering():
         rendering.before_frame(scene)
     elif upkeep.is_needed(scene):
-        upkeep.before_frame(scene, display.view_layer_of(scene).depsgraph)
+        upkeep.before_frame(scene, objects.view_layer_of(scene).depsgraph)
 
 
 @persistent
@@ -120,13 +122,14 @@ def _after_frame(scene: Any, depsgraph: Any) -> None:
 
 @persistent
 def _after_playback(scene: Any, _: Any) -> None:
-    if not rendering.is_running():
+    if jobs.may_write():
         upkeep.store_jets(scene)
 
 
 @persistent
 def _before_save(*_: Any) -> None:
-    for scene in () if rendering.is_running() else bpy.data.scenes:
+    for scene in bpy.data.scenes if jobs.may_write() else ():
+        staleness.before_save(scene)
         members = roster.roster(scene)
         if members[Kind.FLOATER] or members[Kind.JET]:
             rig.release(scene)
@@ -141,8 +144,10 @@ def _before_load(*_: Any) -> None:
 @persistent
 def _after_load(*_: Any) -> None:
     runtime.forget_all()
-    rendering.end()
+    jobs.forget_renders()
     if roster.file_has_effects():
+        for scene in bpy.data.scenes:
+            migrations.migrate(scene)
         refresh(bpy.context)
     else:
         _set_running(False)
@@ -173,7 +178,7 @@ def _before_render(scene: Any, *_: Any) -> None:
 
 @persistent
 def _after_render(*_: Any) -> None:
-    rendering.end()
+    jobs.end_render()
 
 
 def _tick() -> float:
@@ -184,9 +189,9 @@ def _tick() -> float:
         if rendering.take_unannounced(scene):
             with context.temp_override(window=window):
                 _pop_up(rendering.notice(scene))
-        if not rendering.is_running():
+        if not jobs.is_busy():
             if scene == context.scene and not upkeep.is_following(scene):
-                refresh(context)  # the add-on was enabled, or the window changed its scene
+                refresh(context)  # the add-on was enabled, the scene changed, or a drag ended
             display.sync(scene)
             if roster.roster(scene).effects:
                 undo.note_edit(scene)

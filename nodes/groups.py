@@ -7,12 +7,12 @@ from typing import Any
 
 import bpy
 
+from . import stamps
 from .builder import ROLE, Tree, Value
 
 Recipe = Callable[[Tree, dict[str, Value]], Value]
 Part = Callable[..., list[Value]]
 
-_VARIANT = "waterworks_variant"  # a custom property
 _SOCKET_TYPES = {"VALUE": "Float", "INT": "Int", "BOOLEAN": "Bool"}
 
 
@@ -20,10 +20,6 @@ def geometry_group(name: str, recipe: Recipe, variant: str = "", **inputs: str) 
     """A modifier's group. `inputs` give their socket types."""
     sockets = {"Geometry": "Geometry"} | {k.replace("_", " "): kind for k, kind in inputs.items()}
     return _group(name, variant, sockets, lambda tree, given: {"Geometry": recipe(tree, given)})
-
-
-def variant_of(group: Any) -> str:
-    return str(group.get(_VARIANT))
 
 
 def part(name: str, *outputs: str) -> Callable[[Part], Part]:
@@ -61,11 +57,10 @@ def _group(
     inputs: dict[str, str],
     recipe: Callable[[Tree, dict[str, Value]], dict[str, Value]],
 ) -> Any:
-    for known in bpy.data.node_groups:
-        if known.get(ROLE) == name and variant_of(known) == variant and known.library is None:
-            return known
+    if known := stamps.find(bpy.data.node_groups, name, variant):
+        return known
     group: Any = bpy.data.node_groups.new(f"{name} {variant}".strip(), "GeometryNodeTree")
-    group[ROLE], group[_VARIANT] = name, variant
+    group[ROLE], group[stamps.VARIANT] = name, variant
     for key, kind in inputs.items():
         group.interface.new_socket(key, socket_type=f"NodeSocket{kind}")
     tree = Tree(group)
@@ -76,4 +71,5 @@ def _group(
         )
     tree.outputs("NodeGroupOutput", *results.values())
     tree.arrange()
+    stamps.stamp(group)
     return group

@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 
 from .. import compat
+from . import stamps
 from .builder import PREFIX, ROLE, Tree, Value
 
 _WATER_IOR = 1.333
@@ -30,6 +31,15 @@ def cover_material() -> Any:
     return _material("Snow Cover", _cover, _WHITE, roughness=0.9)
 
 
+# By role.
+MATERIALS = {
+    "Jet Water": jet_material,
+    "Water": water_material,
+    "Snowflakes": snow_material,
+    "Snow Cover": cover_material,
+}
+
+
 def image_node(material: Any) -> Any:
     """The node that shows the flake image, if this is still our snow material."""
     if material is None or material.get(ROLE) != "Snowflakes" or material.node_tree is None:
@@ -40,9 +50,8 @@ def image_node(material: Any) -> Any:
 def _material(
     name: str, recipe: Callable[[Tree], Value], colour: tuple[float, ...], **solid: float
 ) -> Any:
-    for material in bpy.data.materials:
-        if material.get(ROLE) == name and material.library is None:
-            return material
+    if known := stamps.find(bpy.data.materials, name):
+        return known
     material = compat.new_node_material(name)
     material[ROLE] = name
     for setting, value in {"diffuse_color": colour, **solid}.items():
@@ -53,6 +62,7 @@ def _material(
     tree = Tree(material.node_tree)
     tree.outputs("ShaderNodeOutputMaterial", recipe(tree))
     tree.arrange()
+    stamps.stamp(material)
     return material
 
 

@@ -7,7 +7,7 @@ flake wraps, appears or vanishes while the shutter is open.
 import math
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from ..physics.snow import flakes as model
 from ..physics.snow.layers import SLOTS
@@ -15,6 +15,7 @@ from .builder import Tree, Value
 from .groups import geometry_group
 from .timeline import Row
 
+Look = Literal["Round", "Discs", "Streaks", "Image", "Object"]
 _FAINTEST = 0.004
 
 
@@ -22,13 +23,18 @@ _FAINTEST = 0.004
 class Features:
     """A tree holds the nodes of only these, which keeps it under a megabyte of the file."""
 
-    look: Literal["Round", "Discs", "Streaks", "Image", "Object"] = "Round"
+    look: Look = "Round"
     shelter: bool = False
     loop: bool = False
 
     @property
     def variant(self) -> str:
         return self.look + " Sheltered" * self.shelter + " Looped" * self.loop
+
+    @classmethod
+    def of(cls, variant: str) -> "Features":
+        look, *others = variant.split()
+        return cls(cast(Look, look), "Sheltered" in others, "Looped" in others)
 
 
 def snow_group(features: Features) -> Any:

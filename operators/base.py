@@ -4,12 +4,15 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 import bpy
+from bpy.types import Context, Object
 
 from .. import handlers
 from ..physics.errors import Refusal
 from ..properties.effects import Kind, kind_of
-from ..scene import links, objects, rendering, upkeep
+from ..scene import jobs, links, objects, upkeep
+from ..scene.buoyancy import parts
 from ..scene.roster import roster
+from ..scene.shot import migrations
 
 Need = Callable[[Any], str]  # takes the context, and says what is lacking, if anything
 
@@ -32,6 +35,7 @@ class Action(bpy.types.Operator):
     def execute(self, context: Any) -> Any:
         try:
             with upkeep.held():
+                migrations.migrate(context.scene)  # a script may have only just appended
                 self.run(context)
         except Refusal as refusal:
             self.report({"ERROR"}, str(refusal))
@@ -51,10 +55,20 @@ def active(context: Any) -> Any:
     return getattr(context, "active_object", context.view_layer.objects.active)
 
 
+def active_effect(context: Context) -> Object | None:
+    return parts.body_of(active(context)) or active(context)
+
+
 def selected_of(context: Any, kind: Kind) -> list[Any]:
-    """The selected objects of a kind, or else the active one, whose panel holds the button."""
-    found = [obj for obj in selection(context) if kind_of(obj) == kind]
-    return found or [obj for obj in [active(context)] if kind_of(obj) == kind]
+    """The selected objects of a kind, or else the active one, whose panel holds the button.
+
+    A part stands for its body.
+    """
+    for chosen in (selection(context), [active(context)]):
+        whole = dict.fromkeys(parts.body_of(obj) or obj for obj in chosen)
+        if found := [obj for obj in whole if kind_of(obj) == kind]:
+            return found
+    return []
 
 
 def an_active(kind: Kind, noun: str) -> Need:
@@ -76,7 +90,7 @@ def _an_editable_scene(context: Any) -> str:
         return f"Leave {mode} first: Waterworks needs Object Mode"
     if not objects.is_local(scene):
         return f'The scene "{scene.name}" is linked from a library'
-    if rendering.is_running():
+    if jobs.is_rendering():
         return "Wait for the render to finish"
     if name := roster(scene).too_new:
         return (

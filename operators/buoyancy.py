@@ -1,16 +1,29 @@
 """Operators for water and floating bodies."""
 
+import math
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
-from bpy.props import BoolProperty, FloatProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty
+from bpy.types import Context, Object
 
 from ..physics.errors import Refusal, quoted
 from ..properties.buoyancy import DENSITY_LIMITS
 from ..properties.effects import Kind, is_baked, kind_of
 from ..properties.fields import option, settings
-from ..scene.buoyancy import floaters, hydrostatics, keyframes, water
+from ..scene import advice, animation
+from ..scene.buoyancy import floaters, hulls, hydrostatics, keyframes, parts, placing, solver, water
 from ..scene.roster import roster
-from .base import Action, a_selected, a_selection, active, selected_of, selection
+from .base import Action, a_selected, a_selection, active, active_effect, selected_of, selection
+
+_MOST_EXAMINED = 8  # new bodies whose start is checked at once. The others' panels still tell
+_GROUPINGS = [
+    ("AUTO", "Auto", "One body of meshes that cut into each other or descend from a selected mesh"),
+    ("ONE", "One Body", "One body of all that is selected"),
+    ("EACH", "Each", "A body of each mesh"),
+]
 
 
 def _some_water(context: Any) -> str:
@@ -20,6 +33,16 @@ def _some_water(context: Any) -> str:
 
 def _an_active_object(context: Any) -> str:
     return "" if active(context) else "Select a mesh first"
+
+
+def _an_active_body(context: Context) -> str:
+    body = active_effect(context)
+    is_body = body and kind_of(body) == Kind.FLOATER and not hulls.problem_with(body)
+    return "" if is_body else "Select a floating body first"
+
+
+def _a_selection_or_body(context: Context) -> str:
+    return _an_active_body(context) and a_selection(context)
 
 
 def _a_live_shot(context: Any) -> str:
@@ -61,8 +84,36 @@ class MatchRender(Action):
         water.match_render(roster(context.scene)[Kind.WATER])
 
 
+class _Floating(Action):
+    """What the operators that make bodies share."""
+
+    def make_bodies(
+        self,
+        context: Context,
+        selected: list[Object],
+        how: str,
+        make: Callable[[floaters.Plan], dict[Object, str]],
+    ) -> None:
+        scene = context.scene
+        assert scene
+        involved = (each for obj in selected for each in (obj, *parts.ancestors(obj)))
+        has_moved = any(map(animation.is_simulated, involved)) or parts.in_cycles(scene, selected)
+        with solver.at_start(scene) if has_moved else nullcontext():
+            planned = floaters.plan(context, selected, how)
+            kept = make(planned)
+        if others := [obj.name for obj in planned.passed_over]:
+            self.report({"WARNING"}, f"Left as they were, as they cannot float: {quoted(others)}")
+        for obj, cause in kept.items():
+            text = f'"{obj.name}" keeps its origin, as {cause} depends on it, and turns about that'
+            self.report({"WARNING"}, text)
+        placing.reconsider()
+        for body in planned.bodies[:_MOST_EXAMINED]:
+            for each in advice.on_start(scene, body.leader):
+                self.report({"WARNING"}, f"{each.text}. Its panel has {each.label}")
+
+
 @settings
-class MakeFloat(Action):
+class MakeFloat(_Floating):
     """Make the selected meshes rigid bodies that float or sink by their shape and mass"""
 
     bl_idname = "waterworks.make_float"
@@ -79,17 +130,60 @@ class MakeFloat(Action):
     keep_origin: bool = option(
         BoolProperty, "Keep Origin", "Leave the origin where it is, as the centre of mass"
     )
+    parts: str = option(EnumProperty, "Parts", "Which meshes make one body", items=_GROUPINGS)
 
     def run(self, context: Any) -> None:
-        selected = selection(context)
-        meshes = [
-            obj
-            for obj in selected
-            if obj.type == "MESH" and kind_of(obj) in (Kind.NONE, Kind.FLOATER)
-        ]
-        floaters.make_float(context, meshes or selected, self.density, self.mass, self.keep_origin)
-        if others := [obj.name for obj in selected if obj not in meshes]:
-            self.report({"WARNING"}, f"Left as they were, as they cannot float: {quoted(others)}")
+        if not (math.isfinite(self.density) and math.isfinite(self.mass)):
+            raise Refusal("The density and the mass must be numbers")
+        values = {"density": self.density, "mass": self.mass, "keep_origin": self.keep_origin}
+        make = partial(floaters.make_float, context, settings=values)
+        self.make_bodies(context, selection(context), self.parts, make)
+
+
+@settings
+class FloatAsPlaced(_Floating):
+    """Make the selection float, with the mass and balance at which it rests just where it stands"""
+
+    bl_idname = "waterworks.float_as_placed"
+    bl_label = "Float As Placed"
+    needs = (_some_water, _a_selection_or_body)
+
+    parts: str = option(EnumProperty, "Parts", "Which meshes make one body", items=_GROUPINGS)
+
+    def run(self, context: Any) -> None:
+        selected = selection(context) or selected_of(context, Kind.FLOATER)
+        self.make_bodies(context, selected, self.parts, partial(placing.float_as_placed, context))
+
+
+class MakeOneBody(_Floating):
+    """Make the bodies that this one starts inside, or that hang under it, one body with it"""
+
+    bl_idname = "waterworks.make_one_body"
+    bl_label = "Make One Body"
+    needs = (_an_active_body,)
+
+    def run(self, context: Any) -> None:
+        body = active_effect(context)
+        assert body
+        others = placing.tangled_with(context.scene, body)
+        if not others:
+            raise Refusal(f'"{body.name}" starts inside no body that could move with it')
+        make = partial(floaters.make_float, context, settings={})
+        self.make_bodies(context, [body, *others], "ONE", make)
+
+
+class MoveApart(Action):
+    """Move this body and those that it starts inside just clear of each other"""
+
+    bl_idname = "waterworks.move_apart"
+    bl_label = "Move Apart"
+    needs = (_an_active_body,)
+
+    def run(self, context: Any) -> None:
+        body = active_effect(context)
+        assert body
+        with solver.at_start(context.scene, stay=True):
+            placing.move_apart(context.scene, body)
 
 
 class Settle(Action):
@@ -100,12 +194,7 @@ class Settle(Action):
     needs = (a_selected(Kind.FLOATER, "a floating body"), _some_water, _a_live_shot)
 
     def run(self, context: Any) -> None:
-        bodies = selected_of(context, Kind.FLOATER)
-        sunk = hydrostatics.settle(context.scene, bodies)
-        message = f"{quoted(sunk)} cannot settle: too heavy to float, or not over any water"
-        if len(sunk) == len(bodies):
-            raise Refusal(message)
-        if sunk:
+        if message := hydrostatics.settle(context.scene, selected_of(context, Kind.FLOATER)):
             self.report({"WARNING"}, message)
 
 

@@ -41,7 +41,7 @@ class Fire(Action):
 
 @settings
 class AimAt(Action):
-    """Turn the nozzle so that its stream lands on the middle of another object"""
+    """Turn the nozzle so that its stream lands on another object"""
 
     bl_idname = "waterworks.aim_at"
     bl_label = "Aim At"
@@ -68,4 +68,4 @@ class AimAt(Action):
         if target is None:
             lacking = f'There is no object "{self.target}"' if self.target else "Choose a target"
             raise Refusal(f'{lacking} for "{nozzle.name}" to aim at')
-        aiming.aim_at(context.scene, nozzle, target, self.high)
+        aiming.aim_at(context.scene, context.evaluated_depsgraph_get(), nozzle, target, self.high)

@@ -9,12 +9,12 @@ from bpy.props import EnumProperty
 
 from .. import handlers
 from ..physics.errors import Refusal
-from ..properties.effects import is_baked, kind_of, settings_of
+from ..properties.effects import Kind, effect, is_baked, kind_of, settings_of
 from ..properties.fields import option, settings
 from ..properties.presets import PRESETS
-from ..scene import advice, bake, links, objects, removal
+from ..scene import advice, bake, blocks, links, objects, removal
 from ..scene.roster import roster
-from .base import Action, active, selected_of, selection
+from .base import Action, active, active_effect, selected_of, selection
 
 _WORK_A_TICK = 0.1  # s between two chances to redraw, and to notice Esc
 
@@ -28,7 +28,7 @@ def _a_selected_effect(context: Any) -> str:
 
 
 def _an_effect_with_presets(context: Any) -> str:
-    return "" if kind_of(active(context)) in PRESETS else "Select an effect first"
+    return "" if kind_of(active_effect(context)) in PRESETS else "Select an effect first"
 
 
 def _restore_bake() -> None:
@@ -53,7 +53,7 @@ class ApplyPreset(Action):
     )  # fmt: skip
 
     def run(self, context: Any) -> None:
-        kind = kind_of(active(context))
+        kind = kind_of(active_effect(context))
         if self.preset not in PRESETS[kind]:
             known = ", ".join(PRESETS[kind])
             raise Refusal(f'"{active(context).name}" takes these presets only: {known}')
@@ -151,6 +151,19 @@ class EnableColliders(Action):
 
     def run(self, context: Any) -> None:
         advice.enable_colliders(context.scene)
+
+
+class ResetNodes(Action):
+    """Give the effect Waterworks' own nodes again. Your edited ones stay in the file"""
+
+    bl_idname = "waterworks.reset_nodes"
+    bl_label = "Reset Nodes"
+    needs = (_a_selected_effect,)
+
+    def run(self, context: Any) -> None:
+        for obj in removal.with_effects(selection(context)):
+            objects.require_local(obj)
+            blocks.reset_nodes((kind_of(obj) == Kind.JET and effect(obj).jet.stream) or obj)
 
 
 class Remove(Action):

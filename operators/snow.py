@@ -4,6 +4,7 @@ from typing import Any
 
 from bpy.props import EnumProperty, FloatProperty
 
+from ..physics.errors import quoted
 from ..physics.snow.crystals import CRYSTALS
 from ..properties.effects import Kind, effect
 from ..properties.fields import option, settings
@@ -63,7 +64,8 @@ class AddSnowCover(Action):
     )  # fmt: skip
 
     def run(self, context: Any) -> None:
-        cover.add_cover(context, selection(context), self.depth, self.detail)
+        if bare := cover.add_cover(context, selection(context), self.depth, self.detail):
+            self.report({"INFO"}, f"No snow settles on {quoted(bare)}")
 
 
 class UpdateSnowCover(Action):

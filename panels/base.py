@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import bpy
 
+from ..operators.base import active_effect
 from ..properties.effects import Kind, kind_of, settings_of
 from ..properties.presets import PRESETS
 from ..scene import advice
@@ -21,13 +22,13 @@ class Sidebar(bpy.types.Panel):
 
 
 class EffectPanel(Sidebar):
-    """Shows for the active object, if that is of its kind."""
+    """Shows for the active object, if that is of its kind or a part of one that is."""
 
     kind: ClassVar[Kind]
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return kind_of(context.object) == cls.kind and not roster(context.scene).too_new
+        return kind_of(active_effect(context)) == cls.kind and not roster(context.scene).too_new
 
     def draw_header_preset(self, context: Any) -> None:
         if self.kind in PRESETS:
@@ -38,9 +39,10 @@ class EffectPanel(Sidebar):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         layout.use_property_split = True
-        for each in advice.on_effect(context.scene, context.object):
+        obj = active_effect(context)
+        for each in advice.on_effect(context.scene, obj):
             draw_advice(layout, context, each)
-        self.draw_settings(layout, context.object, settings_of(context.object))
+        self.draw_settings(layout, obj, settings_of(obj))
         layout.operator("waterworks.remove", icon="X")
 
     def draw_settings(self, layout: Any, obj: Any, group: Any) -> None:
@@ -80,3 +82,5 @@ def draw_advice(layout: Any, context: Any, each: advice.Advice) -> None:
     button = box.operator(each.operator, text=each.label)
     for name, value in each.arguments:
         setattr(button, name, value)
+    if each.other_operator:
+        box.operator(each.other_operator)

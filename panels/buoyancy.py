@@ -2,8 +2,10 @@
 
 from typing import Any
 
+import bpy
+
 from ..properties.effects import Kind
-from ..scene.buoyancy import water
+from ..scene.buoyancy import parts, water
 from .base import EffectPanel, fields, material_slot
 
 
@@ -32,6 +34,9 @@ class FloaterPanel(EffectPanel):
     kind = Kind.FLOATER
 
     def draw_settings(self, layout: Any, obj: Any, group: Any) -> None:
+        if own := parts.of(bpy.context.scene, obj):
+            count = f"{len(own)} parts" if own[1:] else "1 part"
+            layout.label(text=f"{obj.name} and {count}", icon="OUTLINER", translate=False)
         row = layout.row()
         row.active = not group.mass
         row.prop(group, "density")

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ..operators.base import active_effect
 from ..properties.effects import kind_of
 from ..properties.presets import PRESETS
 
@@ -12,6 +13,7 @@ EFFECT_BUTTONS = (
     (("add_jet", "MOD_FLUIDSIM"), ("add_snow", "FREEZE")),
     (("add_water", "MOD_OCEAN"), ("make_float", "RIGID_BODY")),
     (("make_water", "MOD_WAVE"), ("add_snow_cover", "MOD_SHRINKWRAP")),
+    (("float_as_placed", "SNAP_FACE"),),
 )
 
 
@@ -34,7 +36,7 @@ class PresetMenu(bpy.types.Menu):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        for identifier, (label, _) in PRESETS.get(kind_of(context.object), {}).items():
+        for identifier, (label, _) in PRESETS.get(kind_of(active_effect(context)), {}).items():
             layout.operator("waterworks.apply_preset", text=label).preset = identifier
 
 

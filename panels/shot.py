@@ -5,6 +5,7 @@ from typing import Any
 from ..properties.effects import shot
 from ..scene import advice, bake, rendering
 from ..scene.roster import roster
+from ..scene.shot import staleness
 from ..viewport import resources
 from .base import Sidebar, draw_advice, paragraph
 from .menus import EFFECT_BUTTONS
@@ -12,7 +13,6 @@ from .menus import EFFECT_BUTTONS
 _STATUS = {
     bake.Status.LIVE: ("Live. Bake before you render an animation", "PLAY"),
     bake.Status.BAKED: ("Baked", "CHECKMARK"),
-    bake.Status.STALE: ("Stale: the scene has changed since the bake", "ERROR"),
 }
 
 
@@ -46,7 +46,8 @@ class BakePanel(Sidebar):
         layout: Any = self.layout
         scene = context.scene
         status = bake.status(scene)
-        paragraph(layout, context, *_STATUS[status])
+        said = _STATUS.get(status) or (f"Stale: {staleness.cause(scene)}", "ERROR")
+        paragraph(layout, context, *said)
         row = layout.row(align=True)
         row.scale_y = 1.2
         row.operator("waterworks.bake", icon="FILE_CACHE")

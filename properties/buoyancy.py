@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, IntProperty
+from bpy.props import BoolProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
 from ..physics.buoyancy.hull import MAX_RESOLUTION
 from .fields import count, number, readout, settings, stored, toggle, vector
@@ -107,4 +107,16 @@ class FloaterProperties(bpy.types.PropertyGroup):
     up: int = stored(IntProperty, default=2)  # the axis that a hold opens along; see lattice.py
     accepted_resolution: int = stored(IntProperty, default=DEFAULT_RESOLUTION)
     applied_mass: float = stored(FloatProperty)  # what we last gave the rigid body
+    applied_shape: str = stored(StringProperty)  # likewise; empty if the user chose it
     owns_rigid_body: bool = stored(BoolProperty)
+    former_body: str = stored(StringProperty)  # JSON: what Make Float changed in the user's own
+
+
+@settings
+class PartProperties(bpy.types.PropertyGroup):
+    """What Make Float did to an object so that it moves with a body, or apart from one."""
+
+    is_part: bool = stored(BoolProperty)  # it adds to the shape of the body above it
+    has_new_parent: bool = stored(BoolProperty)
+    former_parent: bpy.types.Object | None = stored(PointerProperty, type=bpy.types.Object)
+    left_solver: bool = stored(BoolProperty)  # its own rigid body is out of the world

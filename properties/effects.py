@@ -7,13 +7,11 @@ from typing import Any, cast
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
-from .buoyancy import FloaterProperties, WaterProperties
+from ..stored_format import FORMAT_VERSION
+from .buoyancy import FloaterProperties, PartProperties, WaterProperties
 from .fields import settings, stored, toggle
 from .jet import JetProperties
 from .snow import CoverProperties, SnowProperties
-
-# Of all stored data: properties, mesh attributes, node trees and helpers. See docs/architecture.md.
-FORMAT_VERSION = 1
 
 
 class Kind(StrEnum):
@@ -28,9 +26,12 @@ class Kind(StrEnum):
     STREAM = "STREAM"  # the helper that holds a jet's packets
     MOTOR = "MOTOR"  # helpers of the force rig
     ANCHOR = "ANCHOR"
+    PIECE = "PIECE"  # of a concave body's collision shape
 
 
 EFFECTS = (Kind.JET, Kind.WATER, Kind.FLOATER, Kind.SNOW, Kind.COVER)
+HELPERS = (Kind.STREAM, Kind.MOTOR, Kind.ANCHOR, Kind.PIECE)
+_EMPTIES = (Kind.JET, Kind.MOTOR)  # all others are meshes
 
 
 # Telling a stale bake needs the scene, a layer above this one, which adds itself here.
@@ -50,6 +51,7 @@ class ObjectProperties(bpy.types.PropertyGroup):
     floater: FloaterProperties = stored(PointerProperty, type=FloaterProperties)
     snow: SnowProperties = stored(PointerProperty, type=SnowProperties)
     cover: CoverProperties = stored(PointerProperty, type=CoverProperties)
+    part: PartProperties = stored(PointerProperty, type=PartProperties)
 
 
 @settings
@@ -63,7 +65,11 @@ class SceneProperties(bpy.types.PropertyGroup):
     bake_digest: str = stored(StringProperty)  # of what the bake was made from; empty if live
     owns_rigid_world: bool = stored(BoolProperty)
     owns_rigid_bake: bool = stored(BoolProperty)
-    retired: Any = stored(PointerProperty, type=bpy.types.Collection)  # see buoyancy/rig.py
+    retired: Any = stored(PointerProperty, type=bpy.types.Collection)  # see buoyancy/motors.py
+    # The user's own collection of constraints, while the rig's stands in for it.
+    former_constraints: bpy.types.Collection | None = stored(
+        PointerProperty, type=bpy.types.Collection
+    )
 
 
 def effect(obj: Any) -> ObjectProperties:
@@ -78,7 +84,8 @@ def kind_of(obj: Any) -> Kind:
     """Reading `obj.waterworks` would add it to an object that has none, so this asks first."""
     if obj is None or not obj.is_property_set("waterworks"):
         return Kind.NONE
-    return Kind(obj.waterworks.kind or "NONE")
+    kind = Kind(obj.waterworks.kind or "NONE")
+    return kind if obj.type == "MESH" or kind in _EMPTIES else Kind.NONE  # it has been converted
 
 
 def settings_of(obj: Any) -> Any:

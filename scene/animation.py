@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from mathutils import Euler, Matrix, Quaternion
+from bpy.types import Object
+from mathutils import Euler, Matrix, Quaternion, Vector
 
 from .. import compat
 from ..physics.arrays import Array
+from ..properties.effects import effect
 
 TRANSFORM_PATHS = ("location", "rotation_", "scale", "delta_")
 # Modifiers whose result can change with time, although nothing on their object is keyed.
@@ -107,8 +109,29 @@ def pose_at(obj: Any, frame: float) -> Matrix | None:
     return parent and parent @ obj.matrix_parent_inverse @ basis
 
 
+def parent_pose(obj: Object) -> Matrix:
+    """What its own channels are relative to."""
+    return obj.parent.matrix_world @ obj.matrix_parent_inverse if obj.parent else Matrix()
+
+
+def delta_turn(obj: Object) -> Quaternion:
+    if obj.rotation_mode == "QUATERNION":
+        return obj.delta_rotation_quaternion.normalized()
+    if obj.rotation_mode == "AXIS_ANGLE":  # which has no delta that can be set
+        return Quaternion()
+    return Euler(obj.delta_rotation_euler[:], obj.rotation_mode).to_quaternion()
+
+
+def sets_pose(obj: Object) -> bool:
+    """Whether keys, drivers or constraints place it."""
+    return bool(obj.constraints) or any(p.startswith(TRANSFORM_PATHS) for p in animated_paths(obj))
+
+
 def is_simulated(obj: Any) -> bool:
-    return bool(obj.rigid_body and obj.rigid_body.type == "ACTIVE")
+    is_active = obj.rigid_body and obj.rigid_body.type == "ACTIVE"
+    return bool(
+        is_active and not (obj.is_property_set("waterworks") and effect(obj).part.left_solver)
+    )
 
 
 def may_move(obj: Any) -> bool:
@@ -127,14 +150,16 @@ def _basis_at(obj: Any, frame: float) -> Matrix | None:
     curves = curves_under(obj, TRANSFORM_PATHS)
     if not curves:
         return obj.matrix_basis.copy()
-    is_offset = any(obj.delta_location) or any(obj.delta_rotation_euler)
     names = ("location", "rotation_euler", "rotation_quaternion", "scale")
     channels = {name: list(getattr(obj, name)) for name in names}
     for curve in curves:
-        if is_offset or obj.rotation_mode == "AXIS_ANGLE" or curve.data_path not in channels:
+        if obj.rotation_mode == "AXIS_ANGLE" or curve.data_path not in channels:
             return None
         channels[curve.data_path][curve.array_index] = curve.evaluate(frame)
     rotation: Any = Quaternion(channels["rotation_quaternion"]).normalized()
     if obj.rotation_mode != "QUATERNION":
         rotation = Euler(channels["rotation_euler"], obj.rotation_mode)
-    return Matrix.LocRotScale(channels["location"], rotation, channels["scale"])
+    if any((turn := delta_turn(obj))[1:]):
+        rotation = turn.to_matrix() @ rotation.to_matrix()
+    location, scale = Vector(channels["location"]), Vector(channels["scale"])
+    return Matrix.LocRotScale(location + obj.delta_location, rotation, scale * obj.delta_scale)

@@ -5,14 +5,16 @@ from enum import Enum
 from typing import Any
 
 import bpy
+from bpy.types import Object, Scene, ViewLayer
 
 from ..physics.errors import Refusal
 from ..properties.effects import Kind, effect, is_baked, kind_of, settings_of, shot
-from . import animation, digest, objects, stage, timelines, upkeep
+from . import animation, jobs, objects, timelines, upkeep, visibility
 from .buoyancy import simulation, solver, water
 from .jet import playback, storage
 from .jet.curves import curve_table
 from .roster import roster
+from .shot import migrations, sources, staleness
 from .snow import snowfall
 
 MAX_FRAMES = 100_000
@@ -27,29 +29,34 @@ class Status(Enum):
 def status(scene: Any) -> Status:
     if not is_baked(scene):
         return Status.LIVE
-    world = scene.rigidbody_world
-    was_freed = shot(scene).owns_rigid_bake and not (world and world.point_cache.is_baked)
-    is_current = shot(scene).bake_digest == digest.of_scene(scene) and not was_freed
-    return Status.BAKED if is_current else Status.STALE
+    return Status.STALE if staleness.cause(scene) else Status.BAKED
 
 
 def status_now(scene: Any) -> str:
     """For scripts, whose last edits may not have been evaluated yet."""
-    digest.reconsider(scene)
+    scene = scene.original
+    if is_baked(scene) and jobs.may_write() and scene == bpy.context.scene:
+        objects.view_layer_of(scene).update()
+    staleness.read_afresh(scene)
     return status(scene).value
 
 
 def bake(context: Any) -> Generator[float, None, None]:
     """Yields its progress after each frame. Closed early, it leaves the shot live."""
     scene, view_layer = context.scene, context.view_layer
-    _check(scene)
+    _check(scene, view_layer)
     shown = scene.frame_current, scene.frame_subframe
     free_bake(scene)
-    world = scene.rigidbody_world if simulation.rigged_bodies(scene) else None
+    sources.forget()
+    found = sources.find(scene, view_layer, None)
+    # The user's own bodies count too if the water meets them: unbaked, a farm would not move them.
+    is_ours = found.has_world and scene.rigidbody_world.enabled and not solver.is_users_bake(scene)
+    world = scene.rigidbody_world if is_ours else None
     first = min(scene.frame_start, world.point_cache.frame_start) if world else scene.frame_start
     last = scene.frame_end + 1  # the last frame's shutter reaches toward the next
     if world:
-        world.point_cache.frame_end = max(world.point_cache.frame_end, last)
+        if simulation.rigged_bodies(scene):
+            world.point_cache.frame_end = max(world.point_cache.frame_end, last)
         solver.outdate(scene)
     members = roster(scene)
     tabled = [obj for obj in members.effects if _has_timeline(obj)]
@@ -58,22 +65,23 @@ def bake(context: Any) -> Generator[float, None, None]:
         scene.frame_set(first)
         for obj in members[Kind.JET]:
             playback.forget(obj)
-        for frame in range(first, last + 1):
-            scene.frame_set(frame)
-            for obj, rows in samples.items():
-                rows.append(_sample(scene, obj))
-            yield (frame - first + 1) / (last - first + 1)
-        _store(scene, first, samples)
-        if world:
-            _bake_rigid_bodies(scene, view_layer)
+        with staleness.watching(scene, found):
+            for frame in range(first, last + 1):
+                scene.frame_set(frame)
+                for obj, rows in samples.items():
+                    rows.append(_sample(scene, obj))
+                yield (frame - first + 1) / (last - first + 1)
+            _store(scene, first, samples)
+            if world:
+                _bake_rigid_bodies(scene, view_layer)
+            staleness.vouch(scene, view_layer)
     finally:
         scene.frame_set(shown[0], subframe=shown[1])
-    digest.reconsider(scene)
-    shot(scene).bake_digest = digest.of_scene(scene)
 
 
 def free_bake(scene: Any) -> None:
-    members, world = roster(scene), scene.rigidbody_world
+    """A bake of the rigid body world that the user made with Blender's own buttons stays."""
+    members = roster(scene)
     for obj in members[Kind.JET]:
         stream = effect(obj).jet.stream
         if storage.is_baked(stream) and objects.is_writable(stream):
@@ -81,12 +89,10 @@ def free_bake(scene: Any) -> None:
             playback.forget(obj)
     for obj in filter(_has_timeline, members.effects):
         timelines.drop_samples(obj)
-    is_ours = shot(scene).owns_rigid_bake or simulation.rigged_bodies(scene)
-    if world and world.point_cache.is_baked and is_ours:
-        with objects.in_context(scene=scene, point_cache=world.point_cache):
-            bpy.ops.ptcache.free_bake()
-        solver.outdate(scene)
-    shot(scene).bake_digest, shot(scene).owns_rigid_bake = "", False
+    if shot(scene).owns_rigid_bake:
+        solver.free_bake(scene)
+    staleness.drop(scene)
+    migrations.migrate(scene)  # which the bake has held back
 
 
 def unready(scene: Any, frame: int, jets_are_stored: bool) -> list[str]:
@@ -103,19 +109,39 @@ def unready(scene: Any, frame: int, jets_are_stored: bool) -> list[str]:
     return [obj.name for obj in late]
 
 
-def _check(scene: Any) -> None:
+def _check(scene: Scene, view_layer: ViewLayer) -> None:
     frames = scene.frame_end - scene.frame_start + 1
     if frames > MAX_FRAMES:
         raise Refusal(f"The scene has {frames:,} frames, and a bake takes at most {MAX_FRAMES:,}")
-    members, shown = roster(scene), stage.enabled(scene.collection, "hide_viewport")
+    members, shown = roster(scene), visibility.evaluated(view_layer)
     if members[Kind.SNOW] and scene.camera is None:
         raise Refusal(snowfall.NO_CAMERA)
-    for obj in members[Kind.JET] + members[Kind.FLOATER]:
-        if obj not in shown and not obj.hide_render and animation.may_move(obj):
-            raise Refusal(f'"{obj.name}" is disabled in viewports, so its motion cannot be baked')
+    for obj in members.effects + members.parts:
+        is_blinking = "hide_viewport" in animation.animated_paths(obj)
+        if (obj not in shown or is_blinking) and _must_be_evaluated(scene, obj):
+            is_excluded = obj.name not in view_layer.objects
+            state = "excluded from the view layer" if is_excluded else "disabled in viewports"
+            raise Refusal(f'"{obj.name}" is {state}, so it cannot be baked. Enable it first')
     for obj in members[Kind.JET]:
-        if not storage.is_baked(effect(obj).jet.stream):
+        stream = effect(obj).jet.stream
+        if not storage.is_baked(stream):
             objects.require_local(obj)
+        if stream and stream.mode == "EDIT":
+            raise Refusal(f'"{stream.name}" is in Edit Mode')
+
+
+def _must_be_evaluated(scene: Scene, obj: Object) -> bool:
+    """Whether a bake needs more of it than its settings and their keys."""
+    members, kind = roster(scene), kind_of(obj)
+    if kind == Kind.JET:
+        is_felt = not obj.hide_render or obj in simulation.pushing_jets(scene)
+        return is_felt and bool(obj.animation_data or animation.may_move(obj))
+    if kind == Kind.WATER and (members[Kind.JET] or members[Kind.FLOATER]):
+        is_placed = water.is_generated(obj) and animation.pose_at(obj, 0) is not None
+        return not is_placed or bool(timelines.driven_names(obj))
+    if kind in (Kind.FLOATER, Kind.NONE):
+        return not obj.hide_render
+    return bool(timelines.driven_names(obj))
 
 
 def _has_timeline(obj: Any) -> bool:

@@ -6,6 +6,7 @@ A modifier's switch covers all viewports, so while one of them renders, all show
 from typing import Any
 
 import bpy
+from bpy.types import Object, SpaceView3D, ViewLayer
 
 from ..properties.effects import Kind, kind_of, shot
 from . import objects
@@ -17,16 +18,20 @@ from .snow import snowfall
 _applied: Cache[bool] = Cache()  # by object; a switch that the user flips after that is theirs
 
 
-def view_layer_of(scene: Any) -> Any:
-    """The one whose evaluation Waterworks follows."""
-    context = bpy.context
-    return context.view_layer if context.scene == scene else scene.view_layers[0]
-
-
 def is_drawn(obj: Any) -> bool:
     """By the shaders."""
     modifier = _modifier(obj)
     return bool(modifier and not modifier.show_viewport)
+
+
+def is_visible(obj: Object, view_layer: ViewLayer, viewport: SpaceView3D | None = None) -> bool:
+    """A viewport that hides empties hides nozzles, and not their water."""
+    if obj.visible_get(view_layer=view_layer, viewport=viewport):
+        return True
+    if viewport is None or kind_of(obj) != Kind.JET or viewport.show_object_viewport_empty:
+        return False
+    is_isolated = viewport.local_view and not obj.local_view_get(viewport)
+    return obj.visible_get(view_layer=view_layer, viewport=None) and not is_isolated
 
 
 def sync(scene: Any) -> None:
@@ -35,8 +40,8 @@ def sync(scene: Any) -> None:
     wanted = bool(effects) and (shot(scene).show_geometry or _is_rendered_in_a_viewport(scene))
     for obj in effects:
         modifier = _modifier(obj)
-        if modifier and _applied.get(obj.session_uid) != wanted:
-            _applied[obj.session_uid] = wanted
+        if modifier and _applied.get(modifier.id_data.session_uid) != wanted:
+            _applied[modifier.id_data.session_uid] = wanted
             if objects.is_local(modifier.id_data):
                 objects.assign(modifier, "show_viewport", wanted)
             if wanted and kind_of(obj) == Kind.JET:

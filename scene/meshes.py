@@ -5,18 +5,33 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from bpy.types import Mesh
 from mathutils.bvhtree import BVHTree
 
 from ..nodes.builder import PREFIX
 from ..nodes.keep_out import SURFACE
+from ..physics import surface
 from ..physics.arrays import Array
 
 
 class Geometry:
     """A copy of a mesh's triangles, in its own space. It stays valid whatever Blender frees."""
 
-    def __init__(self, vertices: Array, triangles: Array) -> None:
+    def __init__(self, vertices: Array, triangles: Array, loops: Array | None = None) -> None:
         self.vertices, self.triangles = vertices, triangles
+        self._loops = loops  # for each triangle, its three among the corners of all polygons
+
+    @cached_property
+    def tidy(self) -> "Geometry":
+        """Without loose vertices, and with one face for each pair of twins."""
+        faces = np.arange(len(self.triangles))
+        if self._loops is not None and len(faces):
+            a, b, c = self._loops.T
+            passed = np.maximum.accumulate(np.maximum(np.maximum(a, b), c))
+            faces[1:] = np.cumsum(np.minimum(np.minimum(a, b), c)[1:] > passed[:-1])
+        vertices, triangles = surface.tidy(self.vertices, self.triangles, faces)
+        is_same = len(vertices) == len(self.vertices) and len(triangles) == len(self.triangles)
+        return Geometry(*((self.vertices, self.triangles) if is_same else (vertices, triangles)))
 
     @cached_property
     def digest(self) -> int:
@@ -28,6 +43,13 @@ class Geometry:
         axes = self.vertices.T
         return np.array([[axis.min() for axis in axes], [axis.max() for axis in axes]], float)
 
+    def bounds_under(self, matrix: Array) -> Array:
+        """(2, 3): a box round its own box, once `matrix` has moved that."""
+        low, high = self.bounds
+        centre = matrix[:3, :3] @ (low + high) / 2 + matrix[:3, 3]
+        reach = abs(matrix[:3, :3]) @ (high - low) / 2 + 1e-4
+        return np.array([centre - reach, centre + reach])
+
     @cached_property
     def tree(self) -> Any:
         polygons: Any = self.triangles.tolist()
@@ -35,8 +57,8 @@ class Geometry:
 
 
 def read_geometry(evaluated: Any) -> Geometry:
-    """Of an evaluated mesh object. Water that is cut away inside boats is read whole."""
-    if not evaluated.data.is_editmode:
+    """Of an evaluated mesh, curve or text. Water that is cut away inside boats is read whole."""
+    if evaluated.type == "MESH" and not evaluated.data.is_editmode:
         return _read(evaluated.data)
     try:
         return _read(evaluated.to_mesh())
@@ -51,7 +73,7 @@ def read_vertices(mesh: Any) -> Array:
 
 
 def _read(mesh: Any) -> Geometry:
-    if len(mesh.polygons) == 0:
+    if mesh is None or len(mesh.polygons) == 0:
         return Geometry(np.zeros((1, 3), np.float32), np.empty((0, 3), np.intc))
     attributes = mesh.attributes
     vertices = _values(attributes.get(SURFACE) or attributes["position"])
@@ -60,7 +82,11 @@ def _read(mesh: Any) -> Geometry:
     mesh.loop_triangles.foreach_get("loops", corners.ravel())
     corner_vertices = np.empty(len(mesh.loops), np.intc)
     attributes[".corner_vert"].data.foreach_get("value", corner_vertices)
-    return Geometry(vertices, corner_vertices.take(corners))
+    return Geometry(vertices, corner_vertices.take(corners), corners)
+
+
+def has_attribute(mesh: Mesh, name: str) -> bool:
+    return PREFIX + name in mesh.attributes
 
 
 def read_attribute(mesh: Any, name: str) -> Array:

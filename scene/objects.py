@@ -1,13 +1,14 @@
 """The objects, modifiers and collections that effects are made of."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from contextlib import nullcontext
 from typing import Any
 
 import bpy
+from bpy.types import Material, NodesModifier, Object, Scene, ViewLayer
 
 from .. import compat
 from ..nodes.builder import ROLE
-from ..nodes.groups import variant_of
 from ..physics.errors import Refusal
 from ..properties.effects import Kind, mark
 from . import links
@@ -30,6 +31,12 @@ def is_shared(block: Any, among: int = 1) -> bool:
 def require_local(obj: Any) -> None:
     if not (is_local(obj) and is_local(obj.data)):
         raise Refusal(f'"{obj.name}" is linked from a library. Make it local first')
+
+
+def a_type(obj: Object) -> str:
+    """As in "a camera" or "an empty"."""
+    noun = obj.type.lower().replace("_", " ")
+    return f"an {noun}" if noun[0] in "aeiou" else f"a {noun}"
 
 
 def new_mesh_effect(name: str, kind: Kind, group: Any, material: Any) -> Any:
@@ -77,15 +84,20 @@ def find_modifier(obj: Any, role: str) -> Any:
     return None
 
 
-def use_variant(modifier: Any, variant: str, make_group: Callable[[], Any]) -> None:
-    if variant_of(modifier.node_group) != variant:
-        modifier.node_group = make_group()
-        purge_unused()
-
-
 def set_inputs(modifier: Any, **values: Any) -> None:
-    for name, value in values.items():
-        compat.set_modifier_input(modifier, name.replace("_", " "), value)
+    """An input that the user has taken out of the group is passed over."""
+    names = compat.input_names(modifier)
+    for key, value in values.items():
+        if (name := key.replace("_", " ")) in names:
+            compat.set_modifier_input(modifier, name, value)
+
+
+def swap_input(modifier: NodesModifier, old: Material, new: Material) -> None:
+    if (
+        "Material" in compat.input_names(modifier)
+        and compat.modifier_input(modifier, "Material") == old
+    ):
+        set_inputs(modifier, Material=new)
 
 
 def first_material(obj: Any) -> Any:
@@ -94,8 +106,17 @@ def first_material(obj: Any) -> Any:
 
 
 def in_context(**members: Any) -> Any:
-    """For Blender's operators and updates, which act on whatever the context holds."""
-    return bpy.context.temp_override(**members)
+    """For Blender's operators and updates, which act on whatever the context holds.
+
+    A job shares the main thread's context, and changing it from there crashes that thread.
+    """
+    return bpy.context.temp_override(**members) if compat.is_main_thread() else nullcontext()
+
+
+def view_layer_of(scene: Scene) -> ViewLayer:
+    """The one whose evaluation Waterworks follows."""
+    context = bpy.context
+    return (context.scene == scene and context.view_layer) or scene.view_layers[0]
 
 
 def assign(owner: Any, name: str, value: Any) -> None:
@@ -117,16 +138,18 @@ def helper_collection(current: Any, name: str, members: Iterable[Any]) -> Any:
     return collection
 
 
+def hand_over(obj: Object) -> None:
+    """Makes an object that we added a plain one of the user's."""
+    obj.property_unset("waterworks")
+    obj.hide_select = False
+    obj.lock_location = obj.lock_rotation = obj.lock_scale = (False,) * 3  # type: ignore[assignment]
+    for modifier in obj.modifiers:
+        if ROLE in (getattr(modifier, "node_group", None) or ()):
+            modifier.show_viewport = True  # as no shader draws it any more
+
+
 def delete(objects: Iterable[Any]) -> None:
     objects = list(objects)
     meshes = {obj.data for obj in objects if obj.data}
     bpy.data.batch_remove(objects)
     bpy.data.batch_remove([mesh for mesh in meshes if mesh.users == 0])
-
-
-def purge_unused() -> None:
-    """Drops our node groups, materials, images and collections once nothing uses them."""
-    data: Any = bpy.data
-    for blocks in (data.collections, data.node_groups, data.materials, data.images):
-        while unused := [block for block in blocks if ROLE in block and block.users == 0]:
-            data.batch_remove(unused)  # which frees the groups within them

@@ -4,52 +4,38 @@ In the interface nothing may be written then, so a frame that needs a bake gets 
 background there is only one thread, and jets are brought to each frame as far as can be known.
 """
 
-from dataclasses import dataclass
 from typing import Any
 
 import bpy
 
 from ..physics.errors import quoted
 from ..properties.effects import Kind, effect
-from . import bake, upkeep
+from . import bake, jobs, upkeep
 from .jet import playback, storage
 from .roster import roster
 from .runtime import Cache
 
-
-@dataclass
-class _Render:
-    frame: int  # that the scene was at when the render began
-
-
-_renders: list[_Render] = []
 _notices: Cache[str] = Cache()  # by scene: what was wrong with its last render
 _unannounced: Cache[bool] = Cache()
 
 
-def is_running() -> bool:
-    return bool(_renders)
-
-
 def begin(scene: Any) -> None:
-    _renders[:] = [_Render(scene.frame_current)]
-    _notices.pop(scene.session_uid, None)
-
-
-def end() -> None:
-    _renders.clear()
+    if not jobs.is_rendering():
+        _notices.clear()
+    jobs.begin_render(scene)
 
 
 def before_frame(scene: Any) -> None:
     frame = scene.frame_current
-    if scene.frame_subframe or not _renders:
+    if scene.frame_subframe:
         return
     if bpy.app.background:
         for obj in roster(scene)[Kind.JET]:
             if not storage.is_baked(effect(obj).jet.stream):
                 playback.foresee(scene, obj, frame)
         upkeep.store_jets(scene)
-    names = bake.unready(scene, frame, bpy.app.background or frame == _renders[0].frame)
+    is_stored = bpy.app.background or frame == jobs.frame_before_render(scene)
+    names = bake.unready(scene, frame, is_stored)
     if names and scene.session_uid not in _notices:
         listed = quoted(names)
         _notices[scene.session_uid] = f"Bake first: frame {frame} renders wrongly for {listed}"

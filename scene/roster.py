@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..properties.effects import EFFECTS, Kind, is_from_newer_release, kind_of
+from ..properties.effects import EFFECTS, Kind, effect, is_from_newer_release, kind_of
 from .runtime import Cache
 
 
@@ -18,17 +18,20 @@ class Roster:
         for obj in [] if self.too_new else ours:
             self._members[kind_of(obj)].append(obj)
         self.effects = [obj for kind in EFFECTS for obj in self._members[kind]]
+        self.parts = [obj for obj in self[Kind.NONE] if effect(obj).part.is_part]
+        self.marked = self.effects + self[Kind.STREAM] + self.parts
+        self._types = [obj.type for obj in self.marked]
 
     def __getitem__(self, kind: Kind) -> list[Any]:
         return self._members[kind]
 
     def is_current(self, scene: Any) -> bool:
-        """A script can add or delete objects and go straight on to another frame."""
+        """A script can add, convert or delete objects and go straight on to another frame."""
         try:
-            uids = [obj.session_uid for obj in self.effects + self[Kind.STREAM]]
+            types = [obj.type for obj in self.marked]
         except ReferenceError:
             return False
-        return all(uids) and len(scene.objects) == self._count
+        return types == self._types and len(scene.objects) == self._count
 
 
 _rosters: Cache[Roster] = Cache()

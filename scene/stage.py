@@ -8,18 +8,19 @@ from weakref import WeakValueDictionary
 
 import bpy
 import numpy as np
+from bpy.types import Object, Scene
 
 from ..physics.arrays import Array
 from ..physics.buoyancy.waves import WaveSurface
 from ..physics.jet.packets import SOLID, WATER
-from ..properties.effects import Kind, kind_of
-from . import animation, units
+from ..properties.effects import HELPERS, Kind, kind_of
+from . import animation, tangibility, units, visibility
 from .buoyancy import water
 from .meshes import Geometry, read_geometry
 from .roster import roster
 from .runtime import Cache
 
-_NEVER_HIT = (Kind.STREAM, Kind.SNOW, Kind.MOTOR, Kind.ANCHOR)
+_NEVER_HIT = (Kind.SNOW, *HELPERS)
 _SQUARE = Geometry(
     np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]], np.float32) / 2,
     np.array([[0, 1, 2], [0, 2, 3]], np.intc),
@@ -47,11 +48,10 @@ class Collider:
     @cached_property
     def bounds(self) -> Array:
         """(2, 3), in world space."""
-        low, high = self.geometry.bounds
-        centre = self.matrix[:3, :3] @ (low + high) / 2 + self.matrix[:3, 3]
-        reach = abs(self.matrix[:3, :3]) @ (high - low) / 2 + 1e-4
-        reach[2] += self.waves.orbits[:, 2].sum() if self.waves else 0
-        return np.array([centre - reach, centre + reach])
+        bounds = self.geometry.bounds_under(self.matrix)
+        if self.waves:
+            bounds[:, 2] += self.waves.orbits[:, 2].sum() * np.array([-1, 1])
+        return bounds
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +72,8 @@ class _Watch:
     has_seen_motion: bool = False
     owners: dict[int, frozenset[int]] = field(default_factory=dict)  # by collection; 0 is none
     stages: dict[int, tuple[object, Stage]] = field(default_factory=dict)
+    blinking: dict[Object, bool] | None = None  # whether each was hidden in renders
+    instances: dict[int, list[Collider]] | None = None  # by owner
 
 
 _watches: Cache[_Watch] = Cache()
@@ -93,13 +95,18 @@ def follow(scene: Any, depsgraph: Any) -> None:
                 if update.is_updated_geometry:
                     reshaped.add(original.session_uid)
     count = len(depsgraph.object_instances)
+    if moved and watch.frame != scene.frame_current:
+        keyed = visibility.blinking(scene) if watch.blinking is None else watch.blinking
+        if watch.blinking != (hidden := {obj: obj.hide_render for obj in keyed}):
+            watch.blinking = hidden
+            watch.owners.clear()
     if is_new or moved or count != watch.instance_count:
         if count != watch.instance_count:
             watch.owners.clear()
         solids = _scan(depsgraph, watch.solids, moved, reshaped)
         if solids != watch.solids:
             watch.has_seen_motion = not is_new and watch.frame != scene.frame_current
-            watch.solids = solids
+            watch.solids, watch.instances = solids, None
     watch.instance_count, watch.frame = count, scene.frame_current
 
 
@@ -107,6 +114,18 @@ def reconsider(scene: Any) -> None:
     """After an edit, which may have changed what is in a collection or enabled in renders."""
     if scene.session_uid in _watches:
         _watches[scene.session_uid].owners.clear()
+        _watches[scene.session_uid].blinking = None
+
+
+def instances_by_owner(scene: Scene) -> dict[int, list[Collider]]:
+    """Empty in a scene whose colliders are not followed."""
+    watch = _watches.get(scene.session_uid) or _Watch()
+    if watch.instances is None:
+        watch.instances = {}
+        for key, solid in watch.solids.items():
+            if len(key) > 1:
+                watch.instances.setdefault(solid.owner, []).append(solid)
+    return watch.instances
 
 
 def has_seen_motion(scene: Any) -> bool:
@@ -132,17 +151,16 @@ def stop_following(scene: Any) -> None:
     _watches.pop(scene.session_uid, None)
 
 
-def enabled(collection: Any, switch: str) -> set[Any]:
-    """The objects that `switch`, hide_render or hide_viewport, leaves on."""
-    children = (child for child in collection.children if not getattr(child, switch))
-    found = {obj for obj in collection.objects if not getattr(obj, switch)}
-    return found.union(*(enabled(child, switch) for child in children))
-
-
 def candidates(scene: Any, collection: Any) -> list[Any]:
     """The objects of `collection`, or without one, those of the scene that renders show."""
-    found = set(collection.all_objects) if collection else enabled(scene.collection, "hide_render")
-    return [obj for obj in found if kind_of(obj) not in _NEVER_HIT]
+    found = collection.all_objects if collection else visibility.rendered(scene)
+    return [obj for obj in found if can_be_hit(scene, obj, is_named=bool(collection))]
+
+
+def can_be_hit(scene: Scene, obj: Object, is_named: bool) -> bool:
+    if kind_of(obj) in _NEVER_HIT or not has_surface(obj) or tangibility.is_fog(obj):
+        return False
+    return is_named or not tangibility.is_only_scenery(scene, obj)
 
 
 def stage_for(scene: Any, collection: Any, frame: float | None = None) -> Stage:
@@ -154,7 +172,7 @@ def stage_for(scene: Any, collection: Any, frame: float | None = None) -> Stage:
     owners = watch.owners[uid]
     frame = units.current_frame(scene) if frame is None else frame
     waters = [
-        (obj, water.wave_timeline(scene, obj), obj.matrix_world.copy())
+        (obj, water.wave_timeline(scene, obj), visibility.pose_of(scene, obj).copy())
         for obj in roster(scene)[Kind.WATER]
         if obj.session_uid in owners and water.is_generated(obj)
     ]
@@ -191,6 +209,7 @@ def _scan(
 ) -> dict[Key, Collider]:
     solids = {}
     read: dict[int, Geometry] = {}  # by the address of the evaluated mesh
+    is_intangible: dict[int, bool] = {}  # by the object that is instanced
     for instance in depsgraph.object_instances:
         obj = instance.object
         if obj.type != "MESH" or not instance.show_self:
@@ -204,6 +223,11 @@ def _scan(
             continue
         if kind_of(owner) in _NEVER_HIT or water.is_generated(owner):
             continue
+        if instance.is_instance:  # which `candidates` knows only by its owner
+            if source not in is_intangible:
+                is_intangible[source] = tangibility.is_intangible_instance(obj.original, owner)
+            if is_intangible[source]:
+                continue
         if old and uid not in reshaped and source not in reshaped:
             geometry = old.geometry
         else:

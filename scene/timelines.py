@@ -4,17 +4,19 @@ The nodes read only the mesh, so water and snow are right at any frame without t
 are sampled straight from their curves. What only playing can tell is sampled by a bake.
 """
 
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from bpy.types import Object
 
 from ..physics.arrays import Array
 from ..physics.timeline import Timeline
 from ..properties.effects import kind_of, settings_of
 from . import animation, objects, units
-from .meshes import write_attribute
+from .meshes import has_attribute, read_attribute, write_attribute
 from .runtime import Cache
 
 _SAMPLES = "waterworks_samples"  # a custom property of the mesh
@@ -74,11 +76,20 @@ def write(obj: Any) -> None:
     if entry.written_to == mesh.session_uid:
         return
     mesh.vertices.add(max(timeline.rows - len(mesh.vertices), 0))
-    header = {"first_frame": np.array([timeline.first_frame]), "rows": np.array([timeline.rows])}
-    for name, column in (timeline.columns | header).items():
+    for name, column in _table(timeline).items():
         write_attribute(mesh, name, column)
     mesh.update_tag()
     entry.written_to = mesh.session_uid
+
+
+def check(obj: Object) -> None:
+    """After an edit of the mesh, which may have merged, deleted or reordered the table's rows."""
+    entry = _entries.get(obj.session_uid)
+    if entry and objects.is_writable(obj):
+        for name, column in _table(entry.timeline).items():
+            held = read_attribute(obj.data, name) if has_attribute(obj.data, name) else column[:0]  # type: ignore[arg-type]
+            if not np.array_equal(held[: len(column)], column, equal_nan=True):
+                entry.written_to = 0
 
 
 def rewrite(obj: Any) -> None:
@@ -88,11 +99,20 @@ def rewrite(obj: Any) -> None:
 
 def driven_names(obj: Any) -> list[str]:
     prefix = prefix_of(obj)
-    return [p.removeprefix(prefix) for p in animation.driven_paths(obj) if p.startswith(prefix)]
+    names = (p.removeprefix(prefix) for p in animation.driven_paths(obj) if p.startswith(prefix))
+    return [name for name in names if name in settings_of(obj).bl_rna.properties]
 
 
 def has_samples(obj: Any, name: str = "first_frame") -> bool:
     return name in obj.data.get(_SAMPLES, ())
+
+
+def samples_digest(obj: Object) -> int:
+    """Of the driven settings. Snow drops its samples of the camera when it sees that move."""
+    samples = obj.data.get(_SAMPLES, {}) if obj.data else {}
+    names = sorted(set(driven_names(obj)) & set(samples.keys()))
+    values = [list(axis) for name in names for axis in samples[name]]
+    return zlib.crc32(repr((samples.get("first_frame"), values)).encode())
 
 
 def store_samples(obj: Any, first_frame: int, rows: list[dict[str, Any]]) -> None:
@@ -110,6 +130,11 @@ def drop_samples(obj: Any, names: Sequence[str] = ()) -> None:
             obj.data[_SAMPLES].pop(name, None)
         if not names:
             del obj.data[_SAMPLES]
+
+
+def _table(timeline: Timeline) -> dict[str, Array]:
+    header = {"first_frame": np.array([timeline.first_frame]), "rows": np.array([timeline.rows])}
+    return timeline.columns | header
 
 
 def _sampled(samples: Any, name: str, frames: Array) -> Array:

@@ -14,7 +14,7 @@ import bpy
 
 from ..properties.effects import Kind, effect, shot
 from . import links, objects
-from .buoyancy import motors
+from .buoyancy import collision, motors
 from .roster import file_has_effects, roster
 
 _EDITS = "waterworks_edits"  # a custom property
@@ -29,7 +29,7 @@ def note_edit(scene: Any) -> None:
     owners = [effect(obj) for kind in kinds for obj in members[kind]]
     blocks: list[Any] = [*bpy.data.collections, *bpy.data.materials]
     ours = [block for block in blocks if objects.ROLE in block]
-    for owner in (shot(scene), *owners, *ours, *motors.parts(scene)):
+    for owner in (shot(scene), *owners, *ours, *motors.parts(scene), *collision.pieces(scene)):
         if owner is not None and objects.is_local(owner.id_data):
             owner[_EDITS] = (owner.get(_EDITS, 0) + 1) % 1_000_000
 

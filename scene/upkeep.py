@@ -5,18 +5,33 @@ from contextlib import contextmanager
 from typing import Any
 
 import bpy
+from bpy.types import ID, Depsgraph, Scene
 
 from ..properties.effects import Kind, effect, kind_of
-from . import animation, digest, display, objects, runtime, stage, undo
-from .buoyancy import boats, floaters, hulls, motors, simulation, solver, water
+from . import animation, blocks, custody, display, jobs, objects, runtime, stage, tangibility, undo
+from .buoyancy import (
+    boats,
+    collision,
+    floaters,
+    hulls,
+    motors,
+    parts,
+    placing,
+    simulation,
+    solver,
+    water,
+)  # fmt: skip
 from .jet import nozzles, playback
 from .roster import Roster, last_roster, rescan, roster
+from .shot import migrations, sources, staleness
 from .snow import cover, snowfall
 
 _SYNCS = {
     Kind.JET: nozzles.sync, Kind.WATER: water.sync, Kind.SNOW: snowfall.sync, Kind.COVER: cover.sync
 }  # fmt: skip
 _repaired: runtime.Cache[Roster] = runtime.Cache()  # the roster that helpers were last made for
+_unmeasured: runtime.Cache[bool] = runtime.Cache()  # by scene: hulls wait for a drag to end
+_measured_parts: runtime.Cache[list[int]] = runtime.Cache()  # by body, their `session_uid`s
 _holds: list[None] = []
 
 
@@ -40,7 +55,9 @@ def is_needed(scene: Any) -> bool:
 
 
 def is_following(scene: Any) -> bool:
-    """False for a scene with effects that has had no upkeep since it was loaded."""
+    """False for a scene with effects that has had no upkeep since it was loaded, or is owed some."""
+    if scene.session_uid in _unmeasured and not jobs.is_dragging():
+        return False
     return scene.session_uid in _repaired or not roster(scene).effects
 
 
@@ -48,11 +65,14 @@ def refresh(scene: Any, depsgraph: Any) -> None:
     """Brings everything up to date, with no word of what has changed."""
     rescan(scene)
     stage.stop_following(scene)
+    tangibility.reconsider()
     _after_edit(scene, depsgraph, None)
 
 
 def after_edit(scene: Any, depsgraph: Any) -> None:
     known = last_roster(scene)
+    if depsgraph.id_type_updated("MATERIAL") or depsgraph.id_type_updated("NODETREE"):
+        tangibility.reconsider()
     if (
         known is None
         or depsgraph.id_type_updated("SCENE")
@@ -65,13 +85,17 @@ def after_edit(scene: Any, depsgraph: Any) -> None:
         updates = [update.id.original for update in depsgraph.updates]
         _after_edit(scene, depsgraph, updates)
     elif not roster(scene).too_new:
-        motors.drop_strays(scene)
-        motors.sweep(scene)
+        with held():
+            collision.repair(scene)
+            motors.drop_strays(scene)
+            motors.sweep(scene)
 
 
 def after_setting(scene: Any, obj: Any) -> None:
     """What a script may read back before anything evaluates the scene."""
-    digest.reconsider(scene)
+    sources.forget([obj])
+    staleness.reconsider(scene)
+    placing.reconsider()
     _repaired.pop(scene.session_uid, None)
     if isinstance(obj, bpy.types.Scene):
         display.sync(obj)
@@ -84,12 +108,25 @@ def after_setting(scene: Any, obj: Any) -> None:
 
 
 def before_frame(scene: Any, depsgraph: Any) -> None:
+    """In a job, only the motors are written to."""
+    solver.notice_freed_bake(scene)
+    if jobs.may_write():
+        _prepare_frame(scene)
     members = roster(scene)
+    if members[Kind.FLOATER] or members[Kind.JET]:
+        simulation.before_frame(scene, depsgraph)
+
+
+def _prepare_frame(scene: Scene) -> None:
+    members = roster(scene)
+    if members[Kind.FLOATER] and scene.rigidbody_world and objects.is_local(scene):
+        solver.cover_frame_range(scene)
     is_unsafe = scene.rigidbody_world and not motors.is_safe(scene)
     # Scripts can edit and then change frame, with no evaluation between the two.
     is_starting = simulation.is_starting(scene)
     if _repaired.get(scene.session_uid) is not members or is_unsafe or is_starting:
         with held():
+            custody.review(scene, None)
             _repair(scene)
             if is_starting:
                 motors.sweep(scene, is_starting)
@@ -97,8 +134,6 @@ def before_frame(scene: Any, depsgraph: Any) -> None:
     for kind in (Kind.WATER, Kind.SNOW, Kind.COVER):
         for obj in members[kind]:
             _SYNCS[kind](scene, obj)
-    if members[Kind.FLOATER] or members[Kind.JET]:
-        simulation.before_frame(scene, depsgraph)
 
 
 def after_frame(scene: Any, depsgraph: Any) -> None:
@@ -107,13 +142,15 @@ def after_frame(scene: Any, depsgraph: Any) -> None:
     if not scene.frame_subframe:
         world = scene.rigidbody_world
         if world and scene.frame_current <= world.point_cache.frame_start:
-            _measure(members[Kind.FLOATER], depsgraph, _updated_objects(depsgraph))
+            _measure(scene, depsgraph, _updated_objects(depsgraph))
         simulation.after_frame(scene)
-        for obj in members[Kind.SNOW]:
+        for obj in members[Kind.SNOW] if jobs.may_write() else ():
             snowfall.check_baked_camera(scene, obj)
             snowfall.sync(scene, obj)
+    staleness.after_frame(scene, depsgraph)
     _visit_jets(scene)
-    motors.sweep(scene)
+    if jobs.may_write():
+        motors.sweep(scene)
 
 
 def store_jets(scene: Any) -> None:
@@ -128,12 +165,18 @@ def is_playing() -> bool:
 
 
 def _after_edit(scene: Any, depsgraph: Any, updates: list[Any] | None) -> None:
-    members = roster(scene)
-    digest.reconsider(scene)
+    updated = None if updates is None else set(updates)
+    sources.forget(updates)
+    staleness.reconsider(scene)
     stage.reconsider(scene)
     simulation.reconsider(scene)
+    placing.reconsider()
+    with held():
+        solver.notice_freed_bake(scene)
+        custody.review(scene, updated)
+    members = roster(scene)
     _follow(scene, depsgraph)
-    _measure(members[Kind.FLOATER], depsgraph, None if updates is None else set(updates))
+    _measure(scene, depsgraph, updated)
     simulation.check_inputs(scene)
     if updates and _changes_motion(scene, updates):
         for obj in members[Kind.JET]:
@@ -169,10 +212,21 @@ def _updated_objects(depsgraph: Any) -> set[Any]:
     return {update.id.original for update in depsgraph.updates}
 
 
-def _measure(bodies: list[Any], depsgraph: Any, updated: set[Any] | None) -> None:
-    for obj in bodies:
-        if obj.mode != "EDIT" and (updated is None or obj in updated or not hulls.is_measured(obj)):
-            hulls.refresh(obj, depsgraph)
+def _measure(scene: Scene, depsgraph: Depsgraph, updated: set[ID] | None) -> None:
+    """Measuring a ship takes most of a second, which is too long for each step of a drag."""
+    if updated is not None and jobs.may_write() and jobs.is_dragging():
+        _unmeasured[scene.session_uid] = True
+        return
+    updated = None if _unmeasured.pop(scene.session_uid, False) else updated
+    by_body = parts.by_body(scene)
+    for obj in roster(scene)[Kind.FLOATER]:
+        own = by_body.get(obj, [])
+        uids = [part.session_uid for part in own]
+        is_known = hulls.is_measured(obj) and _measured_parts.get(obj.session_uid) == uids
+        is_due = updated is None or not is_known or not updated.isdisjoint([obj, *own])
+        if is_due and all(each.mode != "EDIT" for each in (obj, *own)):
+            hulls.refresh(obj, own, depsgraph)
+            _measured_parts[obj.session_uid] = uids
 
 
 def _repair(scene: Any) -> None:
@@ -180,9 +234,15 @@ def _repair(scene: Any) -> None:
     if not objects.is_local(scene) or roster(scene).too_new:
         _repaired[scene.session_uid] = roster(scene)
         return
+    migrations.migrate(scene)
     changed = nozzles.repair(scene)
     changed |= floaters.join_world(scene)
+    parts.repair(scene)
+    is_baked = scene.rigidbody_world and scene.rigidbody_world.point_cache.is_baked
+    changed |= collision.repair(scene, may_rebuild=not is_baked)
     bodies = simulation.rigged_bodies(scene)
+    if solver.is_users_bake(scene) and not motors.parts(scene):  # which a new anchor would spoil
+        bodies = []
     changed |= motors.repair(scene, bodies)
     motors.drop_strays(scene)
     if bodies:
@@ -195,7 +255,7 @@ def _repair(scene: Any) -> None:
         snowfall.repair(scene, obj)
     if changed:
         simulation.reconsider(scene)
-        objects.purge_unused()
+        blocks.purge_unused()
         runtime.forget_except(
             {block.session_uid for block in (*bpy.data.objects, *bpy.data.scenes)}
         )
@@ -208,7 +268,7 @@ def _visit_jets(scene: Any) -> None:
         playback.visit(scene, obj, playing)
         modifier = nozzles.stream_modifier(obj)
         # Playback draws from the pool, so the mesh can wait until it stops.
-        if modifier and (modifier.show_viewport or not playing):
+        if modifier and (modifier.show_viewport or (jobs.may_write() and not playing)):
             playback.store(obj)
 
 

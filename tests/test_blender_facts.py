@@ -6,9 +6,8 @@ import pytest
 from pytest import approx
 
 from support import scenes as s
-from waterworks import compat
 from waterworks.physics.buoyancy import rotations
-from waterworks.scene.buoyancy import motors, rig, solver
+from waterworks.scene.buoyancy import guard, motors, rig, solver
 from waterworks.scene.meshes import read_geometry
 
 SHAPES = ["BOX", "SPHERE", "CYLINDER", "CONVEX_HULL", "MESH"]
@@ -59,9 +58,9 @@ def test_quiet_writes_keep_the_cache():
 
 
 def test_a_disowned_motor_no_longer_reaches_the_solver():
-    """Pins the struct that `compat.disown_constraint` writes to."""
+    """Pins the struct that `guard.disown` writes to."""
     body = pushed((3, 0, 0), (0, 0, 0), 3)
-    assert all(compat.disown_constraint(m.rigid_body_constraint) for m in motors.all_in(s.scene()))
+    assert all(guard.disown(m.rigid_body_constraint) for m in motors.all_in(s.scene()))
     rig.release(s.scene())
     s.play(13, first=5)
     assert s.position(body)[0] == approx(travel(12), rel=1e-3)

@@ -269,7 +269,7 @@ def test_unit_scale_changes_nothing():
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda: s.sheet(2, name="Bad", rotation_euler=(1, 1, 0)), "flat"),
+        (lambda: s.sheet(2, (9, 0, 0), "Bad", rotation_euler=(1, 1, 0)), "flat"),
         (lambda: s.mesh("Bad", [], []), "no faces"),
         (lambda: s.box((1, 1, math.nan), name="Bad"), "NaN"),
         (lambda: s.box((1, 1, 1), name="Bad", scale=(1, 0, 1)), "flat"),

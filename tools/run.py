@@ -50,6 +50,7 @@ def main() -> int:
     if chosen.command in ("test", "stress"):
         # A use after free then crashes at once. Under 128, freed counts read as large ones.
         variables |= {"MALLOC_PERTURB_": "17", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+        variables["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin, and starve other workers
     if chosen.command == "lint":
         scripts, variables["PYTHONPATH"] = environment.for_linters(), str(SOURCE_COPY)
         lines = [[str(scripts / name), *rest] for name, *rest in LINTERS]

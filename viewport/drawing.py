@@ -9,7 +9,7 @@ import gpu
 import numpy as np
 
 from ..properties.effects import Kind, settings_of
-from ..scene import display
+from ..scene import display, objects
 from ..scene.roster import roster
 from . import jet, overlays, resources, snow
 
@@ -18,7 +18,7 @@ _DRAWERS = {Kind.JET: jet.draw, Kind.SNOW: snow.draw}
 
 def draw(scene: Any, view_matrix: Any, projection_matrix: Any) -> None:
     """Draws the scene's jets and snow into the bound framebuffer, tested against its depth."""
-    view_layer = display.view_layer_of(scene)
+    view_layer = objects.view_layer_of(scene)
     view_layer.update()  # a script's last settings may not have been evaluated yet
     _draw_effects(scene, view_matrix, projection_matrix, view_layer=view_layer)
 
@@ -43,7 +43,7 @@ def _draw_effects(scene: Any, view_matrix: Any, projection_matrix: Any, **where:
     with _blending("LESS_EQUAL"):
         for kind, drawer in _DRAWERS.items():
             for obj in roster(scene)[kind]:
-                if display.is_drawn(obj) and obj.visible_get(**where):
+                if display.is_drawn(obj) and display.is_visible(obj, **where):
                     drawer(scene, obj, view)
 
 

@@ -1,8 +1,10 @@
 """A mesh as the water meets it: voxels for its volume, and panels for its skin."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Array, cross, dot, unit
 from ..errors import Refusal
@@ -10,6 +12,8 @@ from . import lattice
 
 MAX_RESOLUTION = 32
 _LATTICE_ACROSS = 80  # fine cells along each edge of a cube
+_MOST_CELLS = 1_200_000  # of a lattice that is refined for a hull under tall masts
+_SLENDER = 0.08  # share of the widest cross-section, below which one is of a mast or a spar
 _MIN_VOXELS_ACROSS = 3
 _FLATTEST = 1e-5  # thickness over length, below which float32 vertices are noise
 _MIN_OPENING = 0.15  # share of the deck plan that must be open for a hull to count as a boat
@@ -40,8 +44,25 @@ class Hull:
     normals: Array  # (panels, 3), outward
     entrained: Array  # (panels,) depth of the water that moves with each panel
     bounds: Array  # (2, 3)
+    bulk: Array  # (2, 3): the bounds without masts, spars and sails
     # For an open boat, a coarse bool lattice over `bounds`: the cells that it keeps dry.
     hold: Array | None
+    closed: Array  # as coarse: the solid cells that have a face above them
+
+    @cached_property
+    def inertia(self) -> Array:
+        """(3,) for each kilogram, of a uniform solid of this shape, about its middle."""
+        share = self.voxels.measure / self.voxels.measure.sum()
+        offsets = self.voxels.centre - share @ self.voxels.centre
+        squares = share @ (offsets**2 + self.voxels.covariance[:, :3])
+        return squares.sum() - squares
+
+    def shifted(self, shift: Array) -> "Hull":
+        return replace(
+            self, centroid=self.centroid + shift, bounds=self.bounds + shift, bulk=self.bulk + shift,
+            voxels=replace(self.voxels, centre=self.voxels.centre + shift),
+            panels=replace(self.panels, centre=self.panels.centre + shift),
+        )  # fmt: skip
 
     @property
     def displacement(self) -> float:
@@ -58,28 +79,53 @@ class _Skin:
     normal: Array  # (n, 3) of the true surface
 
 
+class _Survey:
+    """A mesh on a lattice of `fine` cells along each edge of a voxel."""
+
+    def __init__(self, corners: Array, bounds: Array, counts: Array, fine: int, up: int) -> None:
+        self.counts, self.fine = counts, fine
+        self.cell = (bounds[1] - bounds[0]) / (counts * fine)
+        self.origin = bounds[0] - self.cell  # one empty cell all round
+        shape = tuple(counts * fine + 2)
+        in_cells = (corners - self.origin[:, None]) / self.cell[:, None]
+        self.crossings = [lattice.find_crossings(in_cells, shape, axis) for axis in range(3)]
+        self.interior = lattice.find_interior(self.crossings, shape)
+        self.dry = lattice.find_dry(self.crossings, self.interior.solid, up)
+        if not self.dry.any():
+            raise Refusal("it encloses no volume")
+        if not self.interior.is_clean:
+            pockets = lattice.find_pockets(self.crossings, self.dry, up)
+            self.dry[pockets] = self.interior.solid[pockets] = False
+
+    def find_bulk(self) -> Array:
+        """(2, 3)"""
+        sections = (self.dry.sum(axis=others) for others in ((1, 2), (0, 2), (0, 1)))
+        ends = [np.flatnonzero(each > _SLENDER * each.max())[[0, -1]] for each in sections]
+        return self.origin + (np.transpose(ends) + np.array([[0], [1]])) * self.cell
+
+
 def build_hull(vertices: Array, triangles: Array, resolution: int, up: int = 2) -> Hull:
-    """About `resolution`³ voxels fill the bounds. `up` is the way that a hold opens."""
+    """About `resolution`³ voxels fill the bulk. `up` is the way that a hold opens."""
     corners = _checked_corners(vertices, triangles, resolution)
     bounds = np.array([corners.min(axis=(0, 2)), corners.max(axis=(0, 2))])
     size = bounds[1] - bounds[0]
     if size.min() <= _FLATTEST * size.max():
         raise Refusal("it is flat, so it has no volume")
 
-    # The square root gives a long hull more voxels along it, yet enough across it to roll well.
-    stretch = np.sqrt(size / np.prod(size) ** (1 / 3))
-    counts = np.clip(np.rint(resolution * stretch), _MIN_VOXELS_ACROSS, 3 * resolution).astype(int)
     fine = max(3, _LATTICE_ACROSS // resolution)
-    cell = size / (counts * fine)
-    origin = bounds[0] - cell  # one empty cell all round
-    shape = tuple(counts * fine + 2)
-
-    in_cells = (corners - origin[:, None]) / cell[:, None]
-    crossings = [lattice.find_crossings(in_cells, shape, axis) for axis in range(3)]
-    interior = lattice.find_interior(crossings, shape)
-    dry = lattice.find_dry(crossings, interior.solid, up)
-    if not dry.any():
-        raise Refusal("it encloses no volume")
+    survey = _Survey(corners, bounds, _voxel_counts(size, resolution), fine, up)
+    bulk = survey.find_bulk()
+    girth = np.ptp(bulk, axis=0)
+    if girth.prod() > size.prod() / 3:
+        bulk = bounds
+    else:  # most of the voxels would go to the air round the masts
+        counts = _voxel_counts(girth, resolution) * size / girth
+        counts = np.ceil(counts * min(1, np.cbrt(_MOST_CELLS / 27 / counts.prod()))).astype(int)
+        fine = int(np.clip(np.cbrt(_MOST_CELLS / counts.prod()), 3, fine))
+        survey = _Survey(corners, bounds, counts, fine, up)
+    counts, cell, origin = survey.counts, survey.cell, survey.origin
+    crossings, interior, dry = survey.crossings, survey.interior, survey.dry
+    under_sky = lattice.open_to_sky(crossings[up % 3], dry, up)
 
     skins = [_find_skin(dry, crossings[axis], corners, axis) for axis in range(3)]
     voxels = _gather_voxels(_filled_share(dry, skins), counts, fine, bounds[0], cell)
@@ -96,8 +142,20 @@ def build_hull(vertices: Array, triangles: Array, resolution: int, up: int = 2) 
         normals=normals,
         entrained=normals**2 @ [_entrained_depth(dry, cell, axis) for axis in range(3)],
         bounds=bounds,
-        hold=_find_hold(crossings[up % 3], dry, up),
+        bulk=bulk,
+        hold=_coarse(dry) if _has_hold(under_sky, dry, np.ptp(bulk, axis=0) / cell, up) else None,
+        closed=_coarse(interior.solid & ~under_sky),
     )
+
+
+def _voxel_counts(size: Array, resolution: int) -> Array:
+    # The square root gives a long hull more voxels along it, yet enough across it to roll well.
+    stretch = np.sqrt(size / np.prod(size) ** (1 / 3))
+    return np.clip(np.rint(resolution * stretch), _MIN_VOXELS_ACROSS, 3 * resolution).astype(int)
+
+
+def _coarse(cells: Array) -> Array:
+    return cells[2:-1:2, 2:-1:2, 2:-1:2].copy()
 
 
 def _checked_corners(vertices: Array, triangles: Array, resolution: int) -> Array:
@@ -219,16 +277,20 @@ def _gather_panels(
 
 
 def _entrained_depth(dry: Array, cell: Array, axis: int) -> float:
-    outline = dry.any(axis=axis)
+    outline = _without_strands(dry.any(axis=axis))
     width, height = np.delete(cell, axis)
     perimeter = np.diff(outline, axis=0).sum() * height + np.diff(outline, axis=1).sum() * width
     return float(_ENTRAINED_DEPTH * outline.sum() * width * height / perimeter)
 
 
-def _find_hold(crossed: lattice.Crossings, dry: Array, up: int) -> Array | None:
+def _without_strands(outline: Array) -> Array:
+    """Masts and ropes, under three cells wide, would add much perimeter and move no water."""
+    core = sliding_window_view(outline, (3, 3)).all(axis=(2, 3))
+    return sliding_window_view(np.pad(core, 2), (3, 3)).any(axis=(2, 3)) if core.any() else outline
+
+
+def _has_hold(under_sky: Array, dry: Array, bulk_cells: Array, up: int) -> bool:
     """A hold must be open, and deep: rain would also gather in a dent."""
-    open_depth = lattice.open_to_sky(crossed, dry, up).sum(axis=up % 3)
-    opening = np.count_nonzero(open_depth > 0.15 * dry.shape[up % 3])
-    if opening < _MIN_OPENING * np.count_nonzero(dry.any(axis=up % 3)):
-        return None
-    return dry[2:-1:2, 2:-1:2, 2:-1:2].copy()
+    axis = up % 3
+    opening = np.count_nonzero(under_sky.sum(axis=axis) > 0.15 * (bulk_cells[axis] + 2))
+    return bool(opening >= _MIN_OPENING * np.count_nonzero(dry.any(axis=axis)))

@@ -9,10 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, expand
+from ..surface import components
 
 # Keeps rays off the edges and diagonals of regular meshes, where they would cross two triangles.
 _RAY_OFFSET = 0.5 + np.array([1.2345e-4, -2.7183e-4, 1.7321e-4])
 _TESTS_AT_ONCE = 2_000_000  # bounds the memory that long thin triangles take
+_LEAKY = 0.08  # share of a room's boundary that has no face, from which it is open to the air
+_A_HULL = 0.05  # share of a room's volume that lies lower than it, from which it is upperworks
 
 
 @dataclass(frozen=True)
@@ -64,17 +67,21 @@ def find_crossings(corners: Array, shape: tuple[int, ...], axis: int) -> Crossin
 
 
 def find_interior(crossings: list[Crossings], shape: tuple[int, ...]) -> Interior:
-    votes = np.zeros(shape, np.int8)
+    votes, walls = np.zeros((2, *shape), np.int8)
     is_clean = True
     for axis, crossed in enumerate(crossings):
         winding = _running_sum(crossed.cell, crossed.sign, shape, axis)
-        odd = _running_sum(crossed.cell, np.ones_like(crossed.sign), shape, axis) % 2 == 1
+        passed = _running_sum(crossed.cell, np.ones_like(crossed.sign), shape, axis)
+        walls += passed > 0
+        walls += passed < passed.take([-1], axis)
+        odd = passed & 1 == 1
         balanced = winding.take([-1], axis) == 0
         # Winding counts overlapping parts once; parity survives faces that are flipped.
         inside = np.where(balanced, winding != 0, odd)
         votes += (2 * inside.astype(np.int8) - 1) * ~odd.take([-1], axis)
         is_clean &= bool(balanced.all()) and int(winding.max()) - int(winding.min()) <= 1
-    return Interior(votes > 0, is_clean)
+    # The air between two sails can win the vote, but lies open on more than one side.
+    return Interior((votes > 0) & (walls >= 5), is_clean)
 
 
 def find_dry(crossings: list[Crossings], solid: Array, up: int) -> Array:
@@ -97,6 +104,47 @@ def find_dry(crossings: list[Crossings], solid: Array, up: int) -> Array:
         seeds = layers[level - 1] & ~floors[level]
         layers[level] = _flood_layer(seeds, walls_a[level], walls_b[level])
     return ~wet
+
+
+def find_pockets(crossings: list[Crossings], dry: Array, up: int) -> Array:
+    """The dry cells that are only air, in the belly of a sail or the shade of an awning.
+
+    A room is dry cells that no face parts. A hull may lack its lid, its base or a side. But above
+    a hull, a room that is open at the side or below is such a pocket.
+    """
+    cells = np.flatnonzero(dry)
+    strides = np.cumprod([1, *dry.shape[:0:-1]])[::-1]
+    is_walled = np.zeros((3, dry.size), bool)  # between a cell and the one before it
+    for axis, crossed in enumerate(crossings):
+        is_walled[axis, crossed.cell] = True
+    flat = dry.reshape(-1)
+    joins = [flat[cells - strides[axis]] & ~is_walled[axis, cells] for axis in range(3)]
+    run = np.zeros(dry.size, np.intc)  # unbroken rows along the last axis
+    run[cells] = np.cumsum(~joins[2]) - 1
+    pairs = np.hstack([[run[cells[joins[a]]], run[cells[joins[a]] - strides[a]]] for a in (0, 1)])
+    pairs = pairs[:, np.diff(pairs, prepend=-1).any(axis=0)]
+    room = components(run.max() + 1, pairs.T)[run[cells]]
+
+    def total(values: Array) -> Array:
+        return np.bincount(room, values, room.max() + 1)
+
+    boundary, gaps = np.zeros((2, room.max() + 1))
+    for way in range(6):  # numbered as `up` is
+        beyond = cells + strides[way % 3] * (1 if way < 3 else -1)
+        is_wall = is_walled[way % 3, np.maximum(cells, beyond)]
+        is_gap = ~is_wall & ~flat[beyond]
+        boundary += total(is_wall | is_gap)
+        gaps += total(is_gap) * (way != up)
+
+    height = np.unravel_index(cells, dry.shape)[up % 3]
+    height = height if up < 3 else dry.shape[up % 3] - 1 - height
+    floor = np.full(len(gaps), dry.shape[up % 3])
+    np.minimum.at(floor, room, height)
+    lower = np.concatenate([[0], np.cumsum(np.bincount(height, minlength=floor.max()))])[floor]
+    is_pocket = (gaps > _LEAKY * boundary) & (lower > _A_HULL * np.bincount(room))
+    found = np.zeros(dry.size, bool)
+    found[cells] = is_pocket[room]
+    return found.reshape(dry.shape)
 
 
 def open_to_sky(crossed: Crossings, dry: Array, up: int) -> Array:

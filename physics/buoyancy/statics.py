@@ -4,14 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Array, cross, length
+from ..arrays import Array, cross, dot, length
 from . import rotations
 from .fleet import Displacement, Fleet, displace, immerse
+from .hull import Hull
 from .water import NO_WATER, Flow, Water
 
 _TEST_HEEL = np.radians(0.5)
 _SETTLE_STEPS = 200
 _SETTLED = 1e-5  # radians
+_STEADY = 0.08  # metacentric height over beam: that of a stiff ship
+_TRIAL_HEELS = np.radians([10, 20, 30, 40])
+_TRIAL_HEADINGS = np.arange(8) * np.pi / 4
+_NOISE = 0.002  # of the beam, in the height of the centre of mass over that of buoyancy
 
 
 def settle(
@@ -52,6 +57,48 @@ def metacentric_height(
 
     slopes = np.stack([arm(-heel) - arm(heel) for heel in _TEST_HEEL * np.eye(3)[:2]], axis=1)
     return np.linalg.eigvalsh(slopes + slopes.transpose(0, 2, 1))[:, 0] / (4 * _TEST_HEEL)
+
+
+def steady_centre(
+    fleet: Fleet, flow: Flow, height: float, position: Array, rotation: Array
+) -> Array:
+    """The centre of mass (3,) at which one body rests stable as it is, in the body's axes.
+
+    It is in line with the centre of buoyancy, and no more than `height` up the vertical.
+    """
+    displaced = displace(fleet, immerse(fleet, flow.height, position, rotation), flow.density)
+    up, buoyancy = rotation[0, 2], displaced.moment[0] / displaced.mass[0]
+    centre = buoyancy + up * (height - buoyancy @ up)
+    wanted = _STEADY * _beam(fleet.hulls[0], up)
+    lacking = wanted - metacentric_height(fleet, flow, centre[None], position, rotation)[0]
+    return centre - up * max(lacking, 0)
+
+
+def afloat(hull: Hull, mass: float, density: float, rotation: Array) -> tuple[Fleet, Flow, Array]:
+    """A copy of a hull at each rotation (n, 3, 3) in endless calm water, and its position there."""
+    fleet, position = Fleet([hull] * len(rotation)), np.zeros((len(rotation), 3))
+    flow = fleet.sample([], position, rotation)
+    flow = flow._replace(height=0 * flow.climb, density=flow.density + np.float32(density))
+    return fleet, flow, _at_weight(fleet, flow, np.full(len(fleet), mass), position, rotation)[0]
+
+
+def will_capsize(hull: Hull, mass: float, centre: Array, density: float, rotation: Array) -> bool:
+    """Whether, heeling one way from `rotation` (3, 3), it loses energy all the way to 40°."""
+    if mass >= density * hull.displacement:
+        return False
+    axes = np.column_stack([np.cos(_TRIAL_HEADINGS), np.sin(_TRIAL_HEADINGS), 0 * _TRIAL_HEADINGS])
+    turns = np.vstack([np.zeros(3), (axes[:, None] * _TRIAL_HEELS[:, None]).reshape(-1, 3)])
+    heeled = rotations.exp(turns) @ rotation
+    fleet, flow, position = afloat(hull, mass, density, heeled)
+    displaced = displace(fleet, immerse(fleet, flow.height, position, heeled), flow.density)
+    energy = dot(heeled[:, 2], centre - displaced.moment / (displaced.mass[:, None] + 1e-30))
+    lost = energy[0] - energy[1:].reshape(len(axes), -1)
+    keeps_falling = (np.diff(lost, prepend=0) > 0).all(axis=1)
+    return bool((keeps_falling & (lost[:, -1] > _NOISE * _beam(hull, rotation[2]))).any())
+
+
+def _beam(hull: Hull, up: Array) -> float:
+    return float(np.delete(np.ptp(hull.bulk, axis=0), abs(up).argmax()).min())
 
 
 def _righting_arm(displaced: Displacement, centre: Array, rotation: Array) -> Array:

@@ -67,10 +67,12 @@ def steer(
     track: Track,
     push: Array,
     clock: Clock,
+    solver_inertia: Array,
 ) -> tuple[Array, Track]:
     """The acceleration (n, 6) to hand the solver, and the track that it should lead to.
 
     `push` (n, 6) is an acceleration that the bodies would gain when dry, such as a jet's.
+    `solver_inertia` (n, 3) is that of the collision shape, which for a ship is mostly air.
     """
     dt, velocity = clock.frame_time, track.solver_velocity
     pose = _moved(track.position, track.rotation, velocity * clock.lead)
@@ -89,8 +91,11 @@ def steer(
         for name, values in vars(part).items():
             getattr(moved, name)[rows] = values
 
-    unaided = track.outside + beside(
-        bodies.gravity, spin_acceleration(bodies.inertia, velocity[:, 3:])
+    # A contact's torque turns the solver's body less than the true one, by the ratio of inertias.
+    turning = track.outside[:, 3:] * bodies.inertia / solver_inertia
+    unaided = beside(
+        track.outside[:, :3] + bodies.gravity,
+        turning + spin_acceleration(solver_inertia, velocity[:, 3:]),
     )
     is_wet = moved.is_wet[:, None]
     total = np.where(is_wet, (moved.mean_velocity - velocity) / dt, unaided + push)

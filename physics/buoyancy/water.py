@@ -46,6 +46,21 @@ def sample_waters(waters: Sequence[Water], points: Array) -> Flow:
 
 
 @dataclass(frozen=True)
+class Levelled:
+    """A water at its mean height round the points that are sampled."""
+
+    water: Water
+
+    def sample(self, points: Array) -> Flow:
+        flow, middle = self.water.sample(points), points.mean(axis=1, keepdims=True)
+        wider = middle + (points - middle) * np.array([[4], [4], [1]], np.float32)
+        heights = np.concatenate([flow.height, self.water.sample(wider).height])
+        level = heights[heights > NO_WATER].mean() if (flow.height > NO_WATER).any() else NO_WATER
+        height = np.where(flow.height > NO_WATER, level, NO_WATER)
+        return flow._replace(height=height, slope=np.zeros_like(flow.slope))
+
+
+@dataclass(frozen=True)
 class _SpedUp:
     water: Water
     factor: float

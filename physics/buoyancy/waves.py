@@ -4,7 +4,7 @@ A particle that rests at p is at p + Σ (−h·k̂·sin θ, a·cos θ), with θ 
 builds the same sum from the same timeline, so bodies feel the surface that renders.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -86,6 +86,11 @@ class WaveSurface:
             matrix, size, depth, density, row["current"], rise, waves[used], orbits[used],
             frequency[used],
         )  # fmt: skip
+
+    def calmed(self) -> "WaveSurface":
+        return replace(
+            self, waves=self.waves[:0], orbits=self.orbits[:0], frequency=self.frequency[:0]
+        )
 
     @property
     def level(self) -> float:

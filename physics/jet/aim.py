@@ -15,17 +15,13 @@ _ITERATIONS = 40
 
 def aim(settings: JetSettings, start: Vector, target: Vector, gravity: Vector, high: bool) -> Array:
     """The unit direction of the low arc, or of the high one."""
-    settings = replace(settings, emit=True, drop_rate=0)
     offset = np.subtract(target, start)
     if length(offset) < _CLOSE_ENOUGH:
         raise Refusal("it is at the nozzle")
 
     def miss(guess: Array) -> Array:
         """`guess` is the direction times the flight time."""
-        forward = unit(guess)
-        sideways = unit(np.cross(forward, np.eye(3)[abs(forward).argmin()]))
-        nozzle = Nozzle(settings, (0, 0, 0), tuple(forward), tuple(sideways))
-        stream = emit(None, nozzle, nozzle, 0, 24, gravity)[:1]
+        stream = stream_along(settings, (0, 0, 0), unit(guess), gravity)
         return along_arc(stream, length(guess)[None])[0][0] - offset
 
     # Newton's method, from the answer without air. Air only shortens the reach, unless it blows.
@@ -41,6 +37,15 @@ def aim(settings: JetSettings, start: Vector, target: Vector, gravity: Vector, h
         step = np.linalg.lstsq(slopes, error, rcond=None)[0]
         guess = guess - step * min(1, 0.2 * float(length(guess) / (length(step) + 1e-30)))
     raise Refusal(f"it is out of reach at {settings.speed:.3g} m/s")
+
+
+def stream_along(settings: JetSettings, start: Vector, forward: Array, gravity: Vector) -> Array:
+    """One packet of the stream's core, not yet traced."""
+    sideways = unit(np.cross(forward, np.eye(3)[abs(forward).argmin()]))
+    nozzle = Nozzle(
+        replace(settings, emit=True, drop_rate=0), start, tuple(forward), tuple(sideways)
+    )
+    return emit(None, nozzle, nozzle, 0, 24, gravity)[:1]
 
 
 def _without_air(speed: float, offset: Array, gravity: Array, high: bool) -> Array:

@@ -12,6 +12,7 @@ from .packets import MISS, NEVER, launch_time
 TOLERANCE = 0.005  # m: the most that gravity bends the arc away from a ray
 MAX_LATENESS = 0.25  # of the flight time: how long after its packet a stray drop may land
 _MAX_SEGMENTS = 400
+_LEVEL = 0.999  # a normal's z, from which the plane is its own floor
 _MUZZLE = 0.001  # m, so that a nozzle that sits on a surface does not hit it
 _FLOOR_SEARCH = np.array([0, 0.3, 1, 4, 20])  # m; one long ray could end outside a water
 
@@ -82,6 +83,22 @@ def rays(packets: Array, first: Array, last: Array) -> tuple[Array, Array]:
     return along_arc(packets, ages)[0].transpose(1, 0, 2), ages
 
 
+def reach(packets: Array) -> Array:
+    """(2, 3): a box round every ray that was cast for these packets. (0, 3) for none."""
+    packets = packets[packets["end"] > NEVER]
+    if len(packets) == 0:
+        return np.empty((0, 3))
+    steps = 32
+    path = along_arc(packets, np.linspace(0, 1, steps + 1)[:, None] * packets["flight"])[0]
+    bend = length(packets["gravity"]).max() * (packets["flight"].max() / steps) ** 2 + 0.05
+    low, high = path.min(axis=(0, 1)) - bend, path.max(axis=(0, 1)) + bend
+    sought = packets[(packets["kind"] != MISS) & (packets["splash"] > 0)]
+    sought = sought[sought["hit_normal"][:, 2] < _LEVEL]
+    ends = sought["hit_point"] + _down_from(sought["hit_normal"]) * _FLOOR_SEARCH[-1]
+    corners = np.vstack([low, high, ends - bend, ends + bend])
+    return np.array([corners.min(axis=0), corners.max(axis=0)])
+
+
 def update_end(packets: Array) -> None:
     splashing = (packets["kind"] != MISS) & (packets["splash"] > 0)
     lasts = packets["flight"] * (1 + MAX_LATENESS) + packets["splash_time"] * splashing
@@ -102,16 +119,20 @@ def _refine(packets: Array, step: Array) -> None:
     packets["hit_point"] = on_plane + slide - normal * dot(slide, normal)[:, None]
 
 
+def _down_from(normal: Array) -> Array:
+    """The ray slants down the plane where that faces up, and so clears the surface itself."""
+    return np.array([0, 0, -1.0]) + normal * np.maximum(normal[:, 2:], 0)
+
+
 def _find_floor(packets: Array, cast: Cast) -> None:
     """Splash stops at the plane that it came from. Off a steep one, it needs a floor as well."""
     packets["floor_height"] = NEVER
-    steep = np.flatnonzero((packets["hit_normal"][:, 2] < 0.999) & (packets["splash"] > 0))
+    steep = np.flatnonzero((packets["hit_normal"][:, 2] < _LEVEL) & (packets["splash"] > 0))
     if len(steep) == 0:
         return
     normal = packets["hit_normal"][steep]
     start = packets["hit_point"][steep] + 0.01 * normal
-    # The ray slants down the plane where that faces up, and so clears the surface itself.
-    down = np.array([0, 0, -1.0]) + normal * np.maximum(normal[:, 2:], 0)
+    down = _down_from(normal)
     paths = start[:, None] + down[:, None] * _FLOOR_SEARCH[:, None]
     time = (launch_time(packets) + packets["flight"])[steep]
     along = cast(paths, time[:, None] + 0 * _FLOOR_SEARCH).along

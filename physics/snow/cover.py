@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, cross, dot, length, saturate, smoothstep, unit
+from .. import surface
+from ..arrays import Array, dot, length, saturate, smoothstep, unit
 
 MAX_VERTICES = 200_000
 _MAX_PASSES = 20  # each halves the edges that are too long
@@ -29,11 +30,12 @@ class Cover:
 
 def build_cover(vertices: Array, triangles: Array, exposure: Exposure, detail: float) -> Cover:
     """All in world space. `detail` is the edge length at the rim. The result may be empty."""
-    normals = _normals(vertices, triangles)
+    vertices, triangles = surface.weld(vertices, triangles)  # or each seam would get a rim
+    normals = surface.normals(vertices, triangles)
     # Faces count from either side, as normals are often flipped. Undersides are never exposed.
     triangles = np.where(normals[:, 2:] < 0, triangles[:, ::-1], triangles)
     gentle = abs(unit(normals)[:, 2]) > _BARE_SLOPE
-    vertices, triangles, _ = _compact(vertices, triangles[gentle])
+    vertices, triangles, _ = surface.compact(vertices, triangles[gentle])
     area = length(normals[gentle]).sum() / 2
     coarse = max(_COARSEST * detail, np.sqrt(2 * area / _COARSE_VERTICES))
 
@@ -53,24 +55,16 @@ def build_cover(vertices: Array, triangles: Array, exposure: Exposure, detail: f
         triangles = _split(vertices, triangles, middle_of[sides])
 
     upright = np.zeros_like(vertices)
-    np.add.at(upright, triangles, _normals(vertices, triangles)[:, None])
+    np.add.at(upright, triangles, surface.normals(vertices, triangles)[:, None])
     share = smoothstep((unit(upright)[:, 2] - _BARE_SLOPE) / (_FULL_SLOPE - _BARE_SLOPE))
     share = _smoothed(share, edges)
     # A shadow's edge zigzags between vertices, but a mesh's own border is exact.
     to_border = _inset(vertices, edges, on_border, along=edges[np.bincount(sides.ravel()) == 1])
     inset = np.minimum(to_border, _smoothed(_inset(vertices, edges, ~exposed), edges) * exposed)
-    vertices, triangles, kept = _compact(vertices, triangles[(inset[triangles] > 0).any(axis=1)])
+    vertices, triangles, kept = surface.compact(
+        vertices, triangles[(inset[triangles] > 0).any(axis=1)]
+    )
     return Cover(vertices, triangles, share[kept], inset[kept])
-
-
-def _normals(vertices: Array, triangles: Array) -> Array:
-    a, b, c = vertices[triangles.T]
-    return cross(b - a, c - a)
-
-
-def _compact(vertices: Array, triangles: Array) -> tuple[Array, Array, Array]:
-    kept, renumbered = np.unique(triangles, return_inverse=True)
-    return vertices[kept], renumbered.reshape(-1, 3), kept
 
 
 def _edges(triangles: Array, count: int) -> tuple[Array, Array, Array]:

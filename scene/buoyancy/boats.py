@@ -7,9 +7,9 @@ import numpy as np
 from ... import compat
 from ...nodes.keep_out import keep_out_group
 from ...properties.effects import Kind
-from .. import objects
+from .. import blocks, objects
 from ..roster import roster
-from . import hulls
+from . import hulls, parts
 
 _ROLE = "Waterworks Keep Out"
 _EDGES_ACROSS = 25  # of a boat's beam, where the surface meets its hull
@@ -26,10 +26,15 @@ def repair(scene: Any) -> None:
         modifier = objects.find_modifier(water, _ROLE) or objects.add_modifier(
             water, keep_out_group()
         )
+        if "Boats" not in compat.input_names(modifier):  # the user has edited the nodes
+            continue
         listed = compat.modifier_input(modifier, "Boats")
-        beam = min(np.median(np.ptp(hull.bounds, axis=0)) for hull in boats.values())
+        if listed and (objects.is_shared(listed) or not objects.is_local(listed)):
+            listed = None  # that of the water that this one was copied from
+        beam = min(np.median(np.ptp(hull.bulk, axis=0)) for hull in boats.values())
+        whole = [each for boat in boats for each in (boat, *parts.of(scene, boat))]
         objects.set_inputs(
-            modifier, Boats=objects.helper_collection(listed, ".Waterworks Boats", boats),
+            modifier, Boats=objects.helper_collection(listed, ".Waterworks Boats", whole),
             Edge=float(beam / _EDGES_ACROSS / (abs(water.matrix_world.median_scale) or 1)),
         )  # fmt: skip
 
@@ -38,4 +43,4 @@ def remove(water: Any) -> None:
     modifier = objects.find_modifier(water, _ROLE)
     if modifier:
         water.modifiers.remove(modifier)
-        objects.purge_unused()
+        blocks.purge_unused()

@@ -1,64 +1,130 @@
 """Makes meshes float, and keeps their rigid bodies in step with their settings."""
 
+import json
 import math
+from dataclasses import dataclass
 from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Context, Depsgraph, Object, Scene
 
 from ...physics.buoyancy.hull import MAX_RESOLUTION
 from ...physics.errors import Refusal
 from ...properties.buoyancy import DEFAULT_RESOLUTION
-from ...properties.effects import Kind, effect, kind_of, mark
+from ...properties.effects import Kind, effect, is_baked, kind_of, mark
 from .. import animation, links, objects
 from ..roster import rescan, roster
-from . import hulls, origins, solver
+from . import collision, grouping, hulls, motors, origins, parts, simulation, solver
 
-_MARGIN = 0.002  # of a body's size. Blender's default of 4 cm would dwarf a cork
 _SIMPLE = 500  # triangles, up to which mesh collisions are quick
+# What floating needs of a rigid body. A sleeping one ignores its motors.
+_NEEDED = {"type": "ACTIVE", "mesh_source": "FINAL", "use_deactivation": False}
+_OF_SHAPE = ("collision_shape", "use_margin", "collision_margin")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Bodies that have passed every check. Making one changes nothing."""
+
+    bodies: list[grouping.Body]
+    shapes: dict[Object, hulls.Shape]
+    ups: dict[Object, int]
+    assembly: parts.Assembly
+    passed_over: list[Object]
+
+
+def plan(context: Context, selected: list[Object], how: str) -> Plan:
+    """`how` is as for `grouping.group`. The scene must be at the solver's first frame."""
+    scene, depsgraph = context.scene, context.evaluated_depsgraph_get()
+    assert scene
+    solver.require_no_users_bake(scene)
+    chosen = grouping.candidates(scene, selected)
+    bodies = grouping.group(scene, depsgraph, chosen, how)
+    if not bodies:
+        raise Refusal(_why_not(selected[0]))
+    assembly = parts.Assembly(scene, {body.leader: body.members for body in bodies}, selected)
+    ups = hulls.upward_axes([body.leader for body in bodies])
+    shapes = {body.leader: _measure(body, depsgraph, ups[body.leader]) for body in bodies}
+    used = {obj for body in bodies for obj in (body.leader, *body.members)}
+    holders = {above for obj in used for above in parts.ancestors(obj)}
+    others = [
+        o for o in selected if o not in used | holders and not holders & set(parts.ancestors(o))
+    ]
+    return Plan(bodies, shapes, ups, assembly, others)
 
 
 def make_float(
-    context: Any, selected: list[Any], density: float, mass: float, keep_origin: bool
-) -> None:
-    """Checks every object before it changes any."""
-    scene, depsgraph = context.scene, context.evaluated_depsgraph_get()
-    if not (math.isfinite(density) and math.isfinite(mass)):
-        raise Refusal("The density and the mass must be numbers")
-    ups = hulls.upward_axes(selected)
-    shapes = {obj: _checked_shape(obj, depsgraph, ups[obj]) for obj in selected}
+    context: Context, planned: Plan, settings: dict[str, float | bool]
+) -> dict[Object, str]:
+    """Returns the bodies that have kept an origin away from their centroid, each with the cause."""
+    scene, shapes, ups = context.scene, dict(planned.shapes), planned.ups
+    assert scene
+    leaders = list(shapes)
+    members = {obj for body in planned.bodies for obj in body.members}
+    unmake_float(scene, [obj for obj in members if kind_of(obj) == Kind.FLOATER])
+    planned.assembly.carry_out()
+    for body in planned.bodies:
+        counted = body.parts
+        for obj in (body.leader, *body.members):
+            parts.set_part(obj, obj in counted)
 
-    if mirrored := list(filter(origins.unmirror, selected)):
+    context.evaluated_depsgraph_get()
+    followers = origins.Followers(leaders)
+    if mirrored := [obj for obj in leaders if origins.unmirror(obj, followers)]:
         depsgraph = context.evaluated_depsgraph_get()
-        ups |= hulls.upward_axes(mirrored)
-        shapes |= {obj: _checked_shape(obj, depsgraph, ups[obj]) for obj in mirrored}
+        ups = ups | hulls.upward_axes(mirrored)
+        redone = (body for body in planned.bodies if body.leader in mirrored)
+        shapes |= {body.leader: _measure(body, depsgraph, ups[body.leader]) for body in redone}
 
     world = solver.ensure_world(scene)
+    listed = set(world.collection.all_objects)
     for obj, shape in shapes.items():
-        is_new = obj.rigid_body is None
-        if obj.name not in world.collection.all_objects:
+        is_new, was_floater = obj.rigid_body is None, kind_of(obj) == Kind.FLOATER
+        if obj not in listed:
             world.collection.objects.link(obj)
         mark(obj, Kind.FLOATER)
         floater = effect(obj).floater
-        floater.up = ups[obj]
+        floater.up, effect(obj).part.left_solver = ups[obj], False
         floater.owns_rigid_body |= is_new
-        floater.applied_mass = obj.rigid_body.mass
-        floater.density, floater.mass, floater.keep_origin = density, mass, keep_origin
-        _set_up_body(obj.rigid_body, shape, is_new)
+        _set_up_body(obj, shape, is_new, was_floater)
+        for name, value in settings.items():
+            setattr(floater, name, value)
 
-    shifts = {} if keep_origin else origins.move_to_centroids(context, shapes)
+    movable = {obj: shape for obj, shape in shapes.items() if not effect(obj).floater.keep_origin}
+    shifts, kept = origins.move_to_centroids(context, movable, followers)
     depsgraph = context.evaluated_depsgraph_get()
+    rescan(scene)
+    by_body = parts.by_body(scene)
     for obj, shape in shapes.items():
-        hulls.adopt_shifted(obj, depsgraph, shape, shifts.get(obj, np.zeros(3)))
-    _prepare_cargo(scene, selected)
+        hulls.adopt_shifted(
+            obj, by_body.get(obj, []), depsgraph, shape, shifts.get(obj, np.zeros(3))
+        )
+    _prepare_cargo(scene, leaders)
+    return kept
 
 
-def unmake_float(scene: Any, floaters: list[Any]) -> None:
-    """A rigid body that the user made stays."""
+def unmake_float(scene: Scene, floaters: list[Object]) -> None:
+    """A rigid body that the user made stays, as it was. Call it on the solver's first frame."""
+    if not floaters:
+        return
+    if motors.parts(scene):
+        motors.repair(
+            scene, [obj for obj in simulation.rigged_bodies(scene) if obj not in floaters]
+        )
+        motors.sweep(scene)
     for obj in floaters:
-        if obj.rigid_body and effect(obj).floater.owns_rigid_body:
+        floater = effect(obj).floater
+        if obj.rigid_body and floater.owns_rigid_body:
             with objects.in_context(scene=scene, object=obj, active_object=obj):
                 bpy.ops.rigidbody.object_remove()
+        elif obj.rigid_body:
+            _restore_body(obj)
+        effect(obj).property_unset("floater")
+        mark(obj, Kind.NONE)
+    rescan(scene)
+    collision.repair(scene, may_rebuild=False)
+    solver.outdate(scene)  # last, as Blender's removal of a body marks the cache as up to date
 
 
 def join_world(scene: Any) -> bool:
@@ -91,6 +157,8 @@ def sync_mass(obj: Any) -> None:
     floater, body, shape = effect(obj).floater, obj.rigid_body, hulls.shape_of(obj)
     if body is None or shape is None or not objects.is_local(obj):
         return
+    if any(map(is_baked, obj.users_scene)):  # another release may measure it a little differently
+        return
     if any(p.endswith((".mass", "floater.density")) for p in animation.animated_paths(obj)):
         return  # the simulation hands the solver each frame's mass
     if body.mass != floater.applied_mass:
@@ -100,35 +168,76 @@ def sync_mass(obj: Any) -> None:
         floater.applied_mass = body.mass = mass
 
 
-def _checked_shape(obj: Any, depsgraph: Any, up: int) -> hulls.Shape:
-    if obj.type != "MESH":
-        raise Refusal(f'"{obj.name}" is a {obj.type.lower()}, and only a mesh can float')
-    objects.require_local(obj)
-    if kind_of(obj) not in (Kind.NONE, Kind.FLOATER):
-        raise Refusal(f'"{obj.name}" is {kind_of(obj).lower()}, so it cannot float')
-    is_floater = kind_of(obj) == Kind.FLOATER
-    resolution = effect(obj).floater.resolution if is_floater else DEFAULT_RESOLUTION
-    return hulls.measure(obj, depsgraph, resolution, up)
+def _why_not(obj: Object) -> str:
+    if obj.instance_collection:
+        return (
+            f'"{obj.name}" is an instance of a collection, which Blender\'s solver cannot move. '
+            "Use Object > Apply > Make Instances Real first"
+        )
+    if kind_of(obj) != Kind.NONE:
+        return f'"{obj.name}" is {kind_of(obj).lower()}, so it cannot float'
+    return f'"{obj.name}" is {objects.a_type(obj)}, and only a mesh can float'
+
+
+def _measure(body: grouping.Body, depsgraph: Depsgraph, up: int) -> hulls.Shape:
+    is_floater = kind_of(body.leader) == Kind.FLOATER
+    resolution = effect(body.leader).floater.resolution if is_floater else DEFAULT_RESOLUTION
+    return hulls.measure(body.leader, body.parts, depsgraph, resolution, up)
 
 
 def _prepare_cargo(scene: Any, added: list[Any]) -> None:
-    """In Blender's solver a convex shape creeps across a mesh's floor, where a mesh lies still."""
-    shapes = {obj: s for obj in rescan(scene)[Kind.FLOATER] if (s := hulls.shape_of(obj))}
-    boats = [obj for obj, shape in shapes.items() if shape.hull.hold is not None]
+    """A convex shape creeps across the floor of a boat with the Mesh shape. A mesh lies still."""
+    shapes = {
+        obj: s
+        for obj in roster(scene)[Kind.FLOATER]
+        if obj.rigid_body and (s := hulls.shape_of(obj))
+    }
+    boats = [
+        o
+        for o, s in shapes.items()
+        if s.hull.hold is not None and o.rigid_body.collision_shape == "MESH"
+    ]
     room = max((shapes[boat].hull.displacement for boat in boats), default=0)
-    for obj in shapes if set(boats) & set(added) else added:
+    for obj in added:
         shape, body = shapes[obj], obj.rigid_body
         fits = shape.hull.displacement < room / 2 and len(shape.geometry.triangles) <= _SIMPLE
-        is_ours = body and effect(obj).floater.owns_rigid_body and objects.is_local(obj)
-        if fits and is_ours and body.collision_shape == "CONVEX_HULL":
+        if fits and effect(obj).floater.owns_rigid_body and body.collision_shape == "CONVEX_HULL":
             body.collision_shape = "MESH"
 
 
-def _set_up_body(body: Any, shape: hulls.Shape, is_new: bool) -> None:
-    body.type, body.mesh_source = "ACTIVE", "FINAL"
-    body.use_deactivation = False  # a sleeping body ignores its motors
+def _set_up_body(obj: Object, shape: hulls.Shape, is_new: bool, was_floater: bool) -> None:
+    """A shape that the user has picked stays, unless it would leave out parts."""
+    body, floater = obj.rigid_body, effect(obj).floater
+    assert body
+    before = {name: getattr(body, name) for name in (*_NEEDED, *_OF_SHAPE, "mass")}
+    for name, value in _NEEDED.items():
+        setattr(body, name, value)
+    is_default = body.collision_shape == "CONVEX_HULL" and not shape.is_convex_hull
+    has_parts = len(shape.geometry.triangles) > len(shape.own.triangles)
+    if is_new or is_default or has_parts:
+        collision.choose(obj, shape)
     if is_new:
-        body.collision_shape = "CONVEX_HULL" if shape.hull.hold is None else "MESH"
-        body.use_margin = True
-        body.collision_margin = min(_MARGIN * np.ptp(shape.hull.bounds, axis=0).max(), 0.04)
         body.linear_damping = 0  # Blender's damping drags against the world, and not the water
+    floater.applied_mass = body.mass
+    if not floater.owns_rigid_body:
+        changed = {name: old for name, old in before.items() if getattr(body, name) != old}
+        earlier = (
+            json.loads(floater.former_body or "{}") if was_floater else {"mass": before["mass"]}
+        )
+        floater.former_body = json.dumps(changed | earlier)
+
+
+def _restore_body(obj: Object) -> None:
+    """Only the settings that are still as we set them."""
+    body, floater = obj.rigid_body, effect(obj).floater
+    assert body
+    has_our_shape = body.collision_shape == floater.applied_shape
+    for name, old in json.loads(floater.former_body or "{}").items():
+        if (
+            has_our_shape
+            if name in _OF_SHAPE
+            else getattr(body, name) == _NEEDED.get(name, body.mass)
+        ):
+            setattr(body, name, old)
+    if has_our_shape and body.collision_shape == "COMPOUND":  # the mesh became concave later
+        body.collision_shape = "CONVEX_HULL"

@@ -1,12 +1,17 @@
-"""The hull of each floating object. Objects with equal meshes and scales share one."""
+"""The hull of each floating body. Bodies with equal meshes and scales share one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
+from bpy.types import Depsgraph, Object
 
-from ...physics.arrays import Array
+from ...physics import surface
+from ...physics.arrays import Array, transform
+from ...physics.buoyancy import convex
 from ...physics.buoyancy.hull import Hull, build_hull
 from ...physics.errors import Refusal
 from ...properties.effects import effect
@@ -20,8 +25,17 @@ class Shape:
     """`hull` is in the solver's axes for the body, scale included."""
 
     hull: Hull
-    geometry: Geometry
+    geometry: Geometry  # of the body and its parts, tidied, in the body's own space
+    own: Geometry  # the body's mesh as it is, which Blender's own collision shapes are made from
     scale: Array  # (3,) all negative for a mirrored object, as Blender decomposes its matrix
+
+    @cached_property
+    def is_convex_hull(self) -> bool:
+        """Whether the convex hull of the body's own mesh is its true shape."""
+        vertices, triangles = self.geometry.vertices, self.geometry.triangles
+        is_alone = len(vertices) == len(self.own.vertices)
+        is_alone = is_alone or np.array_equal(self.geometry.bounds, self.own.bounds)
+        return is_alone and convex.is_convex(vertices * self.scale, triangles, self.hull)
 
 
 _distinct: WeakValueDictionary[object, Shape] = WeakValueDictionary()
@@ -29,45 +43,81 @@ _shapes: Cache[Shape] = Cache(survives_undo=True)
 _problems: Cache[str] = Cache()
 
 
-def measure(obj: Any, depsgraph: Any, resolution: int, up: int) -> Shape:
-    geometry = read_geometry(obj.evaluated_get(depsgraph))
-    # The last bits of a scale change as an object turns.
-    scale = tuple(float(f"{value:.5g}") for value in obj.matrix_world.decompose()[2])
-    key = (geometry.digest, scale, resolution, up)
+class _Reading:
+    """A body and its parts as evaluated. Reading is quick, and making a hull of it is not."""
+
+    def __init__(self, obj: Object, parts: Sequence[Object], depsgraph: Depsgraph) -> None:
+        self.own = read_geometry(obj.evaluated_get(depsgraph))
+        self._parts = [
+            (read_geometry(part.evaluated_get(depsgraph)), _pose_within(obj, part))
+            for part in parts
+        ]
+        # The last bits of a scale change as an object turns.
+        scale = tuple(float(f"{value:.5g}") for value in obj.matrix_world.decompose()[2])
+        self.scale = np.array(scale)
+        placed = sorted((each.digest, matrix.tobytes()) for each, matrix in self._parts)
+        self.key = (self.own.digest, tuple(placed), scale)
+
+    def geometry(self) -> Geometry:
+        if not self._parts:
+            return self.own.tidy
+        meshes = [(self.own.tidy.vertices, self.own.tidy.triangles)]
+        for each, matrix in self._parts:
+            way = -1 if np.linalg.det(matrix) < 0 else 1  # a mirrored part is inside out
+            meshes.append((transform(matrix, each.tidy.vertices), each.tidy.triangles[:, ::way]))
+        vertices, triangles = surface.combine(meshes)
+        return Geometry(vertices.astype(np.float32), triangles)
+
+
+def measure(
+    obj: Object, parts: Sequence[Object], depsgraph: Depsgraph, resolution: int, up: int
+) -> Shape:
+    reading = _Reading(obj, parts, depsgraph)
+    key = (reading.key, resolution, up)
     shape = _distinct.get(key)
     if shape is None:
+        geometry = reading.geometry()
         try:
-            hull = build_hull(
-                geometry.vertices * np.array(scale), geometry.triangles, resolution, up
-            )
+            hull = build_hull(geometry.vertices * reading.scale, geometry.triangles, resolution, up)
         except Refusal as refusal:
             raise Refusal(f'"{obj.name}" cannot float: {refusal}') from None
-        shape = _distinct[key] = Shape(hull, geometry, np.array(scale))
+        shape = _distinct[key] = Shape(hull, geometry, reading.own, reading.scale)
     return shape
 
 
-def adopt_shifted(obj: Any, depsgraph: Any, shape: Shape, shift: Array) -> None:
-    """Reuses `shape` for a mesh that has since moved by `shift`, in the solver's axes."""
-    floater, hull = effect(obj).floater, shape.hull
-    geometry = read_geometry(obj.evaluated_get(depsgraph))
-    key = (geometry.digest, tuple(shape.scale.tolist()), floater.resolution, floater.up)
-    hull = replace(
-        hull, centroid=hull.centroid + shift, bounds=hull.bounds + shift,
-        voxels=replace(hull.voxels, centre=hull.voxels.centre + shift),
-        panels=replace(hull.panels, centre=hull.panels.centre + shift),
-    )  # fmt: skip
-    _shapes[obj.session_uid] = _distinct.setdefault(key, Shape(hull, geometry, shape.scale))
+def adopt_shifted(
+    obj: Object, parts: Sequence[Object], depsgraph: Depsgraph, shape: Shape, shift: Array
+) -> None:
+    """Reuses `shape` for a body that has since moved by `shift`, in the solver's axes."""
+    floater, reading = effect(obj).floater, _Reading(obj, parts, depsgraph)
+    key = (reading.key, floater.resolution, floater.up)
+    _shapes[obj.session_uid] = _distinct[key] = _distinct.get(key) or replace(
+        shape, hull=shape.hull.shifted(shift), geometry=reading.geometry(), own=reading.own
+    )
 
 
-def refresh(obj: Any, depsgraph: Any) -> None:
+def refresh(obj: Object, parts: Sequence[Object], depsgraph: Depsgraph) -> None:
     """A mesh that was edited until it cannot float is left to fall, and the panel says why."""
     floater = effect(obj).floater
     try:
-        _shapes[obj.session_uid] = measure(obj, depsgraph, floater.resolution, floater.up)
+        _shapes[obj.session_uid] = measure(obj, parts, depsgraph, floater.resolution, floater.up)
         _problems.pop(obj.session_uid, None)
     except Refusal as refusal:
         _shapes.pop(obj.session_uid, None)
         _problems[obj.session_uid] = str(refusal)
+
+
+def _pose_within(body: Object, part: Object) -> Array:
+    """From the links between them where it can, as world matrices round anew at every frame."""
+    matrix, link = np.eye(4), part
+    while link != body and link.parent and link.parent_type == "OBJECT" and not link.constraints:
+        matrix, link = (
+            np.array(link.matrix_parent_inverse @ link.matrix_basis) @ matrix,
+            link.parent,
+        )
+    if link == body:
+        return matrix
+    return np.round(np.array(body.matrix_world.inverted_safe() @ part.matrix_world), 4) + 0
 
 
 def is_measured(obj: Any) -> bool:
@@ -100,8 +150,16 @@ def mass_of(obj: Any, shape: Shape) -> float:
 
 def centre_of_mass(obj: Any, shape: Shape) -> Array:
     """In the solver's axes."""
-    floater = effect(obj).floater
-    centre = np.zeros(3) if floater.keep_origin else shape.hull.centroid
-    # A mirrored object's solver axes are its own, reversed. Ballast keeps its sense of down.
-    mirrored = np.sign(shape.scale * np.array(obj.scale))
-    return centre + np.array(floater.ballast) * mirrored
+    centre, senses = _ballast_axes(obj, shape)
+    return centre + np.array(effect(obj).floater.ballast) * senses
+
+
+def ballast_for(obj: Object, shape: Shape, centre_of_mass: Array) -> Array:
+    centre, senses = _ballast_axes(obj, shape)
+    return (centre_of_mass - centre) * senses
+
+
+def _ballast_axes(obj: Object, shape: Shape) -> tuple[Array, Array]:
+    """A mirrored object's solver axes are its own, reversed. Ballast keeps its sense of down."""
+    centre = np.zeros(3) if effect(obj).floater.keep_origin else shape.hull.centroid
+    return centre, np.sign(shape.scale * np.array(obj.scale))

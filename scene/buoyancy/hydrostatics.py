@@ -6,13 +6,14 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object, Scene
 from mathutils import Matrix
 
 from ...physics.arrays import Array
 from ...physics.buoyancy import statics
 from ...physics.buoyancy.fleet import Displacement, Fleet, Immersion, displace, immerse
 from ...physics.buoyancy.water import NO_WATER, Flow
-from ...physics.errors import Refusal
+from ...physics.errors import Refusal, quoted
 from ...properties.effects import Kind, kind_of
 from .. import animation, objects, units
 from . import hulls, solver, water
@@ -87,8 +88,8 @@ def read(obj: Any, name: str) -> float:
     return float(getattr(found, name)) if found else 0.0
 
 
-def settle(scene: Any, floaters: list[Any]) -> list[str]:
-    """Goes to the solver's first frame. Returns the names of those that sink."""
+def settle(scene: Any, floaters: list[Any]) -> str:
+    """Goes to the solver's first frame. Returns what to say of those that sink, if any do."""
     shapes = []
     for obj in floaters:
         objects.require_local(obj)
@@ -98,14 +99,21 @@ def settle(scene: Any, floaters: list[Any]) -> list[str]:
         if animation.curves_under(obj, animation.TRANSFORM_PATHS):
             raise Refusal(f'"{obj.name}" has keys that set its pose, so it cannot settle')
         shapes.append(shape)
+    with solver.at_start(scene, stay=True):
+        return _settle(scene, floaters, shapes)
 
-    scene.frame_set(solver.ensure_world(scene).point_cache.frame_start)
+
+def _settle(scene: Scene, floaters: list[Object], shapes: list[hulls.Shape]) -> str:
     pairs = list(zip(floaters, shapes, strict=True))
     mass = np.array([hulls.mass_of(*pair) for pair in pairs])
     centre = np.array([hulls.centre_of_mass(*pair) for pair in pairs])
     pose = solver.split_poses([obj.matrix_world for obj in floaters])
     fleet, waters = Fleet([s.hull for s in shapes]), water.surfaces(scene, scene.frame_current)
     position, rotation, floats = statics.settle(fleet, mass, centre, waters, *pose)
+    sunk = [floaters[row].name for row in np.flatnonzero(~floats)]
+    message = f"{quoted(sunk)} cannot settle: too heavy to float, or not over any water"
+    if not floats.any():
+        raise Refusal(message)
     for row in np.flatnonzero(floats):
         change = np.eye(4)
         change[:3, :3] = rotation[row] @ pose[1][row].T
@@ -114,7 +122,7 @@ def settle(scene: Any, floaters: list[Any]) -> list[str]:
         obj.matrix_world = Matrix(change.tolist()) @ obj.matrix_world
         _keep_scale(obj, scale)
     solver.outdate(scene)
-    return [floaters[row].name for row in np.flatnonzero(~floats)]
+    return message if sunk else ""
 
 
 def _keep_scale(obj: Any, scale: Any) -> None:

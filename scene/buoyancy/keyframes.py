@@ -3,13 +3,15 @@
 from typing import Any
 
 import numpy as np
+from bpy.types import Object
 from mathutils import Matrix
 
 from ... import compat
 from ...physics.errors import Refusal
 from .. import animation, objects
 
-_REPLACED = ("location", "rotation_", "rigid_body.kinematic", "rigid_body.enabled")
+_MOVED = ("location", "rotation_")
+_REPLACED = (*_MOVED, "rigid_body.kinematic", "rigid_body.enabled")
 
 
 def bake_to_keyframes(scene: Any, floaters: list[Any]) -> None:
@@ -18,6 +20,8 @@ def bake_to_keyframes(scene: Any, floaters: list[Any]) -> None:
         objects.require_local(obj)
         if not (scene.rigidbody_world and animation.is_simulated(obj)):
             raise Refusal(f'"{obj.name}" is no longer an active rigid body, so it has no motion')
+        if any(path.startswith(_MOVED) for path in animation.driven_paths(obj)):
+            raise Refusal(f'"{obj.name}" has drivers or NLA strips that would override the keys')
     frames, shown = range(scene.frame_start, scene.frame_end + 1), scene.frame_current
     poses: dict[Any, list[Matrix]] = {obj: [] for obj in floaters}
     for frame in range(
@@ -25,12 +29,26 @@ def bake_to_keyframes(scene: Any, floaters: list[Any]) -> None:
     ):
         scene.frame_set(frame)
         for obj in floaters if frame in frames else ():
-            parent = obj.parent.matrix_world @ obj.matrix_parent_inverse if obj.parent else Matrix()
-            poses[obj].append(parent.inverted_safe() @ obj.matrix_world)
+            poses[obj].append(_own_channels(obj))
     for obj in floaters:
         _write_keys(obj, frames, poses[obj])
+        for constraint in obj.constraints:  # the solver overrode them, and keys would not
+            constraint.mute = True
         obj.rigid_body.kinematic = True
     scene.frame_set(shown)
+
+
+def _own_channels(obj: Object) -> Matrix:
+    """The location and rotation that give its pose, under its parent and its delta transforms."""
+    basis = obj.matrix_world
+    if obj.parent:
+        basis = obj.matrix_parent_inverse.inverted_safe() @ obj.matrix_local
+    turn = animation.delta_turn(obj)
+    unscale = Matrix.Diagonal(
+        [1 / (a * b or 1) for a, b in zip(obj.scale, obj.delta_scale, strict=True)]
+    )
+    rotation = turn.inverted() @ (basis.to_3x3() @ unscale).normalized().to_quaternion()
+    return Matrix.LocRotScale(basis.translation - obj.delta_location, rotation, None)
 
 
 def _write_keys(obj: Any, frames: range, poses: list[Matrix]) -> None:
@@ -43,9 +61,7 @@ def _write_keys(obj: Any, frames: range, poses: list[Matrix]) -> None:
             for curve in [curve for curve in curves if curve.data_path.startswith(_REPLACED)]:
                 curves.remove(curve)
 
-    unscale = Matrix.Diagonal([1 / (value or 1) for value in obj.scale])
-    turns = [(pose.to_3x3() @ unscale).normalized() for pose in poses]
-    path, values = _rotation_channels(obj, turns)
+    path, values = _rotation_channels(obj, [pose.to_3x3() for pose in poses])
     for name, rows in (("location", [pose.translation for pose in poses]), (path, values)):
         obj.keyframe_insert(name, frame=frames[0], group="Object Transforms")
         for curve in compat.fcurves(obj.animation_data):

@@ -7,11 +7,10 @@ from typing import Any
 
 import bpy
 
-from ... import compat
 from ...properties.effects import Kind, is_from_newer_release, kind_of, mark, shot
 from .. import links, objects
 from ..runtime import Cache
-from . import solver
+from . import guard, solver
 
 _SLOT = "waterworks_slot"  # a custom property: 0 to 2 push along an axis, 3 to 5 turn about one
 _last_lists: Cache[set[int]] = Cache()  # the collections of all worlds, as a scene last saw them
@@ -68,7 +67,7 @@ def repair(scene: Any, bodies: list[Any]) -> bool:
 
 
 def sweep(scene: Any, is_starting: bool = False) -> None:
-    """Deletes retired motors if the solver will start afresh before it next steps.
+    """Deletes retired motors while the solver is at its start.
 
     The scene must have been evaluated at its frame, unless that is the first step of a run.
     """
@@ -78,10 +77,16 @@ def sweep(scene: Any, is_starting: bool = False) -> None:
         world.enabled and scene.frame_current <= world.point_cache.frame_start + is_starting
     )
     if retired and is_rewound and objects.is_local(scene):
+        # From the first frame a user can still jump to a cached one, and step on in the old run.
+        # So only a run's first step frees a constraint. Before that, the solver keeps it, off.
+        is_freed = is_starting and world and world.enabled
+        if not all((is_freed and _is_attached(each)) or _disown(each) for each in retired.objects):
+            return
         objects.delete(retired.objects)
         bpy.data.collections.remove(retired)
         if world:
             objects.delete(_idle_anchors(world))
+            _give_constraints_back(scene)
         solver.outdate(scene)
 
 
@@ -98,7 +103,7 @@ def drop_strays(scene: Any) -> None:
     strays = [
         obj
         for obj in bpy.data.objects
-        if kind_of(obj) in (Kind.MOTOR, Kind.ANCHOR) and obj not in listed
+        if kind_of(obj) in (Kind.MOTOR, Kind.ANCHOR, Kind.PIECE) and obj not in listed
         and objects.is_local(obj) and not is_from_newer_release(obj)
     ]  # fmt: skip
     if strays and all(map(_disown, strays)):
@@ -106,7 +111,10 @@ def drop_strays(scene: Any) -> None:
 
 
 def disconnect(scene: Any) -> None:
-    """Before undo, which may free a body before its motors, or without them."""
+    """Before undo, which may free a body before its motors, or without them.
+
+    No handler can stop an undo, so if the guard fails here, its warning is all that can be done.
+    """
     if scene.rigidbody_world is None or not is_safe(scene):
         return
     with objects.in_context(scene=None):  # which keeps the cache
@@ -144,7 +152,17 @@ def _make_constraints_private(scene: Any) -> bool:
     for motor in _helpers(shared, Kind.MOTOR):
         shared.objects.unlink(motor)
     world.constraints = private
+    if shared and objects.ROLE not in shared:
+        shot(scene).former_constraints = shared
     return True
+
+
+def _give_constraints_back(scene: Any) -> None:
+    world, former = scene.rigidbody_world, shot(scene).former_constraints
+    if former and world.constraints and objects.ROLE in world.constraints and not all_in(scene):
+        for obj in set(world.constraints.objects) - set(former.all_objects):
+            links.add(former, obj)
+        world.constraints, shot(scene).former_constraints = former, None
 
 
 def _new_anchor(world: Any) -> Any:
@@ -177,6 +195,7 @@ def _add_motors(world: Any, anchor: Any, bodies: list[Any]) -> None:
         # With collisions off, each body would keep a pointer to the constraint too.
         settings.disable_collisions = False
         settings.object1, settings.object2 = ends
+    guard.examine_before_run(settings)
 
 
 def _is_attached(motor: Any) -> bool:
@@ -205,7 +224,7 @@ def _retire(scene: Any, motor: Any) -> bool:
         solver.outdate(scene)
     if not _is_attached(motor):  # starting afresh, the solver would follow it to the freed body
         scene.rigidbody_world.constraints.objects.unlink(motor)
-        _disown(motor)
+        _disown(motor)  # `sweep` asks again, and keeps the motors if they are not safe
     return is_new
 
 
@@ -215,4 +234,4 @@ def _disown(motor: Any) -> bool:
     if settings is None:
         return True
     objects.assign(settings, "enabled", False)
-    return compat.disown_constraint(settings)
+    return guard.disown(settings)

@@ -1,24 +1,62 @@
-"""Gives bodies the origin and the axes that the solver assumes, while nothing appears to move."""
+"""Gives bodies the origin and the axes that the solver assumes, while nothing appears to move.
 
+A body whose origin something else depends on, in a way that cannot be made up for, keeps it.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
+import bpy
 import numpy as np
+from bpy.types import ID, ChildOfConstraint, Context, HookModifier, Object
 from mathutils import Matrix, Vector
 
 from ... import compat
 from ...nodes.origin import mirror_group, origin_group
 from ...physics.arrays import Array
-from .. import animation, objects
+from ...properties.effects import HELPERS, kind_of
+from .. import animation, blocks, objects
 from ..meshes import read_geometry
+from ..shot.contents import contents_of
 from .hulls import Shape
 
 _ROLE = "Waterworks Origin"
 _NEGLIGIBLE = 1e-5  # of the mesh's size
+_CHANNELS = [f"use_{name}_{axis}" for name in ("location", "rotation", "scale") for axis in "xyz"]
+_BY_SURFACE = {"BOOLEAN": "object", "SHRINKWRAP": "target"}  # modifiers that ignore an origin
 
 
-def unmirror(obj: Any) -> bool:
+class Followers:
+    """All that refers to some bodies."""
+
+    def __init__(self, bodies: list[Object]) -> None:
+        self._users: dict[ID, set[ID]] = bpy.data.user_map(subset=bodies)  # type: ignore[assignment]
+
+    def pinning(self, obj: Object) -> ID | None:
+        """A block that would move with the origin, whatever `hold` does."""
+        if obj.instance_type != "NONE":
+            return obj
+        for user in self._users[obj]:
+            if isinstance(user, Object):
+                if kind_of(user) not in HELPERS and _pointers(user, obj) > _harmless(user, obj):
+                    return user
+            elif user.id_type not in {"COLLECTION", "SCENE", "WINDOWMANAGER", "SCREEN"}:
+                return user
+        return None
+
+    def hold(self, obj: Object, change: Matrix) -> None:
+        """Keeps them in place while the body's matrix gains the inverse of `change`."""
+        for user in self._users[obj]:
+            for holder, name in _inverses(user, obj) if isinstance(user, Object) else ():
+                setattr(holder, name, change @ getattr(holder, name))
+
+
+def unmirror(obj: Any, followers: Followers) -> bool:
     """The solver drops the sign of a scale, which turns a mirrored mesh inside out at frame 2."""
     if not obj.matrix_world.is_negative or "scale" in animation.animated_paths(obj):
+        return False
+    if followers.pinning(obj):
         return False
     axis = int(np.argmin(obj.scale))
     mirror = Matrix.Scale(-1, 4, np.eye(3)[axis].tolist())
@@ -30,40 +68,81 @@ def unmirror(obj: Any) -> bool:
         obj.data.transform(mirror, shape_keys=True)
         obj.data.flip_normals()
     obj.scale[axis] *= -1
-    _hold_children(obj, mirror)
+    followers.hold(obj, mirror)
     return True
 
 
-def move_to_centroids(context: Any, shapes: dict[Any, Shape]) -> dict[Any, Array]:
-    """The origin is the centre of mass. Returns how far each hull has shifted in its axes."""
-    offsets = {}
+def move_to_centroids(
+    context: Context, shapes: dict[Object, Shape], followers: Followers
+) -> tuple[dict[Object, Array], dict[Object, str]]:
+    """The origin is the centre of mass. Returns how far each hull has shifted in its axes, and
+    for each body that had to keep its origin, what depends on that."""
+    offsets, kept = {}, {}
     for obj, shape in shapes.items():
-        offset = shape.hull.centroid / shape.scale
-        is_off = (
-            abs(shape.hull.centroid).max() > _NEGLIGIBLE * np.ptp(shape.hull.bounds, axis=0).max()
-        )
+        size = np.ptp(shape.hull.bounds, axis=0).max()
         # Keys and constraints place the origin, so moving it would move the mesh.
-        is_placed = obj.constraints or any(
-            path.startswith(animation.TRANSFORM_PATHS) for path in animation.animated_paths(obj)
-        )
-        if is_off and not is_placed:
-            offsets[obj] = offset
+        if abs(shape.hull.centroid).max() > _NEGLIGIBLE * size and not animation.sets_pose(obj):
+            if user := followers.pinning(obj):
+                kept[obj] = f'"{user.name}"'
+            else:
+                offsets[obj] = shape.hull.centroid / shape.scale
 
     plain = [obj for obj in offsets if not obj.modifiers]
     for mesh in {obj.data for obj in plain}:
-        _shift_mesh([obj for obj in plain if obj.data == mesh], offsets)
+        users = [obj for obj in plain if obj.data == mesh]
+        while users:  # with other parts, bodies of one mesh have other centroids
+            alike = [
+                obj
+                for obj in users
+                if np.allclose(
+                    offsets[obj],
+                    offsets[users[0]],
+                    atol=1e-3 * np.ptp(shapes[obj].own.bounds, axis=0).max(),
+                )
+            ]
+            _shift_mesh(alike, offsets)
+            users = [obj for obj in users if obj not in alike]
+    for obj in plain:
+        _move_origin(obj, offsets[obj], followers)
     for obj in offsets.keys() - plain:
-        _shift_with_modifiers(context, obj, offsets[obj], shapes[obj])
-    for obj, offset in offsets.items():
-        obj.location += obj.matrix_basis.to_3x3() @ Vector(offset.tolist())
-        _hold_children(obj, Matrix.Translation((-offset).tolist()))
-    return {obj: -offset * shapes[obj].scale for obj, offset in offsets.items()}
+        if not _shift_with_modifiers(context, obj, offsets[obj], followers):
+            kept[obj] = "one of its modifiers"
+            del offsets[obj]
+    return {obj: -offset * shapes[obj].scale for obj, offset in offsets.items()}, kept
 
 
-def _hold_children(obj: Any, change: Matrix) -> None:
-    for child in obj.children:
-        if child.parent_type == "OBJECT":
-            child.matrix_parent_inverse = change @ child.matrix_parent_inverse
+def _pointers(user: Object, obj: Object) -> int:
+    return contents_of(user).refers_to.count(obj)
+
+
+def _harmless(user: Object, obj: Object) -> int:
+    """How many of the pointers from `user` to `obj` can bear a new origin."""
+    joint = user.rigid_body_constraint
+    ends = [joint.object1, joint.object2] if joint else []
+    ends += [getattr(m, _BY_SURFACE[m.type]) for m in user.modifiers if m.type in _BY_SURFACE]
+    ends += [user.parent] if user.parent_type.startswith("VERTEX") else []
+    return ends.count(obj) + len(list(_inverses(user, obj)))
+
+
+def _inverses(user: Object, obj: Object) -> Iterator[tuple[bpy.types.bpy_struct, str]]:
+    """The matrices that stand between `obj` and a user that follows it, by holder and name."""
+    if user.parent == obj and user.parent_type == "OBJECT" and kind_of(user) not in HELPERS:
+        yield user, "matrix_parent_inverse"
+    if objects.is_local(user):
+        for each in user.constraints:
+            is_child = (
+                isinstance(each, ChildOfConstraint) and each.target == obj and not each.subtarget
+            )
+            if is_child and all(getattr(each, name) for name in _CHANNELS):
+                yield each, "inverse_matrix"
+        for modifier in user.modifiers:
+            if isinstance(modifier, HookModifier) and modifier.object == obj:
+                yield modifier, "matrix_inverse"
+
+
+def _move_origin(obj: Object, offset: Array, followers: Followers) -> None:
+    obj.location += obj.matrix_basis.to_3x3() @ Vector(offset.tolist())
+    followers.hold(obj, Matrix.Translation((-offset).tolist()))
 
 
 def _shift_mesh(users: list[Any], offsets: dict[Any, Array]) -> None:
@@ -77,22 +156,72 @@ def _shift_mesh(users: list[Any], offsets: dict[Any, Array]) -> None:
         obj.data, offsets[obj] = mesh, offset
 
 
-def _shift_with_modifiers(context: Any, obj: Any, offset: Array, shape: Shape) -> None:
-    """Mirror, Screw and many others work from the origin. Then the shift must come after them."""
-    modifier = objects.find_modifier(obj, _ROLE)
-    if modifier is None:
-        original, location = obj.data, obj.location.copy()
-        obj.data = trial = original.copy()
+def _shift_with_modifiers(
+    context: Context, obj: Object, offset: Array, followers: Followers
+) -> bool:
+    """Mirror and Screw work from the origin, and need the shift after them. Boolean and Hook work
+    in the world, and need it before. Each way is tried, and neither may do."""
+    before = _results(context, obj)
+    size = np.ptp(before[0], axis=0).max()
+
+    def leaves_it_in_place(trial: Callable[[Object, Array], Any]) -> bool:
+        location = obj.location.copy()
+        with trial(obj, offset):
+            _move_origin(obj, offset, followers)
+            after = _results(context, obj)
+        _move_origin(obj, -offset, followers)
+        obj.location = location
+        pairs = zip(before, after, strict=True)
+        return all(a.shape == b.shape and abs(b + offset - a).max() < 1e-4 * size for a, b in pairs)
+
+    if not objects.find_modifier(obj, _ROLE) and leaves_it_in_place(_mesh_shifted):
         _shift_mesh([obj], {obj: offset})
-        obj.location += obj.matrix_basis.to_3x3() @ Vector(offset.tolist())
-        after = read_geometry(obj.evaluated_get(context.evaluated_depsgraph_get())).vertices
-        obj.data, obj.location = original, location
-        context.blend_data.meshes.remove(trial)
-        before, size = shape.geometry.vertices, np.ptp(shape.geometry.bounds, axis=0).max()
-        if after.shape == before.shape and abs(after + offset - before).max() < 1e-4 * size:
-            _shift_mesh([obj], {obj: offset})
-            return
-        modifier = objects.add_modifier(obj, origin_group())
+    elif leaves_it_in_place(_result_shifted):
+        _shift_result(obj, offset)
+    else:
+        blocks.purge_unused()
+        return False
+    _move_origin(obj, offset, followers)
+    return True
+
+
+def _results(context: Context, obj: Object) -> list[Array]:
+    """Its vertices with the viewport's modifiers, and with the render's if those are others."""
+
+    def vertices() -> Array:
+        return read_geometry(obj.evaluated_get(context.evaluated_depsgraph_get())).vertices
+
+    found, differing = [vertices()], [m for m in obj.modifiers if m.show_viewport != m.show_render]
+    for turn in range(2 if differing else 0):
+        for modifier in differing:
+            modifier.show_viewport = not modifier.show_viewport
+        found += [] if turn else [vertices()]
+    return found
+
+
+@contextmanager
+def _mesh_shifted(obj: Any, offset: Array) -> Iterator[None]:
+    original = obj.data
+    obj.data = trial = original.copy()
+    _shift_mesh([obj], {obj: offset})
+    yield
+    obj.data = original
+    bpy.data.meshes.remove(trial)
+
+
+@contextmanager
+def _result_shifted(obj: Object, offset: Array) -> Iterator[None]:
+    had_one = objects.find_modifier(obj, _ROLE)
+    _shift_result(obj, offset)
+    yield
+    if had_one:
+        _shift_result(obj, -offset)
+    else:
+        obj.modifiers.remove(objects.find_modifier(obj, _ROLE))
+
+
+def _shift_result(obj: Object, offset: Array) -> None:
+    modifier = objects.find_modifier(obj, _ROLE) or objects.add_modifier(obj, origin_group())
     moved = {
         a: compat.modifier_input(modifier, a) - float(o) for a, o in zip("XYZ", offset, strict=True)
     }

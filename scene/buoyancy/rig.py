@@ -12,7 +12,7 @@ from mathutils import Matrix
 
 from ...physics.arrays import Array, beside
 from .. import objects
-from . import motors
+from . import guard, motors
 
 _LEVER = 1000.0  # m
 _UNREACHABLE = 1e7  # m/s
@@ -45,6 +45,12 @@ class Rig:
             # The solver races with the motor's evaluation, and reads its old matrix or its new
             # one. So the old one is made the same, to the last bit.
             motor.evaluated_get(depsgraph).matrix_world = motor.matrix_basis
+
+        guard.examine_before_run(self._settings[0])
+
+    def examine(self) -> None:
+        """After a step in which the solver built the constraints."""
+        guard.examine_after_run(self._settings)
 
     def push(self, rotation: Array, force: Array, torque: Array) -> None:
         """`force` is in world axes and `torque` in each body's. Call it within `quietly`."""

@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from bpy.types import Object
 
+from ... import compat
 from ...physics.arrays import Array
 from ...physics.buoyancy import rotations
 from ...physics.buoyancy.dynamics import Bodies
@@ -23,16 +25,24 @@ from ..jet import playback
 from ..raycast import target_of
 from ..roster import roster
 from ..runtime import Cache
-from . import hulls, motors, rig, solver, water
+from ..shot import dependencies
+from . import collision, hulls, motors, rig, solver, water
 
 _UNSCALED = np.ones(3)
+
+
+def _solver_inertia(obj: Object, shape: hulls.Shape, scale: Array) -> Array:
+    is_compound = obj.rigid_body and obj.rigid_body.collision_shape == "COMPOUND"
+    return solver.inertia(obj.rigid_body, shape.geometry if is_compound else shape.own, scale)
 
 
 class _Crew:
     """The rigged bodies, floaters first, and what the solver knows of them."""
 
     def __init__(self, scene: Any) -> None:
-        self.objects = rigged_bodies(scene)
+        # A body whose motors are not made yet, as in a job, is left to fall.
+        rigged = motors.by_body(scene)
+        self.objects = [obj for obj in rigged_bodies(scene) if len(rigged.get(obj, ())) == 6]
         shapes = {obj: shape for obj in self.objects if (shape := hulls.shape_of(obj))}
         self.objects.sort(key=lambda obj: obj not in shapes)
         self.uids = [obj.session_uid for obj in self.objects]
@@ -41,10 +51,12 @@ class _Crew:
         self.flotilla = Flotilla([shape.hull for shape in self.shapes]) if shapes else None
         self.solver_mass = np.array([obj.rigid_body.mass for obj in self.objects])
         self.inertia, self.first_inertia = (
-            np.array(
-                [solver.inertia(obj.rigid_body, s.geometry, scale(s)) for obj, s in shapes.items()]
-            )
+            np.array([_solver_inertia(obj, shape, scale(shape)) for obj, shape in shapes.items()])
             for scale in (lambda shape: shape.scale, lambda _: _UNSCALED)
+        )
+        # Much more than the solver's, and steering would overshoot at each contact.
+        self.true_inertia = np.minimum(
+            [shape.hull.inertia for shape in self.shapes], 2 * self.inertia
         )
         count = len(shapes)
         self.mass, self.drag, self.centre = np.ones(count), np.ones(count), np.zeros((count, 3))
@@ -75,6 +87,7 @@ class _Run:
     frames: dict[int, _Frame] = field(default_factory=dict)
     solver_frame: int | None = None  # the solver steps only to the frame after this one
     expected: tuple[int, Track] | None = None
+    is_rebuilding: bool = False  # whether the solver makes its constraints anew in this step
 
 
 _runs: Cache[_Run] = Cache()
@@ -94,8 +107,14 @@ def rigged_bodies(scene: Any) -> list[Any]:
     bodies = list(roster(scene)[Kind.FLOATER])
     if pushing_jets(scene):
         others = set(world.collection.all_objects).intersection(scene.objects) - set(bodies)
-        bodies += sorted(others, key=lambda obj: obj.session_uid)
+        bodies += sorted(filter(_moves_alone, others), key=lambda obj: obj.session_uid)
     return [obj for obj in bodies if animation.is_simulated(obj)]
+
+
+def _moves_alone(obj: Object) -> bool:
+    """The children of a compound shape are only pieces of it."""
+    holder = obj.parent and obj.parent.rigid_body
+    return not (holder and holder.collision_shape == "COMPOUND")
 
 
 def reconsider(scene: Any) -> None:
@@ -110,7 +129,8 @@ def check_inputs(scene: Any) -> None:
     if not _is_live(scene) or not (members[Kind.FLOATER] or jets):
         return
     key = (
-        [water.inputs_key(scene, obj) for obj in members[Kind.WATER]],
+        dependencies.digest_of(members[Kind.WATER]),
+        [water.first_shape(scene, obj) for obj in members[Kind.WATER]],
         [(playback.inputs_key(scene, o), animation.pose_at(o, scene.frame_start)) for o in jets],
         [animation.curves_digest(animation.curves_under(o, "")) for o in members[Kind.FLOATER]],
     )
@@ -139,7 +159,11 @@ def before_frame(scene: Any, depsgraph: Any) -> None:
     if not _is_live(scene) or not motors.is_safe(scene):
         return
     run, frame = _run(scene), scene.frame_current
-    first_step = is_starting(scene)
+    first_step, cache = is_starting(scene), scene.rigidbody_world.point_cache
+    # A job's writes outdate the cache, so it leaves alone what the solver need only read back.
+    is_cached = frame in run.frames and not (cache.is_outdated or cache.is_baking)
+    if is_cached and not compat.is_main_thread():
+        return
     if first_step:
         run.crew = None
     elif run.solver_frame != frame - 1 or frame - 1 not in run.frames:
@@ -178,7 +202,11 @@ def after_frame(scene: Any) -> None:
         known = run.frames.get(frame)
         if known and not np.array_equal(known.position, position):
             run.frames = {number: f for number, f in run.frames.items() if number < frame}
-        run.frames[frame] = _Frame(position, rotation, track)
+        if expected or frame not in run.frames:
+            run.frames[frame] = _Frame(position, rotation, track)
+        if run.is_rebuilding and frame == start + 1:
+            crew.rig.examine()
+    run.is_rebuilding = False
     if frame <= start or frame in run.frames:
         run.solver_frame = max(frame, start)
 
@@ -195,13 +223,18 @@ def _is_live(scene: Any) -> bool:
 def _start(scene: Any, depsgraph: Any, run: _Run, crew: _Crew) -> None:
     start = scene.frame_current - 1
     check_inputs(scene)
-    if scene.rigidbody_world.point_cache.is_outdated:
+    cache = scene.rigidbody_world.point_cache
+    if cache.is_baking or start + 1 not in run.frames:  # a bake empties it, and tells no one
+        solver.outdate(scene)
+    if cache.is_outdated:
         run.frames.clear()
+    run.is_rebuilding = cache.is_outdated
     _note_at_rest(run, crew, start, [solver.keyed_pose(obj, start) for obj in crew.objects])
     run.solver_frame = start
     with rig.quietly():
         poses = [solver.keyed_pose(obj, start + 1) for obj in crew.objects]
         crew.rig.seat(depsgraph, *solver.split_poses(poses))
+        collision.seat(scene, depsgraph)
 
 
 def _note_at_rest(run: _Run, crew: _Crew, frame: int, matrices: list[Any]) -> None:
@@ -239,12 +272,15 @@ def _float(
     if not first_step:
         _hand_over_masses(scene, depsgraph, crew)
     gravity = np.tile(solver.gravity(scene), (count, 1))
-    bodies = Bodies(crew.mass, crew.inertia * crew.mass[:, None], crew.centre, gravity, crew.drag)
+    inertia, solver_inertia = (
+        each * crew.mass[:, None] for each in (crew.true_inertia, crew.inertia)
+    )
+    bodies = Bodies(crew.mass, inertia, crew.centre, gravity, crew.drag)
     frame = scene.frame_current - 1 + clock.sample_time / clock.frame_time
     speed = scene.rigidbody_world.time_scale
     waters: list[Water] = [sped_up(each, 1 / speed) for each in water.surfaces(scene, frame)]
     acceleration, expected = steer(
-        crew.flotilla, bodies, waters, track, load[:count] / bodies.masses, clock
+        crew.flotilla, bodies, waters, track, load[:count] / bodies.masses, clock, solver_inertia
     )
     mass = crew.solver_mass[:count, None]
     load[:count, :3] = acceleration[:, :3] * mass

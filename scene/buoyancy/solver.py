@@ -1,13 +1,17 @@
 """What Blender's rigid body solver does with a body. tests/test_blender_facts.py pins each fact."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object, Scene
 from mathutils import Matrix
 
 from ...physics.arrays import Array, length
 from ...physics.buoyancy.steering import Clock
+from ...physics.errors import Refusal
 from ...properties.effects import shot
 from .. import animation, objects, units
 from ..meshes import Geometry
@@ -46,8 +50,67 @@ def cover_frame_range(scene: Any) -> None:
         return
     if cache.frame_end < scene.frame_end:
         cache.frame_end = scene.frame_end
-    if shot(scene).owns_rigid_world:
-        objects.assign(cache, "frame_start", scene.frame_start)
+    if shot(scene).owns_rigid_world and cache.frame_start != scene.frame_start:
+        cache.frame_start = scene.frame_start
+        outdate(scene)
+
+
+def is_users_bake(scene: Scene) -> bool:
+    """Whether the cache was baked by Blender's own buttons, and not by ours."""
+    world = scene.rigidbody_world
+    is_baked = bool(world and world.point_cache and world.point_cache.is_baked)
+    return is_baked and not (scene.is_property_set("waterworks") and shot(scene).owns_rigid_bake)
+
+
+def require_no_users_bake(scene: Scene) -> None:
+    """The cache lists bodies by number, so one more or fewer would spoil it."""
+    if is_users_bake(scene):
+        raise Refusal(
+            f'You have baked the rigid body world of "{scene.name}", and this would spoil that '
+            "bake. Click Delete Bake in its Cache panel first"
+        )
+
+
+def notice_freed_bake(scene: Scene) -> None:
+    """Once Blender's own button has freed our bake, the next one is not ours."""
+    world = scene.rigidbody_world
+    is_baked = world and world.point_cache and world.point_cache.is_baked
+    if not is_baked and scene.is_property_set("waterworks") and shot(scene).owns_rigid_bake:
+        shot(scene).owns_rigid_bake = False
+        outdate(scene)
+
+
+def free_bake(scene: Scene) -> None:
+    world = scene.rigidbody_world
+    if world and world.point_cache and world.point_cache.is_baked:
+        with objects.in_context(scene=scene, point_cache=world.point_cache):
+            bpy.ops.ptcache.free_bake()
+        outdate(scene)
+    shot(scene).owns_rigid_bake = False
+
+
+def first_frame(scene: Scene) -> int:
+    """That on which bodies are where the user put them."""
+    world = scene.rigidbody_world
+    return world.point_cache.frame_start if world and world.point_cache else scene.frame_start
+
+
+@contextmanager
+def at_start(scene: Scene, stay: bool = False) -> Iterator[None]:
+    """Goes to the first frame, and back again unless it is to `stay` and nothing was refused."""
+    shown = scene.frame_current, scene.frame_subframe
+    scene.frame_set(first_frame(scene))
+    is_done = False
+    try:
+        yield
+        is_done = True
+    finally:
+        if not (stay and is_done) and shown != (scene.frame_current, 0):
+            scene.frame_set(shown[0], subframe=shown[1])
+
+
+def start_pose(scene: Scene, obj: Object) -> Matrix:
+    return keyed_pose(obj, first_frame(scene))
 
 
 def outdate(scene: Any) -> None:
@@ -98,6 +161,8 @@ def inertia(body: Any, geometry: Geometry, scale: Array) -> Array:
         return np.array([*[size[0] ** 2 / 16 + size[2] ** 2 / 12] * 2, size[0] ** 2 / 8])
     if shape == "CONE":
         size = size + 4 * body.collision_margin
+    elif shape == "COMPOUND":  # its own margin, and about twice that of its pieces
+        size = size + 6 * body.collision_margin
     elif shape == "CONVEX_HULL" and body.use_margin:
         size = size + 2 * body.collision_margin
     return ((size**2).sum() - size**2) / 12

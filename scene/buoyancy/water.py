@@ -6,17 +6,19 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from bpy.types import Scene
 
+from ...nodes import stamps
 from ...nodes.materials import water_material
 from ...nodes.water import water_group
 from ...physics.arrays import transform
 from ...physics.buoyancy import waves
 from ...physics.buoyancy.mesh_water import HeightField, MeshWater
-from ...physics.buoyancy.water import Water
+from ...physics.buoyancy.water import Levelled, Water
 from ...physics.errors import Refusal
 from ...physics.timeline import Timeline
 from ...properties.effects import Kind, effect, kind_of, mark
-from .. import animation, digest, objects, timelines, units
+from .. import animation, objects, timelines, units
 from ..meshes import read_geometry
 from ..roster import roster
 from ..runtime import Cache
@@ -53,7 +55,7 @@ def add_water(context: Any) -> Any:
 def make_water(obj: Any, depsgraph: Any) -> None:
     objects.require_local(obj)
     if obj.type != "MESH":
-        raise Refusal(f'"{obj.name}" is a {obj.type.lower()}, and only a mesh can be water')
+        raise Refusal(f'"{obj.name}" is {objects.a_type(obj)}, and only a mesh can be water')
     if kind_of(obj) != Kind.NONE:
         raise Refusal(f'"{obj.name}" already has an effect. Remove that first')
     if len(read_geometry(obj.evaluated_get(depsgraph)).triangles) == 0:
@@ -66,7 +68,8 @@ def make_water(obj: Any, depsgraph: Any) -> None:
 
 def unmake_water(obj: Any) -> None:
     materials = obj.data.materials
-    if len(materials) == 1 and materials[0] and materials[0].get(objects.ROLE) == "Water":
+    is_given = len(materials) == 1 and materials[0] and materials[0].get(objects.ROLE) == "Water"
+    if is_given and effect(obj).water.is_mesh and stamps.is_still_ours(materials[0]):
         materials.clear()
 
 
@@ -132,12 +135,20 @@ def surfaces(scene: Any, frame: float) -> list[Water]:
     return found
 
 
-def inputs_key(scene: Any, obj: Any) -> object:
-    """Changes with any edit of a water that bears on the simulation."""
+def calm_surfaces(scene: Scene) -> list[Water]:
+    """The waters as they are now, without their waves."""
+    return [
+        each.calmed() if isinstance(each, waves.WaveSurface) else Levelled(each)
+        for each in surfaces(scene, scene.frame_current)
+    ]
+
+
+def first_shape(scene: Any, obj: Any) -> object:
+    """Changes with what a mesh water evaluates to on the first frame."""
     history = _histories.get(obj.session_uid)
     if history and scene.frame_start == history.frame:
         _first_shapes[obj.session_uid] = history.digest
-    return digest.of_object(obj), _first_shapes.get(obj.session_uid)
+    return _first_shapes.get(obj.session_uid)
 
 
 def render_mismatch(obj: Any) -> str:

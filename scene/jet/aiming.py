@@ -1,29 +1,65 @@
 """Turns a nozzle toward an object, and keys bursts."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
+from bpy.types import Depsgraph, Object, Scene
 from mathutils import Matrix, Vector
 
+from ...physics import surface
+from ...physics.arrays import Array, length, transform, unit
 from ...physics.errors import Refusal
-from ...physics.jet.aim import aim
+from ...physics.jet import tracing
+from ...physics.jet.aim import aim, stream_along
+from ...physics.jet.packets import MISS
 from ...properties.effects import effect
-from .. import animation, objects, units
+from .. import animation, objects, stage, units
+from ..raycast import Caster, Clearance
 from . import nozzles
 
+_CANDIDATES, _MOST_TRIED = 600, 12  # points on the target's surface
 
-def aim_at(scene: Any, obj: Any, target: Any, high: bool) -> None:
+
+def aim_at(scene: Scene, depsgraph: Depsgraph, obj: Object, target: Object, high: bool) -> None:
+    """At the target's middle. If the water would pass through a gap there, at its surface."""
     objects.require_local(obj)
-    nozzle = nozzles.nozzle_now(obj)
-    middle = target.matrix_world @ Vector(np.mean([c[:] for c in target.bound_box], axis=0))
+    nozzle, gravity = nozzles.nozzle_now(scene, obj), units.gravity(scene)
+    solids = [solid for solid in stage.snapshot(depsgraph) if solid.owner == target.session_uid]
+    middle = np.array(target.matrix_world @ Vector(np.mean(target.bound_box, axis=0)))  # type: ignore[arg-type]
+    if solids and target.is_instancer:
+        corners = np.vstack([solid.bounds for solid in solids])
+        middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
+
+    def toward(point: Array) -> Array:
+        return aim(nozzle.settings, nozzle.position, tuple(point), gravity, high)
+
+    def hits(direction: Array) -> bool:
+        stream = stream_along(nozzle.settings, nozzle.position, direction, gravity)
+        cast = partial(Caster(solids).cast, clearance=Clearance())
+        tracing.plan(stream, cast, cast)
+        return bool(stream["kind"][0] != MISS)
+
     try:
-        direction = aim(nozzle.settings, nozzle.position, middle[:], units.gravity(scene), high)
+        direction = toward(middle)
+        if solids and not hits(direction):
+            others = map(toward, _broad_faces(solids, middle, unit(middle - nozzle.position)))
+            direction = next(filter(hits, others), direction)
     except Refusal as refusal:
         raise Refusal(f'"{obj.name}" cannot hit "{target.name}": {refusal}') from None
     location, _, scale = obj.matrix_world.decompose()
     # X stays level, so that a fan opens sideways.
     rotation = Vector((direction * np.sign(scale.z)).tolist()).to_track_quat("Z", "Y")
     obj.matrix_world = Matrix.LocRotScale(location, rotation, scale)
+
+
+def _broad_faces(solids: list[stage.Collider], middle: Array, approach: Array) -> Array:
+    """Points on the surface, best first: facing the water, and near the middle."""
+    meshes = [(transform(s.matrix, s.geometry.vertices), s.geometry.triangles) for s in solids]
+    points, normals = surface.scatter(*surface.combine(meshes), _CANDIDATES)
+    aside = length(points - middle)
+    merit = abs(normals @ approach) - 0.2 * aside / (aside.max() + 1e-30)
+    return points[np.argsort(-merit)[:_MOST_TRIED]]
 
 
 def fire(scene: Any, obj: Any, duration: float) -> None:

@@ -9,6 +9,7 @@ from ...nodes.builder import ROLE
 from ...physics.arrays import Array
 from ...physics.jet.shape import CURVE_SAMPLES, flat_curves
 from ...properties.jet import CURVES
+from .. import blocks
 from ..runtime import Cache
 
 _tables: Cache[tuple[object, Array]] = Cache()
@@ -16,7 +17,7 @@ _tables: Cache[tuple[object, Array]] = Cache()
 
 def new_curves() -> Any:
     group: Any = bpy.data.node_groups.new(".Waterworks Jet Curves", "GeometryNodeTree")
-    group[ROLE] = "Curves"
+    group[ROLE] = blocks.CURVES
     for name, points in CURVES.items():
         node = group.nodes.new("ShaderNodeFloatCurve")
         node.name = name

@@ -9,15 +9,17 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object, Scene
 from mathutils import Matrix
 
 from ...nodes.jet import jet_group
 from ...nodes.materials import jet_material
 from ...physics.jet.emitter import JetSettings, Nozzle
 from ...physics.jet.packets import empty_packets
-from ...properties.effects import Kind, effect, mark
-from .. import animation, objects, units
+from ...properties.effects import Kind, effect, kind_of, mark
+from .. import animation, objects, units, visibility
 from ..roster import roster
+from ..runtime import Cache
 from . import storage
 from .curves import curve_table, new_curves
 
@@ -26,6 +28,10 @@ PREFIX = "waterworks.jet."
 SETTINGS = tuple(field.name for field in fields(JetSettings))
 _NUMBERS = tuple(name for name in SETTINGS if name != "shape")
 _SMALLEST_SCALE = 1e-9
+
+# Both hold `session_uid`s. By scene, the streams that have had a nozzle, or came with the file.
+_were_claimed: Cache[set[int]] = Cache(survives_undo=True)
+_homes: Cache[set[int]] = Cache(survives_undo=True)  # by nozzle, the collections that it was in
 
 
 def add_jet(context: Any) -> Any:
@@ -40,17 +46,23 @@ def add_jet(context: Any) -> Any:
 
 def stream_modifier(nozzle: Any) -> Any:
     stream = effect(nozzle).jet.stream
-    return stream and objects.find_modifier(stream, ROLE)
+    return objects.find_modifier(stream, ROLE) if kind_of(stream) == Kind.STREAM else None
 
 
 def repair(scene: Any) -> bool:
-    """Gives every nozzle a stream of its own, and deletes the streams of nozzles that are gone."""
+    """Gives every nozzle a stream of its own, and deletes the streams of nozzles that are gone.
+
+    A stream that never had a nozzle is a copy that the user made, and becomes theirs.
+    """
     members, claimed, changed = roster(scene), set(), False
+    all_uids = {stream.session_uid for stream in members[Kind.STREAM]}
+    were_claimed = _were_claimed.setdefault(scene.session_uid, all_uids)
     # A duplicate starts with its original's stream. The original is the older of the two.
     for nozzle in sorted(members[Kind.JET], key=lambda obj: obj.session_uid):
         jet = effect(nozzle).jet
         if objects.is_local(nozzle):
-            if jet.stream is None or jet.stream in claimed or _is_claimed_elsewhere(nozzle):
+            is_lost = kind_of(jet.stream) != Kind.STREAM
+            if is_lost or jet.stream in claimed or _is_claimed_elsewhere(nozzle):
                 _give_stream(nozzle)
                 changed = True
             changed |= _keep_together(nozzle, jet.stream)
@@ -58,9 +70,17 @@ def repair(scene: Any) -> bool:
             scene.collection.objects.link(jet.stream)
             changed = True
         claimed.add(jet.stream)
-    orphans = [stream for stream in members[Kind.STREAM] if stream not in claimed]
-    if orphans:
-        objects.delete(orphans)
+    were_claimed |= {stream.session_uid for stream in claimed if stream}
+    orphans = [o for o in members[Kind.STREAM] if o not in claimed and objects.is_local(o)]
+    for stream in orphans:
+        if any(effect(nozzle).jet.stream == stream for nozzle in _nozzles_elsewhere(scene)):
+            _leave(scene, stream)
+        elif (
+            stream.session_uid in were_claimed and len(stream.modifiers) < 2 and not stream.children
+        ):
+            objects.delete([stream])
+        else:
+            objects.hand_over(stream)
     return changed or bool(orphans)
 
 
@@ -75,17 +95,16 @@ def sync(scene: Any, nozzle: Any) -> None:
         objects.assign(jet.stream, "hide_render", nozzle.hide_render)
 
 
-def nozzle_now(obj: Any) -> Nozzle:
+def nozzle_now(scene: Scene, obj: Any) -> Nozzle:
     jet = effect(obj).jet
-    return _posed(
-        {name: animation.plain(getattr(jet, name)) for name in SETTINGS}, obj.matrix_world
-    )
+    values = {name: animation.plain(getattr(jet, name)) for name in SETTINGS}
+    return _posed(values, visibility.pose_of(scene, obj))
 
 
-def nozzles_at(obj: Any, frames: range) -> tuple[list[Nozzle], bool]:
+def nozzles_at(scene: Scene, obj: Any, frames: range) -> tuple[list[Nozzle], bool]:
     """The nozzle at frames that were not played, and whether that is exact or a guess."""
     if obj.animation_data is None and not animation.may_move(obj):
-        return [nozzle_now(obj)] * len(frames), True
+        return [nozzle_now(scene, obj)] * len(frames), True
     jet = effect(obj).jet
     columns = animation.sample(jet, PREFIX, _NUMBERS, np.array(frames))
     is_keyed = not animation.is_simulated(obj) and animation.pose_at(obj, 0) is not None
@@ -124,6 +143,17 @@ def _is_claimed_elsewhere(nozzle: Any) -> bool:
     return any(o.is_property_set("waterworks") and effect(o).jet.stream == stream for o in older)
 
 
+def _nozzles_elsewhere(scene: Scene) -> list[Object]:
+    return [obj for each in bpy.data.scenes if each != scene for obj in roster(each)[Kind.JET]]
+
+
+def _leave(scene: Scene, stream: Object) -> None:
+    """Its nozzle has been taken out of this scene, and is still in another."""
+    own = {scene.collection, *scene.collection.children_recursive}
+    for collection in filter(objects.is_local, own.intersection(stream.users_collection)):
+        collection.objects.unlink(stream)
+
+
 def _give_stream(nozzle: Any) -> None:
     jet = effect(nozzle).jet
     material = (jet.stream and objects.first_material(jet.stream)) or jet_material()
@@ -135,16 +165,23 @@ def _give_stream(nozzle: Any) -> None:
 
 
 def _keep_together(nozzle: Any, stream: Any) -> bool:
-    """In the same collections, the two are hidden, instanced and appended together."""
+    """In the same collections, the two are hidden, instanced and appended together.
+
+    The stream stays in any other that the user has put it in, as for light linking.
+    """
     if not objects.is_local(stream):
         return False
     wanted = {collection for collection in nozzle.users_collection if _can_hold(collection)}
     held = set(stream.users_collection)
+    left = {
+        each for each in held - wanted if each.session_uid in _homes.get(nozzle.session_uid, ())
+    }
+    _homes[nozzle.session_uid] = {collection.session_uid for collection in wanted}
     for collection in wanted - held:
         collection.objects.link(stream)
-    for collection in held - wanted if wanted else ():
+    for collection in filter(objects.is_local, left) if wanted else ():
         collection.objects.unlink(stream)
-    return bool(wanted) and wanted != held
+    return bool(wanted - held or (wanted and left))
 
 
 def _can_hold(collection: Any) -> bool:

@@ -52,7 +52,8 @@ def visit(scene: Any, obj: Any, is_playing: bool = False) -> None:
     if scene.frame_subframe:
         foresee(scene, obj, frame)
         return
-    now, colliders = nozzles.nozzle_now(obj), stage.stage_for(scene, effect(obj).jet.colliders)
+    now = nozzles.nozzle_now(scene, obj)
+    colliders = stage.stage_for(scene, effect(obj).jet.colliders)
     for name in ("played", "jumped"):
         run = getattr(player, name)
         if run is None or frame < run.whole_from:
@@ -180,7 +181,9 @@ def _start(scene: Any, obj: Any, frame: int, now: Nozzle | None) -> _Run:
     opens = scene.frame_start - math.ceil(jet.preroll * fps)
     lasts = math.ceil((jet.lifetime * (1 + MAX_LATENESS) + jet.splash_time) * fps)
     first = min(max(opens, frame - lasts - 2), frame)
-    nozzle = (first == frame and now) or nozzles.nozzles_at(obj, range(first, first + 1))[0][0]
+    nozzle = (first == frame and now) or nozzles.nozzles_at(scene, obj, range(first, first + 1))[0][
+        0
+    ]
     colliders = stage.stage_for(scene, jet.colliders, first)
     recording = Recording(first, nozzle, fps, units.gravity(scene))
     run = _Run(
@@ -202,7 +205,7 @@ def _catch_up(scene: Any, obj: Any, run: _Run, last: int) -> None:
     if not frames:
         return
     collection = effect(obj).jet.colliders
-    foreseen, is_known = nozzles.nozzles_at(obj, frames)
+    foreseen, is_known = nozzles.nozzles_at(scene, obj, frames)
     for frame, nozzle in zip(frames, foreseen, strict=True):
         _extend(scene, run, nozzle, stage.stage_for(scene, collection, frame))
     solids = stage.candidates(scene, collection)

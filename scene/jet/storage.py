@@ -1,15 +1,17 @@
 """A jet's packets in its mesh: one triangle of attributes each, with no area."""
 
+import zlib
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from bpy.types import Object
 
 from ...physics.arrays import Array
 from ...physics.jet.packets import STORED, as_floats, column_of, empty_packets, join
 from ...physics.jet.shape import CURVE_SAMPLES
 from .. import objects
-from ..meshes import read_attribute, write_attribute, write_triangles
+from ..meshes import has_attribute, read_attribute, write_attribute, write_triangles
 from ..runtime import Cache
 
 _BAKED = "waterworks_baked"  # a custom property of the mesh
@@ -20,6 +22,7 @@ _FIRST_COLUMNS = [column_of(name) for name in STORED]
 @dataclass
 class _Contents:
     packets: Array
+    mesh: tuple[int, ...]  # of `_outline`
     curves: Array | None = None
 
 
@@ -27,7 +30,11 @@ _contents: Cache[_Contents] = Cache()  # by stream object
 
 
 def is_baked(stream: Any) -> bool:
-    return bool(stream and stream.data.get(_BAKED))
+    return bool(stream and stream.data and stream.data.get(_BAKED))
+
+
+def baked_digest(stream: Object | None) -> int:
+    return zlib.crc32(stored_packets(stream).tobytes()) if is_baked(stream) else 0
 
 
 def set_baked(stream: Any, baked: bool) -> None:
@@ -35,12 +42,26 @@ def set_baked(stream: Any, baked: bool) -> None:
 
 
 def stored_packets(stream: Any) -> Array:
-    if stream.session_uid not in _contents:
-        packets = empty_packets(len(stream.data.polygons))
+    """There are none in a mesh that an edit has broken."""
+    known, mesh = _contents.get(stream.session_uid), stream.data
+    if known is None or known.mesh != _outline(stream):
+        is_whole = stream.type == "MESH" and all(has_attribute(mesh, name) for name in STORED)
+        is_whole = is_whole and len(mesh.vertices) == 3 * len(mesh.polygons)
+        if is_whole and mesh.is_editmode:  # where attributes read as empty
+            return known.packets if known else empty_packets(0)
+        packets = empty_packets(len(mesh.polygons) if is_whole else 0)
         for name in STORED if len(packets) else ():
-            packets[name] = read_attribute(stream.data, name)
-        _contents[stream.session_uid] = _Contents(packets)
-    return _contents[stream.session_uid].packets
+            packets[name] = read_attribute(mesh, name)
+        known = _contents[stream.session_uid] = _Contents(packets, _outline(stream))
+    return known.packets
+
+
+def _outline(stream: Any) -> tuple[int, ...]:
+    """Changes if the user swaps the mesh, or merges or deletes any of it. So does a bake."""
+    mesh = stream.data
+    if stream.type != "MESH":
+        return ()
+    return mesh.session_uid, len(mesh.vertices), len(mesh.polygons), is_baked(stream)
 
 
 def write(stream: Any, packets: Array | None, curves: Array) -> None:
@@ -67,3 +88,4 @@ def write(stream: Any, packets: Array | None, curves: Array) -> None:
     if contents.curves is not curves:
         write_attribute(mesh, "curves", np.pad(curves, ((0, 0), (0, 1))))
         contents.curves = curves
+    contents.mesh = _outline(stream)

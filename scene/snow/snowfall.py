@@ -5,17 +5,18 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Image, Object, Scene
 from mathutils import Vector
 
-from ...nodes.groups import variant_of
 from ...nodes.materials import image_node, snow_material
 from ...nodes.snow import Features, snow_group
+from ...nodes.stamps import variant_of
 from ...physics.arrays import Array
 from ...physics.errors import Refusal
 from ...physics.snow.weather import snow_timeline
 from ...physics.timeline import Timeline
 from ...properties.effects import Kind, effect, kind_of
-from .. import objects, stage, timelines, units
+from .. import blocks, objects, stage, timelines, units
 
 ROLE = "Waterworks Snow"
 SETTINGS = (
@@ -25,6 +26,7 @@ SETTINGS = (
 NO_CAMERA = "The scene has no camera, which snow follows in renders. Add one first"
 _CAMERA_SAMPLES = ("eye", "gaze", "lens", "has_camera")
 _USUAL_LENS = 0.36  # 50 mm
+_SHOWN = "waterworks_image"  # a custom property of the material: the image that we last gave it
 
 
 def add_snow(context: Any) -> Any:
@@ -52,21 +54,19 @@ def sync(scene: Any, obj: Any) -> None:
     snow, modifier = effect(obj).snow, objects.find_modifier(obj, ROLE)
     if modifier is None or not objects.is_local(obj):
         return
-    streaks = weather(scene, obj).columns["streak"].any()
+    blocks.use_variant(modifier, wanted_variant(scene, obj))
     timelines.write(obj)
-    image = usable_image(snow)
-    node = image_node(objects.first_material(obj))
-    if node and node.image != image:
-        slot = obj.material_slots[0]
-        if slot.material.users > 2 or not objects.is_local(slot.material):  # slot and modifier
-            slot.material = slot.material.copy()
-        image_node(slot.material).image = image
-    round_look = "Streaks" if streaks else _round_look(scene, modifier.node_group)
-    look: Any = "Object" if snow.flake_object else "Image" if image else round_look
-    features = Features(look, snow.shelter, snow.loop)
-    objects.use_variant(modifier, features.variant, partial(snow_group, features))
+    _show_image(obj, usable_image(snow))
     material = objects.first_material(obj)
     objects.set_inputs(modifier, Material=material, Flake=snow.flake_object, Shelter=snow.roofs)
+
+
+def wanted_variant(scene: Scene, obj: Object) -> str:
+    snow, group = effect(obj).snow, objects.find_modifier(obj, ROLE).node_group
+    streaks = weather(scene, obj).columns["streak"].any()
+    round_look = "Streaks" if streaks else _round_look(scene, group)
+    look: Any = "Object" if snow.flake_object else "Image" if usable_image(snow) else round_look
+    return Features(look, snow.shelter, snow.loop).variant
 
 
 def repair(scene: Any, obj: Any) -> None:
@@ -80,7 +80,7 @@ def repair(scene: Any, obj: Any) -> None:
     roofs = [
         roof
         for roof in stage.candidates(scene, snow.colliders)
-        if stage.has_surface(roof) and not roof.hide_viewport and kind_of(roof) != Kind.COVER
+        if not roof.hide_viewport and kind_of(roof) != Kind.COVER
         and roof != snow.flake_object and not _instances(roof, obj)
     ]  # fmt: skip
     own = snow.roofs if snow.roofs and snow.roofs.users <= 2 else None  # setting and modifier
@@ -109,6 +109,19 @@ def check_baked_camera(scene: Any, obj: Any) -> None:
         row, now = weather(scene, obj).at(frame), camera_sample(scene)
         if not all(np.allclose(row[name], now[name], atol=1e-3) for name in ("eye", "gaze")):
             timelines.drop_samples(obj, _CAMERA_SAMPLES)
+
+
+def _show_image(obj: Object, image: Image | None) -> None:
+    """An image that the user has put in the node stays there until the setting changes."""
+    material = objects.first_material(obj)
+    node = image_node(material)
+    if node and material.get(_SHOWN) != image:
+        if material.users > 2 or not objects.is_local(material):  # the slot and the modifier
+            material = obj.material_slots[0].material = material.copy()
+        node = image_node(material)
+        node.image, node.mute, material[_SHOWN] = image, False, image
+    if node and node.image is None and objects.is_local(material):
+        objects.assign(node, "mute", True)  # or Cycles logs an error for the missing file
 
 
 def _round_look(scene: Any, group: Any = None) -> Any:

@@ -190,6 +190,62 @@ def one_flake(distance, **settings):
     update()
 
 
+def empty(location=(0, 0, 0), name="Empty", **properties):
+    obj = assign(bpy.data.objects.new(name, None), location=location, **properties)
+    scene().collection.objects.link(obj)
+    return obj
+
+
+def collection(*objects, name="Set"):
+    """It takes them from the scene's own collection."""
+    made = bpy.data.collections.new(name)
+    scene().collection.children.link(made)
+    for obj in objects:
+        made.objects.link(obj)
+        scene().collection.objects.unlink(obj)
+    return made
+
+
+def joined(*objects):
+    select(*objects[::-1])
+    bpy.ops.object.join()
+    return objects[0]
+
+
+def shaded(obj, kind, socket="Surface"):
+    """Gives it a material of one shader node."""
+    from waterworks import compat
+
+    material = compat.new_node_material(kind)
+    nodes, links = material.node_tree.nodes, material.node_tree.links
+    links.clear()
+    output = next(node for node in nodes if node.type == "OUTPUT_MATERIAL")
+    links.new(nodes.new(kind).outputs[0], output.inputs[socket])
+    obj.data.materials.append(material)
+    return obj
+
+
+def status():
+    return scene().waterworks.status
+
+
+def reopen(folder, name="shot.blend"):
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / name))
+    bpy.ops.wm.open_mainfile(filepath=str(folder / name))
+
+
+def notes(obj):
+    from waterworks.scene import advice
+
+    update()
+    return advice.on_effect(scene(), obj)
+
+
+def press(note):
+    group, name = note.operator.split(".")
+    getattr(getattr(bpy.ops, group), name)(**dict(note.arguments))
+
+
 def position(obj):
     return np.array(obj.matrix_world.translation)
 

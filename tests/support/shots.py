@@ -1,6 +1,11 @@
-"""One small shot with every effect and their interplay. `python -m support.shots PATH` saves it."""
+"""One small shot with every effect and their interplay.
 
+`python -m support.shots PATH` saves it, with its points and the stored schema, for tests/released/.
+"""
+
+import json
 import sys
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -10,8 +15,8 @@ from support import scenes as s
 from support.scenes import ww
 
 
-def build():
-    s.scene().frame_end = 48
+def build(frames=48):
+    s.scene().frame_end = frames
     camera = s.camera((0, -8, 2))
     s.key(camera, "location", {1: (0, -8, 2), 48: (3, -7, 2)})
     water = s.water(wave_height=0.2, size=20, detail=24, viewport_detail=24)
@@ -25,6 +30,13 @@ def build():
     snow = s.snow(count=150, shelter=True)
     s.key(snow.waterworks.snow, "wind", {1: (0, 0, 0), 40: (3, 0, 0)})
     snow.waterworks.snow.driver_add("gusts").driver.expression = "frame / 40"
+
+
+def build_with_a_boat():
+    build()
+    hull = s.box((3, 1.5, 0.8), (0, 5, 0.1), "Hull")
+    s.select(s.box((0.1, 0.1, 2), (0, 5, 1.4), "Mast"), hull)
+    ww.float_as_placed()
 
 
 def rendered(frame):
@@ -42,10 +54,12 @@ def assert_same(found, expected, within=1e-4):
 
 if __name__ == "__main__":
     import waterworks
+    from support import schema
 
     waterworks.register()
+    Path(f"{sys.argv[1]}.json").write_text(json.dumps(schema.describe(), indent=1) + "\n")
     s.reset()
-    build()
+    build_with_a_boat()
     ww.bake()
     bpy.ops.wm.save_as_mainfile(filepath=f"{sys.argv[1]}.blend", compress=True)
     np.savez_compressed(sys.argv[1], **{k: v.astype("f4") for k, v in rendered(30).items()})

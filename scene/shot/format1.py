@@ -1,6 +1,6 @@
-"""A fingerprint of what a bake is made from, which tells when the bake is stale.
+"""What is needed to judge a file of format 1, which holds no stamps. None of it may change.
 
-It is the same at every frame, after renaming, and in every version of Blender.
+A bake of that format is vouched for by one digest, of the properties that are listed here.
 """
 
 import hashlib
@@ -8,12 +8,23 @@ import zlib
 from functools import partial
 from typing import Any
 
-from .. import compat
-from ..properties.effects import EFFECTS, Kind, kind_of, settings_of
-from . import animation, objects, units
-from .meshes import read_vertices
-from .roster import roster
-from .runtime import Cache
+from bpy.types import Scene
+
+from ... import compat
+from ...properties.effects import EFFECTS, Kind, kind_of, settings_of, shot
+from .. import animation, objects, units
+from ..meshes import read_vertices
+from ..roster import roster
+
+# Those of nodes/fingerprint.py, for every node group, material and image that it could build.
+FINGERPRINTS = {
+    10272910, 24454324, 54552475, 56235050, 94327818, 123775934, 164322589, 203894798, 292473329,
+    315812487, 322211174, 330745356, 496652794, 571862443, 667067204, 672185761, 756278272,
+    903228718, 920422223, 957988244, 992159353, 1017448799, 1048714251, 1073652357, 1144596205,
+    1153495416, 1158917320, 1255748752, 1281752516, 1317731682, 1364082172, 1462135461, 1506827775,
+    1570562531, 1611803374, 1804524744, 1838015325, 1857213132, 1902996139, 1926952199, 1957149974,
+    1980657419, 2008605490, 2078486935, 2123224103, 2131277975,
+}  # fmt: skip
 
 _POSE = ("location", "rotation_euler", "rotation_quaternion", "scale")
 _RIGID_BODY = (
@@ -43,32 +54,36 @@ _NUMBER_SOCKETS = ("NodeSocketFloat", "NodeSocketInt", "NodeSocketVector")
 _STAYS_LIVE = ("show_", "viewport_", "use_flight", "use_splash")
 _NO_BEARING = {"LIGHT", "LIGHT_PROBE", "SPEAKER"}
 
-_digests: Cache[str] = Cache()
+
+def is_bake_current(scene: Scene) -> bool:
+    world, settings = scene.rigidbody_world, shot(scene)
+    if settings.owns_rigid_bake and not (
+        world and world.point_cache and world.point_cache.is_baked
+    ):
+        return False
+    return any(
+        settings.bake_digest == _of_scene(scene, each) for each in compat.GREASE_PENCIL_TYPES
+    )
 
 
-def reconsider(scene: Any) -> None:
-    _digests.pop(scene.session_uid, None)
+def _of_scene(scene: Any, grease_pencil: str) -> str:
+    ignored = _NO_BEARING | (set() if roster(scene)[Kind.SNOW] else {"CAMERA"})
+    members = [o for o in scene.objects if o.type not in ignored and kind_of(o) != Kind.STREAM]
+    world = scene.rigidbody_world
+    facts = (
+        sorted(_of_object(obj, grease_pencil) for obj in members),
+        (scene.frame_start, scene.frame_end, units.frame_rate(scene), units.gravity(scene)),
+        world and (world.time_scale, world.substeps_per_frame),
+        [m.frame for m in scene.timeline_markers if m.camera and "CAMERA" not in ignored],
+    )
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
-def of_scene(scene: Any) -> str:
-    if scene.session_uid not in _digests:
-        ignored = _NO_BEARING | (set() if roster(scene)[Kind.SNOW] else {"CAMERA"})
-        members = [o for o in scene.objects if o.type not in ignored and kind_of(o) != Kind.STREAM]
-        world = scene.rigidbody_world
-        facts = (
-            sorted(of_object(obj) for obj in members),
-            (scene.frame_start, scene.frame_end, units.frame_rate(scene), units.gravity(scene)),
-            world and (world.time_scale, world.substeps_per_frame),
-            [m.frame for m in scene.timeline_markers if m.camera and "CAMERA" not in ignored],
-        )
-        _digests[scene.session_uid] = hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
-    return _digests[scene.session_uid]
-
-
-def of_object(obj: Any) -> str:
+def _of_object(obj: Any, grease_pencil: str) -> str:
+    shown_as = grease_pencil if obj.type in compat.GREASE_PENCIL_TYPES else obj.type
     animated, kind = animation.animated_paths(obj), kind_of(obj)
     values = partial(_values, animated)
-    facts = [obj.type, values(obj, (*_POSE, "hide_render")), obj.parent is None, _keys(obj)]
+    facts = [shown_as, values(obj, (*_POSE, "hide_render")), obj.parent is None, _keys(obj)]
     for poser in (obj, *(obj.pose.bones if obj.pose else ())):
         facts.append(values(poser, _POSE))
         facts += [(values(c, _CONSTRAINT), _place_of(c, "target")) for c in poser.constraints]

@@ -1,0 +1,125 @@
+"""Sorts a selection into bodies: which object leads each, and which are its parts."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import Depsgraph, Object, Scene
+
+from ...physics import surface
+from ...physics.arrays import Array
+from ...physics.errors import Refusal
+from ...properties.effects import Kind, kind_of
+from .. import tangibility
+from ..meshes import read_geometry
+from . import overlaps, parts
+from .overlaps import Placed
+
+_WITH_FACES = {"MESH", "CURVE", "SURFACE", "FONT"}
+_FLAT = 1e-4  # volume over the cube of the size, below which a mesh cannot lead a body
+
+
+@dataclass(frozen=True)
+class Body:
+    leader: Object
+    members: list[Object]  # the others that move with it
+
+    @property
+    def parts(self) -> list[Object]:
+        """Those that add to its shape. A Boolean's cutter or a puff of fog only comes along."""
+        return [o for o in self.members if not o.hide_render and not tangibility.is_fog(o)]
+
+
+def candidates(scene: Scene, selected: list[Object]) -> list[Object]:
+    """An empty that is selected without any of the meshes under it stands for them all."""
+    found = dict.fromkeys(filter(_can_be_part, selected))
+    if holders := {obj for obj in selected if obj.type in {"EMPTY", "ARMATURE"}}:
+        holders -= {above for obj in found for above in parts.ancestors(obj)}
+        below = (obj for obj in scene.objects if holders.intersection(parts.ancestors(obj)))
+        found |= dict.fromkeys(obj for obj in below if _can_be_part(obj) and obj.visible_get())
+    return list(found)
+
+
+def group(scene: Scene, depsgraph: Depsgraph, chosen: list[Object], how: str) -> list[Body]:
+    """`how` is AUTO, ONE or EACH. Curves and text can be parts, and lead no body."""
+    if how != "EACH":  # a body that has parts is taken whole
+        chosen = list(dict.fromkeys(each for obj in chosen for each in _whole_body(scene, obj)))
+    if how == "EACH" or len(chosen) == 1:
+        return [Body(obj, []) for obj in chosen if obj.type == "MESH"]
+    placed = {obj: each for obj in chosen if (each := _placed(obj, depsgraph))}
+    chosen, solids = list(placed), list(placed.values())
+    volumes = [_volume(each) * (obj.type == "MESH") for obj, each in placed.items()]
+    labels = np.zeros(len(chosen), int) if how == "ONE" else _join(chosen, solids, volumes)
+    groups: dict[int, list[int]] = defaultdict(list)
+    for index, label in enumerate(labels.tolist()):
+        groups[label].append(index)
+
+    bodies = []
+    for indices in groups.values():
+        meshes = {chosen[i]: volumes[i] for i in indices if chosen[i].type == "MESH"}
+        tops = [obj for obj in meshes if not meshes.keys() & set(parts.ancestors(obj))]
+        if tops:
+            leader = max(tops, key=meshes.__getitem__)
+            above = set(parts.ancestors(leader))
+            members = [chosen[i] for i in indices if chosen[i] != leader and chosen[i] not in above]
+            bodies.append(Body(leader, members))
+    return bodies
+
+
+def _can_be_part(obj: Object) -> bool:
+    return obj.type in _WITH_FACES and kind_of(obj) in (Kind.NONE, Kind.FLOATER)
+
+
+def _whole_body(scene: Scene, obj: Object) -> list[Object]:
+    leader = parts.body_of(obj)
+    return [leader, *parts.of(scene, leader)] if leader else [obj]
+
+
+def _placed(obj: Object, depsgraph: Depsgraph) -> Placed | None:
+    """None for what has no faces: a bare curve, or a mesh that only holds its children."""
+    geometry, matrix = read_geometry(obj.evaluated_get(depsgraph)).tidy, np.array(obj.matrix_world)
+    if len(geometry.triangles) == 0:
+        if obj.type == "MESH" and not obj.children:
+            raise Refusal(f'"{obj.name}" cannot float: it has no faces, so it has no volume')
+        return None
+    if not (np.isfinite(geometry.bounds).all() and np.isfinite(matrix).all()):
+        raise Refusal(f'"{obj.name}" cannot float: it has NaN or infinite coordinates')
+    if abs(np.linalg.det(matrix)) < 1e-24:
+        raise Refusal(f'"{obj.name}" cannot float: it is scaled flat, so it has no volume')
+    return Placed(geometry, matrix)
+
+
+def _volume(placed: Placed) -> float:
+    own = surface.enclosed_volume(placed.geometry.vertices, placed.geometry.triangles)
+    return own * abs(float(np.linalg.det(placed.matrix)))
+
+
+def _join(chosen: list[Object], solids: list[Placed], volumes: list[float]) -> Array:
+    """A label for each, the same for those of one body."""
+    number = {obj: index for index, obj in enumerate(chosen)}
+    labels = surface.components(
+        len(chosen), np.reshape(list(_descents(number)), (-1, 2)).astype(int)
+    )
+    near = list(overlaps.near_pairs(solids))
+    for first, second in near:
+        if labels[first] != labels[second] and overlaps.cut_into(solids[first], solids[second]):
+            labels[labels == labels[first]] = labels[second]
+
+    # A flag or a rope cannot float alone, so it goes with the body in whose bounds it hangs.
+    is_solid = np.array(volumes) > _FLAT * np.array([each.size for each in solids]) ** 3
+    for _ in range(2):
+        for pair in near:
+            for loose, holder in (pair, pair[::-1]):
+                if (
+                    not is_solid[labels == labels[loose]].any()
+                    and is_solid[labels == labels[holder]].any()
+                ):
+                    labels[labels == labels[loose]] = labels[holder]
+    return labels
+
+
+def _descents(number: dict[Object, int]) -> Iterator[tuple[int, int]]:
+    for obj, index in number.items():
+        above = (each for each in parts.ancestors(obj) if each.type == "MESH")
+        yield from ((index, number[each]) for each in above if each in number)

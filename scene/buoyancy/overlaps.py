@@ -1,0 +1,89 @@
+"""Whether two meshes cut into each other. Those that only touch do not."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...physics import surface
+from ...physics.arrays import Array, dot, length, transform, unit
+from ..meshes import Geometry
+
+_TOUCH = 0.004  # of the smaller one's size: how far it may sink in, as things placed by eye do
+_MOST_TOUCH = 0.01  # m
+_SAMPLES, _MOST_TESTED = 400, 24
+# Off the axes, so that no ray runs along an edge.
+_RAYS = unit(np.vstack([np.eye(3), -np.eye(3)]) + np.array([0.0137, 0.0291, 0.0173])).tolist()
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    geometry: Geometry
+    matrix: Array
+
+    @cached_property
+    def bounds(self) -> Array:
+        return self.geometry.bounds_under(self.matrix)
+
+    @cached_property
+    def size(self) -> float:
+        return float(length(np.ptp(self.geometry.bounds, axis=0) * length(self.matrix[:3, :3].T)))
+
+
+def near_pairs(placed: Sequence[Placed]) -> Iterator[tuple[int, int]]:
+    """Those whose bounds meet."""
+    bounds = np.reshape([each.bounds for each in placed], (-1, 2, 3))
+    for first, (low, high) in enumerate(bounds):
+        meets = ((bounds[:first, 0] <= high) & (bounds[:first, 1] >= low)).all(axis=1)
+        yield from ((first, second) for second in np.flatnonzero(meets).tolist())
+
+
+def cut_into(first: Placed, second: Placed) -> bool:
+    if (first.bounds[0] > second.bounds[1]).any() or (first.bounds[1] < second.bounds[0]).any():
+        return False
+    # In the space of the one with more triangles, whose BVH is then built only once.
+    coarse, fine = sorted((first, second), key=lambda each: len(each.geometry.triangles))
+    matrix = np.linalg.pinv(fine.matrix) @ coarse.matrix
+    moved = Geometry(transform(matrix, coarse.geometry.vertices), coarse.geometry.triangles)
+    depth = min(_TOUCH * min(first.size, second.size), _MOST_TOUCH)
+    depth /= float(length(fine.matrix[:3, :3].T).max())
+    pair = fine.geometry, moved
+    return _cross(*pair, depth) or _holds(*pair, depth) or _holds(*pair[::-1], depth)
+
+
+def _cross(first: Geometry, second: Geometry, depth: float) -> bool:
+    """Whether two triangles meet, and each reaches `depth` to both sides of the other."""
+    pairs = np.reshape(first.tree.overlap(second.tree), (-1, 2)).astype(int)
+    crosses = np.ones(len(pairs), bool)
+    chosen = [(first, first.triangles[pairs[:, 0]]), (second, second.triangles[pairs[:, 1]])]
+    for (mesh, triangles), (other, reaching) in (chosen, chosen[::-1]):
+        normals = unit(surface.normals(mesh.vertices, triangles))
+        heights = dot(other.vertices[reaching.T] - mesh.vertices[triangles[:, 0]], normals)
+        crosses &= (heights.max(axis=0) > depth) & (heights.min(axis=0) < -depth)
+    return bool(crosses.any())
+
+
+def _holds(outer: Geometry, inner: Geometry, depth: float) -> bool:
+    """Whether some of `inner` lies inside `outer`, as it does when their sides are flush."""
+    points = surface.scatter(inner.vertices, inner.triangles, _SAMPLES)[0]
+    low, high = outer.bounds
+    points = points[((points > low + depth) & (points < high - depth)).all(axis=1)]
+    points = points[:: len(points) // _MOST_TESTED + 1]
+    middle = inner.bounds.mean(axis=0)  # for a copy in the same place, whose surface is on ours
+    if _is_inside(inner, middle.tolist(), depth):
+        points = np.vstack([points, middle])
+    return any(_is_inside(outer, point, depth) for point in points.tolist())
+
+
+def _is_inside(mesh: Geometry, point: list[float], depth: float) -> bool:
+    """By an odd number of faces in each direction. An open boat's hold has none above it."""
+    if mesh.tree.find_nearest(point, depth)[0] is not None:
+        return False
+    for ray in _RAYS:
+        count, start = 0, point
+        while count < 100 and (hit := mesh.tree.ray_cast(start, ray)[0]) is not None:
+            count, start = count + 1, [a + b * depth / 20 for a, b in zip(hit, ray, strict=True)]
+        if count % 2 == 0:
+            return False
+    return True

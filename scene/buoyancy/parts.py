@@ -1,0 +1,243 @@
+"""Makes objects move with a body as its parts, and lets them go again.
+
+A part stays the object that it was. It only hangs under the body, where it may have hung before.
+The solver cannot move a rigid body that hangs under another, which would depend on itself. So such
+a one leaves the solver's world, or if it is to move on its own, its parent.
+"""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from bpy.types import Collection, Object, Scene
+from mathutils import Matrix
+
+from ...physics.errors import Refusal
+from ...properties.buoyancy import PartProperties
+from ...properties.effects import HELPERS, Kind, effect, kind_of, mark
+from .. import animation, links, objects
+from ..roster import roster
+
+
+def ancestors(obj: Object) -> Iterator[Object]:
+    while parent := obj.parent:
+        yield (obj := parent)
+
+
+def body_of(obj: Object | None) -> Object | None:
+    """The floating body that it is, or is a part of."""
+    if obj is None or kind_of(obj) == Kind.FLOATER:
+        return obj
+    is_part = obj.is_property_set("waterworks") and effect(obj).part.is_part
+    return _carrier(obj) if is_part else None
+
+
+def of(scene: Scene, body: Object) -> list[Object]:
+    return by_body(scene).get(body, [])
+
+
+def by_body(scene: Scene) -> dict[Object, list[Object]]:
+    found: dict[Object, list[Object]] = {}
+    for part in roster(scene).parts:
+        if body := _carrier(part):
+            found.setdefault(body, []).append(part)
+    return found
+
+
+def in_cycles(scene: Scene, bodies: Iterable[Object]) -> list[Object]:
+    """The rigid bodies in the solver's world that hang under any of `bodies`."""
+    world, bodies = scene.rigidbody_world, set(bodies)
+    listed = world.collection.all_objects if world and world.collection else ()
+    hanging = (obj for obj in listed if obj.parent and kind_of(obj) not in HELPERS)
+    return [obj for obj in hanging if obj.rigid_body and bodies.intersection(ancestors(obj))]
+
+
+class Assembly:
+    """The changes that bring some bodies' parts together. Making one changes nothing yet."""
+
+    def __init__(
+        self, scene: Scene, members: dict[Object, list[Object]], selected: list[Object]
+    ) -> None:
+        self._scene = scene
+        self._leader_of = {
+            obj: leader for leader, each in members.items() for obj in (leader, *each)
+        }
+        self._parents: dict[Object, Object | None] = {}
+        self._leaving = {obj for each in members.values() for obj in each if obj.rigid_body}
+        for leader, others in members.items():
+            if any(map(self._is_moved_by_solver, ancestors(leader))):
+                self._parents[leader] = None
+            loose = (obj for obj in others if leader not in ancestors(obj))
+            self._parents |= {self._branch(obj, leader): leader for obj in loose}
+        for obj in selected if any(members.values()) else ():
+            if leader := self._sole_body_beside(obj, selected):
+                self._parents[obj] = leader
+        for obj in in_cycles(scene, self._leader_of):
+            if obj not in self._leader_of and animation.is_simulated(obj):
+                self._parents[obj] = None
+            elif obj not in self._leader_of:
+                self._leaving.add(obj)
+        self._check()
+
+    def carry_out(self) -> None:
+        poses = {obj: animation.parent_pose(obj) for obj in self._parents}
+        for obj, parent in self._parents.items():
+            record = _record(obj)
+            if not record.has_new_parent:
+                record.has_new_parent, record.former_parent = True, obj.parent
+            _hang(obj, parent, poses[obj])
+        for obj in self._leaving:
+            if obj.rigid_body:  # one that only floated has lost its own by now
+                _record(obj).left_solver = True
+        keep_out_of_solver(self._scene, self._leaving)
+
+    def _is_moved_by_solver(self, obj: Object) -> bool:
+        return obj in self._leader_of or animation.is_simulated(obj)
+
+    def _branch(self, obj: Object, leader: Object) -> Object:
+        """The highest object over it that holds nothing but parts of this body."""
+        shared = set(ancestors(leader))
+        for above in ancestors(obj):
+            meshes = (o for o in (above, *above.children_recursive) if _is_a_model(o))
+            if above in shared or any(self._leader_of.get(mesh) != leader for mesh in meshes):
+                break
+            obj = above
+        return obj
+
+    def _sole_body_beside(self, obj: Object, selected: list[Object]) -> Object | None:
+        """For a selected lamp or socket that shares a selected empty with one body alone."""
+        holder = obj.parent
+        if _is_a_model(obj) or holder is None or holder not in selected or kind_of(obj) in HELPERS:
+            return None
+        leaders = {each for each in self._leader_of.values() if holder in ancestors(each)}
+        holds_one = any(obj in ancestors(each) for each in self._leader_of)
+        return (
+            leaders.pop()
+            if len(leaders) == 1 and not holds_one and kind_of(obj) in (Kind.NONE, Kind.JET)
+            else None
+        )
+
+    def _check(self) -> None:
+        for obj in (*self._parents, *self._leaving, *self._leader_of):
+            objects.require_local(obj)
+        for obj, parent in self._parents.items():
+            if obj.parent and obj.parent_type != "OBJECT":
+                raise Refusal(f'"{obj.name}" hangs on a bone or a vertex. Clear that parent first')
+            if parent is None and animation.sets_pose(obj):
+                raise Refusal(
+                    f'"{obj.name}" is animated under another rigid body, and Blender cannot move '
+                    "both. Clear its parent, or make the two one body"
+                )
+        world = self._scene.rigidbody_world
+        for obj in world.constraints.all_objects if world and world.constraints else ():
+            joint = obj.rigid_body_constraint
+            held = self._leaving & {joint.object1, joint.object2} if joint else set()
+            if held and kind_of(obj) not in HELPERS:
+                raise Refusal(
+                    f'The constraint "{obj.name}" holds "{held.pop().name}", which would become '
+                    "part of another body. Point it at that body, or set Parts to Each"
+                )
+
+
+def set_part(obj: Object, is_part: bool) -> None:
+    if is_part or obj.is_property_set("waterworks"):
+        _record(obj).is_part = is_part
+
+
+def keep_out_of_solver(scene: Scene, hanging: Iterable[Object]) -> None:
+    """Their settings stay as they are. Blender lists a body again when it is copied or appended."""
+    world = scene.rigidbody_world
+    lists: list[Collection] = []
+    if world and world.collection:
+        lists = [world.collection, *world.collection.children_recursive]
+    for obj in hanging:
+        for collection in set(lists).intersection(obj.users_collection):
+            if len(obj.users_collection) == 1:
+                scene.collection.objects.link(obj)
+            collection.objects.unlink(obj)
+
+
+def repair(scene: Scene) -> None:
+    """A rigid body of the user's goes back to the solver once no floating body carries it."""
+    world = scene.rigidbody_world
+    for obj in roster(scene)[Kind.NONE] if world and world.collection else ():
+        if effect(obj).part.left_solver and objects.is_local(obj):
+            if _carrier(obj):
+                keep_out_of_solver(scene, [obj])
+            else:
+                _return_to_solver(scene, obj)
+
+
+def let_go(scene: Scene, released: Iterable[Object]) -> None:
+    """Gives back their parents and their places in the solver. Call it on the first frame."""
+    released = [
+        obj for obj in released if obj.is_property_set("waterworks") and objects.is_local(obj)
+    ]
+    poses = {obj: animation.parent_pose(obj) for obj in released}
+    for obj in released:
+        record = effect(obj).part
+        former = record.former_parent
+        if former and (not former.users_scene or obj in ancestors(former)):
+            former = None
+        can_move = former or not animation.sets_pose(obj) or _is_identity(poses[obj])
+        if record.has_new_parent and can_move and obj.parent_type == "OBJECT":
+            _hang(obj, former, poses[obj])
+        if record.left_solver:
+            _return_to_solver(scene, obj)
+        if kind_of(obj) == Kind.NONE:
+            obj.property_unset("waterworks")
+        else:
+            effect(obj).property_unset("part")
+
+
+def carried_by(scene: Scene, bodies: set[Object]) -> list[Object]:
+    """Those that Make Float hung under these bodies, or took from under them."""
+    members = roster(scene)
+
+    def is_concerned(obj: Object) -> bool:
+        former = effect(obj).part.former_parent
+        was_under = (
+            former
+            and kind_of(obj) == Kind.NONE
+            and (former in bodies or _carrier(former) in bodies)
+        )
+        return bool(was_under) or _carrier(obj) in bodies
+
+    return list(filter(is_concerned, members[Kind.NONE] + members[Kind.JET]))
+
+
+def _carrier(obj: Object) -> Object | None:
+    return next((each for each in ancestors(obj) if kind_of(each) == Kind.FLOATER), None)
+
+
+def _is_a_model(obj: Object) -> bool:
+    return obj.type == "MESH" and kind_of(obj) in (Kind.NONE, Kind.FLOATER, Kind.WATER)
+
+
+def _record(obj: Object) -> PartProperties:
+    mark(obj, kind_of(obj))
+    return effect(obj).part
+
+
+def _return_to_solver(scene: Scene, obj: Object) -> None:
+    world = scene.rigidbody_world
+    effect(obj).part.left_solver = False
+    if (
+        obj.rigid_body
+        and world
+        and world.collection
+        and obj.name not in world.collection.all_objects
+    ):
+        links.add(world.collection, obj)
+
+
+def _hang(obj: Object, parent: Object | None, pose: Matrix) -> None:
+    """Under a parent its channels stay as they are, and so do any keys on them."""
+    obj.parent = parent
+    if parent:
+        obj.matrix_parent_inverse = parent.matrix_world.inverted_safe() @ pose
+    elif not _is_identity(pose):
+        obj.matrix_basis = pose @ obj.matrix_basis
+
+
+def _is_identity(matrix: Matrix) -> bool:
+    return bool(np.allclose(matrix, np.eye(4), atol=1e-5))

@@ -1,0 +1,184 @@
+"""How bodies start: whether they will stay upright and clear of each other, and making them so."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from bpy.types import Context, Object, Scene
+from mathutils import Vector
+
+from ...physics.arrays import Array
+from ...physics.buoyancy import statics
+from ...physics.buoyancy.fleet import Fleet, displace, immerse
+from ...physics.errors import Refusal
+from ...properties.effects import HELPERS, Kind, effect, kind_of
+from .. import animation, objects
+from ..meshes import read_geometry
+from ..roster import roster
+from ..runtime import Cache
+from . import floaters, hulls, overlaps, parts, solver, water
+from .overlaps import Placed
+
+_UPRIGHT = np.cos(np.radians(15))  # a body placed at more of a tilt is meant to tumble
+_BARELY_WET = 1e-3  # share of its displacement
+_WAYS = [(0, 0, 1), *((x, y, 0) for x, y in product((0, 1, -1), repeat=2) if x or y)]
+
+
+@dataclass(frozen=True)
+class Balance:
+    mass: float
+    lever: Array  # (3,) from the centroid to the centre of mass, in the world's axes
+
+
+@dataclass(frozen=True)
+class Outlook:
+    will_capsize: bool
+    starts_inside: list[Object]
+
+
+_outlooks: Cache[Outlook] = Cache()  # by body, until the next edit
+
+
+def outlook(scene: Scene, obj: Object) -> Outlook:
+    if obj.session_uid not in _outlooks:
+        is_free = bool(hulls.shape_of(obj)) and not obj.rigid_body.kinematic  # type: ignore[union-attr]
+        _outlooks[obj.session_uid] = Outlook(
+            is_free and _will_capsize(scene, obj), _starts_inside(scene, obj) if is_free else []
+        )
+    return _outlooks[obj.session_uid]
+
+
+def reconsider() -> None:
+    _outlooks.clear()
+
+
+def float_as_placed(context: Context, planned: floaters.Plan) -> dict[Object, str]:
+    """Returns what `floaters.make_float` does."""
+    assert context.scene
+    balances = {obj: _balance(context.scene, obj, shape) for obj, shape in planned.shapes.items()}
+    kept = floaters.make_float(context, planned, {})
+    for obj, balance in balances.items():
+        floater, shape = effect(obj).floater, hulls.shape_of(obj)
+        assert shape
+        floater.mass = balance.mass
+        centre = shape.hull.centroid + balance.lever @ solver.split_poses([obj.matrix_world])[1][0]
+        floater.ballast = hulls.ballast_for(obj, shape, centre).tolist()
+    return kept
+
+
+def move_apart(scene: Scene, obj: Object) -> None:
+    """Moves the smaller of each pair the shortest way up or aside that frees it."""
+    for other in _starts_inside(scene, obj):
+        free = [
+            o for o in (obj, other) if kind_of(o) == Kind.FLOATER and not animation.sets_pose(o)
+        ]
+        if not free:
+            raise Refusal(f'"{obj.name}" has keys or constraints that set its pose. Move those')
+        mover = min(free, key=lambda each: _placed(scene, each).size)
+        objects.require_local(mover)
+        if _starts_inside(scene, mover):
+            axes = animation.parent_pose(mover).inverted_safe().to_3x3()
+            mover.location += axes @ Vector(_way_out(scene, mover).tolist())
+
+
+def tangled_with(scene: Scene, obj: Object) -> list[Object]:
+    """The rigid bodies that cannot move apart from it as things are."""
+    inside = (other for other in _starts_inside(scene, obj) if animation.is_simulated(other))
+    return [*inside, *parts.in_cycles(scene, [obj])]
+
+
+def _balance(scene: Scene, obj: Object, shape: hulls.Shape) -> Balance:
+    hull, (position, rotation) = shape.hull, solver.split_poses([obj.matrix_world])
+    fleet = Fleet([hull])
+    flow = fleet.sample(water.calm_surfaces(scene), position, rotation)
+    mass = float(
+        displace(fleet, immerse(fleet, flow.height, position, rotation), flow.density).mass[0]
+    )
+    density = _water_density(scene)
+    if mass < _BARELY_WET * density * hull.displacement:
+        mass = hulls.mass_of(obj, shape) if kind_of(obj) == Kind.FLOATER else np.inf
+        if mass >= density * hull.displacement:
+            raise Refusal(f'"{obj.name}" is not in any water. Lower it to its waterline first')
+        fleet, flow, position = statics.afloat(hull, mass, density, rotation)  # it keeps its mass
+    centre = statics.steady_centre(fleet, flow, hull.centroid @ rotation[0, 2], position, rotation)
+    return Balance(mass, rotation[0] @ (centre - hull.centroid))
+
+
+def _water_density(scene: Scene) -> float:
+    return max((effect(obj).water.density for obj in roster(scene)[Kind.WATER]), default=1000.0)
+
+
+def _will_capsize(scene: Scene, obj: Object) -> bool:
+    shape, (rotation,) = hulls.shape_of(obj), solver.split_poses([solver.start_pose(scene, obj)])[1]
+    if shape is None or abs(rotation[2]).max() < _UPRIGHT:
+        return False
+    mass, centre = hulls.mass_of(obj, shape), hulls.centre_of_mass(obj, shape)
+    return statics.will_capsize(shape.hull, mass, centre, _water_density(scene), rotation)
+
+
+def _placed(scene: Scene, obj: Object) -> Placed:
+    shape = hulls.shape_of(obj) if kind_of(obj) == Kind.FLOATER else None
+    depsgraph = objects.view_layer_of(scene).depsgraph
+    geometry = shape.geometry if shape else read_geometry(obj.evaluated_get(depsgraph))
+    return Placed(geometry, np.array(solver.start_pose(scene, obj)))
+
+
+def _obstacles(scene: Scene, obj: Object, around: Array) -> dict[Object, Placed]:
+    """The rigid bodies that it can collide with, whose bounds meet `around` (2, 3)."""
+    world = scene.rigidbody_world
+    if not (world and world.collection and obj.rigid_body):
+        return {}
+    joints = (
+        each.rigid_body_constraint
+        for each in (world.constraints.all_objects if world.constraints else ())
+    )
+    ends = [{j.object1, j.object2} for j in joints if j and j.disable_collisions and j.enabled]
+    layers, found = np.array(obj.rigid_body.collision_collections), {}
+    for other in world.collection.all_objects:
+        if (
+            other == obj
+            or other.type != "MESH"
+            or not other.rigid_body
+            or kind_of(other) in HELPERS
+        ):
+            continue
+        radius = np.linalg.norm(
+            abs(np.array(other.bound_box) * other.matrix_world.to_scale()).max(axis=0)
+        )
+        place = np.array(solver.start_pose(scene, other).translation)
+        is_near = (
+            kind_of(other) == Kind.FLOATER or (np.abs(place - place.clip(*around)) <= radius).all()
+        )
+        if (
+            is_near
+            and {obj, other} not in ends
+            and (layers & other.rigid_body.collision_collections).any()
+        ):
+            placed = _placed(scene, other)
+            if len(placed.geometry.triangles) and np.isfinite(placed.bounds).all():
+                found[other] = placed
+    return found
+
+
+def _starts_inside(scene: Scene, obj: Object) -> list[Object]:
+    own = _placed(scene, obj)
+    others = _obstacles(scene, obj, own.bounds)
+    return [other for other, placed in others.items() if overlaps.cut_into(own, placed)]
+
+
+def _way_out(scene: Scene, obj: Object) -> Array:
+    own = _placed(scene, obj)
+    distances = own.size * 0.005 * 1.3 ** np.arange(32)
+    others = _obstacles(scene, obj, own.bounds + distances[-1] * np.array([[-1], [1]])).values()
+
+    def is_free(shift: Array) -> bool:
+        moved = own.matrix.copy()
+        moved[:3, 3] += shift
+        return not any(overlaps.cut_into(Placed(own.geometry, moved), other) for other in others)
+
+    for distance, way in product(
+        distances, np.array(_WAYS) / np.linalg.norm(_WAYS, axis=1)[:, None]
+    ):
+        if is_free(way * distance):
+            return way * (distance + distances[0])  # so that it does not even touch
+    raise Refusal(f'There is no free place near "{obj.name}"')

@@ -1,0 +1,66 @@
+"""Brings what an earlier release stored up to today's format, one format after another.
+
+It runs on load, and whenever upkeep meets an older object, as after an append. Linked data cannot
+be changed, so all other code must still read every format that a step starts from.
+"""
+
+from collections.abc import Callable, Iterable
+
+import bpy
+from bpy.types import Object, Scene
+
+from ...nodes import stamps
+from ...nodes.builder import ROLE
+from ...nodes.fingerprint import fingerprint
+from ...properties.effects import Kind, effect, is_baked, kind_of
+from ...stored_format import FORMAT_VERSION
+from .. import blocks, objects
+from ..jet import storage
+from ..roster import roster
+from . import format1, staleness
+
+
+def migrate(scene: Scene) -> None:
+    members = roster(scene)
+    if members.too_new:
+        return
+    staleness.take_over(scene)  # first, while the scene is as its bake left it
+    if any(map(_is_old, members.marked)):
+        _run_steps(list(filter(_is_old, bpy.data.objects)))
+    for obj in members.marked:
+        if objects.is_local(obj) and blocks.has_outdated(obj) and not _is_in_a_bake(obj):
+            blocks.renew(obj)
+
+
+def _stamp_blocks(_: Iterable[Object]) -> None:
+    """Format 2 stamps node groups, materials and images."""
+    for block in (*bpy.data.node_groups, *bpy.data.materials, *bpy.data.images):
+        is_bare = block.get(ROLE) not in (None, blocks.CURVES) and not stamps.is_stamped(block)
+        if is_bare and not block.library:
+            if fingerprint(block) in format1.FINGERPRINTS:
+                stamps.stamp(block, 1)
+            else:
+                stamps.give_up(block)
+
+
+# Each step takes the objects of the format that it is listed under, and leaves them in the next.
+STEPS: dict[int, Callable[[list[Object]], None]] = {1: _stamp_blocks}
+
+
+def _run_steps(old: list[Object]) -> None:
+    for version in range(1, FORMAT_VERSION):
+        if due := [obj for obj in old if effect(obj).format_version <= version]:
+            STEPS[version](due)
+            for obj in due:
+                effect(obj).format_version = version + 1
+
+
+def _is_old(obj: Object) -> bool:
+    is_ours = kind_of(obj) != Kind.NONE and objects.is_local(obj)
+    return is_ours and effect(obj).format_version < FORMAT_VERSION
+
+
+def _is_in_a_bake(obj: Object) -> bool:
+    """A baked shot renders as it did until it is baked again."""
+    is_baked_stream = kind_of(obj) == Kind.STREAM and storage.is_baked(obj)
+    return is_baked_stream or any(map(is_baked, obj.users_scene))

@@ -1,0 +1,226 @@
+"""Tells whether a bake is still what baking again would give. Where it cannot be sure, it says no.
+
+Three things must hold. Its sources hold what they held; each visited frame evaluates to what it
+saw; and what it stored is still there, which another scene with the same objects can change.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypedDict, cast
+
+import bpy
+import numpy as np
+from bpy.types import Depsgraph, Scene, ViewLayer
+
+from ...physics.arrays import Array
+from ...physics.errors import quoted
+from ...physics.jet import tracing
+from ...properties.effects import Kind, effect, is_baked, shot
+from ...stored_format import FORMAT_VERSION
+from .. import objects, timelines
+from ..jet import storage
+from ..roster import roster
+from ..runtime import Cache
+from . import format1, sightings, sources
+from .contents import number
+
+_RECORD = "bake_record"  # a custom property of `scene.waterworks`
+# Digests can be compared only with those that the same Blender and the same format made.
+_READER = "Blender {}.{}, format ".format(*bpy.app.version) + str(FORMAT_VERSION)
+_CHANGED = "the scene has changed since the bake"
+
+
+class _Record(TypedDict):
+    reader: str
+    view_layer: str
+    digests: list[int]  # of each source, to name the one that has changed
+    reach: list[float]  # the corners of a box round all the jets' water
+    watched: int  # how many objects the sightings are of
+    sightings: list[float]  # four for each frame
+    doubts: list[int]  # frames that were seen to differ
+    was_stale: bool  # when the file was last saved
+
+
+@dataclass
+class _Verdict:
+    """Holds until the next edit."""
+
+    cause: str
+    lookout: sightings.Lookout | None
+    differs_now: bool | None = None  # None until this frame has been looked at
+
+
+@dataclass
+class _Baking:
+    lookout: sightings.Lookout
+    seen: dict[int, Array]
+
+
+_bakings: Cache[_Baking] = Cache()
+_verdicts: Cache[_Verdict] = Cache()
+_doubts: Cache[set[int]] = Cache(survives_undo=True)
+
+
+def cause(scene: Scene) -> str:
+    """Why the bake is stale, or nothing. It writes nothing, so panels may ask."""
+    record = _record(scene)
+    if record is None:
+        return "" if format1.is_bake_current(scene) else _CHANGED
+    if record["reader"] != _READER:
+        return _CHANGED if record["was_stale"] else ""
+    verdict = _verdict(scene, record)
+    if verdict.differs_now is None:
+        # What an edit shows may be a pose that is not keyed, and so lasts only for this frame.
+        verdict.differs_now = _differs(scene, record, _view_layer(scene, record).depsgraph)
+    frames = _doubts_of(scene, record) | ({scene.frame_current} if verdict.differs_now else set())
+    return verdict.cause or (f"frame {min(frames)} is not as it was baked" if frames else "")
+
+
+def reconsider(scene: Scene) -> None:
+    _verdicts.pop(scene.session_uid, None)
+
+
+def read_afresh(scene: Scene) -> None:
+    """Scripts can change data in ways that Blender tells no one of."""
+    sources.forget()
+    reconsider(scene)
+
+
+@contextmanager
+def watching(scene: Scene, found: sources.Sources) -> Iterator[None]:
+    """Notes what each frame evaluates to, for `vouch`."""
+    _bakings[scene.session_uid] = _Baking(sightings.Lookout(scene, found), {})
+    try:
+        yield
+    finally:
+        _bakings.pop(scene.session_uid, None)
+
+
+def vouch(scene: Scene, view_layer: ViewLayer) -> None:
+    """Records the scene as it is now as that of its bake."""
+    baking = _bakings.pop(scene.session_uid, None)
+    watched = len(baking.lookout) if baking else 0
+    frames = range(scene.frame_start, scene.frame_end + 1)
+    seen = [baking.seen[frame] for frame in frames] if baking and watched else []
+    streams = (effect(obj).jet.stream for obj in roster(scene)[Kind.JET])
+    boxes = [tracing.reach(storage.stored_packets(stream)) for stream in streams if stream]
+    corners = np.vstack([np.zeros((0, 3)), *boxes])
+    shot(scene)[_RECORD] = {
+        "view_layer": view_layer.name,
+        "reach": [*corners.min(axis=0, initial=1e30), *corners.max(axis=0, initial=-1e30)],
+        "watched": watched,
+        "sightings": np.ravel(seen).tolist(),
+        "doubts": [],
+        "was_stale": False,
+    }
+    _doubts.pop(scene.session_uid, None)
+    _take_digests(scene)
+
+
+def drop(scene: Scene) -> None:
+    shot(scene).bake_digest = ""
+    shot(scene).pop(_RECORD, None)
+    _doubts.pop(scene.session_uid, None)
+    reconsider(scene)
+
+
+def take_over(scene: Scene) -> None:
+    """A bake that another Blender or another format last found current is vouched for anew."""
+    record = _record(scene)
+    if (
+        not is_baked(scene)
+        or not objects.is_local(scene)
+        or (record and record["reader"] == _READER)
+    ):
+        return
+    is_current = not cause(scene)
+    if record is None:
+        vouch(scene, objects.view_layer_of(scene))
+    else:
+        _take_digests(scene)
+    if not is_current:
+        shot(scene).bake_digest = "stale"
+        reconsider(scene)
+
+
+def before_save(scene: Scene) -> None:
+    record = _record(scene)
+    if record and objects.is_local(scene) and record["reader"] == _READER:
+        read_afresh(scene)
+        record["was_stale"] = bool(_verdict(scene, record).cause or _doubts_of(scene, record))
+        record["doubts"] = sorted(_doubts_of(scene, record))
+
+
+def after_frame(scene: Scene, depsgraph: Depsgraph) -> None:
+    record = _record(scene)
+    if baking := _bakings.get(scene.session_uid):
+        baking.seen[scene.frame_current] = baking.lookout.look(scene, depsgraph)
+    elif record and record["reader"] == _READER and record["watched"]:
+        _verdict(scene, record).differs_now = False
+        if _differs(scene, record, depsgraph):
+            _doubts_of(scene, record).add(scene.frame_current)
+
+
+def _differs(scene: Scene, record: _Record, depsgraph: Depsgraph | None) -> bool:
+    """Whether this frame can be compared with the bake's, and is not the same."""
+    lookout, frame = _verdict(scene, record).lookout, scene.frame_current
+    if not (lookout and depsgraph and depsgraph.view_layer == _view_layer(scene, record)):
+        return False
+    shown = depsgraph.scene_eval
+    if shown is None or shown.frame_current_final != scene.frame_current_final:
+        return False
+    seen, first = lookout.look(scene, depsgraph), 4 * (frame - scene.frame_start)
+    if scene.frame_subframe or not scene.frame_start <= frame <= scene.frame_end:
+        return False
+    if sightings.agree(np.array(record["sightings"][first : first + 4]), seen):
+        _doubts_of(scene, record).discard(frame)
+        return False
+    return True
+
+
+def _record(scene: Scene) -> _Record | None:
+    return cast(_Record | None, shot(scene).get(_RECORD)) if is_baked(scene) else None
+
+
+def _doubts_of(scene: Scene, record: _Record) -> set[int]:
+    return _doubts.setdefault(scene.session_uid, set(record["doubts"]))
+
+
+def _view_layer(scene: Scene, record: _Record) -> ViewLayer:
+    return scene.view_layers.get(record["view_layer"]) or objects.view_layer_of(scene)
+
+
+def _sources(scene: Scene, record: _Record) -> sources.Sources:
+    return sources.find(scene, _view_layer(scene, record), np.reshape(record["reach"], (2, 3)))
+
+
+def _digest(scene: Scene, found: sources.Sources) -> str:
+    members = roster(scene)
+    stored = [storage.baked_digest(effect(obj).jet.stream) for obj in members[Kind.JET]]
+    stored += [timelines.samples_digest(obj) for obj in members.effects if obj.data]
+    return f"{found.digest:08x}{number(sorted(stored)):08x}"
+
+
+def _take_digests(scene: Scene) -> None:
+    record = shot(scene)[_RECORD]
+    sources.forget()
+    found = _sources(scene, record)
+    record["reader"], record["digests"] = _READER, sorted(found.blocks.values())
+    shot(scene).bake_digest = _digest(scene, found)
+    reconsider(scene)
+
+
+def _verdict(scene: Scene, record: _Record) -> _Verdict:
+    if scene.session_uid not in _verdicts:
+        found, why, lookout = _sources(scene, record), "", None
+        if _digest(scene, found) != shot(scene).bake_digest:
+            known = set(record["digests"])
+            names = {b.name for b, each in found.blocks.items() if each not in known and b != scene}
+            why = f"{quoted(sorted(names))} changed after the bake" if names else _CHANGED
+        elif record["watched"]:
+            lookout = sightings.Lookout(scene, found)
+            # An effect that has been disabled in viewports is not evaluated, and renders as it did.
+            lookout = lookout if len(lookout) == record["watched"] else None
+        _verdicts[scene.session_uid] = _Verdict(why, lookout)
+    return _verdicts[scene.session_uid]
