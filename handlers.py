@@ -43,8 +43,7 @@ def after_setting(scene: Any, owner: Any) -> None:
         upkeep.after_setting(scene, owner)
     except Refusal as refusal:
         print(f"Waterworks: {refusal}")
-        if not bpy.app.background:
-            _pop_up(str(refusal))
+        _pop_up(str(refusal))
 
 
 def _always() -> list[tuple[Any, Any]]:
@@ -203,4 +202,5 @@ def _pop_up(text: str) -> None:
         menu.layout.label(text=text, translate=False)
 
     manager: Any = bpy.context.window_manager
-    manager.popup_menu(draw, title="Waterworks", icon="ERROR")
+    if not bpy.app.background:
+        manager.popup_menu(draw, title="Waterworks", icon="ERROR")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty
 from bpy.types import Context, Object
@@ -87,6 +87,8 @@ class MatchRender(Action):
 class _Floating(Action):
     """What the operators that make bodies share."""
 
+    stays_at_start: ClassVar[bool] = True
+
     def make_bodies(
         self,
         context: Context,
@@ -98,7 +100,7 @@ class _Floating(Action):
         assert scene
         involved = (each for obj in selected for each in (obj, *parts.ancestors(obj)))
         has_moved = any(map(animation.is_simulated, involved)) or parts.in_cycles(scene, selected)
-        with solver.at_start(scene) if has_moved else nullcontext():
+        with solver.at_start(scene, stay=self.stays_at_start) if has_moved else nullcontext():
             planned = floaters.plan(context, selected, how)
             kept = make(planned)
         if others := [obj.name for obj in planned.passed_over]:
@@ -119,6 +121,7 @@ class MakeFloat(_Floating):
     bl_idname = "waterworks.make_float"
     bl_label = "Make Float"
     needs = (_some_water, a_selection)
+    stays_at_start = False
 
     density: float = option(
         FloatProperty, "Density", "Of the material, in kg/m³. Water is 1000",

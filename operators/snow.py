@@ -1,20 +1,35 @@
 """Operators for snowfall and settled snow."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from bpy.props import EnumProperty, FloatProperty
+from bpy.types import Context
 
+from .. import handlers
 from ..physics.errors import quoted
 from ..physics.snow.crystals import CRYSTALS
 from ..properties.effects import Kind, effect
 from ..properties.fields import option, settings
-from ..scene import objects
+from ..scene import bake, objects
 from ..scene.snow import cover, images, snowfall
 from .base import Action, a_selected, a_selection, active, an_active, selected_of, selection
 
 
 def _a_camera(context: Any) -> str:
     return "" if context.scene.camera else snowfall.NO_CAMERA
+
+
+@contextmanager
+def _keeping_the_frame_ready(context: Context) -> Iterator[None]:
+    """Jets hit a cover, so a new one changes the water that led up to this frame."""
+    assert context.scene
+    was_ready = bake.is_ready(context.scene)
+    yield
+    handlers.refresh(context)
+    if was_ready and not bake.is_ready(context.scene):
+        bake.replay(context.scene)
 
 
 class AddSnow(Action):
@@ -64,7 +79,9 @@ class AddSnowCover(Action):
     )  # fmt: skip
 
     def run(self, context: Any) -> None:
-        if bare := cover.add_cover(context, selection(context), self.depth, self.detail):
+        with _keeping_the_frame_ready(context):
+            bare = cover.add_cover(context, selection(context), self.depth, self.detail)
+        if bare:
             self.report({"INFO"}, f"No snow settles on {quoted(bare)}")
 
 
@@ -76,4 +93,5 @@ class UpdateSnowCover(Action):
     needs = (a_selected(Kind.COVER, "a snow cover"),)
 
     def run(self, context: Any) -> None:
-        cover.update_covers(context, selected_of(context, Kind.COVER))
+        with _keeping_the_frame_ready(context):
+            cover.update_covers(context, selected_of(context, Kind.COVER))

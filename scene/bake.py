@@ -18,6 +18,7 @@ from .shot import migrations, sources, staleness
 from .snow import snowfall
 
 MAX_FRAMES = 100_000
+_MOST_REPLAYED = 1000  # frames
 
 
 class Status(Enum):
@@ -107,6 +108,18 @@ def unready(scene: Any, frame: int, jets_are_stored: bool) -> list[str]:
         if timelines.driven_names(obj) and not timelines.has_samples(obj):
             late.append(obj)
     return [obj.name for obj in late]
+
+
+def is_ready(scene: Scene) -> bool:
+    """Whether a still of this frame renders rightly."""
+    return not unready(scene, scene.frame_current, jets_are_stored=True)
+
+
+def replay(scene: Scene) -> None:
+    """Plays up to the frame shown, unless that would take long."""
+    frames = range(min(scene.frame_start, solver.first_frame(scene)), scene.frame_current + 1)
+    for frame in frames if len(frames) <= _MOST_REPLAYED else ():
+        scene.frame_set(frame)
 
 
 def _check(scene: Scene, view_layer: ViewLayer) -> None:

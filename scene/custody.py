@@ -34,6 +34,8 @@ def review(scene: Scene, updated: set[ID] | None) -> None:
             obj.modifiers.remove(modifier)  # which would hide what the user has put there
             taken.append(obj)
         elif modifier and kind != Kind.STREAM:
+            if kind == Kind.WATER and not objects.is_shared(mesh):
+                water.keep_transform(obj, mesh)
             timelines.check(obj)
         elif not modifier and kind != Kind.WATER:  # converted water is water still
             taken.append(obj)

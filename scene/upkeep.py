@@ -17,6 +17,7 @@ from .buoyancy import (
     motors,
     parts,
     placing,
+    sharing,
     simulation,
     solver,
     water,
@@ -51,7 +52,7 @@ def is_held() -> bool:
 
 def is_needed(scene: Any) -> bool:
     """A script can delete the last floater and change frame, while its motors are still there."""
-    return bool(roster(scene).effects or motors.parts(scene))
+    return not sharing.is_emptying() and bool(roster(scene).effects or motors.parts(scene))
 
 
 def is_following(scene: Any) -> bool:
@@ -121,6 +122,9 @@ def _prepare_frame(scene: Scene) -> None:
     members = roster(scene)
     if members[Kind.FLOATER] and scene.rigidbody_world and objects.is_local(scene):
         solver.cover_frame_range(scene)
+    if scene.frame_current == solver.first_frame(scene) + 1:
+        with held():
+            sharing.before_run(scene)
     is_unsafe = scene.rigidbody_world and not motors.is_safe(scene)
     # Scripts can edit and then change frame, with no evaluation between the two.
     is_starting = simulation.is_starting(scene)

@@ -125,6 +125,7 @@ def test_an_appended_scene_keeps_its_old_bake():
     with bpy.data.libraries.load(FIRST) as (found, wanted):
         wanted.scenes = found.scenes
     bpy.context.window.scene = wanted.scenes[0]
+    s.select(bpy.data.objects["Jet"])
     s.update()
     assert s.status() == "BAKED"
     assert "Waterworks Jet" in outdated()

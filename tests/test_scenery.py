@@ -9,7 +9,7 @@ from pytest import approx
 
 from support import renders
 from support import scenes as s
-from support.jets import hits
+from support.jets import hits, packets
 from support.scenes import ww
 
 RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
@@ -71,7 +71,7 @@ def test_its_neighbours_do_stop_a_jet(kind):
     OBSTACLES[kind]()
     jet = s.jet((0, 0, 1), speed=100)
     s.play(6)
-    assert len(hits(jet)) > 10
+    assert len(hits(jet)) == len(packets(jet))
 
 
 def test_an_invisible_stand_in_is_hit_if_it_is_named_and_fog_never_is():

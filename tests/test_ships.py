@@ -10,6 +10,7 @@ from pytest import approx
 
 from support import scenes as s
 from support.scenes import ww
+from waterworks.properties.effects import kind_of
 
 SHIP = "dutch_ship/dutch_ship_medium_1k.gltf"
 
@@ -20,7 +21,7 @@ def water(empty_file):
 
 
 def bodies():
-    return sorted(obj.name for obj in s.scene().objects if obj.waterworks.kind == "FLOATER")
+    return sorted(obj.name for obj in s.scene().objects if kind_of(obj) == "FLOATER")
 
 
 def boat():
@@ -207,7 +208,7 @@ def test_sails_and_rails_add_neither_lift_nor_weight():
     hull = s.box((6, 3, 1))
     rails = [s.box((6, 0.02, 0.02), (0, y, 1)) for y in (-1.5, 1.5)]
     rails += [s.box((0.02, 3, 0.02), (x, 0, 1)) for x in (-3, 3)]
-    floater = s.floating(hull, sail(-2, 1.2), sail(0, 1.5), sail(2, -1), *rails, parts="ONE").waterworks.floater
+    floater = s.floating(hull, sail(-2, 1.2), sail(0, 1.5), sail(2, 0.8), *rails, parts="ONE").waterworks.floater
     assert floater.volume == approx(18, rel=0.01)
     assert floater.metacentric_height == approx(3**2 / (12 * 0.5) - 0.25, rel=0.02)
     hull.location.z = -20
@@ -232,7 +233,7 @@ def test_the_dutch_ship_floats_as_placed_in_one_piece_and_carries_a_crate(water)
 
     s.scene().frame_set(1)
     s.assign(water.waterworks.water, wave_height=0.8, wavelength=14)
-    crate = s.floating(s.box((0.6,) * 3, (-1.6, 1, 2.1)))
+    crate = s.floating(s.box((0.7, 0.7, 0.5), (-4, 0.9, 2.1)))
     s.play(24)
     landed = on(hull, crate)
     assert landed[2] + s.position(hull)[2] == approx(2, abs=0.4)

@@ -35,7 +35,7 @@ def driven_by(obj, source, path, kind="OBJECT"):
 
 def custom(owner):
     owner["push"] = 0.0
-    return lambda: owner.__setitem__("push", 1.0)
+    return lambda: (owner.__setitem__("push", 1.0), owner.update_tag())  # as its slider does
 
 
 def a_drivers_source(_, wall):
@@ -298,7 +298,7 @@ def test_what_no_property_tells_is_caught_at_its_frame_and_remembered(tmp_path):
     bpy.app.driver_namespace["sway"] = lambda frame: 0
     s.scene().frame_set(4)
     assert s.status() == "BAKED"
-    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"), use_scripts=False)
     assert s.status() == "STALE"
 
 

@@ -32,7 +32,7 @@ def by_body(scene: Any) -> dict[Any, dict[int, Any]]:
 def is_safe(scene: Any) -> bool:
     """Writing to a motor crashes Blender if a scene holds the collection of constraints."""
     collection = scene.rigidbody_world.constraints
-    return collection is None or not objects.is_shared(collection)
+    return collection is None or not objects.is_shared(collection, among=len(_worlds_of(collection)))
 
 
 def parts(scene: Any) -> list[Any]:
@@ -129,6 +129,11 @@ def _worlds() -> list[Any]:
     return [scene.rigidbody_world for scene in bpy.data.scenes if scene.rigidbody_world]
 
 
+def _worlds_of(constraints: Any) -> list[Any]:
+    """A linked copy of a scene shares its bodies, and so their motors."""
+    return [world for world in _worlds() if world.constraints == constraints]
+
+
 def _helpers(collection: Any, kind: Kind) -> list[Any]:
     return [obj for obj in collection.objects if kind_of(obj) == kind] if collection else []
 
@@ -151,7 +156,8 @@ def _make_constraints_private(scene: Any) -> bool:
     )
     for motor in _helpers(shared, Kind.MOTOR):
         shared.objects.unlink(motor)
-    world.constraints = private
+    for each in _worlds_of(shared) if shared else [world]:
+        each.constraints = private
     if shared and objects.ROLE not in shared:
         shot(scene).former_constraints = shared
     return True

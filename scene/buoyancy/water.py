@@ -6,7 +6,8 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from bpy.types import Scene
+from bpy.types import Mesh, Object, Scene
+from mathutils import Matrix
 
 from ...nodes import stamps
 from ...nodes.materials import water_material
@@ -19,7 +20,7 @@ from ...physics.errors import Refusal
 from ...physics.timeline import Timeline
 from ...properties.effects import Kind, effect, kind_of, mark
 from .. import animation, objects, timelines, units
-from ..meshes import read_geometry
+from ..meshes import read_geometry, read_vertices
 from ..roster import roster
 from ..runtime import Cache
 
@@ -29,6 +30,7 @@ SETTINGS = (
     "choppiness", "seed", "current", "detail", "viewport_detail",
 )  # fmt: skip
 _STANDARD_GRAVITY = 9.81  # keeps waves moving in a scene that has switched gravity off
+_MARKERS = np.vstack([np.zeros(3), np.eye(3), np.ones(3)])  # the last one checks the others
 
 
 @dataclass
@@ -90,6 +92,29 @@ def sync(scene: Any, obj: Any) -> None:
         wave_timeline(scene, obj)
         timelines.write(obj)
         objects.set_inputs(modifier, Material=objects.first_material(obj))
+
+
+def keep_transform(obj: Object, mesh: Mesh) -> None:
+    """Apply Transforms and Set Origin move an object's transform into its vertices.
+
+    The nodes ignore those, and the water would jump. So a few are markers, which tell what was
+    moved into them, and that is given back to the object.
+    """
+    mesh.vertices.add(max(len(_MARKERS) - len(mesh.vertices), 0))
+    vertices = read_vertices(mesh)
+    found = vertices[: len(_MARKERS)].astype(float)
+    if np.array_equal(found, _MARKERS):
+        return
+    applied = np.eye(4)
+    applied[:3] = np.column_stack([*(found[1:4] - found[0]), found[0]])
+    is_whole = np.allclose(transform(applied, _MARKERS), found, atol=1e-4 * abs(found).max())
+    if is_whole and abs(np.linalg.det(applied)) > 1e-18:
+        change = Matrix(applied.tolist())
+        obj.matrix_basis = obj.matrix_basis @ change
+        for child in obj.children:
+            child.matrix_parent_inverse = change.inverted() @ child.matrix_parent_inverse
+    vertices[: len(_MARKERS)] = _MARKERS
+    mesh.vertices.foreach_set("co", vertices.ravel())
 
 
 def follow(scene: Any, depsgraph: Any) -> None:

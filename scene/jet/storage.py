@@ -71,6 +71,8 @@ def write(stream: Any, packets: Array | None, curves: Array) -> None:
     mesh, held = stream.data, stored_packets(stream)
     contents = _contents[stream.session_uid]
     names = []
+    if packets is None and len(held) < _FEWEST:  # an edit has broken the bake
+        packets = held[:0]
     if packets is not None:
         packets = contents.packets = join([packets, empty_packets(max(_FEWEST - len(packets), 0))])
         if len(packets) == len(held):

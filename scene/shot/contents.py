@@ -70,6 +70,7 @@ _layers: Cache[int] = Cache()  # by mesh
 class Contents:
     digest: int
     refers_to: tuple[ID, ...]
+    has_drivers: bool  # whose inputs an edit of any other block can change
 
 
 def contents_of(block: ID) -> Contents:
@@ -102,9 +103,10 @@ class Reader:
         self._refers_to: list[ID] = []
         self._seen: dict[tuple[type, int], int] = {}
         self._animated = _animated_in(block)
+        self._has_drivers = False
 
     def contents(self) -> Contents:
-        return Contents(number(self._facts), tuple(self._refers_to))
+        return Contents(number(self._facts), tuple(self._refers_to), self._has_drivers)
 
     def add(self, fact: object) -> None:
         if isinstance(fact, ID):
@@ -211,13 +213,16 @@ class Reader:
         before = len(self._facts)
         self.add_curves([*compat.fcurves(data), *data.drivers])
         self._add_collection(data.nla_tracks)
-        if len(self._facts) > before:  # keys on a colour alone leave no trace
+        if len(self._facts) == before:  # keys on a colour alone leave no trace
+            self.add(None)
+        else:
             self.add_properties(
                 data, [n for n in _names_in(AnimData) if n.startswith(("use_", "action_"))]
             )
 
     def _add_driver(self, driver: types.Driver) -> None:
         self._facts.append((driver.type, driver.expression))
+        self._has_drivers = True
         if driver.use_self:
             self._facts.append([_plain(value) for _, value in _custom_numbers(self._block)])
         for variable in driver.variables:

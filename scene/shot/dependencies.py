@@ -24,6 +24,8 @@ def forget(updated: Iterable[ID] | None = None) -> None:
         _contents.clear()
         contents.forget_layers(bpy.data.meshes)
         return
+    for uid in [uid for uid, known in _contents.items() if known.has_drivers]:
+        del _contents[uid]
     for block in updated:
         if block.id_type == "ACTION":  # its curves count as those of each block that it moves
             _contents.clear()

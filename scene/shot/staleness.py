@@ -34,7 +34,8 @@ _CHANGED = "the scene has changed since the bake"
 class _Record(TypedDict):
     reader: str
     view_layer: str
-    digests: list[int]  # of each source, to name the one that has changed
+    digests: list[int]  # of each source, and...
+    names: list[str]  # ...its name then, to tell which has changed
     reach: list[float]  # the corners of a box round all the jets' water
     watched: int  # how many objects the sightings are of
     sightings: list[float]  # four for each frame
@@ -206,7 +207,8 @@ def _take_digests(scene: Scene) -> None:
     record = shot(scene)[_RECORD]
     sources.forget()
     found = _sources(scene, record)
-    record["reader"], record["digests"] = _READER, sorted(found.blocks.values())
+    record["reader"], record["digests"] = _READER, list(found.blocks.values())
+    record["names"] = [block.name for block in found.blocks]
     shot(scene).bake_digest = _digest(scene, found)
     reconsider(scene)
 
@@ -215,8 +217,9 @@ def _verdict(scene: Scene, record: _Record) -> _Verdict:
     if scene.session_uid not in _verdicts:
         found, why, lookout = _sources(scene, record), "", None
         if _digest(scene, found) != shot(scene).bake_digest:
-            known = set(record["digests"])
-            names = {b.name for b, each in found.blocks.items() if each not in known and b != scene}
+            then = dict(zip(record["digests"], record["names"], strict=True))
+            now = {digest: block.name for block, digest in found.blocks.items()}
+            names = {(then | now)[digest] for digest in then.keys() ^ now.keys()}
             why = f"{quoted(sorted(names))} changed after the bake" if names else _CHANGED
         elif record["watched"]:
             lookout = sightings.Lookout(scene, found)

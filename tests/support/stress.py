@@ -1,7 +1,9 @@
 """Random user actions, with a check after each. `python -m support.stress STEPS SEED` runs it."""
 
 import faulthandler
+import os
 import random
+import shutil
 import sys
 import tempfile
 import traceback
@@ -13,22 +15,35 @@ import numpy as np
 from bpy.app import timers
 
 import waterworks
+from support import renders
 from support import scenes as s
 from support.scenes import ww
 from waterworks import handlers
 from waterworks.physics.jet.packets import as_floats
 from waterworks.properties.effects import EFFECTS, Kind, kind_of, settings_of
 from waterworks.properties.presets import PRESETS
-from waterworks.scene.buoyancy import simulation
+from waterworks.scene import advice
+from waterworks.scene.buoyancy import collision, motors, simulation, solver
 from waterworks.scene.jet import playback
 
+FIRST_FORMAT = Path(__file__).parents[1] / "released" / "format-1.blend"
 FRAMES = 16
 MOST_OBJECTS = 14
 UNEDITED = ("count", "drop_rate", "detail", "viewport_detail", "resolution")  # only cost time
+LIGHTER = {
+    "add_jet": {"drop_rate": 500},
+    "add_water": {"detail": 12, "viewport_detail": 8},
+    "add_snow": {"count": 100},
+}
+ADDING = ("add", "duplicate", "boat", "own_body", "own_joint", "library", "convert")
 WEIGHTS = {
     "add": 8, "remove": 3, "delete": 2, "duplicate": 3, "rename": 2, "edit": 10, "move": 4,
     "preset": 2, "key": 4, "play": 8, "jump": 6, "bake": 1, "free": 2, "undo": 4, "redo": 2,
-    "save": 1, "reopen": 1, "button": 3, "unrig": 1, "scrub": 3,
+    "save": 1, "reopen": 1, "button": 4, "unrig": 1, "scrub": 3,
+    # What the rest of a real scene brings.
+    "boat": 2, "own_body": 2, "own_joint": 1, "own_bake": 0.5, "frame_range": 1, "parent": 2,
+    "convert": 1.5, "join": 1, "edit_mode": 1.5, "apply": 1, "regroup": 2, "scenes": 1.5,
+    "library": 0.7, "purge": 0.7, "render": 0.7, "edit_nodes": 0.7,
 }  # fmt: skip
 
 
@@ -43,6 +58,7 @@ def swap_undo_guard():
 class User:
     def __init__(self, seed, folder):
         self.chance, self.path = random.Random(seed), str(Path(folder) / "stress.blend")
+        self.folder, self.says_each = Path(folder), "STRESS_LOG" in os.environ
         s.reset()
         s.scene().frame_end = FRAMES
         s.camera((0, -8, 2))
@@ -51,8 +67,10 @@ class User:
 
     def act(self):
         name = self.chance.choices(list(WEIGHTS), WEIGHTS.values())[0]
-        if name in ("add", "duplicate") and len(s.scene().objects) > MOST_OBJECTS:
+        if name in ADDING and len(s.scene().objects) > MOST_OBJECTS:
             name = "delete"
+        if self.says_each:
+            print(name, flush=True)
         self.is_pushed = name in ("undo", "redo", "play", "jump")
         getattr(self, name)()
         s.update()
@@ -61,10 +79,24 @@ class User:
         return name
 
     def pick(self, effects_only=False):
-        found = [obj for obj in s.scene().objects if kind_of(obj) in EFFECTS or not effects_only]
-        obj = self.chance.choice(sorted(found, key=lambda obj: obj.name)) if found else None
-        s.select(*[obj] if obj else [])
-        return obj
+        return next(iter(self.pick_some(1, effects_only)), None)
+
+    def pick_some(self, count, effects_only=False):
+        """The last is the active one."""
+        s.update()
+        listed = bpy.context.view_layer.objects
+        found = [obj for obj in listed if kind_of(obj) in EFFECTS or not effects_only]
+        found = self.chance.sample(sorted(found, key=lambda o: o.name_full), min(count, len(found)))
+        s.select(*found)
+        return found
+
+    def pick_own(self, count=1):
+        """Local ones, among which even a stream can be selected."""
+        found = [obj for obj in self.pick_some(count) if not obj.library]
+        for obj in found:
+            obj.hide_select = False
+        s.select(*found)
+        return found
 
     def press(self, operator, **arguments):
         """As in the interface, the undo step comes before the handlers see the change."""
@@ -97,6 +129,8 @@ class User:
         if s.scene().camera is None:
             s.camera()
         self.press(getattr(ww, name))
+        if name in LIGHTER and kind_of(obj := bpy.context.object) == name[4:].upper() and not obj.library:
+            s.assign(settings_of(obj), **LIGHTER[name])
 
     def remove(self):
         self.pick(effects_only=True)
@@ -126,12 +160,12 @@ class User:
         self.press(bpy.ops.object.duplicate, linked=self.chance.random() < 0.5)
 
     def rename(self):
-        if obj := self.pick():
+        for obj in self.pick_own():
             obj.name = self.chance.choice(['a"]b', "Wasser ü", "x%s {0}", "Jet", "\\"])
 
     def edit(self, keyed=False):
         obj = self.pick(effects_only=True)
-        if obj is None:
+        if obj is None or obj.library:
             return
         group = settings_of(obj)
         setting = self.chance.choice(
@@ -154,7 +188,7 @@ class User:
             group.keyframe_insert(setting.identifier, frame=self.chance.randint(1, FRAMES))
 
     def move(self):
-        if obj := self.pick():
+        for obj in self.pick_own():
             name = self.chance.choice(["location", "location", "rotation_euler", "scale"])
             setattr(obj, name, self.place())
             if self.chance.random() < 0.3:
@@ -167,15 +201,19 @@ class User:
 
     def button(self):
         self.pick(effects_only=True)
-        buttons = (ww.settle, ww.fire, ww.bake_to_keyframes, ww.use_crystal, ww.update_snow_cover)
+        buttons = (
+            ww.settle, ww.fire, ww.bake_to_keyframes, ww.use_crystal, ww.update_snow_cover,
+            ww.float_as_placed, ww.move_apart, ww.make_one_body, ww.reset_nodes, ww.match_render,
+            ww.enable_colliders,
+        )  # fmt: skip
         self.press(self.chance.choice([each for each in buttons if each.poll()] or buttons))
 
     def key(self):
         self.edit(keyed=True)
 
     def play(self):
-        first = self.chance.choice([1, s.scene().frame_current])
-        s.play(min(first + self.chance.randint(1, 6), FRAMES), first)
+        first = self.chance.choice([s.scene().frame_start, s.scene().frame_current])
+        s.play(first + self.chance.randint(1, 6), first)
 
     def jump(self):
         s.scene().frame_set(
@@ -217,20 +255,177 @@ class User:
         bpy.ops.wm.open_mainfile(filepath=self.path)
         swap_undo_guard()
 
+    def boat(self):
+        """Of new parts, or of whatever is there."""
+        if self.chance.random() < 0.5:
+            x, y, _ = self.place()
+            s.select(s.box((0.1, 0.1, 1.5), (x, y, 0.7)), s.box((2, 1, 0.5), (x, y, 0)))
+        else:
+            self.pick_some(3)
+        operator = self.chance.choice([ww.make_float, ww.float_as_placed])
+        self.press(operator, parts=self.chance.choice(["AUTO", "AUTO", "ONE", "EACH"]))
+
+    def own_body(self):
+        if self.chance.random() < 0.6:
+            s.select(s.box((0.6, 0.6, 0.6), self.place()))
+        else:
+            self.pick_own()
+        self.press(bpy.ops.rigidbody.object_add, type=self.chance.choice(["ACTIVE", "PASSIVE"]))
+        if (obj := bpy.context.object) and obj.rigid_body and self.chance.random() < 0.3:
+            shape = self.chance.choice(["BOX", "MESH", "CONVEX_HULL"])
+            s.assign(obj.rigid_body, collision_shape=shape, kinematic=self.chance.random() < 0.3)
+
+    def own_joint(self):
+        bodies = sorted((o for o in s.scene().objects if o.rigid_body), key=lambda o: o.name_full)
+        if len(bodies) > 1:
+            kind = self.chance.choice(["POINT", "HINGE", "GENERIC_SPRING"])
+            s.select(s.empty(self.place(), self.chance.choice(["A Rope", "Rope"])))
+            self.press(bpy.ops.rigidbody.constraint_add, type=kind)
+            first, second = self.chance.sample(bodies, 2)
+            s.assign(bpy.context.object.rigid_body_constraint, object1=first, object2=second)
+            self.is_pushed = False
+
+    def own_bake(self):
+        if world := s.scene().rigidbody_world:
+            if not world.point_cache.is_baked and self.chance.random() < 0.5:
+                world.point_cache.frame_end = s.scene().frame_end
+                self.press(bpy.ops.ptcache.bake_all)
+            else:
+                self.press(bpy.ops.ptcache.free_bake_all)
+
+    def frame_range(self):
+        start = self.chance.choice([1, 1, 0, 4])
+        s.assign(s.scene(), frame_start=start, frame_end=start + self.chance.randint(3, FRAMES))
+        s.scene().render.fps = self.chance.choice([24, 24, 30])
+
+    def parent(self):
+        self.pick_own(2)
+        if self.chance.random() < 0.7:
+            self.press(bpy.ops.object.parent_set, keep_transform=self.chance.random() < 0.5)
+        else:
+            self.press(bpy.ops.object.parent_clear, type="CLEAR_KEEP_TRANSFORM")
+
+    def convert(self):
+        if self.pick_own():
+            target = self.chance.choice(["MESH", "MESH", "CURVE"])
+            self.press(bpy.ops.object.convert, target=target, keep_original=self.chance.random() < 0.5)
+
+    def join(self):
+        self.pick_own(2)
+        self.press(bpy.ops.object.join)
+
+    def edit_mode(self):
+        if [obj for obj in self.pick_own() if obj.type == "MESH" and obj.visible_get() and not obj.data.library]:
+            bpy.ops.object.mode_set(mode="EDIT")
+            bpy.ops.mesh.select_all(action="SELECT")
+            mesh = bpy.ops.mesh
+            self.chance.choice([mesh.remove_doubles, mesh.delete, mesh.flip_normals, mesh.primitive_cube_add])()
+            self.chance.choice([self.play, self.jump, s.update])()
+            bpy.ops.object.mode_set(mode="OBJECT")
+
+    def apply(self):
+        self.pick_own()
+        self.press(self.chance.choice([bpy.ops.object.transform_apply, bpy.ops.object.origin_set]))
+
+    def regroup(self):
+        layers = [each for each in bpy.context.view_layer.layer_collection.children if not each.collection.library]
+        choice = self.chance.random()
+        if choice < 0.4 or not layers:
+            target = bpy.data.collections.new("Set") if len(layers) < 2 else layers[0].collection
+            if len(layers) < 2:
+                s.scene().collection.children.link(target)
+            for obj in self.pick_own():
+                own = {s.scene().collection, *s.scene().collection.children_recursive}
+                for collection in own.intersection(obj.users_collection):
+                    collection.objects.unlink(obj)
+                target.objects.link(obj)
+        elif choice < 0.85:
+            layer = self.chance.choice(layers)
+            owner, name = self.chance.choice(
+                [(layer, "exclude"), (layer.collection, "hide_viewport"), (layer.collection, "hide_render")]
+            )
+            setattr(owner, name, not getattr(owner, name))
+        elif choice < 0.93:
+            bpy.data.collections.remove(self.chance.choice(layers).collection)
+        elif world := s.scene().rigidbody_world:
+            listed = self.chance.choice([world.collection, world.constraints])
+            if listed and listed.name not in s.scene().collection.children:
+                s.scene().collection.children.link(listed)
+
+    def scenes(self):
+        scenes, choice = [each for each in bpy.data.scenes if not each.library], self.chance.random()
+        if len(scenes) < 3 and choice < 0.35:
+            self.press(bpy.ops.scene.new, type=self.chance.choice(["EMPTY", "LINK_COPY", "FULL_COPY"]))
+        elif choice < 0.7:
+            bpy.context.window.scene = self.chance.choice(scenes)
+        elif len(scenes) > 1:
+            self.press(bpy.ops.scene.delete)
+
+    def library(self):
+        """From the file as it was last saved, or from one of format 1."""
+        path = self.chance.choice([shutil.copy(self.path, self.new_library()), FIRST_FORMAT])
+        with bpy.data.libraries.load(str(path), link=self.chance.random() < 0.4) as (found, wanted):
+            names = sorted(name for name in found.objects if not name.startswith("."))
+            wanted.objects = self.chance.sample(names, min(2, len(names)))
+        for obj in wanted.objects:
+            if obj and obj not in s.scene().objects[:]:
+                s.scene().collection.objects.link(obj)
+
+    def new_library(self):
+        """Each stays as it is, as saved files and undo steps link to it."""
+        return self.folder / f"library-{len(list(self.folder.glob('library-*')))}.blend"
+
+    def purge(self):
+        if bpy.data.libraries and self.chance.random() < 0.5:
+            bpy.data.libraries.remove(bpy.data.libraries[0])
+        else:
+            bpy.data.orphans_purge(do_recursive=True)
+
+    def render(self):
+        renders.probe(animation=self.chance.random() < 0.2, reads=False)
+
+    def edit_nodes(self):
+        blocks = [each for each in (*bpy.data.node_groups, *bpy.data.materials) if not each.library]
+        if blocks:
+            block = self.chance.choice(sorted(blocks, key=lambda each: each.name))
+            tree = getattr(block, "node_tree", block)
+            if tree and self.chance.random() < 0.7:
+                tree.nodes.new("NodeFrame")
+            else:
+                block.name = "Mine"
+
 
 def check():
-    kinds = Counter(kind_of(obj) for obj in bpy.data.objects if obj.users)
-    retired = s.scene().waterworks.retired
-    kinds.subtract(kind_of(obj) for obj in (retired.objects if retired else ()))
-    jets = [obj for obj in s.scene().objects if kind_of(obj) == Kind.JET]
-    bodies = len(simulation.rigged_bodies(s.scene()))
-    assert kinds[Kind.STREAM] == len(jets) == len({obj.waterworks.jet.stream for obj in jets})
-    helpers = kinds[Kind.MOTOR], kinds[Kind.ANCHOR]
-    assert helpers == (6 * bodies, bool(bodies or retired)), (helpers, bodies, retired)
-    for obj in s.scene().objects:
+    scene = s.scene()
+    jets = [obj for obj in scene.objects if kind_of(obj) == Kind.JET and not obj.library]
+    streams = {obj.waterworks.jet.stream for obj in jets}
+    assert len(streams) == len(jets)
+    assert streams == {o for o in scene.objects if kind_of(o) == Kind.STREAM and not o.library}
+
+    # Every body has its helpers, and no helper is in the file without a world that lists it.
+    bodies, world = simulation.rigged_bodies(scene), scene.rigidbody_world
+    if bodies and not solver.is_users_bake(scene):
+        rigged = motors.by_body(scene)
+        assert {body: len(each) for body, each in rigged.items()} == dict.fromkeys(bodies, 6)
+    for piece in collision.pieces(scene):
+        assert piece.parent.rigid_body.collision_shape == "COMPOUND"
+    if len(bpy.data.scenes) == 1 and not bpy.data.libraries and not solver.is_users_bake(scene):
+        kinds = Counter(kind_of(obj) for obj in bpy.data.objects if obj.users)
+        retired = scene.waterworks.retired
+        kinds.subtract(kind_of(obj) for obj in (retired.objects if retired else ()))
+        helpers = kinds[Kind.MOTOR], kinds[Kind.ANCHOR], kinds[Kind.PIECE]
+        expected = 6 * len(bodies), bool(bodies or (retired and world)), len(collision.pieces(scene))
+        assert helpers == expected, (helpers, expected)
+
+    for obj in scene.objects:
         assert np.isfinite(obj.matrix_world).all(), obj.name
     for obj in jets:
         assert np.isfinite(as_floats(playback.pool(obj))).all(), obj.name
+    # What the panels ask.
+    assert scene.waterworks.status in ("LIVE", "BAKED", "STALE")
+    advice.on_bake(scene)
+    if bpy.context.object:
+        advice.on_effect(scene, bpy.context.object)
 
 
 def run(steps, seed):
