@@ -10,7 +10,7 @@ from . import compat
 from .physics.errors import Refusal
 from .properties.effects import Kind
 from .scene import display, jobs, objects, rendering, roster, runtime, undo, upkeep
-from .scene.buoyancy import rig
+from .scene.buoyancy import rig, sharing
 from .scene.shot import migrations, staleness
 from .viewport import drawing
 
@@ -137,6 +137,7 @@ def _before_save(*_: Any) -> None:
 
 @persistent
 def _before_load(*_: Any) -> None:
+    undo.disconnect()
     runtime.forget_all()
 
 
@@ -144,6 +145,7 @@ def _before_load(*_: Any) -> None:
 def _after_load(*_: Any) -> None:
     runtime.forget_all()
     jobs.forget_renders()
+    sharing.note_load()
     if roster.file_has_effects():
         for scene in bpy.data.scenes:
             migrations.migrate(scene)

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from typing import Any
 
 import bpy
-from bpy.types import Material, NodesModifier, Object, Scene, ViewLayer
+from bpy.types import Depsgraph, Material, NodesModifier, Object, Scene, ViewLayer
 
 from .. import compat
 from ..nodes.builder import ROLE
@@ -117,6 +117,12 @@ def view_layer_of(scene: Scene) -> ViewLayer:
     """The one whose evaluation Waterworks follows."""
     context = bpy.context
     return (context.scene == scene and context.view_layer) or scene.view_layers[0]
+
+
+def evaluated_copy(obj: Object, depsgraph: Depsgraph | None) -> Object | None:
+    """None before its first evaluation, as when a window turns to another scene."""
+    copy = obj.evaluated_get(depsgraph) if depsgraph else None
+    return copy if isinstance(copy, Object) and copy != obj else None
 
 
 def assign(owner: Any, name: str, value: Any) -> None:

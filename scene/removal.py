@@ -7,7 +7,7 @@ from bpy.types import ID, Mesh, Object, Scene
 
 from ..properties.effects import EFFECTS, HELPERS, Kind, effect, is_baked, kind_of
 from . import animation, bake, blocks, objects, runtime
-from .buoyancy import boats, floaters, motors, parts, simulation, solver, water
+from .buoyancy import boats, floaters, motors, parts, sharing, simulation, solver, water
 from .roster import rescan
 
 
@@ -35,6 +35,8 @@ def remove(scene: Scene, targets: list[Object]) -> None:
 
     # Motors can be deleted only on the solver's first frame.
     with solver.at_start(scene) if bodies or motors.parts(scene) else nullcontext():
+        if motors.parts(scene) or any(obj.rigid_body for obj in targets):
+            sharing.before_deleting_bodies(scene)
         carried = parts.carried_by(scene, set(bodies))
         floaters.unmake_float(scene, bodies)
         parts.let_go(scene, carried + bodies)

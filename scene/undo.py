@@ -37,13 +37,20 @@ def note_edit(scene: Any) -> None:
 def prepare(has_timer: bool) -> None:
     if bpy.context.mode != "OBJECT":  # the steps of other modes free no objects
         return
-    for scene in bpy.data.scenes:
-        motors.disconnect(scene)
+    is_ours = disconnect()
     links.take_back()
-    if not has_timer and (file_has_effects() or any(map(motors.parts, bpy.data.scenes))):
+    if is_ours and not has_timer:
         preferences: Any = bpy.context.preferences
         _lent_preferences.append((preferences.edit.use_global_undo, preferences.is_dirty))
         preferences.edit.use_global_undo = False  # while off, undo keeps no data-block
+
+
+def disconnect() -> bool:
+    """Also before a load. A file that Waterworks has no part in is left alone, which gives False."""
+    is_ours = file_has_effects() or any(map(motors.parts, bpy.data.scenes))
+    for scene in bpy.data.scenes if is_ours else ():
+        motors.disconnect(scene)
+    return is_ours
 
 
 def finish() -> bool:

@@ -88,6 +88,7 @@ def after_edit(scene: Any, depsgraph: Any) -> None:
     elif not roster(scene).too_new:
         with held():
             collision.repair(scene)
+            motors.guard_users_constraints(scene)
             motors.drop_strays(scene)
             motors.sweep(scene)
 
@@ -112,7 +113,13 @@ def before_frame(scene: Any, depsgraph: Any) -> None:
     """In a job, only the motors are written to."""
     solver.notice_freed_bake(scene)
     if jobs.may_write():
-        _prepare_frame(scene)
+        with held():
+            sharing.take_turn(scene)
+        # A window that turns to a scene builds its depsgraph, and calls this before evaluating it.
+        # Adding or removing anything then crashes Blender 4.2.
+        if depsgraph is None or isinstance(depsgraph.scene_eval, Scene):
+            _prepare_frame(scene)
+    sharing.note_frame(scene)
     members = roster(scene)
     if members[Kind.FLOATER] or members[Kind.JET]:
         simulation.before_frame(scene, depsgraph)
@@ -122,9 +129,6 @@ def _prepare_frame(scene: Scene) -> None:
     members = roster(scene)
     if members[Kind.FLOATER] and scene.rigidbody_world and objects.is_local(scene):
         solver.cover_frame_range(scene)
-    if scene.frame_current == solver.first_frame(scene) + 1:
-        with held():
-            sharing.before_run(scene)
     is_unsafe = scene.rigidbody_world and not motors.is_safe(scene)
     # Scripts can edit and then change frame, with no evaluation between the two.
     is_starting = simulation.is_starting(scene)
@@ -176,6 +180,7 @@ def _after_edit(scene: Any, depsgraph: Any, updates: list[Any] | None) -> None:
     simulation.reconsider(scene)
     placing.reconsider()
     with held():
+        sharing.take_turn(scene)
         solver.notice_freed_bake(scene)
         custody.review(scene, updated)
     members = roster(scene)
@@ -248,6 +253,7 @@ def _repair(scene: Any) -> None:
     if solver.is_users_bake(scene) and not motors.parts(scene):  # which a new anchor would spoil
         bodies = []
     changed |= motors.repair(scene, bodies)
+    motors.guard_users_constraints(scene)
     motors.drop_strays(scene)
     if bodies:
         solver.cover_frame_range(scene)

@@ -54,7 +54,7 @@ def repair(scene: Scene, may_rebuild: bool = True) -> bool:
     spare = [piece for obj, each in held.items() if not _is_compound(obj) for piece in each]
     for obj, shape in wanted.items():
         old, key = held.get(obj, []), f"{shape.geometry.digest:x}"
-        if not old or old[0].get(_MADE_FROM) != key:
+        if not old or old[0].get(_MADE_FROM) != key or not old[0].rigid_body:
             if key not in meshes:
                 meshes[key] = _meshes(shape, effect(obj).floater.up)
             for mesh in meshes[key]:
@@ -78,7 +78,8 @@ def seat(scene: Scene, depsgraph: Depsgraph) -> None:
                 if not np.allclose(piece.matrix_basis, pose, atol=1e-6):
                     piece.matrix_basis = pose
                 objects.assign(piece, "matrix_parent_inverse", piece.matrix_basis.inverted_safe())
-                piece.evaluated_get(depsgraph).matrix_world = pose
+                if copy := objects.evaluated_copy(piece, depsgraph):
+                    copy.matrix_world = pose
 
 
 def pieces(scene: Scene) -> list[Object]:

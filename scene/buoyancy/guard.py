@@ -5,8 +5,8 @@ no handler, so the constraint can never be freed safely, and no call lets go of 
 clears Blender's pointer to it, which leaks 1.4 kB.
 
 It writes only if the struct holds the settings where it expects them. On a Blender that it has
-not been tested on, it must also have seen the last field empty before the solver ran, and on any
-it must see it filled after. If a check fails, the user is told.
+not been tested on, it must also see the last field empty before the solver runs and filled after,
+as only that pointer is. If a check fails, the user is told.
 """
 
 import ctypes
@@ -33,7 +33,7 @@ class _RigidBodyCon(ctypes.Structure):
 
 
 class _Findings:
-    has_seen_it_empty = False
+    has_seen_it_empty = has_seen_it_filled = False
     has_failed = False
 
 
@@ -43,9 +43,11 @@ def examine_before_run(motor: RigidBodyConstraint) -> None:
 
 
 def examine_after_run(motors: list[RigidBodyConstraint]) -> None:
-    """The solver has just built them."""
-    structs = map(_struct_of, motors)
-    if not (_is_trusted() and any(each and each.physics_constraint for each in structs)):
+    """The solver should just have built them."""
+    structs = list(map(_struct_of, motors))
+    _Findings.has_seen_it_filled |= any(each and each.physics_constraint for each in structs)
+    is_shown = _Findings.has_seen_it_empty and _Findings.has_seen_it_filled
+    if not (all(structs) and (_is_tested() or is_shown)):
         _fail()
 
 
@@ -61,13 +63,22 @@ def disown(settings: RigidBodyConstraint) -> bool:
     return False
 
 
+def is_built(settings: RigidBodyConstraint) -> bool:
+    """False only if the solver surely holds nothing for it."""
+    struct = _struct_of(settings)
+    return struct is None or bool(struct.physics_constraint)
+
+
 def has_failed() -> bool:
     return _Findings.has_failed
 
 
 def _is_trusted() -> bool:
-    is_tested = bpy.app.version[:2] <= _LAST_TESTED
-    return (is_tested or _Findings.has_seen_it_empty) and not _Findings.has_failed
+    return (_is_tested() or _Findings.has_seen_it_empty) and not _Findings.has_failed
+
+
+def _is_tested() -> bool:
+    return bpy.app.version[:2] <= _LAST_TESTED
 
 
 def _struct_of(settings: RigidBodyConstraint) -> _RigidBodyCon | None:

@@ -10,7 +10,7 @@ import bpy
 from ...properties.effects import Kind, is_from_newer_release, kind_of, mark, shot
 from .. import links, objects
 from ..runtime import Cache
-from . import guard, solver
+from . import guard, sharing, solver
 
 _SLOT = "waterworks_slot"  # a custom property: 0 to 2 push along an axis, 3 to 5 turn about one
 _last_lists: Cache[set[int]] = Cache()  # the collections of all worlds, as a scene last saw them
@@ -58,9 +58,11 @@ def repair(scene: Any, bodies: list[Any]) -> bool:
     for anchor in {found[body][0].rigid_body_constraint.object1 for body in rigged}:
         if anchor.name not in world.collection.objects:  # the user gave the world a new collection
             links.add(world.collection, anchor)
-    if not bodies and _idle_anchors(world):
+    if not bodies and _idle_anchors(scene):
         _retired(scene)  # so that `sweep` takes the anchor, even if a redo has left it no motor
     if lacking := [body for body in bodies if body not in rigged]:
+        # Deleting a scene strips the bodies that it shares with this one of their settings.
+        objects.delete(a for a in _helpers(world.collection, Kind.ANCHOR) if not a.rigid_body)
         anchors = _helpers(world.collection, Kind.ANCHOR)
         _add_motors(world, anchors[0] if anchors else _new_anchor(world), lacking)
     return changed or bool(lacking)
@@ -85,7 +87,7 @@ def sweep(scene: Any, is_starting: bool = False) -> None:
         objects.delete(retired.objects)
         bpy.data.collections.remove(retired)
         if world:
-            objects.delete(_idle_anchors(world))
+            objects.delete(_idle_anchors(scene))
             _give_constraints_back(scene)
         solver.outdate(scene)
 
@@ -105,24 +107,44 @@ def drop_strays(scene: Any) -> None:
         for obj in bpy.data.objects
         if kind_of(obj) in (Kind.MOTOR, Kind.ANCHOR, Kind.PIECE) and obj not in listed
         and objects.is_local(obj) and not is_from_newer_release(obj)
+        and (obj.rigid_body is None or len(_worlds()) < 2)  # see sharing.py
     ]  # fmt: skip
     if strays and all(map(_disown, strays)):
         objects.delete(strays)
 
 
 def disconnect(scene: Any) -> None:
-    """Before undo, which may free a body before its motors, or without them.
+    """Before an undo or a load, which may free a body before its constraints, or without them.
 
-    No handler can stop an undo, so if the guard fails here, its warning is all that can be done.
+    No handler can stop either, so if the guard fails here, its warning is all that can be done.
     """
-    if scene.rigidbody_world is None or not is_safe(scene):
-        return
+    if scene.rigidbody_world and is_safe(scene):
+        freed = _let_go_of(_constraints_in(scene))
+        if any(kind_of(obj) != Kind.MOTOR for obj in freed):
+            solver.outdate(scene)  # in case undo keeps this scene and its run
+
+
+def guard_users_constraints(scene: Any) -> None:
+    """One that has lost a body is as dangerous as a motor that has, and the body may be ours."""
+    if scene.rigidbody_world and is_safe(scene):
+        theirs = (obj for obj in _constraints_in(scene) if kind_of(obj) != Kind.MOTOR)
+        _let_go_of([obj for obj in theirs if not _is_attached(obj)])
+
+
+def _constraints_in(scene: Any) -> list[Any]:
+    listed = scene.rigidbody_world.constraints
+    return [obj for obj in (listed.all_objects if listed else ()) if obj.rigid_body_constraint]
+
+
+def _let_go_of(constraints: list[Any]) -> list[Any]:
+    """Their settings stay as they are. Returns those that the solver had built."""
+    built = [obj for obj in constraints if guard.is_built(obj.rigid_body_constraint)]
     with objects.in_context(scene=None):  # which keeps the cache
-        for motor in filter(objects.is_local, all_in(scene)):
-            if settings := motor.rigid_body_constraint:
-                was_enabled = settings.enabled
-                _disown(motor)
-                settings.enabled = was_enabled
+        for obj in built:
+            was_enabled = obj.rigid_body_constraint.enabled
+            _disown(obj)
+            obj.rigid_body_constraint.enabled = was_enabled
+    return built
 
 
 def _worlds() -> list[Any]:
@@ -138,11 +160,11 @@ def _helpers(collection: Any, kind: Kind) -> list[Any]:
     return [obj for obj in collection.objects if kind_of(obj) == kind] if collection else []
 
 
-def _idle_anchors(world: Any) -> list[Any]:
+def _idle_anchors(scene: Any) -> list[Any]:
     """A linked copy of a scene shares the collection of bodies, and so the anchor."""
-    sharing = (each for each in _worlds() if each.collection == world.collection)
-    is_used = any(_helpers(each.constraints, Kind.MOTOR) for each in sharing)
-    return [] if is_used else _helpers(world.collection, Kind.ANCHOR)
+    bodies = scene.rigidbody_world.collection
+    is_used = any(_helpers(w.constraints, Kind.MOTOR) for w in _worlds() if w.collection == bodies)
+    return [] if is_used or not sharing.can_delete_bodies(scene) else _helpers(bodies, Kind.ANCHOR)
 
 
 def _make_constraints_private(scene: Any) -> bool:

@@ -44,7 +44,8 @@ class Rig:
             motor.matrix_world = Matrix(rows)
             # The solver races with the motor's evaluation, and reads its old matrix or its new
             # one. So the old one is made the same, to the last bit.
-            motor.evaluated_get(depsgraph).matrix_world = motor.matrix_basis
+            if copy := objects.evaluated_copy(motor, depsgraph):
+                copy.matrix_world = motor.matrix_basis
 
         guard.examine_before_run(self._settings[0])
 

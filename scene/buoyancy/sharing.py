@@ -1,7 +1,8 @@
-"""Keeps two scenes that share rigid bodies, as a linked copy does, from crashing Blender.
+"""Keeps a file with several rigid body worlds from crashing Blender, by emptying their solvers.
 
-Each scene has a solver, but a body has only one self in all of them. A run that starts makes that
-self anew, and leaves the other solver holding the freed one. So that solver is emptied first.
+A body that two scenes share, as with a linked copy, has only one self in both solvers. A run that
+starts makes that self anew, and leaves the other solver holding the freed one. And Blender takes a
+body that is deleted out of the first scene's solver, whichever one it is in.
 """
 
 import bpy
@@ -15,18 +16,36 @@ _is_empty: Cache[bool] = Cache()  # by scene
 _emptying: list[Scene] = []
 
 
-def before_run(scene: Scene) -> None:
-    world = scene.rigidbody_world
-    _is_empty[scene.session_uid] = False
-    if world is None or world.collection is None or len(bpy.data.scenes) == 1:
-        return
-    bodies = set(world.collection.all_objects)
+def take_turn(scene: Scene) -> None:
+    """Before anything is done in a scene, empties the solvers of those that share its bodies."""
+    own = scene.rigidbody_world.collection if scene.rigidbody_world else None
     for other in bpy.data.scenes:
         theirs = other.rigidbody_world.collection if other.rigidbody_world else None
-        is_due = other != scene and theirs and not _is_empty.get(other.session_uid)
-        if is_due and theirs and objects.is_local(other) and bodies.intersection(theirs.all_objects):
+        is_due = other != scene and not _is_empty.get(other.session_uid)
+        if is_due and theirs and own and set(own.all_objects) & set(theirs.all_objects):
             _empty(other)
-            _is_empty[other.session_uid] = True
+
+
+def note_frame(scene: Scene) -> None:
+    if scene.frame_current == solver.first_frame(scene) + 1:
+        _is_empty[scene.session_uid] = False
+
+
+def note_load() -> None:
+    _is_empty.update({scene.session_uid: True for scene in bpy.data.scenes})
+
+
+def can_delete_bodies(scene: Scene) -> bool:
+    is_alone = not any(each.rigidbody_world for each in bpy.data.scenes if each != scene)
+    return is_alone or scene.rigidbody_world is None or _is_empty.get(scene.session_uid, False)
+
+
+def before_deleting_bodies(scene: Scene) -> None:
+    """It changes the frame for a moment, so only an operator may call it."""
+    take_turn(scene)
+    if not can_delete_bodies(scene):
+        _empty(scene)
+        scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
 
 
 def is_emptying() -> bool:
@@ -35,6 +54,9 @@ def is_emptying() -> bool:
 
 def _empty(scene: Scene) -> None:
     """By starting a run with no bodies. A baked cache is not touched by that."""
+    _is_empty[scene.session_uid] = True
+    if not objects.is_local(scene):
+        return
     world, nothing = scene.rigidbody_world, bpy.data.collections.new(".Waterworks Nothing")
     assert world
     lists, was_enabled = (world.collection, world.constraints), world.enabled

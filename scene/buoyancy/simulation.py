@@ -47,6 +47,7 @@ class _Crew:
         self.objects.sort(key=lambda obj: obj not in shapes)
         self.uids = [obj.session_uid for obj in self.objects]
         self.floaters, self.shapes = list(shapes), list(shapes.values())
+        self.key = self.uids, len(shapes)
         self.rig = rig.Rig(scene, self.objects)
         self.flotilla = Flotilla([shape.hull for shape in self.shapes]) if shapes else None
         self.solver_mass = np.array([obj.rigid_body.mass for obj in self.objects])
@@ -82,7 +83,7 @@ class _Frame:
 @dataclass
 class _Run:
     crew: _Crew | None = None
-    uids: list[int] = field(default_factory=list)
+    crew_key: object = None
     key: object = None
     frames: dict[int, _Frame] = field(default_factory=dict)
     solver_frame: int | None = None  # the solver steps only to the frame after this one
@@ -175,7 +176,7 @@ def before_frame(scene: Any, depsgraph: Any) -> None:
         return
     if first_step:
         _start(scene, depsgraph, run, crew)
-    elif crew.uids != run.uids:  # bodies came or went in mid-shot
+    elif crew.key != run.crew_key:  # bodies came or went in mid-shot
         _note_at_rest(run, crew, frame - 1, [obj.matrix_world for obj in crew.objects])
 
     last = run.frames[frame - 1]
@@ -238,8 +239,8 @@ def _start(scene: Any, depsgraph: Any, run: _Run, crew: _Crew) -> None:
 
 
 def _note_at_rest(run: _Run, crew: _Crew, frame: int, matrices: list[Any]) -> None:
-    if crew.uids != run.uids:
-        run.uids, run.frames = crew.uids, {}
+    if crew.key != run.crew_key:
+        run.crew_key, run.frames = crew.key, {}
     position, rotation = solver.split_poses(matrices)
     count = len(crew.floaters)
     run.frames[frame] = _Frame(

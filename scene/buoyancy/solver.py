@@ -173,6 +173,6 @@ def set_mass(obj: Any, depsgraph: Any, mass: float) -> None:
 
     The solver also takes its inertia anew. Until then it ignores the object's scale.
     """
-    body = obj.evaluated_get(depsgraph).rigid_body
-    if body and obj.evaluated_get(depsgraph) != obj:
-        body.mass = mass
+    copy = objects.evaluated_copy(obj, depsgraph)
+    if copy and copy.rigid_body:
+        copy.rigid_body.mass = mass

@@ -55,9 +55,16 @@ def swap_undo_guard():
         timers.register(handlers._tick, persistent=True)  # with no window, it never fires
 
 
+def only_the_operator_survives(obj):
+    """Blender crashes on the other ways to delete these, with no add-on. See docs/limits.md."""
+    worlds = sum(bool(scene.rigidbody_world) for scene in bpy.data.scenes)
+    return obj.rigid_body_constraint or (obj.rigid_body and worlds > 1)
+
+
 class User:
     def __init__(self, seed, folder):
-        self.chance, self.path = random.Random(seed), str(Path(folder) / "stress.blend")
+        self.seed, self.chance = seed, random.Random()
+        self.path = str(Path(folder) / "stress.blend")
         self.folder, self.says_each = Path(folder), "STRESS_LOG" in os.environ
         s.reset()
         s.scene().frame_end = FRAMES
@@ -65,12 +72,14 @@ class User:
         self.save()
         bpy.ops.ed.undo_push()
 
-    def act(self):
+    def act(self, step):
+        """Each step has its own chances, so that a failing run can be cut down to a few."""
+        self.chance.seed(f"{self.seed} {step}")
         name = self.chance.choices(list(WEIGHTS), WEIGHTS.values())[0]
         if name in ADDING and len(s.scene().objects) > MOST_OBJECTS:
             name = "delete"
         if self.says_each:
-            print(name, flush=True)
+            print(f"Step {step}: {name}", flush=True)
         self.is_pushed = name in ("undo", "redo", "play", "jump")
         getattr(self, name)()
         s.update()
@@ -138,10 +147,11 @@ class User:
 
     def delete(self):
         if obj := self.pick():
-            if self.chance.random() < 0.5:
+            choice = 1 if only_the_operator_survives(obj) else self.chance.random()
+            if choice < 0.5:
                 bpy.data.objects.remove(obj)
             else:
-                self.press(bpy.ops.object.delete, use_global=self.chance.random() < 0.3)
+                self.press(bpy.ops.object.delete, use_global=choice < 0.65)
 
     def unrig(self):
         """What Blender's own physics panels can take from under the rig."""
@@ -429,22 +439,24 @@ def check():
 
 
 def run(steps, seed):
+    """`steps` holds their numbers."""
     raised, recent = [], []
     sys.excepthook = lambda *error: raised.extend(traceback.format_exception(*error))
     with tempfile.TemporaryDirectory() as folder:
         user = User(seed, folder)
-        for step in range(1, steps + 1):
+        for step in steps:
             try:
-                recent = [*recent[-9:], user.act()]
+                recent = [*recent[-9:], user.act(step)]
                 check()
                 assert not raised, "".join(raised[:40])
             except Exception:
                 sys.exit(f"Step {step} of seed {seed}, after {recent}:\n{traceback.format_exc()}")
-            if step % 500 == 0 or step == steps:
+            if step % 500 == 0 or step == steps[-1]:
                 print(f"{step} steps passed", flush=True)
 
 
 if __name__ == "__main__":
     faulthandler.enable()
     waterworks.register()
-    run(*[int(text) for text in sys.argv[1:]], *(20_000, 1)[len(sys.argv) - 1 :])
+    count, seed = *map(int, sys.argv[1:]), *(20_000, 1)[len(sys.argv) - 1 :]
+    run(range(1, count + 1), seed)
