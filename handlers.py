@@ -10,8 +10,8 @@ from . import compat
 from .physics.errors import Refusal
 from .properties.effects import Kind
 from .scene import display, jobs, objects, rendering, roster, runtime, undo, upkeep
-from .scene.buoyancy import rig, sharing
-from .scene.shot import migrations, staleness
+from .scene.buoyancy import rig
+from .scene.shot import staleness
 from .viewport import drawing
 
 _TICK = 0.2  # s
@@ -145,10 +145,8 @@ def _before_load(*_: Any) -> None:
 def _after_load(*_: Any) -> None:
     runtime.forget_all()
     jobs.forget_renders()
-    sharing.note_load()
+    upkeep.after_load()
     if roster.file_has_effects():
-        for scene in bpy.data.scenes:
-            migrations.migrate(scene)
         refresh(bpy.context)
     else:
         _set_running(False)

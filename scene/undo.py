@@ -48,8 +48,8 @@ def prepare(has_timer: bool) -> None:
 def disconnect() -> bool:
     """Also before a load. A file that Waterworks has no part in is left alone, which gives False."""
     is_ours = file_has_effects() or any(map(motors.parts, bpy.data.scenes))
-    for scene in bpy.data.scenes if is_ours else ():
-        motors.disconnect(scene)
+    if is_ours:
+        motors.disconnect()
     return is_ours
 
 

@@ -23,7 +23,7 @@ from .buoyancy import (
     water,
 )  # fmt: skip
 from .jet import nozzles, playback
-from .roster import Roster, last_roster, rescan, roster
+from .roster import Roster, file_has_effects, last_roster, rescan, roster
 from .shot import migrations, sources, staleness
 from .snow import cover, snowfall
 
@@ -33,6 +33,7 @@ _SYNCS = {
 _repaired: runtime.Cache[Roster] = runtime.Cache()  # the roster that helpers were last made for
 _unmeasured: runtime.Cache[bool] = runtime.Cache()  # by scene: hulls wait for a drag to end
 _measured_parts: runtime.Cache[list[int]] = runtime.Cache()  # by body, their `session_uid`s
+_last_scene: list[int] = []  # the `session_uid` of the one that was last evaluated
 _holds: list[None] = []
 
 
@@ -52,7 +53,8 @@ def is_held() -> bool:
 
 def is_needed(scene: Any) -> bool:
     """A script can delete the last floater and change frame, while its motors are still there."""
-    return not sharing.is_emptying() and bool(roster(scene).effects or motors.parts(scene))
+    has_work = roster(scene).effects or motors.parts(scene)
+    return not sharing.is_emptying() and bool(has_work or sharing.is_one_of_several(scene))
 
 
 def is_following(scene: Any) -> bool:
@@ -70,6 +72,13 @@ def refresh(scene: Any, depsgraph: Any) -> None:
     _after_edit(scene, depsgraph, None)
 
 
+def after_load() -> None:
+    sharing.note_load()
+    for scene in bpy.data.scenes:
+        nozzles.note_load(scene)
+        migrations.migrate(scene)
+
+
 def after_edit(scene: Any, depsgraph: Any) -> None:
     known = last_roster(scene)
     if depsgraph.id_type_updated("MATERIAL") or depsgraph.id_type_updated("NODETREE"):
@@ -81,14 +90,17 @@ def after_edit(scene: Any, depsgraph: Any) -> None:
     ):
         rescan(scene)
     # Undo can go back to just after the last effect was deleted, when its helpers were still there.
-    has_helpers = known is None and (roster(scene)[Kind.STREAM] or motors.parts(scene))
+    has_helpers = roster(scene)[Kind.STREAM] or (known is None and motors.parts(scene))
     if roster(scene).effects or (known and known.effects) or has_helpers:
         updates = [update.id.original for update in depsgraph.updates]
         _after_edit(scene, depsgraph, updates)
     elif not roster(scene).too_new:
+        _last_scene[:] = [scene.session_uid]
         with held():
             collision.repair(scene)
-            motors.guard_users_constraints(scene)
+            if file_has_effects():
+                sharing.take_turn(scene)
+                motors.guard_users_constraints(scene)
             motors.drop_strays(scene)
             motors.sweep(scene)
 
@@ -113,25 +125,27 @@ def before_frame(scene: Any, depsgraph: Any) -> None:
     """In a job, only the motors are written to."""
     solver.notice_freed_bake(scene)
     if jobs.may_write():
-        with held():
-            sharing.take_turn(scene)
         # A window that turns to a scene builds its depsgraph, and calls this before evaluating it.
-        # Adding or removing anything then crashes Blender 4.2.
-        if depsgraph is None or isinstance(depsgraph.scene_eval, Scene):
+        # Adding or removing anything then crashes Blender 4.2, so that waits for `after_frame`.
+        if _last_scene == [scene.session_uid]:
             _prepare_frame(scene)
+        else:
+            sharing.wait_for_turn(scene)
     sharing.note_frame(scene)
     members = roster(scene)
     if members[Kind.FLOATER] or members[Kind.JET]:
         simulation.before_frame(scene, depsgraph)
 
 
-def _prepare_frame(scene: Scene) -> None:
+def _prepare_frame(scene: Scene, has_evaluated: bool = False) -> None:
+    with held():
+        sharing.take_turn(scene)
     members = roster(scene)
     if members[Kind.FLOATER] and scene.rigidbody_world and objects.is_local(scene):
         solver.cover_frame_range(scene)
     is_unsafe = scene.rigidbody_world and not motors.is_safe(scene)
     # Scripts can edit and then change frame, with no evaluation between the two.
-    is_starting = simulation.is_starting(scene)
+    is_starting = simulation.is_starting(scene) and not has_evaluated
     if _repaired.get(scene.session_uid) is not members or is_unsafe or is_starting:
         with held():
             custody.review(scene, None)
@@ -158,6 +172,9 @@ def after_frame(scene: Any, depsgraph: Any) -> None:
     staleness.after_frame(scene, depsgraph)
     _visit_jets(scene)
     if jobs.may_write():
+        if _last_scene != [scene.session_uid]:
+            _last_scene[:] = [scene.session_uid]
+            _prepare_frame(scene, has_evaluated=True)
         motors.sweep(scene)
 
 
@@ -173,7 +190,7 @@ def is_playing() -> bool:
 
 
 def _after_edit(scene: Any, depsgraph: Any, updates: list[Any] | None) -> None:
-    updated = None if updates is None else set(updates)
+    updated, _last_scene[:] = None if updates is None else set(updates), [scene.session_uid]
     sources.forget(updates)
     staleness.reconsider(scene)
     stage.reconsider(scene)

@@ -9,6 +9,7 @@ import bpy
 
 from ...properties.effects import Kind, is_from_newer_release, kind_of, mark, shot
 from .. import links, objects
+from ..roster import file_has_effects
 from ..runtime import Cache
 from . import guard, sharing, solver
 
@@ -109,19 +110,25 @@ def drop_strays(scene: Any) -> None:
         and objects.is_local(obj) and not is_from_newer_release(obj)
         and (obj.rigid_body is None or len(_worlds()) < 2)  # see sharing.py
     ]  # fmt: skip
+    if strays or file_has_effects():
+        _let_go_of([o for o in bpy.data.objects if o.rigid_body_constraint and o not in listed])
     if strays and all(map(_disown, strays)):
         objects.delete(strays)
 
 
-def disconnect(scene: Any) -> None:
+def disconnect() -> None:
     """Before an undo or a load, which may free a body before its constraints, or without them.
 
     No handler can stop either, so if the guard fails here, its warning is all that can be done.
     """
-    if scene.rigidbody_world and is_safe(scene):
-        freed = _let_go_of(_constraints_in(scene))
-        if any(kind_of(obj) != Kind.MOTOR for obj in freed):
-            solver.outdate(scene)  # in case undo keeps this scene and its run
+    for scene in bpy.data.scenes:
+        if scene.rigidbody_world and is_safe(scene):
+            freed = _let_go_of(_constraints_in(scene))
+            if any(kind_of(obj) != Kind.MOTOR for obj in freed):
+                solver.outdate(scene)  # in case undo keeps this scene and its run
+    for obj in bpy.data.objects:  # those that no world lists any more
+        if obj.rigid_body_constraint:
+            guard.disown(obj.rigid_body_constraint)
 
 
 def guard_users_constraints(scene: Any) -> None:

@@ -6,24 +6,30 @@ body that is deleted out of the first scene's solver, whichever one it is in.
 """
 
 import bpy
-from bpy.types import Scene
+from bpy.types import Object, Scene
 
 from .. import objects
 from ..runtime import Cache
 from . import solver
 
 _is_empty: Cache[bool] = Cache()  # by scene
+_is_waiting: Cache[bool] = Cache()
 _emptying: list[Scene] = []
 
 
 def take_turn(scene: Scene) -> None:
     """Before anything is done in a scene, empties the solvers of those that share its bodies."""
-    own = scene.rigidbody_world.collection if scene.rigidbody_world else None
-    for other in bpy.data.scenes:
-        theirs = other.rigidbody_world.collection if other.rigidbody_world else None
-        is_due = other != scene and not _is_empty.get(other.session_uid)
-        if is_due and theirs and own and set(own.all_objects) & set(theirs.all_objects):
-            _empty(other)
+    if _is_waiting.pop(scene.session_uid, False) and scene.rigidbody_world:
+        scene.rigidbody_world.enabled = True
+    for other in _rivals(scene):
+        _empty(other)
+
+
+def wait_for_turn(scene: Scene) -> None:
+    """Stops the solver until `take_turn`, for a frame before which that cannot be done."""
+    world = scene.rigidbody_world
+    if world and world.enabled and objects.is_local(scene) and _rivals(scene):
+        world.enabled, _is_waiting[scene.session_uid] = False, True
 
 
 def note_frame(scene: Scene) -> None:
@@ -36,8 +42,12 @@ def note_load() -> None:
 
 
 def can_delete_bodies(scene: Scene) -> bool:
-    is_alone = not any(each.rigidbody_world for each in bpy.data.scenes if each != scene)
-    return is_alone or scene.rigidbody_world is None or _is_empty.get(scene.session_uid, False)
+    return not is_one_of_several(scene) or _is_empty.get(scene.session_uid, False)
+
+
+def is_one_of_several(scene: Scene) -> bool:
+    others = (each.rigidbody_world for each in bpy.data.scenes if each != scene)
+    return bool(scene.rigidbody_world) and any(others)
 
 
 def before_deleting_bodies(scene: Scene) -> None:
@@ -50,6 +60,15 @@ def before_deleting_bodies(scene: Scene) -> None:
 
 def is_emptying() -> bool:
     return bool(_emptying)
+
+
+def _rivals(scene: Scene) -> list[Scene]:
+    def bodies(each: Scene) -> set[Object]:
+        world = each.rigidbody_world
+        return set(world.collection.all_objects) if world and world.collection else set()
+
+    others = (o for o in bpy.data.scenes if o != scene and not _is_empty.get(o.session_uid))
+    return [other for other in others if other.rigidbody_world and bodies(other) & bodies(scene)]
 
 
 def _empty(scene: Scene) -> None:

@@ -55,8 +55,7 @@ def repair(scene: Any) -> bool:
     A stream that never had a nozzle is a copy that the user made, and becomes theirs.
     """
     members, claimed, changed = roster(scene), set(), False
-    all_uids = {stream.session_uid for stream in members[Kind.STREAM]}
-    were_claimed = _were_claimed.setdefault(scene.session_uid, all_uids)
+    were_claimed = _were_claimed.setdefault(scene.session_uid, set())
     # A duplicate starts with its original's stream. The original is the older of the two.
     for nozzle in sorted(members[Kind.JET], key=lambda obj: obj.session_uid):
         jet = effect(nozzle).jet
@@ -82,6 +81,11 @@ def repair(scene: Any) -> bool:
         else:
             objects.hand_over(stream)
     return changed or bool(orphans)
+
+
+def note_load(scene: Scene) -> None:
+    """A nozzle may have been deleted while the add-on was off."""
+    _were_claimed[scene.session_uid] = {obj.session_uid for obj in roster(scene)[Kind.STREAM]}
 
 
 def sync(scene: Any, nozzle: Any) -> None:
