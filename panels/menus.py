@@ -13,7 +13,7 @@ EFFECT_BUTTONS = (
     (("add_jet", "MOD_FLUIDSIM"), ("add_snow", "FREEZE")),
     (("add_water", "MOD_OCEAN"), ("make_float", "RIGID_BODY")),
     (("make_water", "MOD_WAVE"), ("add_snow_cover", "MOD_SHRINKWRAP")),
-    (("float_as_placed", "SNAP_FACE"),),
+    (("float_as_placed", "PINNED"),),
 )
 
 

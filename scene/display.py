@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import Object, SpaceView3D, ViewLayer
 
-from ..properties.effects import Kind, kind_of, shot
+from ..properties.effects import Kind, effect, kind_of, shot
 from . import objects
 from .jet import nozzles, playback
 from .roster import roster
@@ -30,8 +30,9 @@ def is_visible(obj: Object, view_layer: ViewLayer, viewport: SpaceView3D | None 
         return True
     if viewport is None or kind_of(obj) != Kind.JET or viewport.show_object_viewport_empty:
         return False
-    is_isolated = viewport.local_view and not obj.local_view_get(viewport)
-    return obj.visible_get(view_layer=view_layer, viewport=None) and not is_isolated
+    stream = effect(obj).jet.stream
+    is_shown = stream and stream.visible_get(view_layer=view_layer, viewport=viewport)
+    return bool(is_shown) and not (obj.hide_viewport or obj.hide_get(view_layer=view_layer))
 
 
 def sync(scene: Any) -> None:

@@ -101,7 +101,7 @@ def after_edit(scene: Any, depsgraph: Any) -> None:
             if file_has_effects():
                 sharing.take_turn(scene)
                 motors.guard_users_constraints(scene)
-            motors.drop_strays(scene)
+            motors.drop_strays()
             motors.sweep(scene)
 
 
@@ -271,7 +271,7 @@ def _repair(scene: Any) -> None:
         bodies = []
     changed |= motors.repair(scene, bodies)
     motors.guard_users_constraints(scene)
-    motors.drop_strays(scene)
+    motors.drop_strays()
     if bodies:
         solver.cover_frame_range(scene)
     members = rescan(scene) if changed else roster(scene)

@@ -8,6 +8,7 @@ from PIL import Image
 from scipy import ndimage
 
 from support import blender as real
+from support import scenes
 
 pytestmark = [
     pytest.mark.real_blender,
@@ -55,7 +56,17 @@ def test_snow_shows_in_each_of_two_viewports(blender):
 
 
 @with_interface
-@pytest.mark.parametrize("script", ["undo_and_edit", "in_german", "bake_and_cancel"])
+def test_a_downloaded_ship_from_import_to_render(blender):
+    model = scenes.model_path("dutch_ship/dutch_ship_medium_1k.gltf")
+    copy = shutil.copytree(model.parent, blender.folder / "model") / model.name
+    assert PASSED in blender.run("dutch_ship", copy, interface=True)
+    hosed, dry = (blender.screenshot(name)[100:780, 60:850] for name in ("ship_hosed", "ship_dry"))
+    assert (abs(hosed.astype(int) - dry).max(axis=2) > 30).sum() > 200, "With empties hidden"
+    assert np.array(Image.open(blender.folder / "ship.png"))[..., :3].std() > 5
+
+
+@with_interface
+@pytest.mark.parametrize("script", ["undo_and_edit", "in_german", "bake_and_cancel", "jobs"])
 def test_in_the_interface(blender, script):
     assert PASSED in blender.run(script, interface=True)
 

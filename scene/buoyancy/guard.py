@@ -10,9 +10,12 @@ as only that pointer is. If a check fails, the user is told.
 """
 
 import ctypes
+from collections.abc import Iterable
 
 import bpy
-from bpy.types import RigidBodyConstraint
+from bpy.types import Object, RigidBodyConstraint
+
+from .. import objects
 
 _LAST_TESTED = (5, 3)
 UNGUARDED = (
@@ -63,14 +66,37 @@ def disown(settings: RigidBodyConstraint) -> bool:
     return False
 
 
-def is_built(settings: RigidBodyConstraint) -> bool:
-    """False only if the solver surely holds nothing for it."""
-    struct = _struct_of(settings)
-    return struct is None or bool(struct.physics_constraint)
+def switch_off(obj: Object) -> bool:
+    """Parts a constraint from the solver's present run. Returns whether it is safe to delete."""
+    if obj.rigid_body_constraint is None:
+        return True
+    objects.assign(obj.rigid_body_constraint, "enabled", False)
+    return disown(obj.rigid_body_constraint)
+
+
+def let_go_of(constraints: Iterable[Object]) -> list[Object]:
+    """As `switch_off`, but their settings stay. Returns those that the solver had built."""
+    built = [obj for obj in constraints if _is_built(obj.rigid_body_constraint)]
+    with objects.in_context(scene=None):  # which keeps the cache
+        for obj in built:
+            settings = obj.rigid_body_constraint
+            assert settings
+            was_enabled = settings.enabled
+            switch_off(obj)
+            settings.enabled = was_enabled
+    return built
 
 
 def has_failed() -> bool:
     return _Findings.has_failed
+
+
+def _is_built(settings: RigidBodyConstraint | None) -> bool:
+    """False only if the solver surely holds nothing for it."""
+    if settings is None:
+        return False
+    struct = _struct_of(settings)
+    return struct is None or bool(struct.physics_constraint)
 
 
 def _is_trusted() -> bool:

@@ -14,7 +14,7 @@ from ..runtime import Cache
 from . import guard, sharing, solver
 
 _SLOT = "waterworks_slot"  # a custom property: 0 to 2 push along an axis, 3 to 5 turn about one
-_last_lists: Cache[set[int]] = Cache()  # the collections of all worlds, as a scene last saw them
+_last_lists: Cache[set[int]] = Cache()  # under 0: the collections of all worlds, as last seen
 
 
 def all_in(scene: Any) -> list[Any]:
@@ -83,7 +83,7 @@ def sweep(scene: Any, is_starting: bool = False) -> None:
         # From the first frame a user can still jump to a cached one, and step on in the old run.
         # So only a run's first step frees a constraint. Before that, the solver keeps it, off.
         is_freed = is_starting and world and world.enabled
-        if not all((is_freed and _is_attached(each)) or _disown(each) for each in retired.objects):
+        if not all((is_freed and _is_attached(each)) or guard.switch_off(each) for each in retired.objects):
             return
         objects.delete(retired.objects)
         bpy.data.collections.remove(retired)
@@ -93,13 +93,13 @@ def sweep(scene: Any, is_starting: bool = False) -> None:
         solver.outdate(scene)
 
 
-def drop_strays(scene: Any) -> None:
+def drop_strays() -> None:
     """Deletes the helpers of any scene, world or collection of constraints that has gone."""
     lists = [each for world in _worlds() for each in (world.collection, world.constraints) if each]
     uids = {collection.session_uid for collection in lists}
-    if _last_lists.get(scene.session_uid) == uids:
+    if _last_lists.get(0) == uids:
         return
-    _last_lists[scene.session_uid] = uids
+    _last_lists[0] = uids
     listed: set[Any] = {obj for collection in lists for obj in collection.objects}
     joints = (obj.rigid_body_constraint for obj in listed if obj.rigid_body_constraint)
     listed |= {end for joint in joints for end in (joint.object1, joint.object2)}
@@ -111,8 +111,8 @@ def drop_strays(scene: Any) -> None:
         and (obj.rigid_body is None or len(_worlds()) < 2)  # see sharing.py
     ]  # fmt: skip
     if strays or file_has_effects():
-        _let_go_of([o for o in bpy.data.objects if o.rigid_body_constraint and o not in listed])
-    if strays and all(map(_disown, strays)):
+        guard.let_go_of([o for o in bpy.data.objects if o.rigid_body_constraint and o not in listed])
+    if strays and all(map(guard.switch_off, strays)):
         objects.delete(strays)
 
 
@@ -123,7 +123,7 @@ def disconnect() -> None:
     """
     for scene in bpy.data.scenes:
         if scene.rigidbody_world and is_safe(scene):
-            freed = _let_go_of(_constraints_in(scene))
+            freed = guard.let_go_of(_constraints_in(scene))
             if any(kind_of(obj) != Kind.MOTOR for obj in freed):
                 solver.outdate(scene)  # in case undo keeps this scene and its run
     for obj in bpy.data.objects:  # those that no world lists any more
@@ -135,23 +135,12 @@ def guard_users_constraints(scene: Any) -> None:
     """One that has lost a body is as dangerous as a motor that has, and the body may be ours."""
     if scene.rigidbody_world and is_safe(scene):
         theirs = (obj for obj in _constraints_in(scene) if kind_of(obj) != Kind.MOTOR)
-        _let_go_of([obj for obj in theirs if not _is_attached(obj)])
+        guard.let_go_of([obj for obj in theirs if not _is_attached(obj)])
 
 
 def _constraints_in(scene: Any) -> list[Any]:
     listed = scene.rigidbody_world.constraints
     return [obj for obj in (listed.all_objects if listed else ()) if obj.rigid_body_constraint]
-
-
-def _let_go_of(constraints: list[Any]) -> list[Any]:
-    """Their settings stay as they are. Returns those that the solver had built."""
-    built = [obj for obj in constraints if guard.is_built(obj.rigid_body_constraint)]
-    with objects.in_context(scene=None):  # which keeps the cache
-        for obj in built:
-            was_enabled = obj.rigid_body_constraint.enabled
-            _disown(obj)
-            obj.rigid_body_constraint.enabled = was_enabled
-    return built
 
 
 def _worlds() -> list[Any]:
@@ -259,14 +248,5 @@ def _retire(scene: Any, motor: Any) -> bool:
         solver.outdate(scene)
     if not _is_attached(motor):  # starting afresh, the solver would follow it to the freed body
         scene.rigidbody_world.constraints.objects.unlink(motor)
-        _disown(motor)  # `sweep` asks again, and keeps the motors if they are not safe
+        guard.switch_off(motor)  # `sweep` asks again, and keeps the motors if they are not safe
     return is_new
-
-
-def _disown(motor: Any) -> bool:
-    """Parts a motor from the solver's present run. Returns whether it is now safe to delete."""
-    settings = motor.rigid_body_constraint
-    if settings is None:
-        return True
-    objects.assign(settings, "enabled", False)
-    return guard.disown(settings)

@@ -10,7 +10,7 @@ from bpy.types import Object, Scene
 
 from .. import objects
 from ..runtime import Cache
-from . import solver
+from . import guard, solver
 
 _is_empty: Cache[bool] = Cache()  # by scene
 _is_waiting: Cache[bool] = Cache()
@@ -80,6 +80,10 @@ def _empty(scene: Scene) -> None:
     assert world
     lists, was_enabled = (world.collection, world.constraints), world.enabled
     shown = scene.frame_current, scene.frame_subframe
+    # Bodies keep pointers to constraints, which only the solver that holds those can take back.
+    for obj in world.constraints.all_objects if world.constraints else ():
+        if obj.rigid_body_constraint:
+            guard.disown(obj.rigid_body_constraint)
     _emptying.append(scene)
     try:
         with objects.in_context(scene=scene, view_layer=scene.view_layers[0]):

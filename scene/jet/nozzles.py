@@ -74,9 +74,7 @@ def repair(scene: Any) -> bool:
     for stream in orphans:
         if any(effect(nozzle).jet.stream == stream for nozzle in _nozzles_elsewhere(scene)):
             _leave(scene, stream)
-        elif (
-            stream.session_uid in were_claimed and len(stream.modifiers) < 2 and not stream.children
-        ):
+        elif stream.session_uid in were_claimed and not _has_users_work(stream):
             objects.delete([stream])
         else:
             objects.hand_over(stream)
@@ -145,6 +143,10 @@ def _is_claimed_elsewhere(nozzle: Any) -> bool:
         return False
     older = (o for o in bpy.data.objects if o.session_uid < nozzle.session_uid and o.users_scene)
     return any(o.is_property_set("waterworks") and effect(o).jet.stream == stream for o in older)
+
+
+def _has_users_work(stream: Object) -> bool:
+    return bool(len(stream.modifiers) > 1 or stream.rigid_body or stream.children)
 
 
 def _nozzles_elsewhere(scene: Scene) -> list[Object]:

@@ -4,10 +4,7 @@ import bpy
 from mathutils import Euler
 
 import steps
-from steps import click_in_sidebar, screenshot, select
-
-LEFT, RIGHT = 0.25, 0.68
-ROWS = (50, 74, 98)  # pixels down to each row of buttons
+from steps import LEFT, RIGHT, ROWS, click_in_sidebar, screenshot, select
 
 
 def kind():

@@ -12,6 +12,8 @@ import bpy
 
 FOLDER = Path(__file__).parent
 ARGUMENTS = sys.argv[sys.argv.index("--") + 1 :]
+LEFT, RIGHT = 0.25, 0.68
+ROWS = (50, 74, 98, 122)  # pixels down to each row of buttons
 ww = bpy.ops.waterworks
 
 
@@ -101,6 +103,7 @@ def all_effects():
     bpy.data.batch_remove([obj for obj in bpy.data.objects if obj.type == "MESH"])
     ww.add_water()
     bpy.context.object.waterworks.water.wave_height = 0
+    bpy.context.object.waterworks.water.viewport_detail = 8
     bpy.ops.mesh.primitive_cube_add(size=1, location=(0, 0, 0.3), scale=(2, 2, 0.5))
     bpy.context.object.name = "Slab"
     ww.make_float()
