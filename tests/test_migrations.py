@@ -41,13 +41,17 @@ def test_a_baked_shot_keeps_its_nodes_until_it_is_baked_again():
     bpy.ops.wm.open_mainfile(filepath=FIRST)
     names = s.inventory()
     s.play(3)
-    assert {obj.waterworks.format_version for obj in bpy.data.objects if obj.waterworks.kind != "NONE"} == {FORMAT_VERSION}
+    assert {
+        obj.waterworks.format_version for obj in bpy.data.objects if obj.waterworks.kind != "NONE"
+    } == {FORMAT_VERSION}
     assert {"Jet Water", "Water", "Waterworks Jet", "Waterworks Water"} < set(outdated())
     assert not [each.name for each in our_blocks() if stamps.is_given_up(each)]
     ww.bake()
     assert (outdated(), s.status()) == ([], "BAKED")
     assert s.inventory() == names
-    shots.assert_same({"Snow": shots.rendered(30)["Snow"]}, {"Snow": np.load(FIRST[:-5] + "npz")["Snow"]})
+    shots.assert_same(
+        {"Snow": shots.rendered(30)["Snow"]}, {"Snow": np.load(FIRST[:-5] + "npz")["Snow"]}
+    )
 
 
 def edited_without_the_add_on(folder, edit):
@@ -86,7 +90,9 @@ def test_what_the_user_has_edited_in_an_old_file_stays_theirs(tmp_path):
 
 
 def test_an_old_bake_that_was_stale_stays_so(tmp_path):
-    edited_without_the_add_on(tmp_path, lambda: s.assign(bpy.data.objects["Roof"], location=(0, 0, 1)))
+    edited_without_the_add_on(
+        tmp_path, lambda: s.assign(bpy.data.objects["Roof"], location=(0, 0, 1))
+    )
     assert s.status() == "STALE"
     s.reopen(tmp_path)
     assert s.status() == "STALE"
@@ -115,7 +121,9 @@ def test_old_effects_that_are_brought_in_are_migrated_unless_linked(link):
     for obj in wanted.objects:
         s.scene().collection.objects.link(obj)
     s.update()
-    assert {obj.waterworks.format_version for obj in wanted.objects} == {1 if link else FORMAT_VERSION}
+    assert {obj.waterworks.format_version for obj in wanted.objects} == {
+        1 if link else FORMAT_VERSION
+    }
     group = bpy.data.objects["Water"].modifiers[0].node_group
     assert (stamps.find(bpy.data.node_groups, "Waterworks Water") == group) != link
     assert {"Water", "Snow"} <= set(shots.rendered(5))

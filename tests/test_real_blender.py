@@ -68,13 +68,13 @@ def test_a_downloaded_ship_from_import_to_render(blender):
 @with_interface
 @pytest.mark.parametrize("script", ["undo_and_edit", "in_german", "bake_and_cancel", "jobs"])
 def test_in_the_interface(blender, script):
-    assert PASSED in blender.run(script, interface=True)
+    assert PASSED in blender.run(script, interface=True, window=real.SMALL_WINDOW)
 
 
 @with_interface
 @pytest.mark.parametrize("lock", ["locked", "unlocked"])
 def test_render_animation_from_the_interface(blender, lock):
-    assert PASSED in blender.run("render_animation", lock, interface=True)
+    assert PASSED in blender.run("render_animation", lock, interface=True, window=real.SMALL_WINDOW)
     rendered, expected = (sorted((blender.folder / n).glob("*.png")) for n in (lock, "expected"))
     if not expected:
         shot = blender.folder / "animation.blend"

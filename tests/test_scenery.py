@@ -60,7 +60,9 @@ OBSTACLES = {
     "an igloo": lambda: dome(8),
     "a glowing sign": lambda: s.shaded(s.box((1, 20, 20), (5, 0, 5)), "ShaderNodeEmission"),
     "glass with no shadow": lambda: s.assign(s.box((1, 20, 20), (5, 0, 5)), visible_shadow=False),
-    "what only casts a shadow": lambda: s.assign(s.box((1, 9, 20), (5, 0, 5)), visible_camera=False),
+    "what only casts a shadow": lambda: s.assign(
+        s.box((1, 9, 20), (5, 0, 5)), visible_camera=False
+    ),
     "a planet": lambda: s.assign(dome(100), location=(110, 0, 0)),
 }
 
@@ -114,7 +116,9 @@ def test_a_refused_cover_names_what_blocks_the_snow():
 
 def test_snow_cover_passes_over_all_that_cannot_take_it():
     ground = s.sheet(2)
-    s.select(s.empty(), s.camera(), s.water((50, 0, 0), size=2), s.mesh("Bare", [], []), fog(), ground)
+    s.select(
+        s.empty(), s.camera(), s.water((50, 0, 0), size=2), s.mesh("Bare", [], []), fog(), ground
+    )
     ww.add_snow_cover(detail=0.3)
     assert [obj.parent for obj in s.scene().objects if obj.waterworks.kind == "COVER"] == [ground]
 

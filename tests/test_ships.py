@@ -200,7 +200,9 @@ def test_a_copy_of_a_boat_and_a_reopened_one_carry_cargo(tmp_path):
 
 def sail(x, belly):
     u, v = np.meshgrid(*[np.linspace(-1, 1, 13)] * 2)
-    points = np.stack([x + belly * (1 - u * u) * (1 - v * v), 2 * u, 3.5 + 2 * v], -1).reshape(-1, 3)
+    points = np.stack([x + belly * (1 - u * u) * (1 - v * v), 2 * u, 3.5 + 2 * v], -1).reshape(
+        -1, 3
+    )
     return s.mesh("Sail", points, [(n, n + 1, n + 14, n + 13) for n in range(156) if n % 13 < 12])
 
 
@@ -208,7 +210,9 @@ def test_sails_and_rails_add_neither_lift_nor_weight():
     hull = s.box((6, 3, 1))
     rails = [s.box((6, 0.02, 0.02), (0, y, 1)) for y in (-1.5, 1.5)]
     rails += [s.box((0.02, 3, 0.02), (x, 0, 1)) for x in (-3, 3)]
-    floater = s.floating(hull, sail(-2, 1.2), sail(0, 1.5), sail(2, 0.8), *rails, parts="ONE").waterworks.floater
+    floater = s.floating(
+        hull, sail(-2, 1.2), sail(0, 1.5), sail(2, 0.8), *rails, parts="ONE"
+    ).waterworks.floater
     assert floater.volume == approx(18, rel=0.01)
     assert floater.metacentric_height == approx(3**2 / (12 * 0.5) - 0.25, rel=0.02)
     hull.location.z = -20
@@ -314,7 +318,9 @@ def test_cargo_heels_a_masted_ship_by_its_true_moment():
 
 @pytest.mark.parametrize("bed", ["MESH", "BOX"])
 def test_a_concave_body_rests_on_the_bed(bed):
-    s.rigid(s.box((20, 20, 1), (0, 0, -2.5)), type="PASSIVE", collision_shape=bed, collision_margin=0)
+    s.rigid(
+        s.box((20, 20, 1), (0, 0, -2.5)), type="PASSIVE", collision_shape=bed, collision_margin=0
+    )
     bpy.ops.mesh.primitive_torus_add()
     ring = s.floating(bpy.context.object, density=2400)
     s.play(120)
@@ -353,7 +359,9 @@ def with_twins(obj, how):
         mesh = bmesh.new()
         mesh.from_mesh(obj.data)
         copies = bmesh.ops.duplicate(mesh, geom=mesh.faces[:])["geom"]
-        bmesh.ops.reverse_faces(mesh, faces=[f for f in copies if isinstance(f, bmesh.types.BMFace)])
+        bmesh.ops.reverse_faces(
+            mesh, faces=[f for f in copies if isinstance(f, bmesh.types.BMFace)]
+        )
         mesh.to_mesh(obj.data)
         return obj
     points, faces = [v.co[:] for v in obj.data.vertices], [p.vertices[:] for p in obj.data.polygons]
@@ -375,12 +383,16 @@ def test_an_untidy_mesh_floats_as_the_clean_one(how):
     with_twins(rafts[1], how)
     s.floating(*rafts, parts="EACH")
     assert rafts[1].waterworks.floater.volume == approx(0.8)
-    poses = np.array(s.play(48, each=lambda: [(s.position(o)[2], o.matrix_world[2][1]) for o in rafts]))
+    poses = np.array(
+        s.play(48, each=lambda: [(s.position(o)[2], o.matrix_world[2][1]) for o in rafts])
+    )
     assert poses[:, 1] == approx(poses[:, 0], abs=0.005)
 
 
 def test_twin_faces_count_once_beside_a_clean_part():
-    ship = s.joined(with_twins(s.box((4, 2, 1)), "listed backward"), s.box((0.2, 0.2, 2), (0, 0, 1.5)))
+    ship = s.joined(
+        with_twins(s.box((4, 2, 1)), "listed backward"), s.box((0.2, 0.2, 2), (0, 0, 1.5))
+    )
     assert s.floating(ship).waterworks.floater.volume == approx(8.08, rel=1e-3)
 
 

@@ -76,7 +76,11 @@ def a_shape(_, wall):
 
 def a_weight(_, wall):
     group = wall.vertex_groups.new(name="Soft")
-    s.key(s.assign(wall.modifiers.new("Push", "DISPLACE"), vertex_group="Soft"), "strength", {1: 0, 9: 1})
+    s.key(
+        s.assign(wall.modifiers.new("Push", "DISPLACE"), vertex_group="Soft"),
+        "strength",
+        {1: 0, 9: 1},
+    )
     return lambda: group.add([0], 1, "REPLACE")
 
 
@@ -86,7 +90,9 @@ def a_texture(_, wall):
 
 
 def a_cutter(_, wall):
-    cutter = wall.modifiers.new("Hole", "BOOLEAN").object = s.box((1, 1, 1), (2, 0, 1), hide_render=True)
+    cutter = wall.modifiers.new("Hole", "BOOLEAN").object = s.box(
+        (1, 1, 1), (2, 0, 1), hide_render=True
+    )
     return setting(cutter, scale=(2, 2, 2))
 
 
@@ -100,7 +106,9 @@ def moving_nodes(wall):
     group = bpy.data.node_groups.new("Mine", "GeometryNodeTree")
     for way in ("INPUT", "OUTPUT"):
         group.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
-    nodes = [group.nodes.new(k) for k in ("NodeGroupInput", "GeometryNodeTransform", "NodeGroupOutput")]
+    nodes = [
+        group.nodes.new(k) for k in ("NodeGroupInput", "GeometryNodeTransform", "NodeGroupOutput")
+    ]
     for before, after in zip(nodes, nodes[1:], strict=False):
         group.links.new(before.outputs[0], after.inputs[0])
     wall.modifiers.new("Mine", "NODES").node_group = group
@@ -255,14 +263,19 @@ def test_every_setting_of_every_modifier_and_constraint_counts():
     from waterworks.scene.shot.contents import contents_of
 
     wall, missed, count = s.box((1, 1, 1)), set(), 0
-    for stack, base in ((wall.modifiers, bpy.types.Modifier), (wall.constraints, bpy.types.Constraint)):
+    for stack, base in (
+        (wall.modifiers, bpy.types.Modifier),
+        (wall.constraints, bpy.types.Constraint),
+    ):
         for kind in base.bl_rna.properties["type"].enum_items.keys():  # noqa: SIM118
             try:
                 item = stack.new("A", kind) if base is bpy.types.Modifier else stack.new(kind)
             except (RuntimeError, TypeError):  # it is not for meshes
                 item = None
             for each in item.bl_rna.properties if item and kind != "FLUID" else ():
-                if each.type in {"FLOAT", "INT", "BOOLEAN"} and not (each.is_readonly or each.is_array):
+                if each.type in {"FLOAT", "INT", "BOOLEAN"} and not (
+                    each.is_readonly or each.is_array
+                ):
                     before, old = contents_of(wall), getattr(item, each.identifier)
                     setattr(item, each.identifier, not old if each.type == "BOOLEAN" else old + 1)
                     count += 1
@@ -270,7 +283,9 @@ def test_every_setting_of_every_modifier_and_constraint_counts():
                         missed.add(each.identifier)
             stack.clear()
     assert count > 700
-    assert {name for name in missed if not name.startswith(("show_", "open_", "is_", "active"))} <= {"use_pin_to_last"}
+    assert {
+        name for name in missed if not name.startswith(("show_", "open_", "is_", "active"))
+    } <= {"use_pin_to_last"}
     assert not missed & {"show_viewport", "show_render"}
 
 
@@ -303,7 +318,9 @@ def test_what_no_property_tells_is_caught_at_its_frame_and_remembered(tmp_path):
 
 
 @pytest.mark.parametrize("is_stale", [False, True])
-def test_another_blender_takes_the_verdict_of_the_last_one_and_watches_on(tmp_path, monkeypatch, is_stale):
+def test_another_blender_takes_the_verdict_of_the_last_one_and_watches_on(
+    tmp_path, monkeypatch, is_stale
+):
     baked(lambda *_: None)
     bpy.data.objects["Wall"].location.y = is_stale
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
@@ -423,4 +440,6 @@ def test_keys_match_under_delta_transforms_and_a_constraint(mode):
     s.floating(slab)
     played = s.play(12, each=lambda: np.array(slab.matrix_world))
     ww.bake_to_keyframes()
-    assert np.array(s.play(12, each=lambda: np.array(slab.matrix_world))) == approx(np.array(played), abs=1e-4)
+    assert np.array(s.play(12, each=lambda: np.array(slab.matrix_world))) == approx(
+        np.array(played), abs=1e-4
+    )

@@ -106,7 +106,9 @@ def test_remove_restores_the_users_rigid_body_but_not_over_a_later_change():
     s.water(viewport_detail=4)
     bpy.ops.mesh.primitive_monkey_add()
     monkey = s.rigid(bpy.context.object, type="PASSIVE", mass=3, use_deactivation=True)
-    names = [each.identifier for each in monkey.rigid_body.bl_rna.properties if each.type != "POINTER"]
+    names = [
+        each.identifier for each in monkey.rigid_body.bl_rna.properties if each.type != "POINTER"
+    ]
     settings = lambda: {n: str(np.array(getattr(monkey.rigid_body, n))) for n in names}  # noqa: E731
     before = settings()
     s.floating(monkey)
@@ -132,7 +134,9 @@ def test_remove_gives_the_world_the_users_collection_of_constraints_back():
 
 
 @pytest.mark.parametrize("add", [s.jet, s.water, s.snow])
-@pytest.mark.parametrize("how", ["plain child", "keyed child", "child of a keyed one", "constraint"])
+@pytest.mark.parametrize(
+    "how", ["plain child", "keyed child", "child of a keyed one", "constraint"]
+)
 def test_what_follows_a_removed_effect_moves_as_before(add, how):
     s.camera()
     obj, prop = s.assign(add(), location=(1, 2, 3)), s.box((1, 1, 1), (0, 1, 0))
@@ -145,7 +149,9 @@ def test_what_follows_a_removed_effect_moves_as_before(add, how):
     path = s.play(5, each=lambda: np.array(prop.matrix_world))
     s.select(obj)
     ww.remove()
-    assert np.array(s.play(5, each=lambda: np.array(prop.matrix_world))) == approx(np.array(path), abs=1e-5)
+    assert np.array(s.play(5, each=lambda: np.array(prop.matrix_world))) == approx(
+        np.array(path), abs=1e-5
+    )
     assert {kind_of(each) for each in bpy.data.objects} == {"NONE"}
     assert len(bpy.data.objects) == (2 if how == "plain child" else 3)
     assert s.inventory()["node_groups"] == s.inventory()["materials"] == []
@@ -261,7 +267,11 @@ def test_any_action_on_an_effects_object_leaves_it_working_or_the_users(name, is
         s.play(6)
         found = shots.rendered(6)
         assert result.name in s.scene().objects, action
-        if is_baked and name == "Jet Water" and action in ("merge by distance", "delete its vertices"):
+        if (
+            is_baked
+            and name == "Jet Water"
+            and action in ("merge by distance", "delete its vertices")
+        ):
             assert s.status() == "STALE", action
         elif action in WORKS_ON and name != "Slab":
             assert found[name] == approx(expected, abs=1e-3), action

@@ -33,7 +33,9 @@ def by_body(scene: Any) -> dict[Any, dict[int, Any]]:
 def is_safe(scene: Any) -> bool:
     """Writing to a motor crashes Blender if a scene holds the collection of constraints."""
     collection = scene.rigidbody_world.constraints
-    return collection is None or not objects.is_shared(collection, among=len(_worlds_of(collection)))
+    return collection is None or not objects.is_shared(
+        collection, among=len(_worlds_of(collection))
+    )
 
 
 def parts(scene: Any) -> list[Any]:
@@ -83,7 +85,9 @@ def sweep(scene: Any, is_starting: bool = False) -> None:
         # From the first frame a user can still jump to a cached one, and step on in the old run.
         # So only a run's first step frees a constraint. Before that, the solver keeps it, off.
         is_freed = is_starting and world and world.enabled
-        if not all((is_freed and _is_attached(each)) or guard.switch_off(each) for each in retired.objects):
+        if not all(
+            (is_freed and _is_attached(each)) or guard.switch_off(each) for each in retired.objects
+        ):
             return
         objects.delete(retired.objects)
         bpy.data.collections.remove(retired)
@@ -111,7 +115,9 @@ def drop_strays() -> None:
         and (obj.rigid_body is None or len(_worlds()) < 2)  # see sharing.py
     ]  # fmt: skip
     if strays or file_has_effects():
-        guard.let_go_of([o for o in bpy.data.objects if o.rigid_body_constraint and o not in listed])
+        guard.let_go_of(
+            [o for o in bpy.data.objects if o.rigid_body_constraint and o not in listed]
+        )
     if strays and all(map(guard.switch_off, strays)):
         objects.delete(strays)
 

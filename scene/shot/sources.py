@@ -17,7 +17,6 @@ from ..runtime import Cache
 from . import dependencies
 from .contents import Reader
 
-
 _bounds: Cache[Array | None] = Cache()
 
 

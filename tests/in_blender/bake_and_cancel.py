@@ -11,7 +11,7 @@ def is_baking():
 
 def cancelled_bake():
     bpy.context.scene.frame_end = 20_000
-    yield from steps.xdotool("mousemove", 400, 400)
+    yield from steps.xdotool("mousemove", 200, 600)
     steps.ww.bake("INVOKE_DEFAULT")
     yield from steps.until(lambda: bpy.context.scene.frame_current > 30)
     yield from steps.xdotool("key", "Escape")

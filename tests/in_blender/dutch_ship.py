@@ -51,7 +51,9 @@ def script():
     scene.frame_set(FRAMES)
     assert scene.waterworks.status == "BAKED"
     assert 0.005 < hull.matrix_world.to_quaternion().angle < 0.3, "The waves rock it"
-    moved = [(on(hull, o) - was).length for o, was in zip((*meshes, cover, crate), aboard, strict=True)]
+    moved = [
+        (on(hull, o) - was).length for o, was in zip((*meshes, cover, crate), aboard, strict=True)
+    ]
     assert max(moved[:-1]) < 1e-3 and moved[-1] < 0.1, moved
     kinds = [each.value for each in jet.waterworks.jet.stream.data.attributes["ww_kind"].data]
     assert kinds.count(1) > 100, "The jet hits it"

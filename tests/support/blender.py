@@ -13,6 +13,7 @@ from support.processes import output_of
 
 SCRIPTS = Path(__file__).resolve().parents[1] / "in_blender"
 SCREEN = (1400, 900)
+SMALL_WINDOW = (640, 480)  # which a software renderer draws four times as fast
 
 
 def find():
@@ -39,13 +40,13 @@ class Blender:
         )  # fmt: skip
         return output_of(done)
 
-    def run(self, script, *arguments, interface=False):
+    def run(self, script, *arguments, interface=False, window=SCREEN):
         """Returns what Blender printed."""
         start = (
             f"import runpy, sys; sys.path.insert(0, {str(self.folder)!r}); "
             f"runpy.run_module({script!r}, run_name='__main__')"
         )
-        mode = ["--window-geometry", 0, 0, *SCREEN] if interface else ["--background"]
+        mode = ["--window-geometry", 0, 0, *window] if interface else ["--background"]
         line = [*mode, "--python-exit-code", 1, "--python-expr", start, "--", *arguments]
         with self._display() if interface else nullcontext("") as display:
             return self.call(*line, DISPLAY=display, WAYLAND_DISPLAY="")
