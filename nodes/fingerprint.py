@@ -25,7 +25,7 @@ def fingerprint(block: NodeTree | Material | Image) -> int:
     """It adds a tree to the file for a moment, so do not call it while drawing."""
     if isinstance(block, Image):
         pixels = np.empty(len(block.pixels), np.float32)  # type: ignore[arg-type]
-        block.pixels.foreach_get(pixels)  # type: ignore[attr-defined]
+        block.pixels.foreach_get(pixels)
         return _number(np.rint(pixels * 255).astype(np.uint8).tobytes())
     tree = block.node_tree if isinstance(block, Material) else block
     facts: list[object] = []

@@ -29,18 +29,15 @@ def stamp(block: Block, version: int = FORMAT_VERSION) -> None:
 
 
 def is_stamped(block: Block) -> bool:
-    return _FORMAT in block or is_given_up(block)
+    return bool(block.get(_FORMAT)) or is_given_up(block)
 
 
 def find(blocks: Iterable[Made], role: str, variant: str = "") -> Made | None:
     """The one that a new effect can share."""
     for block in blocks:
         is_current = block.get(_FORMAT) == FORMAT_VERSION and not is_given_up(block)
-        if (
-            is_current
-            and not block.library
-            and (block.get(ROLE), variant_of(block)) == (role, variant)
-        ):
+        is_alike = (block.get(ROLE), variant_of(block)) == (role, variant)
+        if is_current and is_alike and not block.library:
             return block
     return None
 
@@ -54,11 +51,11 @@ def given_name(block: Block) -> str:
 
 
 def is_outdated(block: Block) -> bool:
-    return ROLE in block and block.get(_FORMAT, FORMAT_VERSION) < FORMAT_VERSION
+    return bool(block.get(ROLE)) and block.get(_FORMAT, FORMAT_VERSION) < FORMAT_VERSION
 
 
 def is_given_up(block: Block) -> bool:
-    return _EDITED in block
+    return bool(block.get(_EDITED))
 
 
 def give_up(block: Block) -> None:
@@ -67,7 +64,7 @@ def give_up(block: Block) -> None:
 
 def is_still_ours(block: Block) -> bool:
     """A block that turns out to be edited is given up, so that it is not examined again."""
-    if ROLE not in block or block.library or is_given_up(block):
+    if not block.get(ROLE) or block.library or is_given_up(block):
         return False
     has_its_name = re.sub(r"\.\d{3,}$", "", block.name) == given_name(block)
     within = [is_still_ours(group) for group in _groups_within(block)]

@@ -34,7 +34,8 @@ class FloaterPanel(EffectPanel):
     kind = Kind.FLOATER
 
     def draw_settings(self, layout: Any, obj: Any, group: Any) -> None:
-        if own := parts.of(bpy.context.scene, obj):
+        scene = bpy.context.scene
+        if scene and (own := parts.of(scene, obj)):
             count = f"{len(own)} parts" if own[1:] else "1 part"
             layout.label(text=f"{obj.name} and {count}", icon="OUTLINER", translate=False)
         row = layout.row()

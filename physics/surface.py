@@ -96,7 +96,7 @@ def _place_keys(vertices: Array) -> Array:
 def _spare_twins(places: Array, triangles: Array, faces: Array) -> Array:
     """For each face, whether an earlier one has the same corners and can stand for both."""
     if faces[-1] + 1 == len(faces):
-        keys = sum(places.take(corner) for corner in triangles.T)
+        keys = np.add.reduce([places.take(corner) for corner in triangles.T])
     else:
         pairs = np.sort((faces[:, None].astype(np.int64) << 32 | triangles).ravel())
         corners = pairs[np.diff(pairs, prepend=-1) > 0]
@@ -105,7 +105,9 @@ def _spare_twins(places: Array, triangles: Array, faces: Array) -> Array:
     is_spare = np.zeros(faces[-1] + 1, bool)
     if np.diff(np.sort(keys)).all():
         return is_spare
-    _, first, group, sizes = np.unique(keys, True, True, True)
+    _, first, group, sizes = np.unique(
+        keys, return_index=True, return_inverse=True, return_counts=True
+    )
     is_twin = sizes[group] > 1
 
     # Two solids that touch have twin faces between them too, and need both. Such a patch of

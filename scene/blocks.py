@@ -81,7 +81,7 @@ def purge_unused() -> None:
     """Drops ours once nothing uses them. Those that the user has edited are kept in the file."""
     data, freed = bpy.data, set[str]()
     for blocks in (data.collections, data.node_groups, data.materials, data.images):
-        while unused := [b for b in blocks if ROLE in b and b.users == 0 and not b.library]:
+        while unused := [b for b in blocks if b.get(ROLE) and b.users == 0 and not b.library]:
             ours = list(filter(_is_disposable, unused))
             for block in set(unused) - set(ours):
                 del block[ROLE]

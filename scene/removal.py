@@ -57,7 +57,7 @@ def _delete(added: list[Object]) -> None:
     """One that the user's own things follow stays for them, with nothing of the effect on it."""
     streams = [effect(obj).jet.stream for obj in added if kind_of(obj) == Kind.JET]
     doomed = [*added, *filter(objects.is_local, filter(None, streams))]
-    users: dict[ID, set[ID]] = bpy.data.user_map(subset=doomed) if doomed else {}  # type: ignore[assignment]
+    users: dict[ID, set[ID]] = bpy.data.user_map(subset=doomed) if doomed else {}
     needed = []
     for obj in doomed:
         followers = [user for user in users[obj] if _is_users_own(user) and user not in doomed]

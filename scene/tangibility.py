@@ -44,21 +44,20 @@ def _is_seen(obj: Object) -> bool:
 
 
 def _is_sky(scene: Scene, obj: Object) -> bool:
-    if not isinstance(obj.data, Mesh) or min(obj.dimensions.xy) < _SMALLEST_BACKDROP:
+    if not isinstance(obj.data, Mesh) or min(obj.dimensions[:2]) < _SMALLEST_BACKDROP:
         return False
     camera = scene.camera
     pose = camera and (animation.pose_at(camera, scene.frame_start) or camera.matrix_world)
     eye = np.array(obj.matrix_world.inverted_safe() @ (pose.translation if pose else Vector()))
-    corners = np.array([corner[:] for corner in obj.bound_box])  # type: ignore[attr-defined]
+    corners = np.array([corner[:] for corner in obj.bound_box])
     low, high = corners.min(axis=0), corners.max(axis=0)
     slack = 0.01 * (high - low)
     if not (slack.all() and ((low - slack <= eye) & (eye <= high + slack)).all()):
         return False
     if not obj.visible_shadow or _surfaces(obj) <= _GLOWING | {"BSDF_TRANSPARENT"}:
-        return min(obj.dimensions) > _SMALLEST_BACKDROP / 4 and _encloses(
-            obj.data, low, high, eye, 0.8
-        )
-    return min(obj.dimensions.xy) >= _SMALLEST_DOME and _encloses(obj.data, low, high, eye, 0.1)
+        is_deep = min(obj.dimensions[:]) > _SMALLEST_BACKDROP / 4
+        return is_deep and _encloses(obj.data, low, high, eye, 0.8)
+    return min(obj.dimensions[:2]) >= _SMALLEST_DOME and _encloses(obj.data, low, high, eye, 0.1)
 
 
 def _encloses(mesh: Mesh, low: np.ndarray, high: np.ndarray, eye: np.ndarray, slack: float) -> bool:

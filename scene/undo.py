@@ -46,7 +46,7 @@ def prepare(has_timer: bool) -> None:
 
 
 def disconnect() -> bool:
-    """Also before a load. A file that Waterworks has no part in is left alone, which gives False."""
+    """Also before a load. Gives False for a file without Waterworks, and leaves that alone."""
     is_ours = file_has_effects() or any(map(motors.parts, bpy.data.scenes))
     if is_ours:
         motors.disconnect()

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import bpy
-from bpy.types import ID, Depsgraph, Scene
+from bpy.types import Scene
 
 from ..properties.effects import Kind, effect, kind_of
 from . import animation, blocks, custody, display, jobs, objects, runtime, stage, tangibility, undo
@@ -13,7 +13,7 @@ from .buoyancy import (
     boats,
     collision,
     floaters,
-    hulls,
+    measuring,
     motors,
     parts,
     placing,
@@ -21,7 +21,7 @@ from .buoyancy import (
     simulation,
     solver,
     water,
-)  # fmt: skip
+)
 from .jet import nozzles, playback
 from .roster import Roster, file_has_effects, last_roster, rescan, roster
 from .shot import migrations, sources, staleness
@@ -31,8 +31,6 @@ _SYNCS = {
     Kind.JET: nozzles.sync, Kind.WATER: water.sync, Kind.SNOW: snowfall.sync, Kind.COVER: cover.sync
 }  # fmt: skip
 _repaired: runtime.Cache[Roster] = runtime.Cache()  # the roster that helpers were last made for
-_unmeasured: runtime.Cache[bool] = runtime.Cache()  # by scene: hulls wait for a drag to end
-_measured_parts: runtime.Cache[list[int]] = runtime.Cache()  # by body, their `session_uid`s
 _last_scene: list[int] = []  # the `session_uid` of the one that was last evaluated
 _holds: list[None] = []
 
@@ -58,8 +56,8 @@ def is_needed(scene: Any) -> bool:
 
 
 def is_following(scene: Any) -> bool:
-    """False for a scene with effects that has had no upkeep since it was loaded, or is owed some."""
-    if scene.session_uid in _unmeasured and not jobs.is_dragging():
+    """False for a scene with effects that has had no upkeep since its load, or is owed some."""
+    if measuring.is_owed(scene):
         return False
     return scene.session_uid in _repaired or not roster(scene).effects
 
@@ -164,7 +162,7 @@ def after_frame(scene: Any, depsgraph: Any) -> None:
     if not scene.frame_subframe:
         world = scene.rigidbody_world
         if world and scene.frame_current <= world.point_cache.frame_start:
-            _measure(scene, depsgraph, _updated_objects(depsgraph))
+            measuring.follow(scene, depsgraph, _updated_objects(depsgraph))
         simulation.after_frame(scene)
         for obj in members[Kind.SNOW] if jobs.may_write() else ():
             snowfall.check_baked_camera(scene, obj)
@@ -202,7 +200,7 @@ def _after_edit(scene: Any, depsgraph: Any, updates: list[Any] | None) -> None:
         custody.review(scene, updated)
     members = roster(scene)
     _follow(scene, depsgraph)
-    _measure(scene, depsgraph, updated)
+    measuring.follow(scene, depsgraph, updated)
     simulation.check_inputs(scene)
     if updates and _changes_motion(scene, updates):
         for obj in members[Kind.JET]:
@@ -236,23 +234,6 @@ def _follow(scene: Any, depsgraph: Any) -> None:
 
 def _updated_objects(depsgraph: Any) -> set[Any]:
     return {update.id.original for update in depsgraph.updates}
-
-
-def _measure(scene: Scene, depsgraph: Depsgraph, updated: set[ID] | None) -> None:
-    """Measuring a ship takes most of a second, which is too long for each step of a drag."""
-    if updated is not None and jobs.may_write() and jobs.is_dragging():
-        _unmeasured[scene.session_uid] = True
-        return
-    updated = None if _unmeasured.pop(scene.session_uid, False) else updated
-    by_body = parts.by_body(scene)
-    for obj in roster(scene)[Kind.FLOATER]:
-        own = by_body.get(obj, [])
-        uids = [part.session_uid for part in own]
-        is_known = hulls.is_measured(obj) and _measured_parts.get(obj.session_uid) == uids
-        is_due = updated is None or not is_known or not updated.isdisjoint([obj, *own])
-        if is_due and all(each.mode != "EDIT" for each in (obj, *own)):
-            hulls.refresh(obj, own, depsgraph)
-            _measured_parts[obj.session_uid] = uids
 
 
 def _repair(scene: Any) -> None:

@@ -1,5 +1,7 @@
 """Baked means right: every edit that can change a bake makes it stale, and no other does."""
 
+from itertools import pairwise
+
 import bpy
 import numpy as np
 import pytest
@@ -109,7 +111,7 @@ def moving_nodes(wall):
     nodes = [
         group.nodes.new(k) for k in ("NodeGroupInput", "GeometryNodeTransform", "NodeGroupOutput")
     ]
-    for before, after in zip(nodes, nodes[1:], strict=False):
+    for before, after in pairwise(nodes):
         group.links.new(before.outputs[0], after.inputs[0])
     wall.modifiers.new("Mine", "NODES").node_group = group
     return nodes[1]
@@ -148,6 +150,23 @@ def turned_face(_, wall):
     return lambda: wall.data.polygons[0].flip() or wall.data.update()
 
 
+def a_constraints_axis(jet, wall):
+    return setting(s.assign(jet.constraints.new("TRACK_TO"), target=wall), track_axis="TRACK_Z")
+
+
+def a_nodes_input(_, wall):
+    return setting(moving_nodes(wall).inputs["Translation"], default_value=(1, 0, 0))
+
+
+def simplified(_, wall):
+    wall.modifiers.new("Round", "SUBSURF")
+    return setting(s.scene().render, use_simplify=True, simplify_subdivision=0)
+
+
+def keying(block, name, first, second):
+    return lambda: s.key(block, name, {1: first, 5: second})
+
+
 # Each is given a jet and the wall that it hits, adds to the scene, and returns the edit.
 MATTERS = {
     "delta": lambda _, wall: setting(wall, delta_location=(0, 5, 0)),
@@ -159,14 +178,14 @@ MATTERS = {
     "parent's later key": a_later_key,
     "new parent": lambda _, wall: setting(wall, parent=s.empty((1, 0, 0))),
     "curve modifier": a_curve_modifier,
-    "constraint's axis": lambda jet, wall: setting(s.assign(jet.constraints.new("TRACK_TO"), target=wall), track_axis="TRACK_Z"),
+    "constraint's axis": a_constraints_axis,
     "path": a_path,
     "shape key's points": a_shape,
     "weight": a_weight,
     "texture": a_texture,
     "cutter": a_cutter,
     "lattice": a_lattice,
-    "node": lambda _, wall: setting(moving_nodes(wall).inputs["Translation"], default_value=(1, 0, 0)),
+    "node": a_nodes_input,
     "muted node": lambda _, wall: setting(moving_nodes(wall), mute=True),
     "instanced object": lambda _, wall: instanced(wall) and setting(wall, location=(1, 0, 1)),
     "instance offset": lambda _, wall: setting(instanced(wall), instance_offset=(1, 0, 0)),
@@ -182,8 +201,8 @@ MATTERS = {
     "solver's gravity": lambda _, wall: setting(solver(wall).effector_weights, gravity=0.5),
     "collision layers": lambda _, wall: setting(s.rigid(wall).rigid_body, collision_margin=0.3),
     "locked axis": lambda _, wall: setting(s.rigid(wall), lock_location=(True, True, True)),
-    "keyed gravity": lambda *_: lambda: s.key(s.scene(), "gravity", {1: (0, 0, -9.81), 5: (0, 0, 0)}),
-    "simplify": lambda _, wall: wall.modifiers.new("Round", "SUBSURF") and setting(s.scene().render, use_simplify=True, simplify_subdivision=0),
+    "keyed gravity": lambda *_: keying(s.scene(), "gravity", (0, 0, -9.81), (0, 0, 0)),
+    "simplify": simplified,
 }  # fmt: skip
 
 
@@ -198,13 +217,19 @@ def renaming(jet, wall):
     return lambda: [s.assign(each, name="Other") for each in blocks]
 
 
+def in_and_out_of_edit_mode(_, wall):
+    wall.modifiers.new("A", "BEVEL")
+    s.select(wall)
+    return lambda: (bpy.ops.object.editmode_toggle(), bpy.ops.object.editmode_toggle())
+
+
 CANNOT_MATTER = {
     "selection": lambda _, wall: lambda: s.select(wall),
     "hiding": lambda _, wall: lambda: wall.hide_set(True),
     "names": renaming,
     "material": lambda _, wall: lambda: s.shaded(wall, "ShaderNodeBsdfGlass"),
     "display": lambda _, wall: setting(wall, display_type="WIRE", show_name=True),
-    "keyed colour": lambda _, wall: lambda: s.key(wall, "color", {1: (1, 0, 0, 1), 4: (0, 0, 0, 1)}),
+    "keyed colour": lambda _, wall: keying(wall, "color", (1, 0, 0, 1), (0, 0, 0, 1)),
     "note": lambda _, wall: custom(wall),
     "camera": lambda *_: setting(s.scene().camera, location=(0, 0, 9)),
     "empty": lambda *_: s.empty,
@@ -214,9 +239,9 @@ CANNOT_MATTER = {
     "another collection": lambda _, wall: lambda: s.collection(wall),
     "node's place": lambda _, wall: setting(moving_nodes(wall), location=(9, 9), label="Mine"),
     "panel": lambda _, wall: setting(wall.modifiers.new("A", "BEVEL"), show_expanded=False),
-    "jet's display": lambda jet, _: setting(jet.waterworks.jet, viewport_share=1, show_overlay=True),
+    "jet's display": lambda jet, _: setting(jet.waterworks.jet, viewport_share=1),
     "render settings": lambda *_: setting(s.scene().render, resolution_x=9, use_motion_blur=True),
-    "edit mode": lambda _, wall: wall.modifiers.new("A", "BEVEL") and (lambda: (s.select(wall), bpy.ops.object.editmode_toggle(), bpy.ops.object.editmode_toggle())),
+    "edit mode": in_and_out_of_edit_mode,
 }  # fmt: skip
 
 

@@ -54,14 +54,30 @@ def node_of(block, kind):
     return next(n for n in getattr(block, "node_tree", block).nodes if n.type == kind)
 
 
+def with_more_bump(material):
+    node_of(material, "BUMP").inputs[0].default_value = 1
+    return material
+
+
+def with_a_sine(group):
+    node_of(group, "MATH").operation = "SINE"
+    return group
+
+
+def with_node(group, kind):
+    return group.nodes.new(kind).id_data
+
+
 EDITS = {
     "name": lambda water: s.assign(water.active_material, name="Graded Sea"),
     "colour": lambda water: s.assign(water.active_material, diffuse_color=(1, 0, 0, 1)),
-    "value": lambda water: s.assign(node_of(water.active_material, "BUMP").inputs[0], default_value=1).id_data and water.active_material,
-    "operation": lambda water: s.assign(node_of(water.modifiers[0].node_group, "MATH"), operation="SINE").id_data,
-    "new node": lambda water: water.modifiers[0].node_group.nodes.new("ShaderNodeMath").id_data,
-    "inner group": lambda _: bpy.data.node_groups[".Waterworks Blend Numbers"].nodes.new("NodeFrame").id_data,
-}  # fmt: skip
+    "value": lambda water: with_more_bump(water.active_material),
+    "operation": lambda water: with_a_sine(water.modifiers[0].node_group),
+    "new node": lambda water: with_node(water.modifiers[0].node_group, "ShaderNodeMath"),
+    "inner group": lambda _: with_node(
+        bpy.data.node_groups[".Waterworks Blend Numbers"], "NodeFrame"
+    ),
+}
 
 
 @pytest.mark.parametrize("edit", EDITS)

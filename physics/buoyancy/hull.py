@@ -9,12 +9,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..arrays import Array, cross, dot, unit
 from ..errors import Refusal
 from . import lattice
+from .survey import survey_of
 
 MAX_RESOLUTION = 32
-_LATTICE_ACROSS = 80  # fine cells along each edge of a cube
-_MOST_CELLS = 1_200_000  # of a lattice that is refined for a hull under tall masts
-_SLENDER = 0.08  # share of the widest cross-section, below which one is of a mast or a spar
-_MIN_VOXELS_ACROSS = 3
 _FLATTEST = 1e-5  # thickness over length, below which float32 vertices are noise
 _MIN_OPENING = 0.15  # share of the deck plan that must be open for a hull to count as a boat
 
@@ -59,7 +56,8 @@ class Hull:
 
     def shifted(self, shift: Array) -> "Hull":
         return replace(
-            self, centroid=self.centroid + shift, bounds=self.bounds + shift, bulk=self.bulk + shift,
+            self, centroid=self.centroid + shift,
+            bounds=self.bounds + shift, bulk=self.bulk + shift,
             voxels=replace(self.voxels, centre=self.voxels.centre + shift),
             panels=replace(self.panels, centre=self.panels.centre + shift),
         )  # fmt: skip
@@ -79,31 +77,6 @@ class _Skin:
     normal: Array  # (n, 3) of the true surface
 
 
-class _Survey:
-    """A mesh on a lattice of `fine` cells along each edge of a voxel."""
-
-    def __init__(self, corners: Array, bounds: Array, counts: Array, fine: int, up: int) -> None:
-        self.counts, self.fine = counts, fine
-        self.cell = (bounds[1] - bounds[0]) / (counts * fine)
-        self.origin = bounds[0] - self.cell  # one empty cell all round
-        shape = tuple(counts * fine + 2)
-        in_cells = (corners - self.origin[:, None]) / self.cell[:, None]
-        self.crossings = [lattice.find_crossings(in_cells, shape, axis) for axis in range(3)]
-        self.interior = lattice.find_interior(self.crossings, shape)
-        self.dry = lattice.find_dry(self.crossings, self.interior.solid, up)
-        if not self.dry.any():
-            raise Refusal("it encloses no volume")
-        if not self.interior.is_clean:
-            pockets = lattice.find_pockets(self.crossings, self.dry, up)
-            self.dry[pockets] = self.interior.solid[pockets] = False
-
-    def find_bulk(self) -> Array:
-        """(2, 3)"""
-        sections = (self.dry.sum(axis=others) for others in ((1, 2), (0, 2), (0, 1)))
-        ends = [np.flatnonzero(each > _SLENDER * each.max())[[0, -1]] for each in sections]
-        return self.origin + (np.transpose(ends) + np.array([[0], [1]])) * self.cell
-
-
 def build_hull(vertices: Array, triangles: Array, resolution: int, up: int = 2) -> Hull:
     """About `resolution`³ voxels fill the bulk. `up` is the way that a hold opens."""
     corners = _checked_corners(vertices, triangles, resolution)
@@ -112,18 +85,8 @@ def build_hull(vertices: Array, triangles: Array, resolution: int, up: int = 2) 
     if size.min() <= _FLATTEST * size.max():
         raise Refusal("it is flat, so it has no volume")
 
-    fine = max(3, _LATTICE_ACROSS // resolution)
-    survey = _Survey(corners, bounds, _voxel_counts(size, resolution), fine, up)
-    bulk = survey.find_bulk()
-    girth = np.ptp(bulk, axis=0)
-    if girth.prod() > size.prod() / 3:
-        bulk = bounds
-    else:  # most of the voxels would go to the air round the masts
-        counts = _voxel_counts(girth, resolution) * size / girth
-        counts = np.ceil(counts * min(1, np.cbrt(_MOST_CELLS / 27 / counts.prod()))).astype(int)
-        fine = int(np.clip(np.cbrt(_MOST_CELLS / counts.prod()), 3, fine))
-        survey = _Survey(corners, bounds, counts, fine, up)
-    counts, cell, origin = survey.counts, survey.cell, survey.origin
+    survey, bulk = survey_of(corners, bounds, resolution, up)
+    counts, fine, cell, origin = survey.counts, survey.fine, survey.cell, survey.origin
     crossings, interior, dry = survey.crossings, survey.interior, survey.dry
     under_sky = lattice.open_to_sky(crossings[up % 3], dry, up)
 
@@ -146,12 +109,6 @@ def build_hull(vertices: Array, triangles: Array, resolution: int, up: int = 2) 
         hold=_coarse(dry) if _has_hold(under_sky, dry, np.ptp(bulk, axis=0) / cell, up) else None,
         closed=_coarse(interior.solid & ~under_sky),
     )
-
-
-def _voxel_counts(size: Array, resolution: int) -> Array:
-    # The square root gives a long hull more voxels along it, yet enough across it to roll well.
-    stretch = np.sqrt(size / np.prod(size) ** (1 / 3))
-    return np.clip(np.rint(resolution * stretch), _MIN_VOXELS_ACROSS, 3 * resolution).astype(int)
 
 
 def _coarse(cells: Array) -> Array:
@@ -277,7 +234,7 @@ def _gather_panels(
 
 
 def _entrained_depth(dry: Array, cell: Array, axis: int) -> float:
-    outline = _without_strands(dry.any(axis=axis))
+    outline = _without_strands(dry.max(axis=axis))
     width, height = np.delete(cell, axis)
     perimeter = np.diff(outline, axis=0).sum() * height + np.diff(outline, axis=1).sum() * width
     return float(_ENTRAINED_DEPTH * outline.sum() * width * height / perimeter)
@@ -286,7 +243,7 @@ def _entrained_depth(dry: Array, cell: Array, axis: int) -> float:
 def _without_strands(outline: Array) -> Array:
     """Masts and ropes, under three cells wide, would add much perimeter and move no water."""
     core = sliding_window_view(outline, (3, 3)).all(axis=(2, 3))
-    return sliding_window_view(np.pad(core, 2), (3, 3)).any(axis=(2, 3)) if core.any() else outline
+    return sliding_window_view(np.pad(core, 2), (3, 3)).max(axis=(2, 3)) if core.any() else outline
 
 
 def _has_hold(under_sky: Array, dry: Array, bulk_cells: Array, up: int) -> bool:

@@ -5,6 +5,8 @@ triangles, and the pieces of physics/buoyancy/convex.py. The skin is passive, as
 solver keep its contacts from step to step, so that cargo lies still.
 """
 
+from typing import cast
+
 import bpy
 import numpy as np
 from bpy.types import Depsgraph, Mesh, Object, Scene
@@ -50,7 +52,10 @@ def repair(scene: Scene, may_rebuild: bool = True) -> bool:
             if not shape.is_convex_hull:
                 wanted[obj] = shape
 
-    meshes = {each[0].get(_MADE_FROM): [p.data for p in each] for obj, each in held.items() if obj}
+    meshes = {
+        each[0].get(_MADE_FROM): [cast(Mesh, piece.data) for piece in each]
+        for obj, each in held.items() if obj
+    }  # fmt: skip
     spare = [piece for obj, each in held.items() if not _is_compound(obj) for piece in each]
     for obj, shape in wanted.items():
         old, key = held.get(obj, []), f"{shape.geometry.digest:x}"
@@ -75,7 +80,7 @@ def seat(scene: Scene, depsgraph: Depsgraph) -> None:
         if obj:
             pose = solver.keyed_pose(obj, scene.frame_current)
             for piece in its_pieces:
-                if not np.allclose(piece.matrix_basis, pose, atol=1e-6):
+                if not np.allclose(np.array(piece.matrix_basis), np.array(pose), atol=1e-6):
                     piece.matrix_basis = pose
                 objects.assign(piece, "matrix_parent_inverse", piece.matrix_basis.inverted_safe())
                 if copy := objects.evaluated_copy(piece, depsgraph):
@@ -114,9 +119,8 @@ def _meshes(shape: hulls.Shape, up: int) -> list[Mesh]:
     clouds = convex.find_pieces(vertices, triangles, shape.hull, upward)
     if len(triangles) > _MOST_TRIANGLES:
         area = np.linalg.norm(surface.normals(vertices, triangles), axis=1).sum() / 2
-        vertices, triangles = surface.coarsen(
-            vertices, triangles, np.sqrt(3 * area / _MOST_TRIANGLES)
-        )
+        spacing = np.sqrt(3 * area / _MOST_TRIANGLES)
+        vertices, triangles = surface.coarsen(vertices, triangles, spacing)
     solids = [surface.weld(vertices, triangles), *((cloud, triangles[:0]) for cloud in clouds)]
     return [_mesh(points / shape.scale, faces) for points, faces in solids]
 

@@ -53,7 +53,7 @@ class _Reading:
             for part in parts
         ]
         # The last bits of a scale change as an object turns.
-        scale = tuple(float(f"{value:.5g}") for value in obj.matrix_world.decompose()[2])
+        scale = tuple(float(f"{value:.5g}") for value in obj.matrix_world.decompose()[2][:])
         self.scale = np.array(scale)
         placed = sorted((each.digest, matrix.tobytes()) for each, matrix in self._parts)
         self.key = (self.own.digest, tuple(placed), scale)

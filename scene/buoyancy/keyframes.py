@@ -44,11 +44,9 @@ def _own_channels(obj: Object) -> Matrix:
     if obj.parent:
         basis = obj.matrix_parent_inverse.inverted_safe() @ obj.matrix_local
     turn = animation.delta_turn(obj)
-    unscale = Matrix.Diagonal(
-        [1 / (a * b or 1) for a, b in zip(obj.scale, obj.delta_scale, strict=True)]
-    )
+    unscale = Matrix.Diagonal([1 / (each or 1) for each in (obj.scale * obj.delta_scale)[:]])
     rotation = turn.inverted() @ (basis.to_3x3() @ unscale).normalized().to_quaternion()
-    return Matrix.LocRotScale(basis.translation - obj.delta_location, rotation, None)
+    return Matrix.LocRotScale((basis.translation - obj.delta_location)[:], rotation, None)
 
 
 def _write_keys(obj: Any, frames: range, poses: list[Matrix]) -> None:

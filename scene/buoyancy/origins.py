@@ -31,7 +31,7 @@ class Followers:
     """All that refers to some bodies."""
 
     def __init__(self, bodies: list[Object]) -> None:
-        self._users: dict[ID, set[ID]] = bpy.data.user_map(subset=bodies)  # type: ignore[assignment]
+        self._users: dict[ID, set[ID]] = bpy.data.user_map(subset=bodies)
 
     def pinning(self, obj: Object) -> ID | None:
         """A block that would move with the origin, whatever `hold` does."""

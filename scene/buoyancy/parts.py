@@ -69,8 +69,8 @@ class Assembly:
             loose = (obj for obj in others if leader not in ancestors(obj))
             self._parents |= {self._branch(obj, leader): leader for obj in loose}
         for obj in selected if any(members.values()) else ():
-            if leader := self._sole_body_beside(obj, selected):
-                self._parents[obj] = leader
+            if beside := self._sole_body_beside(obj, selected):
+                self._parents[obj] = beside
         for obj in in_cycles(scene, self._leader_of):
             if obj not in self._leader_of and animation.is_simulated(obj):
                 self._parents[obj] = None
@@ -110,11 +110,8 @@ class Assembly:
             return None
         leaders = {each for each in self._leader_of.values() if holder in ancestors(each)}
         holds_one = any(obj in ancestors(each) for each in self._leader_of)
-        return (
-            leaders.pop()
-            if len(leaders) == 1 and not holds_one and kind_of(obj) in (Kind.NONE, Kind.JET)
-            else None
-        )
+        can_ride = not holds_one and kind_of(obj) in (Kind.NONE, Kind.JET)
+        return leaders.pop() if can_ride and len(leaders) == 1 else None
 
     def _check(self) -> None:
         for obj in (*self._parents, *self._leaving, *self._leader_of):
@@ -195,12 +192,8 @@ def carried_by(scene: Scene, bodies: set[Object]) -> list[Object]:
 
     def is_concerned(obj: Object) -> bool:
         former = effect(obj).part.former_parent
-        was_under = (
-            former
-            and kind_of(obj) == Kind.NONE
-            and (former in bodies or _carrier(former) in bodies)
-        )
-        return bool(was_under) or _carrier(obj) in bodies
+        was_under = bool(former and (former in bodies or _carrier(former) in bodies))
+        return (was_under and kind_of(obj) == Kind.NONE) or _carrier(obj) in bodies
 
     return list(filter(is_concerned, members[Kind.NONE] + members[Kind.JET]))
 
@@ -221,13 +214,9 @@ def _record(obj: Object) -> PartProperties:
 def _return_to_solver(scene: Scene, obj: Object) -> None:
     world = scene.rigidbody_world
     effect(obj).part.left_solver = False
-    if (
-        obj.rigid_body
-        and world
-        and world.collection
-        and obj.name not in world.collection.all_objects
-    ):
-        links.add(world.collection, obj)
+    bodies = world.collection if world else None
+    if obj.rigid_body and bodies and obj.name not in bodies.all_objects:
+        links.add(bodies, obj)
 
 
 def _hang(obj: Object, parent: Object | None, pose: Matrix) -> None:
@@ -240,4 +229,4 @@ def _hang(obj: Object, parent: Object | None, pose: Matrix) -> None:
 
 
 def _is_identity(matrix: Matrix) -> bool:
-    return bool(np.allclose(matrix, np.eye(4), atol=1e-5))
+    return bool(np.allclose(np.array(matrix), np.eye(4), atol=1e-5))

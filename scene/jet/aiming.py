@@ -26,7 +26,7 @@ def aim_at(scene: Scene, depsgraph: Depsgraph, obj: Object, target: Object, high
     objects.require_local(obj)
     nozzle, gravity = nozzles.nozzle_now(scene, obj), units.gravity(scene)
     solids = [solid for solid in stage.snapshot(depsgraph) if solid.owner == target.session_uid]
-    middle = np.array(target.matrix_world @ Vector(np.mean(target.bound_box, axis=0)))  # type: ignore[arg-type]
+    middle = np.array(target.matrix_world @ Vector(np.mean(target.bound_box, axis=0)))
     if solids and target.is_instancer:
         corners = np.vstack([solid.bounds for solid in solids])
         middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
@@ -50,7 +50,7 @@ def aim_at(scene: Scene, depsgraph: Depsgraph, obj: Object, target: Object, high
     location, _, scale = obj.matrix_world.decompose()
     # X stays level, so that a fan opens sideways.
     rotation = Vector((direction * np.sign(scale.z)).tolist()).to_track_quat("Z", "Y")
-    obj.matrix_world = Matrix.LocRotScale(location, rotation, scale)
+    obj.matrix_world = Matrix.LocRotScale(location[:], rotation, scale[:])
 
 
 def _broad_faces(solids: list[stage.Collider], middle: Array, approach: Array) -> Array:

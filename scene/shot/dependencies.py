@@ -1,4 +1,4 @@
-"""All that some data-blocks lead to, with the contents of each, which are read once for each edit."""
+"""All that some data-blocks lead to, with the contents of each, read once for each edit."""
 
 from collections.abc import Iterable
 
@@ -6,8 +6,9 @@ import bpy
 from bpy.types import ID, Mesh, Object
 
 from ..runtime import Cache
-from . import contents
-from .contents import Contents, number
+from . import checksums, contents
+from .checksums import number
+from .contents import Contents
 
 _DEPTH = 3  # links along which one block is told from another by what it points to
 
@@ -22,7 +23,7 @@ def forget(updated: Iterable[ID] | None = None) -> None:
     """The blocks that an edit has changed, or all."""
     if updated is None:
         _contents.clear()
-        contents.forget_layers(bpy.data.meshes)
+        checksums.forget_layers(bpy.data.meshes)
         return
     for uid in [uid for uid, known in _contents.items() if known.has_drivers]:
         del _contents[uid]
@@ -33,7 +34,7 @@ def forget(updated: Iterable[ID] | None = None) -> None:
         for each in filter(None, (block, getattr(block, "shape_keys", None))):
             _contents.pop(each.session_uid, None)
         if isinstance(block, Mesh):
-            contents.forget_layers([block])
+            checksums.forget_layers([block])
 
 
 def closure(roots: Iterable[ID]) -> dict[ID, Contents]:

@@ -72,19 +72,12 @@ def still_bounds(obj: Object) -> Array | None:
             each.animation_data or each.constraints or each.parent_type != "OBJECT"
             or animation.is_simulated(each) for each in chain
         )  # fmt: skip
-        mesh, bounds = obj.data, None
-        is_plain = not (obj.modifiers or obj.is_instancer or kind_of(obj) != Kind.NONE)
-        if (
-            is_still
-            and is_plain
-            and isinstance(mesh, Mesh)
-            and not (mesh.shape_keys or mesh.animation_data)
-        ):
+        mesh, _bounds[obj.session_uid] = obj.data, None
+        is_plain = is_still and not (obj.modifiers or obj.is_instancer or kind_of(obj) != Kind.NONE)
+        if is_plain and isinstance(mesh, Mesh) and not (mesh.shape_keys or mesh.animation_data):
             points = transform(np.array(animation.pose_at(obj, 0)), read_vertices(mesh))
-            bounds = np.array(
-                [points.min(axis=0, initial=np.inf), points.max(axis=0, initial=-np.inf)]
-            )
-        _bounds[obj.session_uid] = bounds
+            low, high = points.min(axis=0, initial=np.inf), points.max(axis=0, initial=-np.inf)
+            _bounds[obj.session_uid] = np.array([low, high])
     return _bounds[obj.session_uid]
 
 

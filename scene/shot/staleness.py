@@ -23,7 +23,7 @@ from ..jet import storage
 from ..roster import roster
 from ..runtime import Cache
 from . import format1, sightings, sources
-from .contents import number
+from .checksums import number
 
 _RECORD = "bake_record"  # a custom property of `scene.waterworks`
 # Digests can be compared only with those that the same Blender and the same format made.

@@ -1,4 +1,4 @@
-"""A downloaded ship, with a new user's clicks: it floats, takes a crate, a jet and snow, and bakes."""
+"""A new user's clicks on a downloaded ship: it floats, takes a crate, a jet and snow, and bakes."""
 
 import bpy
 from mathutils import Euler

@@ -1,0 +1,33 @@
+"""Decides when a body's hull is measured again."""
+
+from bpy.types import ID, Depsgraph, Scene
+
+from ...properties.effects import Kind
+from .. import jobs
+from ..roster import roster
+from ..runtime import Cache
+from . import hulls, parts
+
+_put_off: Cache[bool] = Cache()  # by scene
+_measured_parts: Cache[list[int]] = Cache()  # by body, their `session_uid`s
+
+
+def follow(scene: Scene, depsgraph: Depsgraph, updated: set[ID] | None) -> None:
+    """Measuring a ship takes most of a second, which is too long for each step of a drag."""
+    if updated is not None and jobs.may_write() and jobs.is_dragging():
+        _put_off[scene.session_uid] = True
+        return
+    updated = None if _put_off.pop(scene.session_uid, False) else updated
+    by_body = parts.by_body(scene)
+    for obj in roster(scene)[Kind.FLOATER]:
+        own = by_body.get(obj, [])
+        uids = [part.session_uid for part in own]
+        is_known = hulls.is_measured(obj) and _measured_parts.get(obj.session_uid) == uids
+        is_due = updated is None or not is_known or not updated.isdisjoint([obj, *own])
+        if is_due and all(each.mode != "EDIT" for each in (obj, *own)):
+            hulls.refresh(obj, own, depsgraph)
+            _measured_parts[obj.session_uid] = uids
+
+
+def is_owed(scene: Scene) -> bool:
+    return scene.session_uid in _put_off and not jobs.is_dragging()
