@@ -50,6 +50,20 @@ def test_the_inertia_of_each_shape(shape):
     assert turn == approx((0, 0.5 / inertia[1] * travel(6), 0), rel=0.01, abs=1e-4)
 
 
+def test_a_compound_has_the_inertia_of_the_box_round_its_pieces():
+    s.scene().use_gravity = False
+    s.water((0, 0, -50))
+    body = s.joined(s.box((2, 1, 0.5)), s.box((0.2, 0.2, 3), (0, 0, 1.5)))
+    s.floating(body, mass=3)
+    assert body.rigid_body.collision_shape == "COMPOUND"
+    spin = s.constraint("MOTOR", body, s.rigid(s.box((1, 1, 1), (30, 0, 0)), type="PASSIVE"))
+    motor = {"use_motor_ang": True, "motor_ang_target_velocity": 99}
+    s.assign(spin.rigid_body_constraint, motor_ang_max_impulse=0.5, **motor)  # N m about X
+    s.play(2)
+    inertia = 3 * solver.inertia(body.rigid_body, read_geometry(body), np.ones(3))
+    assert np.radians(s.tilt(body)) == approx(0.5 / inertia[0] * travel(1), rel=0.01)
+
+
 def test_quiet_writes_keep_the_cache():
     pushed((1, 0, 0), (0, 0, 0), 5)
     rig.release(s.scene())

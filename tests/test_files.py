@@ -177,6 +177,21 @@ def test_a_played_body_can_be_deleted_by_any_route():
     assert "Survived" in poisoned("support.deletions")
 
 
+def test_the_users_bodies_play_on_when_the_last_effect_has_gone():
+    assert "Survived" in poisoned("support.leftovers")
+
+
+def test_bodies_play_alike_in_a_scene_and_its_linked_copy_by_turns():
+    s.water(viewport_detail=8)
+    body, first = s.floating(s.slab()), s.scene()
+    played = s.play(12, each=lambda: s.position(body))
+    bpy.ops.scene.new(type="LINK_COPY")
+    for scene in (s.scene(), first) * 2:
+        bpy.context.window.scene = scene
+        s.play(9, first=5)
+        assert abs(np.subtract(s.play(12, each=lambda: s.position(body)), played)).max() < 1e-6
+
+
 @pytest.mark.parametrize("name", ["collection", "constraints"])
 def test_bodies_float_on_when_the_world_is_given_a_new_collection(tmp_path, name):
     s.water()

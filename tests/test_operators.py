@@ -191,7 +191,9 @@ def test_the_public_names_are_there():
     for group, names in settings.items():
         assert set(names.split()) <= set(getattr(effects, group).bl_rna.properties.keys())
     arguments = ww.make_float.get_rna_type().properties
-    assert [arguments[n].default for n in ("density", "mass", "keep_origin")] == [500, 0, False]
+    defaults = [arguments[n].default for n in ("density", "mass", "keep_origin", "parts")]
+    assert defaults == [500, 0, False, "AUTO"]
+    assert arguments["parts"].enum_items.keys() == ["AUTO", "ONE", "EACH"]
 
 
 def test_everything_has_a_tooltip():

@@ -98,9 +98,8 @@ def _volume(placed: Placed) -> float:
 def _join(chosen: list[Object], solids: list[Placed], volumes: list[float]) -> Array:
     """A label for each, the same for those of one body."""
     number = {obj: index for index, obj in enumerate(chosen)}
-    labels = surface.components(
-        len(chosen), np.reshape(list(_descents(number)), (-1, 2)).astype(int)
-    )
+    descents = np.array(list(_descents(number)), int).reshape(-1, 2)
+    labels = surface.components(len(chosen), descents)
     near = list(overlaps.near_pairs(solids))
     for first, second in near:
         if labels[first] != labels[second] and overlaps.cut_into(solids[first], solids[second]):
@@ -111,10 +110,8 @@ def _join(chosen: list[Object], solids: list[Placed], volumes: list[float]) -> A
     for _ in range(2):
         for pair in near:
             for loose, holder in (pair, pair[::-1]):
-                if (
-                    not is_solid[labels == labels[loose]].any()
-                    and is_solid[labels == labels[holder]].any()
-                ):
+                can_float = [is_solid[labels == labels[each]].any() for each in (loose, holder)]
+                if can_float == [False, True]:
                     labels[labels == labels[loose]] = labels[holder]
     return labels
 

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Context, Object, Scene
 from mathutils import Vector
 
-from ...physics.arrays import Array
+from ...physics.arrays import Array, unit
 from ...physics.buoyancy import statics
 from ...physics.buoyancy.fleet import Fleet, displace, immerse
 from ...physics.errors import Refusal
@@ -91,9 +91,8 @@ def _balance(scene: Scene, obj: Object, shape: hulls.Shape) -> Balance:
     hull, (position, rotation) = shape.hull, solver.split_poses([obj.matrix_world])
     fleet = Fleet([hull])
     flow = fleet.sample(water.calm_surfaces(scene), position, rotation)
-    mass = float(
-        displace(fleet, immerse(fleet, flow.height, position, rotation), flow.density).mass[0]
-    )
+    immersion = immerse(fleet, flow.height, position, rotation)
+    mass = float(displace(fleet, immersion, flow.density).mass[0])
     density = _water_density(scene)
     if mass < _BARELY_WET * density * hull.displacement:
         mass = hulls.mass_of(obj, shape) if kind_of(obj) == Kind.FLOATER else np.inf
@@ -128,36 +127,27 @@ def _obstacles(scene: Scene, obj: Object, around: Array) -> dict[Object, Placed]
     world = scene.rigidbody_world
     if not (world and world.collection and obj.rigid_body):
         return {}
-    joints = (
-        each.rigid_body_constraint
-        for each in (world.constraints.all_objects if world.constraints else ())
-    )
+    constraints = world.constraints.all_objects if world.constraints else ()
+    joints = (each.rigid_body_constraint for each in constraints)
     ends = [{j.object1, j.object2} for j in joints if j and j.disable_collisions and j.enabled]
     layers, found = np.array(obj.rigid_body.collision_collections), {}
     for other in world.collection.all_objects:
-        if (
-            other == obj
-            or other.type != "MESH"
-            or not other.rigid_body
-            or kind_of(other) in HELPERS
-        ):
+        body = other.rigid_body if other.type == "MESH" and kind_of(other) not in HELPERS else None
+        if body is None or other == obj or {obj, other} in ends:
             continue
-        radius = np.linalg.norm(
-            abs(np.array(other.bound_box) * other.matrix_world.to_scale()).max(axis=0)
-        )
-        place = np.array(solver.start_pose(scene, other).translation)
-        is_near = (
-            kind_of(other) == Kind.FLOATER or (np.abs(place - place.clip(*around)) <= radius).all()
-        )
-        if (
-            is_near
-            and {obj, other} not in ends
-            and (layers & other.rigid_body.collision_collections).any()
-        ):
+        if (layers & body.collision_collections).any() and _may_reach(scene, other, around):
             placed = _placed(scene, other)
             if len(placed.geometry.triangles) and np.isfinite(placed.bounds).all():
                 found[other] = placed
     return found
+
+
+def _may_reach(scene: Scene, obj: Object, box: Array) -> bool:
+    """Spares reading the mesh of what is far away. A floater's parts are outside its own bounds."""
+    corner = abs(np.array(obj.bound_box) * obj.matrix_world.to_scale()).max(axis=0)
+    place = np.array(solver.start_pose(scene, obj).translation)
+    gap = abs(place - place.clip(*box)).max()
+    return kind_of(obj) == Kind.FLOATER or bool(gap <= np.linalg.norm(corner))
 
 
 def _starts_inside(scene: Scene, obj: Object) -> list[Object]:
@@ -176,9 +166,7 @@ def _way_out(scene: Scene, obj: Object) -> Array:
         moved[:3, 3] += shift
         return not any(overlaps.cut_into(Placed(own.geometry, moved), other) for other in others)
 
-    for distance, way in product(
-        distances, np.array(_WAYS) / np.linalg.norm(_WAYS, axis=1)[:, None]
-    ):
+    for distance, way in product(distances, unit(np.array(_WAYS, float))):
         if is_free(way * distance):
             return way * (distance + distances[0])  # so that it does not even touch
     raise Refusal(f'There is no free place near "{obj.name}"')

@@ -129,11 +129,8 @@ def drop(scene: Scene) -> None:
 def take_over(scene: Scene) -> None:
     """A bake that another Blender or another format last found current is vouched for anew."""
     record = _record(scene)
-    if (
-        not is_baked(scene)
-        or not objects.is_local(scene)
-        or (record and record["reader"] == _READER)
-    ):
+    is_comparable = record and record["reader"] == _READER
+    if is_comparable or not (is_baked(scene) and objects.is_local(scene)):
         return
     is_current = not cause(scene)
     if record is None:

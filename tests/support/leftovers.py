@@ -1,0 +1,53 @@
+"""Takes the rig from under a solver that runs on with the user's bodies. It may crash."""
+
+import faulthandler
+from itertools import product
+
+import bpy
+
+import waterworks
+from support import scenes as s
+from support.scenes import ww
+
+
+def a_floater():
+    s.water(viewport_detail=8)
+    return s.floating(s.slab())
+
+
+def a_pushing_jet():
+    s.rigid(s.box((1, 1, 1), (2, 0, 1)))
+    return s.jet((0, 0, 1), 0, push=True)
+
+
+ENDINGS = {
+    "remove": (a_floater, lambda _: ww.remove()),
+    "delete": (a_floater, lambda _: bpy.ops.object.delete()),
+    "data": (a_floater, lambda body: bpy.data.objects.remove(body)),
+    "keyframes": (a_floater, lambda _: ww.bake_to_keyframes()),
+    "push off": (a_pushing_jet, lambda jet: s.assign(jet.waterworks.jet, push=False)),
+    "remove the jet": (a_pushing_jet, lambda _: ww.remove()),
+}
+
+
+def run(make, end, kind, next_frame):
+    s.reset()
+    s.scene().frame_end = 8
+    theirs, effect = s.rigid(s.box((1, 1, 1), (30, 0, 0)), type=kind), make()
+    s.play(6)
+    end(effect)
+    s.play(8, first=next_frame)
+    s.play(8)
+    fallen = 9.81 / 2 * (7 / 24) ** 2 * (kind == "ACTIVE")
+    assert abs(s.position(theirs)[2] + fallen) < 0.01
+
+
+if __name__ == "__main__":
+    faulthandler.enable()
+    waterworks.register()
+    sequels = (("PASSIVE", 1), ("ACTIVE", 2), ("ACTIVE", 4), ("PASSIVE", 7))
+    for name, (kind, next_frame) in product(ENDINGS, sequels):
+        print(name, kind, next_frame, flush=True)
+        run(*ENDINGS[name], kind, next_frame)
+    s.reset()
+    print("Survived")
