@@ -27,7 +27,8 @@ def _keeping_the_frame_ready(context: Context) -> Iterator[None]:
     assert context.scene
     was_ready = bake.is_ready(context.scene)
     yield
-    handlers.refresh(context)
+    handlers.refresh(context)  # gives the cover its depth
+    handlers.refresh(context)  # shows jets the result
     if was_ready and not bake.is_ready(context.scene):
         bake.replay(context.scene)
 

@@ -24,9 +24,8 @@ def bake_to_keyframes(scene: Any, floaters: list[Any]) -> None:
             raise Refusal(f'"{obj.name}" has drivers or NLA strips that would override the keys')
     frames, shown = range(scene.frame_start, scene.frame_end + 1), scene.frame_current
     poses: dict[Any, list[Matrix]] = {obj: [] for obj in floaters}
-    for frame in range(
-        min(frames[0], scene.rigidbody_world.point_cache.frame_start), frames[-1] + 1
-    ):
+    first = min(frames[0], scene.rigidbody_world.point_cache.frame_start)
+    for frame in range(first, frames[-1] + 1):
         scene.frame_set(frame)
         for obj in floaters if frame in frames else ():
             poses[obj].append(_own_channels(obj))
@@ -44,6 +43,8 @@ def _own_channels(obj: Object) -> Matrix:
     if obj.parent:
         basis = obj.matrix_parent_inverse.inverted_safe() @ obj.matrix_local
     turn = animation.delta_turn(obj)
+    if obj.rotation_mode == "AXIS_ANGLE":  # it is keyed as a quaternion, whose delta then counts
+        turn = obj.delta_rotation_quaternion.normalized()
     unscale = Matrix.Diagonal([1 / (each or 1) for each in (obj.scale * obj.delta_scale)[:]])
     rotation = turn.inverted() @ (basis.to_3x3() @ unscale).normalized().to_quaternion()
     return Matrix.LocRotScale((basis.translation - obj.delta_location)[:], rotation, None)
