@@ -90,7 +90,7 @@ class Tree:
         """Adds a node. Lower-case keywords set its properties, and capitalised ones its inputs."""
         node = self.node_tree.nodes.new(kind)
         for key, value in named.items():
-            if key[0].islower():
+            if key[0].islower() and getattr(node, key) != value:
                 setattr(node, key, value)
         sockets = [socket for socket in node.inputs if socket.enabled]
         for socket, value in zip(sockets, inputs, strict=False):
@@ -209,7 +209,11 @@ class Tree:
             return columns[node]
 
         heights: dict[int, int] = {}
+        places: list[int] = []
         for node in reversed(users):
             column = column_of(node)
             heights[column] = heights.get(column, -1) + 1
-            node.location, node.select = (-220 * column, -220 * heights[column]), False
+            places[:0] = -220 * column, -220 * heights[column]
+        # Set one by one, each would update the whole tree.
+        self.node_tree.nodes.foreach_set("location", places)
+        self.node_tree.nodes.foreach_set("select", [False] * len(users))

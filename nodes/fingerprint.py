@@ -20,6 +20,9 @@ _MATERIAL_SETTINGS = (
     "use_raytrace_refraction", "use_backface_culling", "pass_index",
 )  # fmt: skip
 
+_Comparison = tuple[list[object], dict[str, object]]
+_compared: dict[str, _Comparison] = {}  # by a node's type and settings
+
 
 def fingerprint(block: NodeTree | Material | Image) -> int:
     """It adds a tree to the file for a moment, so do not call it while drawing."""
@@ -79,16 +82,25 @@ def _of_nodes(tree: NodeTree, scratch: NodeTree) -> list[int]:
     return sorted(number(node) for node in tree.nodes if node not in feeding)
 
 
-def _against_a_new_node(node: Node, scratch: NodeTree) -> tuple[list[object], dict[str, object]]:
+def _against_a_new_node(node: Node, scratch: NodeTree) -> _Comparison:
     """The settings in which `node` differs from a new one, and the inputs' defaults then."""
     if node.bl_idname == "NodeUndefined":  # of a later Blender
         return [], {}
+    marks: list[object] = [node.label] if node.label else []
+    if node.mute and node.type != "TEX_IMAGE":  # the snow's image is a setting of the effect
+        marks.append("muted")
+    key = repr([node.bl_idname, *(_plain(getattr(node, name)) for name in _own_settings(node))])
+    if key not in _compared or hasattr(node, "node_tree"):
+        _compared[key] = _compare(node, scratch)
+    changed, defaults = _compared[key]
+    return marks + changed, defaults
+
+
+def _compare(node: Node, scratch: NodeTree) -> _Comparison:
     new = scratch.nodes.new(node.bl_idname)
     if group := getattr(node, "node_tree", None):
         new.node_tree = group  # type: ignore[attr-defined]
-    changed: list[object] = [node.label] if node.label else []
-    if node.mute and node.type != "TEX_IMAGE":  # the snow's image is a setting of the effect
-        changed.append("muted")
+    changed: list[object] = []
     for name in _own_settings(node):
         value = getattr(node, name)
         if _plain(value) != _plain(getattr(new, name)):

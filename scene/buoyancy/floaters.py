@@ -48,9 +48,8 @@ def plan(context: Context, selected: list[Object], how: str) -> Plan:
     shapes = {body.leader: _measure(body, depsgraph, ups[body.leader]) for body in bodies}
     used = {obj for body in bodies for obj in (body.leader, *body.members)}
     holders = {above for obj in used for above in parts.ancestors(obj)}
-    others = [
-        o for o in selected if o not in used | holders and not holders & set(parts.ancestors(o))
-    ]
+    rest = (obj for obj in selected if obj not in used and obj not in holders)
+    others = [obj for obj in rest if holders.isdisjoint(parts.ancestors(obj))]
     return Plan(bodies, shapes, ups, assembly, others)
 
 
@@ -221,9 +220,7 @@ def _set_up_body(obj: Object, shape: hulls.Shape, is_new: bool, was_floater: boo
     floater.applied_mass = body.mass
     if not floater.owns_rigid_body:
         changed = {name: old for name, old in before.items() if getattr(body, name) != old}
-        earlier = (
-            json.loads(floater.former_body or "{}") if was_floater else {"mass": before["mass"]}
-        )
+        earlier = json.loads(floater.former_body or "{}") if was_floater else {"mass": body.mass}
         floater.former_body = json.dumps(changed | earlier)
 
 
@@ -233,11 +230,8 @@ def _restore_body(obj: Object) -> None:
     assert body
     has_our_shape = body.collision_shape == floater.applied_shape
     for name, old in json.loads(floater.former_body or "{}").items():
-        if (
-            has_our_shape
-            if name in _OF_SHAPE
-            else getattr(body, name) == _NEEDED.get(name, body.mass)
-        ):
+        is_as_set = getattr(body, name) == _NEEDED.get(name, body.mass)
+        if has_our_shape if name in _OF_SHAPE else is_as_set:
             setattr(body, name, old)
     if has_our_shape and body.collision_shape == "COMPOUND":  # the mesh became concave later
         body.collision_shape = "CONVEX_HULL"

@@ -126,7 +126,7 @@ def camera(location=(0, 0, 0), rotation=(90, 0, 0), **lens):
 def water(location=(0, 0, 0), **settings):
     ww.add_water()
     obj = assign(bpy.context.object, location=location)
-    assign(obj.waterworks.water, **{"wave_height": 0, "size": 400} | settings)
+    assign(obj.waterworks.water, **{"wave_height": 0, "size": 400, "viewport_detail": 8} | settings)
     return obj
 
 
