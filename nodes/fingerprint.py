@@ -7,6 +7,7 @@ counts, and the number is the same in every version. The layout of the nodes doe
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import bpy
 import numpy as np
@@ -89,7 +90,8 @@ def _against_a_new_node(node: Node, scratch: NodeTree) -> _Comparison:
     marks: list[object] = [node.label] if node.label else []
     if node.mute and node.type != "TEX_IMAGE":  # the snow's image is a setting of the effect
         marks.append("muted")
-    key = repr([node.bl_idname, *(_plain(getattr(node, name)) for name in _own_settings(node))])
+    settings = [_plain(getattr(node, name)) for name in _own_settings(type(node))]
+    key = repr([scratch.bl_idname, node.bl_idname, settings])
     if key not in _compared or hasattr(node, "node_tree"):
         _compared[key] = _compare(node, scratch)
     changed, defaults = _compared[key]
@@ -101,7 +103,7 @@ def _compare(node: Node, scratch: NodeTree) -> _Comparison:
     if group := getattr(node, "node_tree", None):
         new.node_tree = group  # type: ignore[attr-defined]
     changed: list[object] = []
-    for name in _own_settings(node):
+    for name in _own_settings(type(node)):
         value = getattr(node, name)
         if _plain(value) != _plain(getattr(new, name)):
             setattr(new, name, value)
@@ -111,10 +113,11 @@ def _compare(node: Node, scratch: NodeTree) -> _Comparison:
     return changed, defaults
 
 
-def _own_settings(node: bpy_struct) -> list[str]:
+@cache
+def _own_settings(kind: type[bpy_struct]) -> list[str]:
     return [
         each.identifier
-        for each in node.bl_rna.properties
+        for each in kind.bl_rna.properties
         if each.type in _VALUES and not each.is_readonly
         and each.identifier not in Node.bl_rna.properties and "active" not in each.identifier
     ]  # fmt: skip

@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 from environment import ROOT
 from rendering import SCRATCH, bpy, install, picture
 from support import blender
+from support.scenes import model_path
 
 import staging as st  # isort: skip
 
@@ -90,6 +91,35 @@ def snow(preset):
         ww.add_snow_cover()
 
 
+def build_ship():
+    st.new_shot(frames=120)
+    st.sky((0.62, 0.66, 0.72), (0.2, 0.3, 0.5))
+    st.lamp("SUN", (3, -4, 2.4), 3.5, (1, 0.9, 0.78))
+    st.camera((-19, -23, 10), (0.5, 0, 4.2), 40)
+    ww.add_water()
+    ww.apply_preset(preset="SEA")
+    st.assign(bpy.context.object.waterworks.water, size=240, detail=600)
+    st.solid("plane", (0, 0, -6), (4000, 4000, 0), st.paint((0.01, 0.05, 0.07)))
+    bpy.ops.import_scene.gltf(filepath=str(model_path("dutch_ship/dutch_ship_medium_1k.gltf")))
+    ww.float_as_placed()
+    hull = bpy.data.objects["dutch_ship_medium_hull"]
+    planks = st.paint((0.55, 0.33, 0.13), 0.7, bricks=(3, 0.125, (0.05, 0.025, 0.01)))
+    st.solid("cube", (-4, -0.9, 2.1), (0.7, 0.7, 0.5), planks, "Crate")
+    ww.make_float()
+    st.select(hull)
+    ww.add_snow_cover(detail=0.08)
+    bpy.context.scene.cursor.location = (-13, -19, 3)
+    ww.add_jet()
+    ww.apply_preset(preset="FIRE_HOSE")
+    ww.aim_at(target=hull.name)
+    ww.bake()
+
+
+def ship():
+    build_ship()
+    picture(100, (960, 540), 24).save(IMAGES / "ship.jpg", quality=88)
+
+
 def sheet(build, presets):
     columns = 3 if len(presets) > 4 else 2
     whole = Image.new("RGB", (columns * TILE[0], 2 * TILE[1]))
@@ -121,6 +151,7 @@ JOBS = {
     "jet": lambda: sheet(jet, list(JETS)),
     "water": lambda: sheet(water, ["POOL", "POND", "LAKE", "HARBOUR", "SEA", "STORM"]),
     "snow": lambda: sheet(snow, ["FLURRY", "STEADY", "BLIZZARD", "RAIN"]),
+    "ship": ship,
     "screenshots": screenshots,
 }
 

@@ -21,6 +21,7 @@ COMMANDS = {
     "stress": ("make 20,000 random edits; takes a count and a seed", ["-m", "support.stress"]),
     "validate": ("redo the table and plot of docs/floating.md", ["tools/validation.py"]),
     "pictures": ("redo the manual's presets and screenshots", ["tools/pictures.py"]),
+    "release": ("save this format's files in tests/released/", ["-m", "support.shots"]),
     "lint": ("run ruff, mypy and import-linter", []),
     "lock": ("pin the newest versions in tools/locks/", []),
 }

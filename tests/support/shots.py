@@ -1,11 +1,9 @@
 """One small shot with every effect and their interplay.
 
-`python -m support.shots PATH` saves it, with its points and the stored schema, for tests/released/.
+As a module, it saves that shot with its points and the stored schema in tests/released/.
 """
 
 import json
-import sys
-from pathlib import Path
 
 import bpy
 import numpy as np
@@ -55,11 +53,13 @@ def assert_same(found, expected, within=1e-4):
 if __name__ == "__main__":
     import waterworks
     from support import schema
+    from waterworks.stored_format import FORMAT_VERSION
 
     waterworks.register()
-    Path(f"{sys.argv[1]}.json").write_text(json.dumps(schema.describe(), indent=1) + "\n")
+    stem = s.ROOT / "tests" / "released" / f"format-{FORMAT_VERSION}"
+    stem.with_suffix(".json").write_text(json.dumps(schema.describe(), indent=1) + "\n")
     s.reset()
     build_with_a_boat()
     ww.bake()
-    bpy.ops.wm.save_as_mainfile(filepath=f"{sys.argv[1]}.blend", compress=True)
-    np.savez_compressed(sys.argv[1], **{k: v.astype("f4") for k, v in rendered(30).items()})
+    bpy.ops.wm.save_as_mainfile(filepath=f"{stem}.blend", compress=True)
+    np.savez_compressed(stem, **{k: v.astype("f4") for k, v in rendered(30).items()})
