@@ -450,7 +450,9 @@ def check():
         kinds.subtract(kind_of(obj) for obj in (retired.objects if retired else ()))
         assert kinds[Kind.MOTOR] == 6 * len(bodies)
         assert kinds[Kind.PIECE] == len(collision.pieces(scene))
-        assert bool(bodies) <= kinds[Kind.ANCHOR] <= bool(bodies or retired)
+        assert bool(bodies) <= bool(kinds[Kind.ANCHOR]) <= bool(bodies or retired)
+        # A user who has put the world's collection in the scene can copy the anchor there.
+        assert kinds[Kind.ANCHOR] - sum(kind_of(o) == Kind.ANCHOR for o in scene.objects) <= 1
 
     for obj in scene.objects:
         assert np.isfinite(obj.matrix_world).all(), obj.name
