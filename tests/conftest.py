@@ -13,6 +13,21 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
+def pytest_addoption(parser):
+    about = "run share K of N of the tests, and those marked every_version"
+    parser.addoption("--share", nargs=2, type=int, default=(1, 1), metavar=("K", "N"), help=about)
+
+
+def pytest_collection_modifyitems(config, items):
+    """Tests are dealt like cards, so that each share has some of every subject."""
+    share, count = config.getoption("share")
+    items[:] = [
+        item
+        for index, item in enumerate(items)
+        if index % count == share - 1 or item.get_closest_marker("every_version")
+    ]
+
+
 def pytest_sessionfinish(exitstatus):
     """Once it has drawn, a bpy module that pytest still holds can hang in Mesa as it shuts down."""
 
