@@ -90,20 +90,21 @@ def _against_a_new_node(node: Node, scratch: NodeTree) -> _Comparison:
     marks: list[object] = [node.label] if node.label else []
     if node.mute and node.type != "TEX_IMAGE":  # the snow's image is a setting of the effect
         marks.append("muted")
-    settings = [_plain(getattr(node, name)) for name in _own_settings(type(node))]
+    kind: type = type(node)
+    settings = [_plain(getattr(node, name)) for name in _own_settings(kind)]
     key = repr([scratch.bl_idname, node.bl_idname, settings])
     if key not in _compared or hasattr(node, "node_tree"):
-        _compared[key] = _compare(node, scratch)
+        _compared[key] = _compare(node, _own_settings(kind), scratch)
     changed, defaults = _compared[key]
     return marks + changed, defaults
 
 
-def _compare(node: Node, scratch: NodeTree) -> _Comparison:
+def _compare(node: Node, settings: list[str], scratch: NodeTree) -> _Comparison:
     new = scratch.nodes.new(node.bl_idname)
     if group := getattr(node, "node_tree", None):
         new.node_tree = group  # type: ignore[attr-defined]
     changed: list[object] = []
-    for name in _own_settings(type(node)):
+    for name in settings:
         value = getattr(node, name)
         if _plain(value) != _plain(getattr(new, name)):
             setattr(new, name, value)

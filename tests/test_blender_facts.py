@@ -10,6 +10,7 @@ from waterworks.physics.buoyancy import rotations
 from waterworks.scene.buoyancy import guard, motors, rig, solver
 from waterworks.scene.meshes import read_geometry
 
+pytestmark = pytest.mark.every_version
 SHAPES = ["BOX", "SPHERE", "CYLINDER", "CONVEX_HULL", "MESH"]
 
 

@@ -16,6 +16,7 @@ from support.scenes import ww
 from waterworks import compat
 from waterworks.properties.effects import FORMAT_VERSION
 
+pytestmark = pytest.mark.every_version
 RELEASED = sorted((Path(__file__).parent / "released").glob("format-*.blend"))
 
 

@@ -10,6 +10,7 @@ from support.scenes import ww
 from waterworks.scene import advice
 from waterworks.scene.buoyancy import guard, motors
 
+pytestmark = pytest.mark.every_version
 REAL = guard._RigidBodyCon
 
 

@@ -15,6 +15,7 @@ from waterworks.nodes.builder import ROLE
 from waterworks.scene.shot import migrations
 from waterworks.stored_format import FORMAT_VERSION
 
+pytestmark = pytest.mark.every_version
 RELEASED = Path(__file__).parent / "released"
 FIRST = str(RELEASED / "format-1.blend")
 

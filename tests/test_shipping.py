@@ -13,6 +13,7 @@ import extension
 from support.processes import python
 from support.scenes import ROOT
 
+pytestmark = pytest.mark.every_version
 UV = shutil.which("uv", path=ROOT / ".dev" / "uv" / "bin") or shutil.which("uv")
 USE = """
 bpy.ops.waterworks.add_water()
