@@ -451,8 +451,9 @@ def check():
         assert kinds[Kind.MOTOR] == 6 * len(bodies)
         assert kinds[Kind.PIECE] == len(collision.pieces(scene))
         assert bool(bodies) <= bool(kinds[Kind.ANCHOR]) <= bool(bodies or retired)
-        # A user who has put the world's collection in the scene can copy the anchor there.
-        assert kinds[Kind.ANCHOR] - sum(kind_of(o) == Kind.ANCHOR for o in scene.objects) <= 1
+        # There can be several: a user who shows the world's collection in the scene can copy it.
+        anchors = {obj for obj in bpy.data.objects if obj.users and kind_of(obj) == Kind.ANCHOR}
+        assert not bodies or anchors <= {*scene.rigidbody_world.collection.objects, *scene.objects}
 
     for obj in scene.objects:
         assert np.isfinite(obj.matrix_world).all(), obj.name
