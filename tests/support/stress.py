@@ -22,7 +22,7 @@ from waterworks import handlers
 from waterworks.physics.jet.packets import as_floats
 from waterworks.properties.effects import EFFECTS, Kind, kind_of, settings_of
 from waterworks.properties.presets import PRESETS
-from waterworks.scene import advice
+from waterworks.scene import advice, upkeep
 from waterworks.scene.buoyancy import collision, motors, simulation, solver
 from waterworks.scene.jet import playback
 
@@ -83,6 +83,8 @@ class User:
         self.is_pushed = name in ("undo", "redo", "play", "jump")
         getattr(self, name)()
         s.update()
+        if timers.is_registered(handlers._tick) and not upkeep.is_following(s.scene()):
+            handlers._tick()  # as the interface would within a moment
         if not self.is_pushed:
             bpy.ops.ed.undo_push()
         return name
@@ -291,7 +293,7 @@ class User:
 
     def own_joint(self):
         bodies = sorted((o for o in s.scene().objects if o.rigid_body), key=lambda o: o.name_full)
-        if len(bodies) > 1:
+        if len(bodies) > 1 and s.scene().rigidbody_world:
             kind = self.chance.choice(["POINT", "HINGE", "GENERIC_SPRING"])
             s.select(s.empty(self.place(), self.chance.choice(["A Rope", "Rope"])))
             self.press(bpy.ops.rigidbody.constraint_add, type=kind)
@@ -411,8 +413,10 @@ class User:
         return self.folder / f"library-{len(list(self.folder.glob('library-*')))}.blend"
 
     def purge(self):
-        if bpy.data.libraries and self.chance.random() < 0.5:
-            bpy.data.libraries.remove(bpy.data.libraries[0])
+        """Blender 5.2 itself cannot undo the removal of a library from 4. See docs/limits.md."""
+        libraries = [each for each in bpy.data.libraries if each.version[0] == bpy.app.version[0]]
+        if libraries and self.chance.random() < 0.5:
+            bpy.data.libraries.remove(libraries[0])
         else:
             bpy.data.orphans_purge(do_recursive=True)
 
