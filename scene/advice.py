@@ -32,7 +32,11 @@ def on_effect(scene: Any, obj: Any) -> list[Advice]:
         Kind.COVER: _on_cover,
     }  # fmt: skip
     check = checks.get(kind_of(obj))
-    return check(scene, obj) if check else []
+    found = check(scene, obj) if check else []
+    if obj.rigid_body and kind_of(obj) in (Kind.WATER, Kind.SNOW):
+        text = f'"{obj.name}" is a rigid body, so bodies hit it and nothing keeps it out'
+        found.append(Advice(text, "rigidbody.object_remove", "Remove Rigid Body"))
+    return found
 
 
 def on_start(scene: Scene, obj: Object) -> list[Advice]:

@@ -180,3 +180,24 @@ def test_a_still_after_snow_cover_in_mid_shot_needs_no_bake(ground, capsys):
     ww.add_snow_cover(detail=0.3)
     assert renders.probe()["Slab"].matrix[:3, 3] == approx(before)
     assert "Bake first" not in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("kind", ["water", "snow"])
+def test_an_effect_that_is_made_a_rigid_body_gets_a_note_and_no_cycle(kind, capfd):
+    s.camera()
+    effects = {"water": s.water(), "snow": s.snow(shelter=True, count=10)}
+    boat = s.floating(s.box((2, 1, 0.5), lid=False))
+    assert effects["water"].modifiers.get("Waterworks Keep Out")
+    s.rigid(effects[kind], type="PASSIVE")
+    s.update()
+    capfd.readouterr()
+    s.empty()  # which makes Blender sort its dependencies again
+    s.play(3)
+    assert "cycle" not in "".join(capfd.readouterr())
+
+    (note,) = s.notes(effects[kind])
+    s.select(effects[kind])
+    s.press(note)
+    s.update()
+    assert effects["water"].modifiers.get("Waterworks Keep Out")
+    assert boat.name in effects["snow"].waterworks.snow.roofs.objects

@@ -20,7 +20,7 @@ def repair(scene: Any) -> None:
     shapes = {obj: hulls.shape_of(obj) for obj in members[Kind.FLOATER]}
     boats = {obj: s.hull for obj, s in shapes.items() if s and s.hull.hold is not None}
     for water in filter(objects.is_local, members[Kind.WATER]):
-        if not boats:
+        if not boats or water.rigid_body:  # the solver would wait for a mesh that waits for it
             remove(water)
             continue
         modifier = objects.find_modifier(water, _ROLE) or objects.add_modifier(

@@ -77,9 +77,10 @@ def repair(scene: Any, obj: Any) -> None:
     if not snow.shelter:
         objects.assign(snow, "roofs", None)
         return
+    # As a rigid body, snow that waited for the other bodies would be a dependency cycle.
     roofs = [
         roof
-        for roof in stage.candidates(scene, snow.colliders)
+        for roof in (() if obj.rigid_body else stage.candidates(scene, snow.colliders))
         if not roof.hide_viewport and kind_of(roof) != Kind.COVER
         and roof != snow.flake_object and not _instances(roof, obj)
     ]  # fmt: skip

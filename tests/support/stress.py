@@ -308,6 +308,9 @@ class User:
                 self.press(bpy.ops.ptcache.bake_all)
             else:
                 self.press(bpy.ops.ptcache.free_bake_all)
+                # No handler hears of that, so the helpers that it held up come as a run starts.
+                first = solver.first_frame(s.scene())
+                s.play(first + 1, first)
 
     def frame_range(self):
         start = self.chance.choice([1, 1, 0, 4])
@@ -401,7 +404,9 @@ class User:
     def library(self):
         """From the file as it was last saved, or from one of format 1."""
         path = self.chance.choice([shutil.copy(self.path, self.new_library()), FIRST_FORMAT])
-        with bpy.data.libraries.load(str(path), link=self.chance.random() < 0.4) as (found, wanted):
+        # Blender 5.2's own undo crashes on links into a file from 4. See docs/limits.md.
+        link = self.chance.random() < 0.4 and (path != FIRST_FORMAT or bpy.app.version < (5, 0))
+        with bpy.data.libraries.load(str(path), link=link) as (found, wanted):
             names = sorted(name for name in found.objects if not name.startswith("."))
             wanted.objects = self.chance.sample(names, min(2, len(names)))
         for obj in wanted.objects:
@@ -413,10 +418,8 @@ class User:
         return self.folder / f"library-{len(list(self.folder.glob('library-*')))}.blend"
 
     def purge(self):
-        """Blender 5.2 itself cannot undo the removal of a library from 4. See docs/limits.md."""
-        libraries = [each for each in bpy.data.libraries if each.version[0] == bpy.app.version[0]]
-        if libraries and self.chance.random() < 0.5:
-            bpy.data.libraries.remove(libraries[0])
+        if bpy.data.libraries and self.chance.random() < 0.5:
+            bpy.data.libraries.remove(bpy.data.libraries[0])
         else:
             bpy.data.orphans_purge(do_recursive=True)
 
