@@ -25,6 +25,7 @@ from waterworks.properties.presets import PRESETS
 from waterworks.scene import advice, upkeep
 from waterworks.scene.buoyancy import collision, motors, simulation, solver
 from waterworks.scene.jet import playback
+from waterworks.scene.roster import file_has_effects
 
 FIRST_FORMAT = Path(__file__).parents[1] / "released" / "format-1.blend"
 FRAMES = 16
@@ -61,6 +62,11 @@ def only_the_operator_survives(obj):
     return obj.rigid_body_constraint or (obj.rigid_body and worlds > 1)
 
 
+def is_unguarded():
+    """Blender can crash on a user's constraints, and Waterworks leaves a file without it alone."""
+    return not file_has_effects() and any(obj.rigid_body_constraint for obj in bpy.data.objects)
+
+
 class User:
     def __init__(self, seed, folder):
         self.seed, self.chance = seed, random.Random()
@@ -78,6 +84,8 @@ class User:
         name = self.chance.choices(list(WEIGHTS), WEIGHTS.values())[0]
         if name in ADDING and len(s.scene().objects) > MOST_OBJECTS:
             name = "delete"
+        if is_unguarded():
+            name = "add"
         if self.says_each:
             print(f"Step {step}: {name}", flush=True)
         self.is_pushed = name in ("undo", "redo", "play", "jump")
@@ -259,10 +267,12 @@ class User:
         self.press(ww.free_bake)
 
     def undo(self):
-        self.press(bpy.ops.ed.undo)
+        if not is_unguarded():
+            self.press(bpy.ops.ed.undo)
 
     def redo(self):
-        self.press(bpy.ops.ed.redo)
+        if not is_unguarded():
+            self.press(bpy.ops.ed.redo)
 
     def save(self):
         bpy.ops.wm.save_as_mainfile(filepath=self.path)
