@@ -62,6 +62,11 @@ def only_the_operator_survives(obj):
     return obj.rigid_body_constraint or (obj.rigid_body and worlds > 1)
 
 
+def no_deletion_survives(obj):
+    """The operator deletes an object with a single user as `bpy.data` does."""
+    return obj.rigid_body and obj.users < 2 and only_the_operator_survives(obj)
+
+
 def is_unguarded():
     """Blender can crash on a user's constraints, and Waterworks leaves a file without it alone."""
     return not file_has_effects() and any(obj.rigid_body_constraint for obj in bpy.data.objects)
@@ -160,7 +165,7 @@ class User:
         self.press(ww.remove)
 
     def delete(self):
-        if obj := self.pick():
+        if (obj := self.pick()) and not no_deletion_survives(obj):
             choice = 1 if only_the_operator_survives(obj) else self.chance.random()
             if choice < 0.5:
                 bpy.data.objects.remove(obj)
@@ -246,7 +251,8 @@ class User:
 
     def scrub(self):
         """It stores an undo step with no edit. In a script, the next action follows at once."""
-        self.pick()
+        if (obj := self.pick()) and no_deletion_survives(obj):
+            s.select()
         self.jump()
         for _ in range(self.chance.randint(1, 2)):
             bpy.ops.ed.undo_push()
