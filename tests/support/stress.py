@@ -67,6 +67,14 @@ def no_deletion_survives(obj):
     return obj.rigid_body and obj.users < 2 and only_the_operator_survives(obj)
 
 
+def held_bodies(world):
+    """Blender crashes if the user's constraints hold bodies outside the world."""
+    listed = world.constraints.all_objects if world.constraints else ()
+    joints = [obj.rigid_body_constraint for obj in listed if kind_of(obj) != Kind.MOTOR]
+    ends = {end for joint in joints if joint for end in (joint.object1, joint.object2)}
+    return sorted((obj for obj in ends if obj and obj.rigid_body), key=lambda obj: obj.name_full)
+
+
 def is_unguarded():
     """Blender can crash on a user's constraints, and Waterworks leaves a file without it alone."""
     return not file_has_effects() and any(obj.rigid_body_constraint for obj in bpy.data.objects)
@@ -116,9 +124,11 @@ class User:
 
     def pick_own(self, count=1):
         """Local ones, among which even a stream can be selected."""
-        found = [obj for obj in self.pick_some(count) if not obj.library]
-        for obj in found:
-            obj.hide_select = False
+        names = [obj.name for obj in self.pick_some(count) if not obj.library]
+        for name in names:
+            bpy.data.objects[name, None].hide_select = False
+        s.update()  # which may delete a helper that is no longer needed
+        found = list(filter(None, (bpy.data.objects.get((name, None)) for name in names)))
         s.select(*found)
         return found
 
@@ -182,7 +192,10 @@ class User:
             self.press(bpy.ops.rigidbody.world_remove)
         elif world:
             name = self.chance.choice(["constraints", "collection"])
-            setattr(world, name, bpy.data.collections.new("Mine"))
+            mine = bpy.data.collections.new("Mine")
+            for obj in held_bodies(world) if name == "collection" else ():
+                mine.objects.link(obj)
+            setattr(world, name, mine)
 
     def duplicate(self):
         self.pick()
@@ -308,8 +321,11 @@ class User:
             s.assign(obj.rigid_body, collision_shape=shape, kinematic=self.chance.random() < 0.3)
 
     def own_joint(self):
-        bodies = sorted((o for o in s.scene().objects if o.rigid_body), key=lambda o: o.name_full)
-        if len(bodies) > 1 and s.scene().rigidbody_world:
+        world = s.scene().rigidbody_world
+        listed = set(world.collection.all_objects if world and world.collection else ())
+        bodies = [obj for obj in s.scene().objects if obj.rigid_body and obj in listed]
+        bodies.sort(key=lambda obj: obj.name_full)
+        if len(bodies) > 1:
             kind = self.chance.choice(["POINT", "HINGE", "GENERIC_SPRING"])
             s.select(s.empty(self.place(), self.chance.choice(["A Rope", "Rope"])))
             self.press(bpy.ops.rigidbody.constraint_add, type=kind)
