@@ -128,6 +128,7 @@ def before_frame(scene: Any, depsgraph: Any) -> None:
         if _last_scene == [scene.session_uid]:
             _prepare_frame(scene)
         else:
+            rescan(scene)  # another scene may have taken the effect off an object that both hold
             sharing.wait_for_turn(scene)
     sharing.note_frame(scene)
     members = roster(scene)

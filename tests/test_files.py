@@ -193,6 +193,20 @@ def test_bodies_play_alike_in_a_scene_and_its_linked_copy_by_turns():
         assert abs(np.subtract(s.play(12, each=lambda: s.position(body)), played)).max() < 1e-6
 
 
+def test_a_scene_learns_that_an_effect_was_removed_in_its_linked_copy():
+    surface, first = s.sheet(10), s.scene()
+    s.select(surface)
+    ww.make_water()
+    body = s.floating(s.slab())
+    s.play(3)
+    bpy.ops.scene.new(type="LINK_COPY")
+    s.select(surface)
+    ww.remove()
+    bpy.context.window.scene = first
+    s.play(24)
+    assert s.position(body)[2] < -3
+
+
 @pytest.mark.parametrize("name", ["collection", "constraints"])
 def test_bodies_float_on_when_the_world_is_given_a_new_collection(tmp_path, name):
     s.water()
