@@ -415,3 +415,12 @@ def test_an_untidy_mesh_takes_snow_as_the_clean_one(how):
         depths.append(np.sort(s.world_vertices(bpy.context.object)[:, 2]))
         bpy.data.batch_remove([ground, bpy.context.object])
     assert depths[1] == approx(depths[0], abs=1e-3)
+
+
+def test_a_part_floats_alone_once_its_body_has_left_the_scene():
+    hull, cabin, mast = boat()
+    s.floating(hull, cabin, mast)
+    s.scene().collection.objects.unlink(hull)
+    s.floating(cabin)
+    assert bodies() == ["Cabin"]
+    assert cabin.waterworks.floater.volume == approx(2, rel=0.01)

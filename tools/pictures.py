@@ -95,7 +95,7 @@ def build_ship():
     st.new_shot(frames=120)
     st.sky((0.62, 0.66, 0.72), (0.2, 0.3, 0.5))
     st.lamp("SUN", (-3, -3, 3.4), 4.5, (1, 0.9, 0.78))
-    st.camera((-13, -17, 18), (0.5, 0, 3), 36)
+    st.camera((-14, -19, 19), (0.5, 0, 5), 30)
     ww.add_water()
     ww.apply_preset(preset="SEA")
     st.assign(bpy.context.object.waterworks.water, size=200, detail=600)

@@ -7,6 +7,7 @@ a one leaves the solver's world, or if it is to move on its own, its parent.
 
 from collections.abc import Iterable, Iterator
 
+import bpy
 import numpy as np
 from bpy.types import Collection, Object, Scene
 from mathutils import Matrix
@@ -24,11 +25,12 @@ def ancestors(obj: Object) -> Iterator[Object]:
 
 
 def body_of(obj: Object | None) -> Object | None:
-    """The floating body that it is, or is a part of."""
+    """The floating body that it is, or is a part of, if the present scene still holds that."""
     if obj is None or kind_of(obj) == Kind.FLOATER:
         return obj
     is_part = obj.is_property_set("waterworks") and effect(obj).part.is_part
-    return _carrier(obj) if is_part else None
+    body = _carrier(obj) if is_part else None
+    return body if body in roster(bpy.context.scene)[Kind.FLOATER] else None
 
 
 def of(scene: Scene, body: Object) -> list[Object]:

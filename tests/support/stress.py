@@ -488,9 +488,10 @@ def check():
         retired = scene.waterworks.retired
         kinds.subtract(kind_of(obj) for obj in (retired.objects if retired else ()))
         assert kinds[Kind.MOTOR] == 6 * len(bodies)
-        assert kinds[Kind.PIECE] == len(collision.pieces(scene))
+        # A user who shows the world's collection in the scene can copy or move its helpers.
+        shown = {obj for obj in scene.objects if kind_of(obj) == Kind.PIECE}
+        assert kinds[Kind.PIECE] == len(shown.union(collision.pieces(scene)))
         assert bool(bodies) <= bool(kinds[Kind.ANCHOR]) <= bool(bodies or retired)
-        # There can be several: a user who shows the world's collection in the scene can copy it.
         anchors = {obj for obj in bpy.data.objects if obj.users and kind_of(obj) == Kind.ANCHOR}
         assert not bodies or anchors <= {*scene.rigidbody_world.collection.objects, *scene.objects}
 
