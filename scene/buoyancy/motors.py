@@ -132,9 +132,13 @@ def disconnect() -> None:
             freed = guard.let_go_of(_constraints_in(scene))
             if any(kind_of(obj) != Kind.MOTOR for obj in freed):
                 solver.outdate(scene)  # in case undo keeps this scene and its run
-    for obj in bpy.data.objects:  # those that no world lists any more
-        if obj.rigid_body_constraint:
-            guard.disown(obj.rigid_body_constraint)
+    # Also those that no world lists any more. If a scene holds the collection of constraints, the
+    # solver builds them on their evaluated copies.
+    depsgraphs = [layer.depsgraph for scene in bpy.data.scenes for layer in scene.view_layers]
+    for obj in (obj for obj in bpy.data.objects if obj.rigid_body_constraint):
+        for each in (obj, *(objects.evaluated_copy(obj, graph) for graph in depsgraphs)):
+            if each and each.rigid_body_constraint:
+                guard.disown(each.rigid_body_constraint)
 
 
 def guard_users_constraints(scene: Any) -> None:

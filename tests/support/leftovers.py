@@ -42,6 +42,20 @@ def run(make, end, kind, next_frame):
     assert abs(s.position(theirs)[2] + fallen) < 0.01
 
 
+def undo_with_constraints_in_the_scene():
+    s.reset()
+    s.water(viewport_detail=4)
+    joint = s.constraint("POINT", *(s.rigid(s.box((1, 1, 1), (x, 0, 0))) for x in (0, 2)))
+    joint.rigid_body_constraint.disable_collisions = True
+    s.scene().collection.children.link(s.scene().rigidbody_world.constraints)
+    for _ in range(2):
+        s.empty()
+        bpy.ops.ed.undo_push()
+    s.play(4)
+    bpy.ops.ed.undo()
+    s.play(4)
+
+
 if __name__ == "__main__":
     faulthandler.enable()
     waterworks.register()
@@ -49,5 +63,6 @@ if __name__ == "__main__":
     for name, (kind, next_frame) in product(ENDINGS, sequels):
         print(name, kind, next_frame, flush=True)
         run(*ENDINGS[name], kind, next_frame)
+    undo_with_constraints_in_the_scene()
     s.reset()
     print("Survived")
