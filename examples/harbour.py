@@ -74,13 +74,13 @@ st.assign(
 chance, crates = random.Random(3), []
 planks = st.paint((0.55, 0.33, 0.13), 0.7, bricks=(3, 0.125, (0.05, 0.025, 0.01)))
 for number in range(19):
-    angle, reach = 0.6 + number * 0.295, 1.25 + 0.33 * (number % 2) + chance.uniform(0, 0.1)
+    angle, reach = 0.6 + number * 0.295, 1.25 + 0.42 * (number % 2) + chance.uniform(0, 0.1)
     place = (2.2 * reach * math.cos(angle), 1.55 * reach * math.sin(angle), 0.3)
     turn = (chance.uniform(-25, 25), 0, chance.uniform(0, 90))
     crates.append(st.solid("cube", place, (0.7, 0.6, 0.42), planks, "Crate", turn))
 cargo = st.solid("cube", (-0.5, -0.3, 1.5), (0.6, 0.5, 0.42), planks, "Cargo", (4, 0, 20))
 st.select(*crates, cargo)
-ww.make_float(density=380)
+ww.make_float(density=380, parts="EACH")
 cargo.waterworks.floater.mass = 110
 st.key(cargo.rigid_body, "kinematic", {1: True, 60: False})
 ww.bake()

@@ -1,6 +1,6 @@
 """Baked means right: every edit that can change a bake makes it stale, and no other does."""
 
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import bpy
 import numpy as np
@@ -13,6 +13,7 @@ from support.processes import python
 from support.scenes import ww
 from waterworks import compat
 from waterworks.scene.shot import staleness
+from waterworks.scene.shot.contents import contents_of
 
 FRAMES = 6
 
@@ -284,10 +285,7 @@ def test_a_scene_with_all_of_those_stays_baked_when_reopened(tmp_path):
     assert s.play(FRAMES, each=s.status) == ["BAKED"] * FRAMES
 
 
-def test_every_setting_of_every_modifier_and_constraint_counts():
-    from waterworks.scene.shot.contents import contents_of
-
-    wall, missed, count = s.box((1, 1, 1)), set(), 0
+def each_modifier_and_constraint(wall):
     for stack, base in (
         (wall.modifiers, bpy.types.Modifier),
         (wall.constraints, bpy.types.Constraint),
@@ -297,16 +295,38 @@ def test_every_setting_of_every_modifier_and_constraint_counts():
                 item = stack.new("A", kind) if base is bpy.types.Modifier else stack.new(kind)
             except (RuntimeError, TypeError):  # it is not for meshes
                 item = None
-            for each in item.bl_rna.properties if item and kind != "FLUID" else ():
-                if each.type in {"FLOAT", "INT", "BOOLEAN"} and not (
-                    each.is_readonly or each.is_array
-                ):
-                    before, old = contents_of(wall), getattr(item, each.identifier)
-                    setattr(item, each.identifier, not old if each.type == "BOOLEAN" else old + 1)
-                    count += 1
-                    if getattr(item, each.identifier) != old and contents_of(wall) == before:
-                        missed.add(each.identifier)
+            if item and kind != "FLUID":
+                yield item
             stack.clear()
+
+
+def test_the_present_value_of_no_keyed_setting_counts():
+    wall, counted = s.box((1, 1, 1)), []
+    bpy.ops.object.effector_add(type="WIND")
+    others = (bpy.context.object.field, bpy.data.particles.new("Dust"), s.camera().data)
+    for item in chain(each_modifier_and_constraint(wall), others):
+        for each in item.bl_rna.properties:
+            is_keyable = each.is_animatable and not each.is_readonly
+            if each.type == "FLOAT" and is_keyable and not each.is_array:
+                item.keyframe_insert(each.identifier)
+                before, old = contents_of(item.id_data), getattr(item, each.identifier)
+                setattr(item, each.identifier, old + (0.01 if old < each.hard_max else -0.01))
+                if contents_of(item.id_data) != before:
+                    counted.append((type(item).__name__, each.identifier))
+                item.id_data.animation_data_clear()
+    assert not counted
+
+
+def test_every_setting_of_every_modifier_and_constraint_counts():
+    wall, missed, count = s.box((1, 1, 1)), set(), 0
+    for item in each_modifier_and_constraint(wall):
+        for each in item.bl_rna.properties:
+            if each.type in {"FLOAT", "INT", "BOOLEAN"} and not (each.is_readonly or each.is_array):
+                before, old = contents_of(wall), getattr(item, each.identifier)
+                setattr(item, each.identifier, not old if each.type == "BOOLEAN" else old + 1)
+                count += 1
+                if getattr(item, each.identifier) != old and contents_of(wall) == before:
+                    missed.add(each.identifier)
     assert count > 700
     assert {
         name for name in missed if not name.startswith(("show_", "open_", "is_", "active"))

@@ -7,6 +7,16 @@ from bpy.types import ID, AnimData, FCurve, bpy_struct
 from ... import compat
 
 _LAST_STEP = re.compile(r'(.*?)\.?(\w+|\["(?:[^"\\]|\\.)*"\])')
+# Blender shows one number under each of these sets of names, so a key on one moves them all.
+_SYNONYMS = {
+    "SimpleDeformModifier": ("angle factor",),
+    "BevelModifier": ("width width_pct",),
+    "ParticleSettings": ("normal_factor hair_length", "time_tweak timestep"),
+    "FieldSettings": (
+        "strength linear_drag guide_minimum", "harmonic_damping quadratic_drag", "flow inflow",
+        "size rest_length",
+    ),
+}  # fmt: skip
 
 
 def all_curves(data: AnimData) -> list[FCurve]:
@@ -29,7 +39,13 @@ def properties_in(block: ID) -> dict[tuple[int, str], set[int]]:
             except ValueError:  # what it animated has gone
                 continue
             if isinstance(owner, bpy_struct):
-                found.setdefault((owner.as_pointer(), steps[2]), set()).add(curve.array_index)
+                for name in _names_for(owner, steps[2]):
+                    found.setdefault((owner.as_pointer(), name), set()).add(curve.array_index)
     for strip in (s for track in data.nla_tracks for s in track.strips) if data else ():
         found[strip.as_pointer(), "influence"] = {0}
     return found
+
+
+def _names_for(owner: bpy_struct, name: str) -> list[str]:
+    sets = (names.split() for names in _SYNONYMS.get(type(owner).__name__, ()))
+    return next((names for names in sets if name in names), [name])

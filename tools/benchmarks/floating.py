@@ -12,12 +12,14 @@ from support import scenes as s
 from waterworks.scene import upkeep
 from waterworks.scene.buoyancy import rig, simulation, solver
 
+SHIP = "dutch_ship/dutch_ship_medium_1k.gltf"
 
-def crates(count):
+
+def crates(count, lid=True):
     s.reset()
     s.water(wave_height=0.3).modifiers[0].show_viewport = False  # its mesh is not counted
     side = math.ceil(math.sqrt(count))
-    first = s.box((1, 0.8, 0.5))
+    first = s.box((1, 0.8, 0.5), lid=lid)
     bodies = [first, *(first.copy() for _ in range(count - 1))]
     for number, body in enumerate(bodies):
         body.location = (3 * (number % side), 3 * (number // side), 0)
@@ -58,6 +60,17 @@ def run():
         bare, share = floor(bodies, **frames), 1000 * float(np.median(shares)) / count
         row(f"{count:,}", ours, bare, f"{ours / bare:.1f}×", share)
 
+    table("100 bodies on waves", "Frame (ms)")
+    for name, lid in (("Convex", True), ("Concave", False)):
+        crates(100, lid)
+        for modifier in bpy.data.objects["Water"].modifiers:
+            modifier.show_viewport = False
+        row(name, frame_time(warm=12))
+    crates(100)
+    s.scene().frame_end = 60
+    s.ww.bake()
+    row("Convex and baked, each frame checked against the bake", frame_time(warm=0))
+
     table("Make Float", "Triangles", "Seconds")
     makers = {"Sphere": dense_sphere}
     if (s.MODELS / "stanford-bunny.obj").exists():
@@ -69,6 +82,13 @@ def run():
         s.select(body)
         took = seconds(s.ww.make_float)
         row(name, f"{len(body.data.loop_triangles):,}", took)
+    if (s.MODELS / SHIP).exists():
+        s.reset()
+        s.water(size=100)
+        bpy.ops.import_scene.gltf(filepath=str(s.MODELS / SHIP), loglevel=30)
+        meshes = [obj.data for obj in bpy.context.selected_objects if obj.type == "MESH"]
+        took = seconds(s.ww.float_as_placed)
+        row("Ship, as placed", f"{sum(len(mesh.loop_triangles) for mesh in meshes):,}", took)
 
     tracemalloc.start()
     crates(20)
