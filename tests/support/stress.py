@@ -75,6 +75,13 @@ def held_bodies(world):
     return sorted((obj for obj in ends if obj and obj.rigid_body), key=lambda obj: obj.name_full)
 
 
+def has_bodies_astray():
+    """A purge deletes those as `bpy.data` does."""
+    worlds = [scene.rigidbody_world for scene in bpy.data.scenes if scene.rigidbody_world]
+    listed = {obj for world in worlds if world.collection for obj in world.collection.all_objects}
+    return len(worlds) > 1 and any(o.rigid_body and o not in listed for o in bpy.data.objects)
+
+
 def is_unguarded():
     """Blender can crash on a user's constraints, and Waterworks leaves a file without it alone."""
     return not file_has_effects() and any(obj.rigid_body_constraint for obj in bpy.data.objects)
@@ -341,6 +348,7 @@ class User:
             else:
                 self.press(bpy.ops.ptcache.free_bake_all)
                 # No handler hears of that, so the helpers that it held up come as a run starts.
+                self.jump()  # which moves the cache's start to the scene's
                 first = solver.first_frame(s.scene())
                 s.play(first + 1, first)
 
@@ -452,7 +460,7 @@ class User:
     def purge(self):
         if bpy.data.libraries and self.chance.random() < 0.5:
             bpy.data.libraries.remove(bpy.data.libraries[0])
-        else:
+        elif not has_bodies_astray():
             bpy.data.orphans_purge(do_recursive=True)
 
     def render(self):
