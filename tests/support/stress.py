@@ -323,7 +323,9 @@ class User:
         else:
             self.pick_own()
         self.press(bpy.ops.rigidbody.object_add, type=self.chance.choice(["ACTIVE", "PASSIVE"]))
-        if (obj := bpy.context.object) and obj.rigid_body and self.chance.random() < 0.3:
+        if (obj := bpy.context.object) and obj.rigid_body and kind_of(obj) != Kind.FLOATER:
+            obj.rigid_body.mesh_source = "BASE"  # Blender races with a mesh that moves, as water's
+        if obj and obj.rigid_body and self.chance.random() < 0.3:
             shape = self.chance.choice(["BOX", "MESH", "CONVEX_HULL"])
             s.assign(obj.rigid_body, collision_shape=shape, kinematic=self.chance.random() < 0.3)
 
