@@ -68,6 +68,13 @@ def set_modifier_input(modifier: Any, name: str, value: Any) -> None:
     modifier.id_data.update_tag()
 
 
+def release_inputs(modifier: Any) -> None:
+    """From 5.2, a modifier that is removed still counts as a user of its inputs."""
+    for item in _inputs(modifier):
+        if item.socket_type in {"NodeSocketMaterial", "NodeSocketCollection", "NodeSocketImage"}:
+            set_modifier_input(modifier, item.name, None)
+
+
 def new_node_material(name: str) -> Any:
     material = bpy.data.materials.new(name)
     if bpy.app.version < (5, 0):

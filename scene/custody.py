@@ -31,7 +31,7 @@ def review(scene: Scene, updated: set[ID] | None) -> None:
             continue
         modifier = objects.find_modifier(obj, _ROLES[kind])
         if modifier and _holds_a_model(kind, mesh):
-            obj.modifiers.remove(modifier)  # which would hide what the user has put there
+            objects.remove_modifier(obj, modifier)  # which would hide what the user has put there
             taken.append(obj)
         elif modifier and kind != Kind.STREAM:
             if kind == Kind.WATER and not objects.is_shared(mesh):

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from typing import Any
 
 import bpy
-from bpy.types import Depsgraph, Material, NodesModifier, Object, Scene, ViewLayer
+from bpy.types import Depsgraph, Material, Modifier, NodesModifier, Object, Scene, ViewLayer
 
 from .. import compat
 from ..nodes.builder import ROLE
@@ -70,6 +70,12 @@ def add_modifier(obj: Any, group: Any) -> Any:
     modifier = obj.modifiers.new(group.name, "NODES")
     modifier.node_group = group
     return modifier
+
+
+def remove_modifier(obj: Object, modifier: Modifier) -> None:
+    if isinstance(modifier, NodesModifier) and modifier.node_group:
+        compat.release_inputs(modifier)
+    obj.modifiers.remove(modifier)
 
 
 def find_modifier(obj: Any, role: str) -> Any:

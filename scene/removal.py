@@ -69,7 +69,8 @@ def _delete(added: list[Object]) -> None:
             needed.append(obj)
     objects.delete(set(doomed) - set(needed))
     for obj in needed:
-        obj.modifiers.clear()
+        for modifier in list(obj.modifiers):
+            objects.remove_modifier(obj, modifier)
         if isinstance(mesh := obj.data, Mesh):
             obj.data = bpy.data.meshes.new(mesh.name)
             if mesh.users == 0:

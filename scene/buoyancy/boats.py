@@ -42,5 +42,5 @@ def repair(scene: Any) -> None:
 def remove(water: Any) -> None:
     modifier = objects.find_modifier(water, _ROLE)
     if modifier:
-        water.modifiers.remove(modifier)
+        objects.remove_modifier(water, modifier)
         blocks.purge_unused()
