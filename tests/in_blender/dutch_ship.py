@@ -70,6 +70,7 @@ def script():
     scene.render.filepath = str(steps.FOLDER / "ship.png")
     bpy.ops.render.render("INVOKE_DEFAULT", write_still=True)
     yield from steps.until((steps.FOLDER / "ship.png").exists)
+    yield from steps.until(lambda: not bpy.app.is_job_running("RENDER"))  # it is still writing
     assert scene.waterworks.status == "BAKED"
 
 

@@ -75,6 +75,15 @@ def held_bodies(world):
     return sorted((obj for obj in ends if obj and obj.rigid_body), key=lambda obj: obj.name_full)
 
 
+def hide_own_constraints():
+    """Blender frees one under its bodies if its collection is shown and it drops out of view."""
+    for scene in bpy.data.scenes:
+        world, shown = scene.rigidbody_world, scene.collection.children
+        if world and held_bodies(world) and world.constraints in shown[:] and not scene.library:
+            shown.unlink(world.constraints)
+            s.update()
+
+
 def has_bodies_astray():
     """A purge deletes those as `bpy.data` does."""
     worlds = [scene.rigidbody_world for scene in bpy.data.scenes if scene.rigidbody_world]
@@ -113,6 +122,7 @@ class User:
         s.update()
         if timers.is_registered(handlers._tick) and not upkeep.is_following(s.scene()):
             handlers._tick()  # as the interface would within a moment
+        hide_own_constraints()
         if not self.is_pushed:
             bpy.ops.ed.undo_push()
         return name
