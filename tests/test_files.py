@@ -193,6 +193,18 @@ def test_bodies_play_alike_in_a_scene_and_its_linked_copy_by_turns():
         assert abs(np.subtract(s.play(12, each=lambda: s.position(body)), played)).max() < 1e-6
 
 
+def test_make_float_on_a_listed_body_that_has_lost_its_settings():
+    s.water(viewport_detail=4)
+    slab = s.rigid(s.slab())
+    listed = s.scene().rigidbody_world.collection
+    listed.children.link(s.collection(slab))
+    bpy.ops.rigidbody.object_remove()
+    assert slab.rigid_body is None and slab.name in listed.all_objects
+    s.floating(slab)
+    s.play(24)
+    assert s.position(slab)[2] > -0.5
+
+
 def test_a_scene_learns_that_an_effect_was_removed_in_its_linked_copy():
     surface, first = s.sheet(10), s.scene()
     s.select(surface)

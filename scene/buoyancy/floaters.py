@@ -80,7 +80,9 @@ def make_float(
     listed = set(world.collection.all_objects)
     for obj, shape in shapes.items():
         is_new, was_floater = obj.rigid_body is None, kind_of(obj) == Kind.FLOATER
-        if obj not in listed:
+        if is_new and world.collection in obj.users_collection:  # only a new link gives it settings
+            world.collection.objects.unlink(obj)
+        if is_new or obj not in listed:
             world.collection.objects.link(obj)
         mark(obj, Kind.FLOATER)
         floater = effect(obj).floater
