@@ -132,13 +132,22 @@ def disconnect() -> None:
             freed = guard.let_go_of(_constraints_in(scene))
             if any(kind_of(obj) != Kind.MOTOR for obj in freed):
                 solver.outdate(scene)  # in case undo keeps this scene and its run
-    # Also those that no world lists any more. If a scene holds the collection of constraints, the
-    # solver builds them on their evaluated copies.
-    depsgraphs = [layer.depsgraph for scene in bpy.data.scenes for layer in scene.view_layers]
-    for obj in (obj for obj in bpy.data.objects if obj.rigid_body_constraint):
-        for each in (obj, *(objects.evaluated_copy(obj, graph) for graph in depsgraphs)):
-            if each and each.rigid_body_constraint:
-                guard.disown(each.rigid_body_constraint)
+    for obj in (*bpy.data.objects, *_shown_constraints()):  # and those that no world lists any more
+        if obj.rigid_body_constraint:
+            guard.disown(obj.rigid_body_constraint)
+
+
+def _shown_constraints() -> list[bpy.types.Object]:
+    """If the scene holds the user's constraints' collection, the solver builds on evaluated copies.
+
+    Those of other scenes are not read, as they may point at what has been freed since.
+    """
+    scene = bpy.context.scene
+    if scene is None or scene.rigidbody_world is None or is_safe(scene):
+        return []
+    depsgraph = objects.view_layer_of(scene).depsgraph
+    theirs = (obj for obj in _constraints_in(scene) if kind_of(obj) != Kind.MOTOR)
+    return [copy for obj in theirs if (copy := objects.evaluated_copy(obj, depsgraph))]
 
 
 def guard_users_constraints(scene: Any) -> None:
