@@ -64,7 +64,7 @@ def repair(scene: Any) -> bool:
             if is_lost or jet.stream in claimed or _is_claimed_elsewhere(nozzle):
                 _give_stream(nozzle)
                 changed = True
-            changed |= _keep_together(nozzle, jet.stream)
+            changed |= _keep_together(scene, nozzle, jet.stream)
         elif jet.stream and jet.stream not in members[Kind.STREAM]:
             scene.collection.objects.link(jet.stream)
             changed = True
@@ -170,7 +170,7 @@ def _give_stream(nozzle: Any) -> None:
     storage.write(stream, empty_packets(0), curve_table(nozzle))
 
 
-def _keep_together(nozzle: Any, stream: Any) -> bool:
+def _keep_together(scene: Scene, nozzle: Any, stream: Any) -> bool:
     """In the same collections, the two are hidden, instanced and appended together.
 
     The stream stays in any other that the user has put it in, as for light linking.
@@ -178,16 +178,16 @@ def _keep_together(nozzle: Any, stream: Any) -> bool:
     if not objects.is_local(stream):
         return False
     wanted = {collection for collection in nozzle.users_collection if _can_hold(collection)}
-    held = set(stream.users_collection)
+    wanted, held = wanted or {scene.collection}, set(stream.users_collection)
     left = {
         each for each in held - wanted if each.session_uid in _homes.get(nozzle.session_uid, ())
     }
     _homes[nozzle.session_uid] = {collection.session_uid for collection in wanted}
     for collection in wanted - held:
         collection.objects.link(stream)
-    for collection in filter(objects.is_local, left) if wanted else ():
+    for collection in filter(objects.is_local, left):
         collection.objects.unlink(stream)
-    return bool(wanted - held or (wanted and left))
+    return bool(wanted - held or left)
 
 
 def _can_hold(collection: Any) -> bool:
