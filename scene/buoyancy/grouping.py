@@ -33,7 +33,8 @@ class Body:
 
 def candidates(scene: Scene, selected: list[Object]) -> list[Object]:
     """An empty that is selected without any of the meshes under it stands for them all."""
-    found = dict.fromkeys(filter(_can_be_part, selected))
+    present = set(scene.objects)  # the solver's world can list a body that has left the scene
+    found = dict.fromkeys(obj for obj in selected if obj in present and _can_be_part(obj))
     if holders := {obj for obj in selected if obj.type in {"EMPTY", "ARMATURE"}}:
         holders -= {above for obj in found for above in parts.ancestors(obj)}
         below = (obj for obj in scene.objects if holders.intersection(parts.ancestors(obj)))

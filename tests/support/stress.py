@@ -120,8 +120,9 @@ class User:
         self.is_pushed = name in ("undo", "redo", "play", "jump")
         getattr(self, name)()
         s.update()
-        if timers.is_registered(handlers._tick) and not upkeep.is_following(s.scene()):
-            handlers._tick()  # as the interface would within a moment
+        if not upkeep.is_following(s.scene()):  # undo has brought back a scene
+            has_timer = timers.is_registered(handlers._tick)
+            handlers._tick() if has_timer else s.scene().frame_set(s.scene().frame_current)
         hide_own_constraints()
         if not self.is_pushed:
             bpy.ops.ed.undo_push()
