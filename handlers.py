@@ -163,6 +163,8 @@ def _after_undo(*_: Any) -> None:
     runtime.forget_after_undo()
     if undo.finish():
         refresh(bpy.context)  # as after a load, no edit is announced
+    elif roster.file_has_effects():
+        _set_running(True)  # nor is one if they came back with a whole scene
 
 
 @persistent

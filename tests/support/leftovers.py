@@ -56,6 +56,22 @@ def undo_with_constraints_in_the_scene():
     s.play(4)
 
 
+def undo_the_deletion_of_the_only_scene_with_effects():
+    s.reset()
+    bpy.ops.scene.new(type="EMPTY")
+    a_floater()
+    s.update()
+    for _ in range(2):
+        bpy.ops.ed.undo_push()
+    bpy.ops.scene.delete()
+    s.empty()
+    s.update()
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    s.play(24)
+    assert s.position(bpy.data.objects["Slab"])[2] > -0.5
+
+
 if __name__ == "__main__":
     faulthandler.enable()
     waterworks.register()
@@ -64,5 +80,6 @@ if __name__ == "__main__":
         print(name, kind, next_frame, flush=True)
         run(*ENDINGS[name], kind, next_frame)
     undo_with_constraints_in_the_scene()
+    undo_the_deletion_of_the_only_scene_with_effects()
     s.reset()
     print("Survived")
