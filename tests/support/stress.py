@@ -25,7 +25,7 @@ from waterworks.properties.presets import PRESETS
 from waterworks.scene import advice, upkeep
 from waterworks.scene.buoyancy import collision, motors, simulation, solver
 from waterworks.scene.jet import playback
-from waterworks.scene.roster import file_has_effects
+from waterworks.scene.roster import file_has_effects, roster
 
 FIRST_FORMAT = Path(__file__).parents[1] / "released" / "format-1.blend"
 FRAMES = 16
@@ -94,6 +94,12 @@ def has_bodies_astray():
 def is_unguarded():
     """Blender can crash on a user's constraints, and Waterworks leaves a file without it alone."""
     return not file_has_effects() and any(obj.rigid_body_constraint for obj in bpy.data.objects)
+
+
+def survives_undo():
+    """With several worlds, Blender's undo can leave a freed body in a scene that has no effect."""
+    worlds = sum(bool(scene.rigidbody_world) for scene in bpy.data.scenes)
+    return not is_unguarded() and (worlds < 2 or bool(roster(s.scene()).effects))
 
 
 class User:
@@ -304,11 +310,11 @@ class User:
         self.press(ww.free_bake)
 
     def undo(self):
-        if not is_unguarded():
+        if survives_undo():
             self.press(bpy.ops.ed.undo)
 
     def redo(self):
-        if not is_unguarded():
+        if survives_undo():
             self.press(bpy.ops.ed.redo)
 
     def save(self):
