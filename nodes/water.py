@@ -1,8 +1,8 @@
-"""The surface of physics/buoyancy/waves.py, as a mesh."""
+"""The surface of physics/water/waves.py, as a mesh."""
 
 from typing import Any
 
-from ..physics.buoyancy.waves import COMPONENTS
+from ..physics.water.waves import COMPONENTS
 from .builder import Tree, Value
 from .groups import geometry_group
 from .timeline import Row

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..physics.arrays import Array, length, mix, transform, unit
-from ..physics.buoyancy.waves import WaveSurface
 from ..physics.jet.tracing import Hits
+from ..physics.water.waves import WaveSurface
 from .meshes import Geometry
 from .stage import Collider
 

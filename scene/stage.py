@@ -11,8 +11,8 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ..physics.arrays import Array
-from ..physics.buoyancy.waves import WaveSurface
 from ..physics.jet.packets import SOLID, WATER
+from ..physics.water.waves import WaveSurface
 from ..properties.effects import HELPERS, Kind, kind_of
 from . import animation, tangibility, units, visibility
 from .buoyancy import water

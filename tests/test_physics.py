@@ -10,15 +10,15 @@ from scipy.spatial import ConvexHull
 
 from waterworks.physics.buoyancy import rotations
 from waterworks.physics.buoyancy.dynamics import Bodies, advance
-from waterworks.physics.buoyancy.fleet import Fleet, displace, immerse
 from waterworks.physics.buoyancy.hull import build_hull
-from waterworks.physics.buoyancy.water import Flow
+from waterworks.physics.buoyancy.hull_batch import HullBatch, displace, immerse
 from waterworks.physics.hashing import random_vector
 from waterworks.physics.jet import shape, tracing
 from waterworks.physics.jet.arc import along_arc, fit_drag
 from waterworks.physics.jet.emitter import JetSettings, Nozzle, emit
 from waterworks.physics.jet.packets import SOLID, Pool, empty_packets
 from waterworks.physics.timeline import integral
+from waterworks.physics.water.flow import Flow
 
 GRAVITY = (0, 0, -9.81)
 seeds = st.integers(0, 10_000)
@@ -42,9 +42,9 @@ class Calm:
         return Flow(zero[0].copy(), zero[0], zero, zero, zero[0] + 1000, zero[:2])
 
 
-def displaced(fleet, position, rotation):
-    flow = fleet.sample([Calm()], position, rotation)
-    return displace(fleet, immerse(fleet, flow.height, position, rotation), flow.density)
+def displaced(batch, position, rotation):
+    flow = batch.sample([Calm()], position, rotation)
+    return displace(batch, immerse(batch, flow.height, position, rotation), flow.density)
 
 
 @given(seeds, st.sampled_from([0.01, 1, 150]), vectors(3), st.floats(-0.1, 0.1))
@@ -56,7 +56,7 @@ def test_a_hull_displaces_its_true_volume_at_any_pose(seed, size, turn, level):
     under, over = points[points[:, 2] < 0][:, None], points[points[:, 2] >= 0][None]
     cuts = under + (over - under) * (under[..., 2:] / (under - over)[..., 2:])
     wet = ConvexHull(np.vstack([under[:, 0], cuts.reshape(-1, 3)])).volume
-    found = displaced(Fleet([hull]), position, rotation).mass[0] / 1000
+    found = displaced(HullBatch([hull]), position, rotation).mass[0] / 1000
     assert found == approx(wet, abs=0.01 * oracle.volume)
 
 
@@ -66,7 +66,7 @@ def test_a_hull_displaces_its_true_volume_at_any_pose(seed, size, turn, level):
 )  # fmt: skip
 def test_a_body_never_gains_energy_in_calm_water(seed, size, density, fps, turn):
     hull, _ = convex(seed, size)
-    fleet, mass = Fleet([hull]), np.array([density * hull.volume])
+    batch, mass = HullBatch([hull]), np.array([density * hull.volume])
     extent = np.ptp(hull.bounds, axis=0) ** 2
     inertia = mass[:, None] * (extent.sum() - extent) / 12
     bodies = Bodies(mass, inertia, np.zeros((1, 3)), np.array([GRAVITY]), np.ones(1))
@@ -74,15 +74,15 @@ def test_a_body_never_gains_energy_in_calm_water(seed, size, density, fps, turn)
     velocity = none = np.zeros((1, 6))
     for frame in range(60):
         pose, first = (position, rotation), np.array([frame == 0])
-        flow = fleet.sample([Calm()], *pose)
-        moved = advance(fleet, bodies, flow, pose, velocity, none, none, first, 1 / fps)
+        flow = batch.sample([Calm()], *pose)
+        moved = advance(batch, bodies, flow, pose, velocity, none, none, first, 1 / fps)
         velocity, stride = moved.velocity, moved.mean_velocity / fps
         position, rotation = position + stride[:, :3], rotation @ rotations.exp(stride[:, 3:])
         kinetic = (bodies.masses * (stride * fps) ** 2).sum() / 2
         assert kinetic / 9.81 + mass[0] * position[0, 2] <= mass[0] * size
         if size < 1:  # a cork can fall its own height within a step, and be buried for that step
             continue
-        water = displaced(fleet, position, rotation)
+        water = displaced(batch, position, rotation)
         # Lifting the displaced water to the surface took this work.
         lifted = -(water.mass[0] * position[0, 2] + rotation[0, 2] @ water.moment[0])
         assert mass[0] * position[0, 2] + lifted <= mass[0] * size

@@ -69,7 +69,7 @@ def _floater(scene: Any, obj: Any) -> Lines:
         return []
     hull, displaced = survey.shape.hull, survey.displaced
     pose = np.column_stack([survey.pose[1][0], survey.pose[0][0]])
-    centres, size = transform(pose, hull.voxels.centre), survey.fleet.size[0]
+    centres, size = transform(pose, hull.voxels.centre), survey.batch.size[0]
     fullness = np.cbrt(hull.voxels.measure / hull.voxel_size.prod())[:, None, None, None]
     boxes = centres[:, None, None] + (0.42 * _CUBE * hull.voxel_size) @ pose[:, :3].T * fullness
     lift = displaced.voxel_mass[0] / (displaced.voxel_mass.max() + 1e-30)

@@ -1,1 +1,1 @@
-"""Floating bodies: hulls, water surfaces, and the motion of one in the other."""
+"""Floating bodies: hulls, and their motion in water."""

@@ -12,9 +12,18 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array, beside, clamp, cross, length
+from ..water.flow import Flow
 from . import rotations
-from .fleet import Fleet, Immersion, displace, gather, immerse, static_load, stiffness, weigh
-from .water import Flow
+from .hull_batch import (
+    HullBatch,
+    Immersion,
+    displace,
+    gather,
+    immerse,
+    static_load,
+    stiffness,
+    weigh,
+)
 
 _STEPS_A_SECOND = 48
 # Pressure on a panel, windward or leeward, over ρ·v². A plate then has a drag coefficient of 1.1.
@@ -57,7 +66,7 @@ def steps_in(frame_time: float) -> int:
 
 
 def advance(
-    fleet: Fleet,
+    batch: HullBatch,
     bodies: Bodies,
     flow: Flow,
     pose: tuple[Array, Array],
@@ -75,21 +84,21 @@ def advance(
     position, rotation = pose
     steps = steps_in(frame_time)
     step = frame_time / steps
-    water = _LocalWater(fleet, bodies, flow, rotation)
+    water = _LocalWater(batch, bodies, flow, rotation)
     travelled = np.zeros_like(velocity)
-    is_wet = np.zeros(len(fleet), bool)
+    is_wet = np.zeros(len(batch), bool)
     for index in range(steps):
         height = flow.height + flow.climb * np.float32((index - (steps - 1) / 2) * step)
-        immersion = immerse(fleet, height, position, rotation)
-        touches = immersion.wet[:, fleet.panels].any(axis=1)
+        immersion = immerse(batch, height, position, rotation)
+        touches = immersion.wet[:, batch.panels].any(axis=1)
         is_wet |= touches
         # A body at rest has no half step behind it, and the solver starts it half a frame early.
         duration = np.where(from_rest & (index == 0), (frame_time + step) / 2, step)[:, None]
         outside = duration * acceleration + (impulse if index == 0 else 0)
-        velocity = _kick(fleet, bodies, water, immersion, rotation, velocity, outside, duration)
+        velocity = _kick(batch, bodies, water, immersion, rotation, velocity, outside, duration)
         move = velocity * step
         if not touches.all():
-            move[:, 2] += _held_at_entry(fleet, bodies, water, immersion, move[:, 2], step)
+            move[:, 2] += _held_at_entry(batch, bodies, water, immersion, move[:, 2], step)
         travelled += move
         position = position + move[:, :3]
         if index + 1 < steps:
@@ -105,24 +114,24 @@ def spin_acceleration(inertia: Array, spin: Array) -> Array:
 class _LocalWater:
     """What holds for the whole frame, in the body's axes."""
 
-    def __init__(self, fleet: Fleet, bodies: Bodies, flow: Flow, rotation: Array) -> None:
-        panels = fleet.panels
-        normals = rotation.astype(np.float32) @ fleet.levers[:, :3]
+    def __init__(self, batch: HullBatch, bodies: Bodies, flow: Flow, rotation: Array) -> None:
+        panels = batch.panels
+        normals = rotation.astype(np.float32) @ batch.levers[:, :3]
         self.gravity = float(length(bodies.gravity).max())
         self.density = flow.density
         self.climb = flow.climb[:, panels]
         self.velocity = flow.velocity[:, :, panels].transpose(1, 0, 2)  # in world axes
-        self.voxel_acceleration = flow.acceleration[:, :, fleet.voxels].transpose(1, 2, 0)
+        self.voxel_acceleration = flow.acceleration[:, :, batch.voxels].transpose(1, 2, 0)
         self.speed = np.einsum("bip,bip->bp", normals, self.velocity)
         self.acceleration = np.einsum("bip,ibp->bp", normals, flow.acceleration[:, :, panels])
-        column = fleet.area * flow.density[:, panels]
-        self.added_mass = column * fleet.entrained
+        column = batch.area * flow.density[:, panels]
+        self.added_mass = column * batch.entrained
         self.resistance = column * bodies.drag.astype(np.float32)[:, None]
-        self.wave_speed = _WAVE_DAMPING * np.sqrt(self.gravity * fleet.entrained)
+        self.wave_speed = _WAVE_DAMPING * np.sqrt(self.gravity * batch.entrained)
 
 
 def _kick(
-    fleet: Fleet,
+    batch: HullBatch,
     bodies: Bodies,
     water: _LocalWater,
     immersion: Immersion,
@@ -134,11 +143,11 @@ def _kick(
     """Solves (M + added mass + h·damping + β·h²·K)·Δu = h·load for the change of velocity."""
     own = _in_body_axes(rotation, velocity)
     masses = bodies.masses
-    displaced = displace(fleet, immersion, water.density)
+    displaced = displace(batch, immersion, water.density)
     gravity = rotations.to_body(rotation, bodies.gravity)
     load = static_load(displaced, bodies.mass, bodies.centre, gravity)
     # The waves' pressure pushes the hull as it would the water in its place (Froude-Krylov).
-    pushed = (fleet.points[:, :, fleet.voxels] * displaced.voxel_mass[:, None]) @ (
+    pushed = (batch.points[:, :, batch.voxels] * displaced.voxel_mass[:, None]) @ (
         water.voxel_acceleration
     )
     pushed = pushed @ rotation
@@ -146,15 +155,15 @@ def _kick(
     load[:, 3:] += cross(bodies.inertia * own[:, 3:], own[:, 3:])
     momentum = duration * load + masses * _in_body_axes(rotation, outside)
 
-    matrix, from_panels = _panel_terms(fleet, water, immersion, own, duration)
-    friction, slip = _skin_friction(fleet, water, immersion, rotation, own)
+    matrix, from_panels = _panel_terms(batch, water, immersion, own, duration)
+    friction, slip = _skin_friction(batch, water, immersion, rotation, own)
     diagonal = _diagonals(matrix)
     diagonal += masses + duration * friction
     momentum += from_panels - duration * friction * slip
 
     # β = 1/12 gives a resolved oscillation its true period (Numerov). One too quick for the
     # step gets β = 1 and damping to match, which brings it to rest on the surface at once.
-    spring = stiffness(fleet, displaced, immersion.up, water.gravity) * duration[:, :, None] ** 2
+    spring = stiffness(batch, displaced, immersion.up, water.gravity) * duration[:, :, None] ** 2
     quickness = (_diagonals(spring) / diagonal).sum(axis=1)
     stiff = (quickness**3 / (quickness**3 + 8))[:, None]
     matrix += (1 + 11 * stiff[:, :, None]) / 12 * spring
@@ -165,59 +174,64 @@ def _kick(
 
 
 def _panel_terms(
-    fleet: Fleet, water: _LocalWater, immersion: Immersion, own: Array, duration: Array
+    batch: HullBatch, water: _LocalWater, immersion: Immersion, own: Array, duration: Array
 ) -> tuple[Array, Array]:
     """The skin's share of the kick's matrix (n, 6, 6) and of its momentum (n, 6)."""
-    panels = fleet.panels
+    panels = batch.panels
     step = duration.astype(np.float32)
     wet, depth = immersion.wet[:, panels], immersion.depth[:, panels]
-    slip = weigh(own, fleet.levers) - water.speed
+    slip = weigh(own, batch.levers) - water.speed
 
     # Water that a panel has only just met starts from rest: the slap of entry (von Kármán 1929).
     up = immersion.up
     tipping = (rotations.skew(up) @ own[:, 3:, None])[:, :, 0]
     rising = beside((own[:, :3] * up).sum(axis=1, keepdims=True), tipping)
-    sinking = water.climb - weigh(rising, fleet.points[:, :, panels])
+    sinking = water.climb - weigh(rising, batch.points[:, :, panels])
     was_wet = clamp((depth - step * sinking) / immersion.thickness[:, panels] + 0.5, 0, wet)
 
     # A panel makes waves only while it is near the surface.
-    nearness = np.exp(clamp(depth / fleet.entrained, 0, 60) * np.float32(-0.5))
+    nearness = np.exp(clamp(depth / batch.entrained, 0, 60) * np.float32(-0.5))
     resisted = water.resistance * wet * (_PRESSURE_DRAG * abs(slip) + water.wave_speed * nearness)
     carried = water.added_mass * was_wet
     braking = water.added_mass * wet - carried + step * resisted
-    levers = fleet.levers.astype(np.float64)
+    levers = batch.levers.astype(np.float64)
     matrix = (levers * (carried + braking)[:, None]) @ levers.transpose(0, 2, 1)
     return matrix, gather(levers, step * carried * water.acceleration - braking * slip)
 
 
 def _skin_friction(
-    fleet: Fleet, water: _LocalWater, immersion: Immersion, rotation: Array, own: Array
+    batch: HullBatch, water: _LocalWater, immersion: Immersion, rotation: Array, own: Array
 ) -> tuple[Array, Array]:
     """The shear's damping for each axis (n, 6), and the velocity through the water (n, 6)."""
-    wet = immersion.wet[:, fleet.panels]
-    wetted = fleet.area * wet
+    wet = immersion.wet[:, batch.panels]
+    wetted = batch.area * wet
     stream = gather(water.velocity, wetted) / (wetted.sum(axis=1, keepdims=True) + 1e-30)
     slip = own.copy()
     slip[:, :3] -= rotations.to_body(rotation, stream)
-    speed = length(slip[:, :3]) + length(slip[:, 3:]) * fleet.size / 2
-    sums = gather(fleet.points[:, :, fleet.panels] ** 2, water.resistance * wet)
+    speed = length(slip[:, :3]) + length(slip[:, 3:]) * batch.size / 2
+    sums = gather(batch.points[:, :, batch.panels] ** 2, water.resistance * wet)
     return sums @ _TO_REACH * (_VISCOUS_SPEED + _SKIN_FRICTION * speed)[:, None], slip
 
 
 def _held_at_entry(
-    fleet: Fleet, bodies: Bodies, water: _LocalWater, immersion: Immersion, rise: Array, step: float
+    batch: HullBatch,
+    bodies: Bodies,
+    water: _LocalWater,
+    immersion: Immersion,
+    rise: Array,
+    step: float,
 ) -> Array:
     """How much of this step's fall the water takes from a body that is about to enter it.
 
     A whole step at full speed would bury a light body deeper than its energy could take it.
     """
-    panels = fleet.panels
+    panels = batch.panels
     clear = -immersion.depth[:, panels] - immersion.thickness[:, panels] / 2
     gap = (clear - water.climb * np.float32(step)).min(axis=1)
-    plunge = np.maximum(-rise - gap - 2 * fleet.thinnest[:, 0], 0) * (clear.min(axis=1) > 0)
+    plunge = np.maximum(-rise - gap - 2 * batch.thinnest[:, 0], 0) * (clear.min(axis=1) > 0)
     if not plunge.any():
         return plunge
-    facing_down = np.minimum(weigh(immersion.up, fleet.levers[:, :3]), 0) ** 2
+    facing_down = np.minimum(weigh(immersion.up, batch.levers[:, :3]), 0) ** 2
     added = (water.added_mass * facing_down).sum(axis=1)
     return np.minimum(plunge, np.maximum(-rise, 0)) * added / (added + bodies.mass)
 

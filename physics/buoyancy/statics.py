@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Array, cross, dot, length
+from ..water.flow import NO_WATER, Flow, Water
 from . import rotations
-from .fleet import Displacement, Fleet, displace, immerse
 from .hull import Hull
-from .water import NO_WATER, Flow, Water
+from .hull_batch import Displacement, HullBatch, displace, immerse
 
 _TEST_HEEL = np.radians(0.5)
 _SETTLE_STEPS = 200
@@ -20,7 +20,7 @@ _NOISE = 0.002  # of the beam, in the height of the centre of mass over that of 
 
 
 def settle(
-    fleet: Fleet,
+    batch: HullBatch,
     mass: Array,
     centre: Array,
     waters: Sequence[Water],
@@ -29,11 +29,11 @@ def settle(
 ) -> tuple[Array, Array, Array]:
     """The nearest stable pose of each body, and whether it floats at all."""
     # A nudge tips a body off a pose that is balanced but unstable, such as a level cube's.
-    rotation = rotations.exp(np.tile([0.02, 0.013, 0], (len(fleet), 1))) @ rotation
-    pace, last = np.full(len(fleet), 0.02), np.zeros((len(fleet), 3))
+    rotation = rotations.exp(np.tile([0.02, 0.013, 0], (len(batch), 1))) @ rotation
+    pace, last = np.full(len(batch), 0.02), np.zeros((len(batch), 3))
     for _ in range(_SETTLE_STEPS):
-        flow = fleet.sample(waters, position, rotation)
-        position, displaced = _at_weight(fleet, flow, mass, position, rotation)
+        flow = batch.sample(waters, position, rotation)
+        position, displaced = _at_weight(batch, flow, mass, position, rotation)
         arm = _righting_arm(displaced, centre, rotation)
         # Turn the way that the water does, with longer steps until one overshoots.
         pace = np.minimum(np.where((arm * last).sum(axis=1) < 0, pace / 2, pace * 1.2), 0.1)
@@ -45,14 +45,14 @@ def settle(
 
 
 def metacentric_height(
-    fleet: Fleet, flow: Flow, centre: Array, position: Array, rotation: Array
+    batch: HullBatch, flow: Flow, centre: Array, position: Array, rotation: Array
 ) -> Array:
     """GM about the weakest axis, by an inclining test at the present displacement."""
-    mass = displace(fleet, immerse(fleet, flow.height, position, rotation), flow.density).mass
+    mass = displace(batch, immerse(batch, flow.height, position, rotation), flow.density).mass
 
     def arm(heel: Array) -> Array:
         heeled = rotations.exp(heel[None]) @ rotation
-        _, displaced = _at_weight(fleet, flow, mass, position, heeled)
+        _, displaced = _at_weight(batch, flow, mass, position, heeled)
         return _righting_arm(displaced, centre, heeled)[:, :2]
 
     slopes = np.stack([arm(-heel) - arm(heel) for heel in _TEST_HEEL * np.eye(3)[:2]], axis=1)
@@ -60,26 +60,28 @@ def metacentric_height(
 
 
 def steady_centre(
-    fleet: Fleet, flow: Flow, height: float, position: Array, rotation: Array
+    batch: HullBatch, flow: Flow, height: float, position: Array, rotation: Array
 ) -> Array:
     """The centre of mass (3,) at which one body rests stable as it is, in the body's axes.
 
     It is in line with the centre of buoyancy, and no more than `height` up the vertical.
     """
-    displaced = displace(fleet, immerse(fleet, flow.height, position, rotation), flow.density)
+    displaced = displace(batch, immerse(batch, flow.height, position, rotation), flow.density)
     up, buoyancy = rotation[0, 2], displaced.moment[0] / displaced.mass[0]
     centre = buoyancy + up * (height - buoyancy @ up)
-    wanted = _STEADY * _beam(fleet.hulls[0], up)
-    lacking = wanted - metacentric_height(fleet, flow, centre[None], position, rotation)[0]
+    wanted = _STEADY * _beam(batch.hulls[0], up)
+    lacking = wanted - metacentric_height(batch, flow, centre[None], position, rotation)[0]
     return centre - up * max(lacking, 0)
 
 
-def afloat(hull: Hull, mass: float, density: float, rotation: Array) -> tuple[Fleet, Flow, Array]:
+def afloat(
+    hull: Hull, mass: float, density: float, rotation: Array
+) -> tuple[HullBatch, Flow, Array]:
     """A copy of a hull at each rotation (n, 3, 3) in endless calm water, and its position there."""
-    fleet, position = Fleet([hull] * len(rotation)), np.zeros((len(rotation), 3))
-    flow = fleet.sample([], position, rotation)
+    batch, position = HullBatch([hull] * len(rotation)), np.zeros((len(rotation), 3))
+    flow = batch.sample([], position, rotation)
     flow = flow._replace(height=0 * flow.climb, density=flow.density + np.float32(density))
-    return fleet, flow, _at_weight(fleet, flow, np.full(len(fleet), mass), position, rotation)[0]
+    return batch, flow, _at_weight(batch, flow, np.full(len(batch), mass), position, rotation)[0]
 
 
 def will_capsize(hull: Hull, mass: float, centre: Array, density: float, rotation: Array) -> bool:
@@ -89,8 +91,8 @@ def will_capsize(hull: Hull, mass: float, centre: Array, density: float, rotatio
     axes = np.column_stack([np.cos(_TRIAL_HEADINGS), np.sin(_TRIAL_HEADINGS), 0 * _TRIAL_HEADINGS])
     turns = np.vstack([np.zeros(3), (axes[:, None] * _TRIAL_HEELS[:, None]).reshape(-1, 3)])
     heeled = rotations.exp(turns) @ rotation
-    fleet, flow, position = afloat(hull, mass, density, heeled)
-    displaced = displace(fleet, immerse(fleet, flow.height, position, heeled), flow.density)
+    batch, flow, position = afloat(hull, mass, density, heeled)
+    displaced = displace(batch, immerse(batch, flow.height, position, heeled), flow.density)
     energy = dot(heeled[:, 2], centre - displaced.moment / (displaced.mass[:, None] + 1e-30))
     lost = energy[0] - energy[1:].reshape(len(axes), -1)
     keeps_falling = (np.diff(lost, prepend=0) > 0).all(axis=1)
@@ -109,21 +111,21 @@ def _righting_arm(displaced: Displacement, centre: Array, rotation: Array) -> Ar
 
 
 def _at_weight(
-    fleet: Fleet, flow: Flow, mass: Array, position: Array, rotation: Array
+    batch: HullBatch, flow: Flow, mass: Array, position: Array, rotation: Array
 ) -> tuple[Array, Displacement]:
     """Raises or lowers each body until it displaces `mass`: Newton's method, kept in a bracket."""
-    immersion = immerse(fleet, flow.height, position, rotation)
+    immersion = immerse(batch, flow.height, position, rotation)
     present = flow.height > NO_WATER
-    reach = fleet.size * present.any(axis=1)
+    reach = batch.size * present.any(axis=1)
     low = np.where(present, immersion.depth, np.inf).min(axis=1) - reach
     high = np.where(present, immersion.depth, -np.inf).max(axis=1) + reach
     low, high = np.nan_to_num([low, high], posinf=0, neginf=0).astype(np.float64)
     lift = np.clip(0, low, high)
     for _ in range(40):
         lifted = position + lift[:, None] * [0, 0, 1]
-        displaced = displace(fleet, immerse(fleet, flow.height, lifted, rotation), flow.density)
+        displaced = displace(batch, immerse(batch, flow.height, lifted, rotation), flow.density)
         excess = displaced.mass - mass
-        if ((abs(excess) <= 1e-5 * mass) | (high - low <= 1e-6 * fleet.size)).all():
+        if ((abs(excess) <= 1e-5 * mass) | (high - low <= 1e-6 * batch.size)).all():
             break
         low, high = np.where(excess > 0, lift, low), np.where(excess > 0, high, lift)
         newton = lift + excess / (displaced.waterplane.sum(axis=1) + 1e-30)

@@ -11,9 +11,9 @@ from mathutils import Matrix
 
 from ...physics.arrays import Array
 from ...physics.buoyancy import statics
-from ...physics.buoyancy.fleet import Displacement, Fleet, Immersion, displace, immerse
-from ...physics.buoyancy.water import NO_WATER, Flow
+from ...physics.buoyancy.hull_batch import Displacement, HullBatch, Immersion, displace, immerse
 from ...physics.errors import Refusal, quoted
+from ...physics.water.flow import NO_WATER, Flow
 from ...properties.effects import Kind, kind_of
 from .. import animation, objects, units
 from . import hulls, solver, water
@@ -32,21 +32,21 @@ class Survey:
         return solver.split_poses([self.obj.matrix_world])
 
     @cached_property
-    def fleet(self) -> Fleet:
-        return Fleet([self.shape.hull])
+    def batch(self) -> HullBatch:
+        return HullBatch([self.shape.hull])
 
     @cached_property
     def flow(self) -> Flow:
         waters = water.surfaces(self.scene, units.current_frame(self.scene))
-        return self.fleet.sample(waters, *self.pose)
+        return self.batch.sample(waters, *self.pose)
 
     @cached_property
     def immersion(self) -> Immersion:
-        return immerse(self.fleet, self.flow.height, *self.pose)
+        return immerse(self.batch, self.flow.height, *self.pose)
 
     @cached_property
     def displaced(self) -> Displacement:
-        return displace(self.fleet, self.immersion, self.flow.density)
+        return displace(self.batch, self.immersion, self.flow.density)
 
     @property
     def volume(self) -> float:
@@ -58,8 +58,8 @@ class Survey:
 
     @property
     def submerged(self) -> float:
-        wet = self.immersion.wet[0, self.fleet.voxels]
-        return float(wet @ self.fleet.volume[0] / self.shape.hull.displacement)
+        wet = self.immersion.wet[0, self.batch.voxels]
+        return float(wet @ self.batch.volume[0] / self.shape.hull.displacement)
 
     @property
     def draft(self) -> float:
@@ -71,7 +71,7 @@ class Survey:
     @property
     def metacentric_height(self) -> float:
         centre = hulls.centre_of_mass(self.obj, self.shape)[None]
-        return float(statics.metacentric_height(self.fleet, self.flow, centre, *self.pose)[0])
+        return float(statics.metacentric_height(self.batch, self.flow, centre, *self.pose)[0])
 
 
 def survey(scene: Any, obj: Any) -> Survey | None:
@@ -108,8 +108,8 @@ def _settle(scene: Scene, floaters: list[Object], shapes: list[hulls.Shape]) -> 
     mass = np.array([hulls.mass_of(*pair) for pair in pairs])
     centre = np.array([hulls.centre_of_mass(*pair) for pair in pairs])
     pose = solver.split_poses([obj.matrix_world for obj in floaters])
-    fleet, waters = Fleet([s.hull for s in shapes]), water.surfaces(scene, scene.frame_current)
-    position, rotation, floats = statics.settle(fleet, mass, centre, waters, *pose)
+    batch, waters = HullBatch([s.hull for s in shapes]), water.surfaces(scene, scene.frame_current)
+    position, rotation, floats = statics.settle(batch, mass, centre, waters, *pose)
     sunk = [floaters[row].name for row in np.flatnonzero(~floats)]
     message = f"{quoted(sunk)} cannot settle: too heavy to float, or not over any water"
     if not floats.any():

@@ -9,7 +9,7 @@ from mathutils import Vector
 
 from ...physics.arrays import Array, unit
 from ...physics.buoyancy import statics
-from ...physics.buoyancy.fleet import Fleet, displace, immerse
+from ...physics.buoyancy.hull_batch import HullBatch, displace, immerse
 from ...physics.errors import Refusal
 from ...properties.effects import HELPERS, Kind, effect, kind_of
 from .. import animation, objects
@@ -89,17 +89,17 @@ def tangled_with(scene: Scene, obj: Object) -> list[Object]:
 
 def _balance(scene: Scene, obj: Object, shape: hulls.Shape) -> Balance:
     hull, (position, rotation) = shape.hull, solver.split_poses([obj.matrix_world])
-    fleet = Fleet([hull])
-    flow = fleet.sample(water.calm_surfaces(scene), position, rotation)
-    immersion = immerse(fleet, flow.height, position, rotation)
-    mass = float(displace(fleet, immersion, flow.density).mass[0])
+    batch = HullBatch([hull])
+    flow = batch.sample(water.calm_surfaces(scene), position, rotation)
+    immersion = immerse(batch, flow.height, position, rotation)
+    mass = float(displace(batch, immersion, flow.density).mass[0])
     density = _water_density(scene)
     if mass < _BARELY_WET * density * hull.displacement:
         mass = hulls.mass_of(obj, shape) if kind_of(obj) == Kind.FLOATER else np.inf
         if mass >= density * hull.displacement:
             raise Refusal(f'"{obj.name}" is not in any water. Lower it to its waterline first')
-        fleet, flow, position = statics.afloat(hull, mass, density, rotation)  # it keeps its mass
-    centre = statics.steady_centre(fleet, flow, hull.centroid @ rotation[0, 2], position, rotation)
+        batch, flow, position = statics.afloat(hull, mass, density, rotation)  # it keeps its mass
+    centre = statics.steady_centre(batch, flow, hull.centroid @ rotation[0, 2], position, rotation)
     return Balance(mass, rotation[0] @ (centre - hull.centroid))
 
 

@@ -14,11 +14,11 @@ from ... import compat
 from ...physics.arrays import Array
 from ...physics.buoyancy import rotations
 from ...physics.buoyancy.dynamics import Bodies
-from ...physics.buoyancy.flotilla import Flotilla
-from ...physics.buoyancy.steering import Track, observe, steer
-from ...physics.buoyancy.water import Water, sped_up
+from ...physics.buoyancy.hull_set import HullSet
+from ...physics.buoyancy.tracking import Track, observe, plan_step
 from ...physics.jet import push
 from ...physics.jet.packets import join
+from ...physics.water.flow import Water, sped_up
 from ...properties.effects import Kind, effect
 from .. import animation, units
 from ..jet import playback
@@ -49,7 +49,7 @@ class _Crew:
         self.floaters, self.shapes = list(shapes), list(shapes.values())
         self.key = self.uids, len(shapes)
         self.rig = rig.Rig(scene, self.objects)
-        self.flotilla = Flotilla([shape.hull for shape in self.shapes]) if shapes else None
+        self.hull_set = HullSet([shape.hull for shape in self.shapes]) if shapes else None
         self.solver_mass = np.array([obj.rigid_body.mass for obj in self.objects])
         self.inertia, self.first_inertia = (
             np.array([_solver_inertia(obj, shape, scale(shape)) for obj, shape in shapes.items()])
@@ -182,7 +182,7 @@ def before_frame(scene: Any, depsgraph: Any) -> None:
     last = run.frames[frame - 1]
     load = _jet_loads(scene, crew, last)
     with rig.quietly():
-        if crew.flotilla:
+        if crew.hull_set:
             run.expected = frame, _float(scene, depsgraph, crew, last.track, load, first_step)
         crew.rig.push(last.rotation, load[:, :3], load[:, 3:])
 
@@ -268,7 +268,7 @@ def _float(
     scene: Any, depsgraph: Any, crew: _Crew, track: Track, load: Array, first_step: bool
 ) -> Track:
     """Replaces the floaters' rows of `load` with what the solver is to be given."""
-    assert crew.flotilla
+    assert crew.hull_set
     count, clock = len(crew.floaters), solver.clock(scene)
     if not first_step:
         _hand_over_masses(scene, depsgraph, crew)
@@ -280,8 +280,8 @@ def _float(
     frame = scene.frame_current - 1 + clock.sample_time / clock.frame_time
     speed = scene.rigidbody_world.time_scale
     waters: list[Water] = [sped_up(each, 1 / speed) for each in water.surfaces(scene, frame)]
-    acceleration, expected = steer(
-        crew.flotilla, bodies, waters, track, load[:count] / bodies.masses, clock, solver_inertia
+    acceleration, expected = plan_step(
+        crew.hull_set, bodies, waters, track, load[:count] / bodies.masses, clock, solver_inertia
     )
     mass = crew.solver_mass[:count, None]
     load[:count, :3] = acceleration[:, :3] * mass

@@ -10,7 +10,7 @@ from bpy.types import Object, Scene
 from mathutils import Matrix
 
 from ...physics.arrays import Array, length
-from ...physics.buoyancy.steering import Clock
+from ...physics.buoyancy.tracking import Clock
 from ...physics.errors import Refusal
 from ...properties.effects import shot
 from .. import animation, objects, units

@@ -13,11 +13,11 @@ from ...nodes import stamps
 from ...nodes.materials import water_material
 from ...nodes.water import water_group
 from ...physics.arrays import transform
-from ...physics.buoyancy import waves
-from ...physics.buoyancy.mesh_water import HeightField, MeshWater
-from ...physics.buoyancy.water import Levelled, Water
 from ...physics.errors import Refusal
 from ...physics.timeline import Timeline
+from ...physics.water import waves
+from ...physics.water.flow import Levelled, Water
+from ...physics.water.mesh_water import HeightField, MeshWater
 from ...properties.effects import Kind, effect, kind_of, mark
 from .. import animation, objects, timelines, units
 from ..meshes import read_geometry, read_vertices

@@ -44,7 +44,10 @@ def _stamp_blocks(_: Iterable[Object]) -> None:
 
 
 # Each step takes the objects of the format that it is listed under, and leaves them in the next.
-STEPS: dict[int, Callable[[list[Object]], None]] = {1: _stamp_blocks}
+STEPS: dict[int, Callable[[list[Object]], None]] = {
+    1: _stamp_blocks,
+    2: lambda _: None,  # format 3 has other node groups, which `migrate` renews
+}
 
 
 def _run_steps(old: list[Object]) -> None:

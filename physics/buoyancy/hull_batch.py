@@ -10,16 +10,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, beside, cross
+from ..water.flow import Flow, Water, sample_waters
 from . import rotations
 from .hull import COLUMN, ROW, Hull
-from .water import Flow, Water, sample_waters
 
 _TO_MATRIX = np.array([[0, 3, 4], [3, 1, 5], [4, 5, 2]])
 _OFF_DIAGONAL_TWICE = np.where(ROW == COLUMN, 1, 2)
 _THINNEST = 1e-4  # of a hull's size: the depth over which a level panel turns wet
 
 
-class Fleet:
+class HullBatch:
     def __init__(self, hulls: Sequence[Hull]) -> None:
         self.hulls = hulls
         voxels = max(len(hull.voxels.measure) for hull in hulls)
@@ -76,12 +76,12 @@ class Immersion:
     wet: Array  # (bodies, pieces) share under water
 
 
-def immerse(fleet: Fleet, height: Array, position: Array, rotation: Array) -> Immersion:
+def immerse(batch: HullBatch, height: Array, position: Array, rotation: Array) -> Immersion:
     """Each piece is a slab with its true variance along the vertical: exact for a level box."""
     up = rotation[:, 2]
-    depth = height - weigh(beside(position[:, 2:], up), fleet.points)
-    variance = weigh(12 * _OFF_DIAGONAL_TWICE * up[:, ROW] * up[:, COLUMN], fleet.covariance)
-    thickness = np.sqrt(np.maximum(variance, fleet.thinnest**2, out=variance), out=variance)
+    depth = height - weigh(beside(position[:, 2:], up), batch.points)
+    variance = weigh(12 * _OFF_DIAGONAL_TWICE * up[:, ROW] * up[:, COLUMN], batch.covariance)
+    thickness = np.sqrt(np.maximum(variance, batch.thinnest**2, out=variance), out=variance)
     wet = depth / thickness
     wet += 0.5
     return Immersion(up, depth, thickness, np.clip(wet, 0, 1, out=wet))
@@ -97,12 +97,12 @@ class Displacement:
     waterplane: Array  # (bodies, voxels) mass gained for each metre of sinking
 
 
-def displace(fleet: Fleet, immersion: Immersion, density: Array) -> Displacement:
-    voxels = fleet.voxels
-    full = fleet.volume * density[:, voxels]
+def displace(batch: HullBatch, immersion: Immersion, density: Array) -> Displacement:
+    voxels = batch.voxels
+    full = batch.volume * density[:, voxels]
     wet, thickness = immersion.wet[:, voxels], immersion.thickness[:, voxels]
     voxel_mass = full * wet
-    totals = gather(fleet.points[:, :, voxels], voxel_mass)
+    totals = gather(batch.points[:, :, voxels], voxel_mass)
 
     # The wet part of a cut voxel lies off its centre. Without this shift, n voxels across would
     # lose 1/n² of the waterplane's inertia. Along the voxel's most upright axis the shift is a
@@ -110,11 +110,11 @@ def displace(fleet: Fleet, immersion: Immersion, density: Array) -> Displacement
     full /= thickness
     cut = np.clip(5.5 - 10 * abs(immersion.depth[:, voxels] / thickness), 0, 1)
     waterplane = full * cut
-    covariance = fleet.covariance[:, :, voxels]
+    covariance = batch.covariance[:, :, voxels]
     level = gather(covariance, waterplane)
     upright = 6 * gather(covariance, full * wet * (1 - wet))
     level, upright = (rotations.to_world(m[:, _TO_MATRIX], immersion.up) for m in (level, upright))
-    share = (immersion.up * fleet.voxel_size) ** 2
+    share = (immersion.up * batch.voxel_size) ** 2
     share /= share.sum(axis=1, keepdims=True)
     moment = totals[:, 1:] - level - share * (upright - level)
     return Displacement(voxel_mass, totals[:, 0], moment, waterplane)
@@ -126,11 +126,11 @@ def static_load(displaced: Displacement, mass: Array, centre: Array, gravity: Ar
     return beside((mass - displaced.mass)[:, None] * gravity, cross(moment, gravity))
 
 
-def stiffness(fleet: Fleet, displaced: Displacement, up: Array, gravity: float) -> Array:
+def stiffness(batch: HullBatch, displaced: Displacement, up: Array, gravity: float) -> Array:
     """(bodies, 6, 6): how fast the waterplane pushes back."""
-    points = fleet.points[:, :, fleet.voxels]
+    points = batch.points[:, :, batch.voxels]
     moments = (points * displaced.waterplane[:, None]) @ points.transpose(0, 2, 1)
-    sinking = np.zeros((len(fleet), 6, 4))
+    sinking = np.zeros((len(batch), 6, 4))
     sinking[:, :3, 0] = up
     sinking[:, 3:, 1:] = -rotations.skew(up)
     return gravity * sinking @ moments @ sinking.transpose(0, 2, 1)

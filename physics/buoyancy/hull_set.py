@@ -5,21 +5,24 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Array, length
-from .fleet import Fleet
 from .hull import Hull
+from .hull_batch import HullBatch
 
 _FEW_VOXELS = 1024  # hulls up to this share one batch; a finer one would pad all the others
 _ABOARD = 0.2  # share of its voxels that a body has in a hold before it counts as cargo
 
 
-class Flotilla:
+class HullSet:
     def __init__(self, hulls: Sequence[Hull]) -> None:
         self.hulls = hulls
         counts = np.array([len(hull.voxels.measure) for hull in hulls])
         classes = np.ceil(np.log2(np.maximum(counts / _FEW_VOXELS, 1)) / 2)
         batches = [np.flatnonzero(classes == size) for size in np.unique(classes)]
-        self.fleets: list[tuple[Array | slice, Fleet]] = [
-            (rows if len(batches) > 1 else slice(None), Fleet([hulls[i] for i in rows.tolist()]))
+        self.batches: list[tuple[Array | slice, HullBatch]] = [
+            (
+                rows if len(batches) > 1 else slice(None),
+                HullBatch([hulls[i] for i in rows.tolist()]),
+            )
             for rows in batches
         ]
         self._sizes = np.array([np.ptp(hull.bounds, axis=0).max() for hull in hulls])

@@ -1,4 +1,4 @@
-"""Steers Blender's rigid body solver along the motion that the water calls for.
+"""Makes Blender's rigid body solver track the motion that the water calls for.
 
 The solver takes one constant force a frame, and shows poses but no velocities. Its N steps of
 symplectic Euler give x' = x + v·dt + (1 − c)·a·dt², with c = (N − 1) / 2N. The point y = x + c·v·dt
@@ -16,10 +16,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Array, beside
+from ..water.flow import NO_WATER, Water
 from . import rotations
 from .dynamics import Advance, Bodies, advance, spin_acceleration, steps_in
-from .flotilla import Flotilla
-from .water import NO_WATER, Water
+from .hull_set import HullSet
 
 # The share of a miss that is taken to last. At 1 the observer settles in two frames, but takes
 # every knock for a steady push.
@@ -60,8 +60,8 @@ class Track:
         return cls(position, rotation, zero, zero, zero, zero, np.ones(len(position), bool))
 
 
-def steer(
-    flotilla: Flotilla,
+def plan_step(
+    hull_set: HullSet,
     bodies: Bodies,
     waters: Sequence[Water],
     track: Track,
@@ -78,14 +78,14 @@ def steer(
     pose = _moved(track.position, track.rotation, velocity * clock.lead)
     midway = _moved(*pose, track.velocity * (clock.sample_time - clock.lead))
     outside = track.outside + push
-    is_cargo = flotilla.cargo(track.position, track.rotation)
+    is_cargo = hull_set.cargo(track.position, track.rotation)
     moved = Advance(np.empty_like(velocity), np.empty_like(velocity), np.empty_like(is_cargo))
-    for rows, fleet in flotilla.fleets:
-        flow = fleet.sample(waters, midway[0][rows], midway[1][rows])
+    for rows, batch in hull_set.batches:
+        flow = batch.sample(waters, midway[0][rows], midway[1][rows])
         if is_cargo.any():
             flow.height[is_cargo[rows]] = NO_WATER
         part = advance(
-            fleet, bodies[rows], flow, (pose[0][rows], pose[1][rows]), track.velocity[rows],
+            batch, bodies[rows], flow, (pose[0][rows], pose[1][rows]), track.velocity[rows],
             track.impulse[rows], outside[rows], track.from_rest[rows], dt,
         )  # fmt: skip
         for name, values in vars(part).items():

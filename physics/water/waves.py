@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Array, saturate
 from ..hashing import random_vector
 from ..timeline import Timeline, integral, make_timeline
-from .water import NO_WATER, Flow
+from .flow import NO_WATER, Flow
 
 # Each component's wavelength, amplitude and heading, relative to the main wave and the spread.
 _LENGTHS = np.array([1, 1.37, 0.83, 0.66, 1.13, 0.52, 0.41, 0.31, 0.24, 0.18])

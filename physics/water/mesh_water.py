@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, expand
-from .water import NO_WATER, Flow
+from .flow import NO_WATER, Flow
 
 _BINS_ACROSS = 256
 

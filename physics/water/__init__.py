@@ -1,0 +1,1 @@
+"""Water surfaces, and what bodies and jets ask of them."""
