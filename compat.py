@@ -5,9 +5,10 @@ import atexit
 import sys
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import bpy
+from bpy.types import ID, AnimData, FCurve, Material, NlaStrip, Node, NodesModifier
 
 GREASE_PENCIL_TYPES = ("GPENCIL", "GREASEPENCIL")  # from 4.3, a load turns one into the other
 _MAIN_THREAD = _thread.get_ident()  # Blender imports add-ons on it
@@ -24,65 +25,65 @@ def is_main_thread() -> bool:
     return _thread.get_ident() == _MAIN_THREAD
 
 
-def fcurve_collections(user: Any) -> list[Any]:
+def fcurve_collections(user: AnimData | NlaStrip | None) -> list[Any]:
     """The collections of F-curves that animation data, or an NLA strip, takes from its action."""
     if user is None or user.action is None:
         return []
     if bpy.app.version < (4, 4):
-        return [user.action.fcurves]
-    strips = (strip for layer in user.action.layers for strip in layer.strips)
+        return [cast(Any, user.action).fcurves]
+    strips: Any = (strip for layer in user.action.layers for strip in layer.strips)
     bags = (strip.channelbag(user.action_slot) for strip in strips) if user.action_slot else ()
     return [bag.fcurves for bag in bags if bag]
 
 
-def fcurves(user: Any) -> list[Any]:
+def fcurves(user: AnimData | NlaStrip | None) -> list[FCurve]:
     return [curve for collection in fcurve_collections(user) for curve in collection]
 
 
-def input_names(modifier: Any) -> list[str]:
+def input_names(modifier: NodesModifier) -> list[str]:
     return [item.name for item in _inputs(modifier)]
 
 
-def modifier_input(modifier: Any, name: str) -> Any:
+def modifier_input(modifier: NodesModifier, name: str) -> Any:
     identifier = _identifier(modifier, name)
     if hasattr(modifier, "properties"):
-        return getattr(modifier.properties.inputs, identifier).value
+        return getattr(cast(Any, modifier).properties.inputs, identifier).value
     return modifier[identifier]
 
 
-def custom_inputs(modifier: Any) -> list[tuple[str, object]]:
+def custom_inputs(modifier: NodesModifier) -> list[tuple[str, object]]:
     """The inputs that are custom properties. From 5.2 they are declared ones, and this is empty."""
     return [] if hasattr(modifier, "properties") else list(modifier.items())
 
 
-def set_modifier_input(modifier: Any, name: str, value: Any) -> None:
+def set_modifier_input(modifier: NodesModifier, name: str, value: Any) -> None:
     """Writes only a change, as each write makes Blender evaluate the object again."""
     old = modifier_input(modifier, name)
     if old == value or (isinstance(value, float) and abs(old - value) <= 1e-6 * abs(value)):
         return
     identifier = _identifier(modifier, name)
     if hasattr(modifier, "properties"):
-        getattr(modifier.properties.inputs, identifier).value = value
+        getattr(cast(Any, modifier).properties.inputs, identifier).value = value
     else:
         modifier[identifier] = value
-    modifier.id_data.update_tag()
+    cast(ID, modifier.id_data).update_tag()
 
 
-def release_inputs(modifier: Any) -> None:
+def release_inputs(modifier: NodesModifier) -> None:
     """From 5.2, a modifier that is removed still counts as a user of its inputs."""
     for item in _inputs(modifier):
         if item.socket_type in {"NodeSocketMaterial", "NodeSocketCollection", "NodeSocketImage"}:
             set_modifier_input(modifier, item.name, None)
 
 
-def new_node_material(name: str) -> Any:
+def new_node_material(name: str) -> Material:
     material = bpy.data.materials.new(name)
     if bpy.app.version < (5, 0):
         material.use_nodes = True
     return material
 
 
-def curve_to_mesh_takes_scale(node: Any) -> bool:
+def curve_to_mesh_takes_scale(node: Node) -> bool:
     """Before 4.5 the node scales its profile by the curve's radius unasked."""
     return any(socket.identifier == "Scale" for socket in node.inputs)
 
@@ -124,10 +125,10 @@ def exit_cleanly(unregister: Callable[[], None]) -> None:
         atexit.register(let_go)
 
 
-def _identifier(modifier: Any, name: str) -> str:
+def _identifier(modifier: NodesModifier, name: str) -> str:
     return str(next(item.identifier for item in _inputs(modifier) if item.name == name))
 
 
-def _inputs(modifier: Any) -> list[Any]:
-    items = modifier.node_group.interface.items_tree
+def _inputs(modifier: NodesModifier) -> list[Any]:
+    items = cast(Any, modifier.node_group).interface.items_tree
     return [item for item in items if getattr(item, "in_out", "") == "INPUT"]

@@ -1,27 +1,37 @@
 """Every callback that Blender makes. Those of each frame run only while the file has an effect."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import cast
 
 import bpy
 from bpy.app import handlers, timers
 from bpy.app.handlers import persistent
+from bpy.types import ID, Context, Depsgraph, Scene, SpaceView3D
 
 from . import compat
 from .physics.errors import Refusal
-from .properties.effects import Kind
-from .scene import display, jobs, objects, rendering, roster, runtime, undo, upkeep
-from .scene.buoyancy import rig
-from .scene.shot import staleness
+from .scene.access import jobs, members, objects, state
+from .scene.access.members import members_of
+from .scene.access.narrow import layout_of, scene_of, some
+from .scene.access.state import Change
+from .scene.shot import display, lifecycle, rendering, undo
 from .viewport import drawing
 
 _TICK = 0.2  # s
-_drawers: list[Any] = []
+# Whatever stores an undo step changes what one of these editors shows.
+_EDITORS = (
+    "View3D", "Outliner", "Properties", "DopeSheetEditor", "GraphEditor", "NLA", "NodeEditor",
+    "ImageEditor", "SequenceEditor", "ClipEditor", "TextEditor", "FileBrowser", "Spreadsheet",
+)  # fmt: skip
+_drawers: list[tuple[type[bpy.types.Space], object]] = []
+
+_Table = list[tuple[object, object]]  # each of Blender's lists of callbacks, and ours for it
 
 
 def attach() -> None:
     _set_handlers(_always(), True)
     # While Blender enables an add-on, it hides the file.
-    _set_running(not isinstance(bpy.data, bpy.types.BlendData) or roster.file_has_effects())
+    _set_running(not isinstance(bpy.data, bpy.types.BlendData) or members.file_has_effects())
 
 
 def detach() -> None:
@@ -29,24 +39,24 @@ def detach() -> None:
     _set_handlers(_always(), False)
 
 
-def refresh(context: Any) -> None:
+def refresh(context: Context) -> None:
     """After a change that the depsgraph does not tell of."""
-    with upkeep.held():
+    with lifecycle.held():
         depsgraph = context.evaluated_depsgraph_get()
-    upkeep.refresh(context.scene, depsgraph)
-    _set_running(roster.file_has_effects())
+    lifecycle.refresh(scene_of(context), depsgraph)
+    _set_running(members.file_has_effects())
 
 
-def after_setting(scene: Any, owner: Any) -> None:
+def after_setting(scene: Scene, owner: ID) -> None:
     """Blender lets no exception out of a property's callback, so a refusal is only announced."""
     try:
-        upkeep.after_setting(scene, owner)
+        lifecycle.after_setting(scene, owner)
     except Refusal as refusal:
         print(f"Waterworks: {refusal}")
         _pop_up(str(refusal))
 
 
-def _always() -> list[tuple[Any, Any]]:
+def _always() -> _Table:
     return [
         (handlers.depsgraph_update_post, _after_edit),
         (handlers.load_pre, _before_load),
@@ -59,7 +69,7 @@ def _always() -> list[tuple[Any, Any]]:
     ]
 
 
-def _with_effects() -> list[tuple[Any, Any]]:
+def _with_effects() -> _Table:
     return [
         (handlers.frame_change_pre, _before_frame),
         (handlers.frame_change_post, _after_frame),
@@ -71,8 +81,8 @@ def _with_effects() -> list[tuple[Any, Any]]:
     ]
 
 
-def _set_handlers(table: list[tuple[Any, Any]], wanted: bool) -> None:
-    for callbacks, callback in table:
+def _set_handlers(entries: _Table, wanted: bool) -> None:
+    for callbacks, callback in cast(list[tuple[list[object], object]], entries):
         if wanted and callback not in callbacks:
             callbacks.append(callback)
         elif not wanted and callback in callbacks:
@@ -81,128 +91,134 @@ def _set_handlers(table: list[tuple[Any, Any]], wanted: bool) -> None:
 
 def _set_running(wanted: bool) -> None:
     _set_handlers(_with_effects(), wanted)
-    if bpy.app.background:
+    if bpy.app.background or wanted == bool(_drawers):
         return
-    space: Any = bpy.types.SpaceView3D
-    if wanted and not _drawers:
-        _drawers.append(space.draw_handler_add(drawing.draw_in_viewport, (), "WINDOW", "POST_VIEW"))
+    if wanted:
+        _add_drawer(SpaceView3D, drawing.draw_in_viewport, "POST_VIEW")
+        for name in _EDITORS:
+            _add_drawer(getattr(bpy.types, f"Space{name}"), _after_redraw, "POST_PIXEL")
         timers.register(_tick, first_interval=0, persistent=True)
-    elif not wanted and _drawers:
-        space.draw_handler_remove(_drawers.pop(), "WINDOW")
+    else:
+        for space, drawer in _drawers:
+            space.draw_handler_remove(drawer, "WINDOW")
+        _drawers.clear()
         timers.unregister(_tick)
 
 
-def _is_followed(scene: Any, depsgraph: Any) -> bool:
+def _add_drawer(space: type[bpy.types.Space], callback: Callable[[], None], stage: str) -> None:
+    drawer = space.draw_handler_add(callback, (), "WINDOW", stage)
+    _drawers.append((space, drawer))
+
+
+def _is_followed(scene: Scene, depsgraph: Depsgraph) -> bool:
     """Renders and exporters evaluate the scene in depsgraphs of their own."""
     return not jobs.is_rendering() and depsgraph == objects.view_layer_of(scene).depsgraph
 
 
 @persistent
-def _after_edit(scene: Any, depsgraph: Any) -> None:
-    if not upkeep.is_held() and jobs.may_write() and _is_followed(scene, depsgraph):
-        upkeep.after_edit(scene, depsgraph)
-        _set_running(roster.file_has_effects())
+def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
+    if lifecycle.is_held() or not jobs.may_write():
+        lifecycle.miss(scene)
+    elif _is_followed(scene, depsgraph):
+        lifecycle.after_edit(scene, depsgraph)
+        _set_running(members.file_has_effects())
 
 
 @persistent
-def _before_frame(scene: Any, _: Any) -> None:
+def _before_frame(scene: Scene, _: object) -> None:
     jobs.note_frame()
     if jobs.is_rendering():
         rendering.before_frame(scene)
-    elif upkeep.is_needed(scene):
-        upkeep.before_frame(scene, objects.view_layer_of(scene).depsgraph)
+    else:
+        lifecycle.before_frame(scene, objects.view_layer_of(scene).depsgraph)
 
 
 @persistent
-def _after_frame(scene: Any, depsgraph: Any) -> None:
-    if _is_followed(scene, depsgraph) and upkeep.is_needed(scene):
-        upkeep.after_frame(scene, depsgraph)
+def _after_frame(scene: Scene, depsgraph: Depsgraph) -> None:
+    if _is_followed(scene, depsgraph):
+        lifecycle.after_frame(scene, depsgraph)
 
 
 @persistent
-def _after_playback(scene: Any, _: Any) -> None:
+def _after_playback(scene: Scene, _: object) -> None:
     if jobs.may_write():
-        upkeep.store_jets(scene)
+        lifecycle.store(scene)
 
 
 @persistent
-def _before_save(*_: Any) -> None:
+def _before_save(*_: object) -> None:
     for scene in bpy.data.scenes if jobs.may_write() else ():
-        staleness.before_save(scene)
-        members = roster.roster(scene)
-        if members[Kind.FLOATER] or members[Kind.JET]:
-            rig.release(scene)
-            upkeep.store_jets(scene)
+        lifecycle.before_save(scene)
 
 
 @persistent
-def _before_load(*_: Any) -> None:
-    undo.disconnect()
-    runtime.forget_all()
+def _before_load(*_: object) -> None:
+    undo.before_load()
 
 
 @persistent
-def _after_load(*_: Any) -> None:
-    runtime.forget_all()
+def _after_load(*_: object) -> None:
+    state.outdate(None, Change.LOAD)
     jobs.forget_renders()
-    upkeep.after_load()
-    if roster.file_has_effects():
+    lifecycle.after_load()
+    if members.file_has_effects():
         refresh(bpy.context)
     else:
         _set_running(False)
 
 
 @persistent
-def _before_undo(*_: Any) -> None:
-    undo.prepare(has_timer=timers.is_registered(_tick))
-    runtime.forget_after_undo()
+def _before_undo(*_: object) -> None:
+    undo.before_undo(has_timer=timers.is_registered(_tick))
 
 
 @persistent
-def _after_undo(*_: Any) -> None:
-    runtime.forget_after_undo()
-    if undo.finish():
+def _after_undo(*_: object) -> None:
+    if undo.after_undo():
         refresh(bpy.context)  # as after a load, no edit is announced
-    elif roster.file_has_effects():
+    elif members.file_has_effects():
         _set_running(True)  # nor is one if they came back with a whole scene
 
 
 @persistent
-def _after_import(*_: Any) -> None:
+def _after_import(*_: object) -> None:
     _set_running(True)  # until the next evaluation tells whether any effect came in
 
 
 @persistent
-def _before_render(scene: Any, *_: Any) -> None:
+def _before_render(scene: Scene, *_: object) -> None:
     rendering.begin(scene)
 
 
 @persistent
-def _after_render(*_: Any) -> None:
+def _after_render(*_: object) -> None:
     jobs.end_render()
+
+
+def _after_redraw() -> None:
+    undo.note_activity(scene_of(bpy.context))
 
 
 def _tick() -> float:
     """Blender has no callback for shading or an undo step, nor a main-thread one in a render."""
-    context: Any = bpy.context
-    for window in context.window_manager.windows:
+    context = bpy.context
+    for window in some(context.window_manager).windows:
         scene = window.scene
         if rendering.take_unannounced(scene):
-            with context.temp_override(window=window):
+            with objects.in_context(window=window):
                 _pop_up(rendering.notice(scene))
         if not jobs.is_busy():
-            if scene == context.scene and not upkeep.is_following(scene):
+            if scene == context.scene and not lifecycle.is_following(scene):
                 refresh(context)  # the add-on was enabled, the scene changed, or a drag ended
-            display.sync(scene)
-            if roster.roster(scene).effects:
-                undo.note_edit(scene)
+            display.update(scene)
+            if members_of(scene).effects:
+                undo.mark_if_active(scene)
     return _TICK
 
 
 def _pop_up(text: str) -> None:
-    def draw(menu: Any, _: Any) -> None:
-        menu.layout.label(text=text, translate=False)
+    def draw(menu: bpy.types.UIPopupMenu, _: Context) -> None:
+        layout_of(menu).label(text=text, translate=False)
 
-    manager: Any = bpy.context.window_manager
     if not bpy.app.background:
-        manager.popup_menu(draw, title="Waterworks", icon="ERROR")
+        some(bpy.context.window_manager).popup_menu(draw, title="Waterworks", icon="ERROR")

@@ -1,8 +1,7 @@
 """Everything that Waterworks adds to Blender, and takes away again in reverse."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Object
 
 from . import compat, handlers
 from .operators import buoyancy as buoyancy_operators
@@ -15,11 +14,14 @@ from .panels import menus
 from .panels import shot as shot_panels
 from .panels import snow as snow_panels
 from .properties import buoyancy, changes, effects, jet, snow
-from .scene import bake, runtime
-from .scene.buoyancy import hydrostatics, rig
+from .scene import rig
+from .scene.access import state
+from .scene.access.state import Change
+from .scene.buoyancy import hydrostatics
+from .scene.shot import bake
 from .viewport import resources
 
-CLASSES: tuple[Any, ...] = (
+CLASSES = (
     jet.JetProperties,
     buoyancy.WaterProperties,
     buoyancy.FloaterProperties,
@@ -60,42 +62,38 @@ CLASSES: tuple[Any, ...] = (
     snow_panels.CoverPanel,
     shot_panels.BakePanel,
 )
-_POINTERS: tuple[tuple[Any, Any], ...] = (
+_POINTERS = (
     (bpy.types.Object, effects.ObjectProperties),
     (bpy.types.Scene, effects.SceneProperties),
 )
-_ADD_MENU: Any = bpy.types.VIEW3D_MT_add
-_HOOKS: tuple[tuple[Any, Any], ...] = (
-    (changes.listeners, handlers.after_setting),
-    (buoyancy.measurers, hydrostatics.read),
-    (effects.status_readers, bake.status_now),
-)
+_ADD_MENU = bpy.types.VIEW3D_MT_add
 
 
 def register() -> None:
     for each in CLASSES:
         bpy.utils.register_class(each)
     for owner, group in _POINTERS:
-        owner.waterworks = bpy.props.PointerProperty(type=group)
-    for hooks, hook in _HOOKS:
-        hooks.append(hook)
-    _ADD_MENU.append(menus.draw_add_entry)
+        owner.waterworks = bpy.props.PointerProperty(type=group)  # type: ignore[union-attr]
+    changes.listeners.append(handlers.after_setting)
+    buoyancy.measurers.append(hydrostatics.read)
+    effects.status_readers.append(bake.status_now)
+    _ADD_MENU.append(menus.draw_add_entry)  # type: ignore[arg-type]
     handlers.attach()
     compat.exit_cleanly(unregister)
 
 
 def unregister() -> None:
-    if not CLASSES[0].is_registered:  # the bpy module disables extensions after `exit_cleanly`
+    if not hasattr(Object, "waterworks"):  # the bpy module disables extensions after `exit_cleanly`
         return
     for scene in getattr(bpy.data, "scenes", ()):  # hidden while Blender reloads scripts
-        rig.release(scene)
+        rig.rest(scene)
     handlers.detach()
-    runtime.forget_all()
+    state.outdate(None, Change.LOAD)
     resources.release()
-    _ADD_MENU.remove(menus.draw_add_entry)
-    for hooks, hook in _HOOKS:
-        hooks.remove(hook)
+    _ADD_MENU.remove(menus.draw_add_entry)  # type: ignore[arg-type]
+    for hooks in (changes.listeners, buoyancy.measurers, effects.status_readers):
+        hooks.clear()
     for owner, _ in _POINTERS:
-        del owner.waterworks
+        del owner.waterworks  # type: ignore[union-attr]
     for each in reversed(CLASSES):
         bpy.utils.unregister_class(each)

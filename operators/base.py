@@ -1,20 +1,23 @@
 """What every operator shares: a reason when it is greyed, and a message when it refuses."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import ClassVar, Literal
 
 import bpy
 from bpy.types import Context, Object
 
 from .. import handlers
 from ..physics.errors import Refusal
-from ..properties.effects import Kind, kind_of
-from ..scene import jobs, links, objects, upkeep
+from ..properties.effects import carries
+from ..properties.kinds import Kind
+from ..scene.access import jobs, links, members, objects
+from ..scene.access.members import members_of
+from ..scene.access.narrow import scene_of, some
 from ..scene.buoyancy import parts
-from ..scene.roster import roster
-from ..scene.shot import migrations
+from ..scene.shot import lifecycle, migrations
 
-Need = Callable[[Any], str]  # takes the context, and says what is lacking, if anything
+Need = Callable[[Context], str]  # says what is lacking, if anything
+Outcome = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
 
 
 class Action(bpy.types.Operator):
@@ -22,20 +25,21 @@ class Action(bpy.types.Operator):
     needs: ClassVar[tuple[Need, ...]] = ()
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         for need in (_an_editable_scene, *cls.needs):
             if reason := need(context):
                 cls.poll_message_set(reason)
                 return False
         return True
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         raise NotImplementedError
 
-    def execute(self, context: Any) -> Any:
+    def execute(self, context: Context) -> Outcome:
         try:
-            with upkeep.held():
-                migrations.migrate(context.scene)  # a script may have only just appended
+            with lifecycle.held():
+                members.with_newcomers(scene_of(context))  # a script may have only just appended
+                migrations.migrate(scene_of(context))
                 self.run(context)
         except Refusal as refusal:
             self.report({"ERROR"}, str(refusal))
@@ -46,45 +50,45 @@ class Action(bpy.types.Operator):
         return {"FINISHED"}
 
 
-def selection(context: Any) -> list[Any]:
+def selection(context: Context) -> list[Object]:
     """Scripts can override `selected_objects`, which a context without a window lacks."""
-    return list(getattr(context, "selected_objects", context.view_layer.objects.selected))
+    return list(getattr(context, "selected_objects", some(context.view_layer).objects.selected))
 
 
-def active(context: Any) -> Any:
-    return getattr(context, "active_object", context.view_layer.objects.active)
+def active(context: Context) -> Object | None:
+    return getattr(context, "active_object", some(context.view_layer).objects.active)
 
 
 def active_effect(context: Context) -> Object | None:
     return parts.body_of(active(context)) or active(context)
 
 
-def selected_of(context: Any, kind: Kind) -> list[Any]:
+def selected_of(context: Context, kind: Kind) -> list[Object]:
     """The selected objects of a kind, or else the active one, whose panel holds the button.
 
     A part stands for its body.
     """
-    for chosen in (selection(context), [active(context)]):
+    for chosen in (selection(context), filter(None, [active(context)])):
         whole = dict.fromkeys(parts.body_of(obj) or obj for obj in chosen)
-        if found := [obj for obj in whole if kind_of(obj) == kind]:
+        if found := [obj for obj in whole if carries(obj, kind)]:
             return found
     return []
 
 
 def an_active(kind: Kind, noun: str) -> Need:
-    return lambda context: "" if kind_of(active(context)) == kind else f"Select {noun} first"
+    return lambda context: "" if carries(active(context), kind) else f"Select {noun} first"
 
 
 def a_selected(kind: Kind, noun: str) -> Need:
     return lambda context: "" if selected_of(context, kind) else f"Select {noun} first"
 
 
-def a_selection(context: Any) -> str:
+def a_selection(context: Context) -> str:
     return "" if selection(context) else "Select a mesh first"
 
 
-def _an_editable_scene(context: Any) -> str:
-    scene = context.scene
+def _an_editable_scene(context: Context) -> str:
+    scene = scene_of(context)
     if context.mode != "OBJECT":
         mode = "Edit Mode" if context.mode.startswith("EDIT") else "this mode"
         return f"Leave {mode} first: Waterworks needs Object Mode"
@@ -92,7 +96,7 @@ def _an_editable_scene(context: Any) -> str:
         return f'The scene "{scene.name}" is linked from a library'
     if jobs.is_rendering():
         return "Wait for the render to finish"
-    if name := roster(scene).too_new:
+    if name := members_of(scene).too_new:
         return (
             f'"{name}" was saved by a newer Waterworks. Update the extension to change this scene'
         )

@@ -4,18 +4,22 @@ import math
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty
 from bpy.types import Context, Object
 
 from ..physics.errors import Refusal, quoted
 from ..properties.buoyancy import DENSITY_LIMITS
-from ..properties.effects import Kind, is_baked, kind_of
+from ..properties.effects import carries, is_baked
 from ..properties.fields import option, settings
-from ..scene import advice, animation
-from ..scene.buoyancy import floaters, hulls, hydrostatics, keyframes, parts, placing, solver, water
-from ..scene.roster import roster
+from ..properties.kinds import Kind
+from ..scene import rig
+from ..scene.access import animation, objects
+from ..scene.access.members import members_of
+from ..scene.access.narrow import scene_of, some
+from ..scene.buoyancy import floaters, hulls, hydrostatics, keyframes, parts, placing
+from ..scene.water import making, render_match
 from .base import Action, a_selected, a_selection, active, active_effect, selected_of, selection
 
 _MOST_EXAMINED = 8  # new bodies whose start is checked at once. The others' panels still tell
@@ -26,18 +30,18 @@ _GROUPINGS = [
 ]
 
 
-def _some_water(context: Any) -> str:
-    has_water = roster(context.scene)[Kind.WATER]
+def _some_water(context: Context) -> str:
+    has_water = members_of(scene_of(context))[Kind.WATER]
     return "" if has_water else "There is no water in the scene. Add Water first"
 
 
-def _an_active_object(context: Any) -> str:
+def _an_active_object(context: Context) -> str:
     return "" if active(context) else "Select a mesh first"
 
 
 def _an_active_body(context: Context) -> str:
     body = active_effect(context)
-    is_body = body and kind_of(body) == Kind.FLOATER and not hulls.problem_with(body)
+    is_body = body and carries(body, Kind.FLOATER) and not hulls.problem_with(body)
     return "" if is_body else "Select a floating body first"
 
 
@@ -45,8 +49,8 @@ def _a_selection_or_body(context: Context) -> str:
     return _an_active_body(context) and a_selection(context)
 
 
-def _a_live_shot(context: Any) -> str:
-    return "The shot is baked. Free the bake first" if is_baked(context.scene) else ""
+def _a_live_shot(context: Context) -> str:
+    return "The shot is baked. Free the bake first" if is_baked(scene_of(context)) else ""
 
 
 class AddWater(Action):
@@ -55,8 +59,8 @@ class AddWater(Action):
     bl_idname = "waterworks.add_water"
     bl_label = "Add Water"
 
-    def run(self, context: Any) -> None:
-        water.add_water(context)
+    def run(self, context: Context) -> None:
+        making.add_water(context)
 
 
 class MakeWater(Action):
@@ -66,10 +70,10 @@ class MakeWater(Action):
     bl_label = "Make Water"
     needs = (_an_active_object,)
 
-    def run(self, context: Any) -> None:
-        obj = active(context)
-        water.make_water(obj, context.evaluated_depsgraph_get())
-        if cause := water.render_mismatch(obj):
+    def run(self, context: Context) -> None:
+        obj = some(active(context))
+        making.make_water(obj, context.evaluated_depsgraph_get())
+        if cause := render_match.render_mismatch(obj):
             self.report({"WARNING"}, f'Bodies will not feel "{obj.name}" as it renders: {cause}')
 
 
@@ -80,8 +84,8 @@ class MatchRender(Action):
     bl_label = "Match Render"
     needs = (_some_water,)
 
-    def run(self, context: Any) -> None:
-        water.match_render(roster(context.scene)[Kind.WATER])
+    def run(self, context: Context) -> None:
+        render_match.match_render(members_of(scene_of(context))[Kind.WATER])
 
 
 class _Floating(Action):
@@ -96,11 +100,10 @@ class _Floating(Action):
         how: str,
         make: Callable[[floaters.Plan], dict[Object, str]],
     ) -> None:
-        scene = context.scene
-        assert scene
-        involved = (each for obj in selected for each in (obj, *parts.ancestors(obj)))
+        scene = scene_of(context)
+        involved = (each for obj in selected for each in (obj, *objects.ancestors(obj)))
         has_moved = any(map(animation.is_simulated, involved)) or parts.in_cycles(scene, selected)
-        with solver.at_start(scene, stay=self.stays_at_start) if has_moved else nullcontext():
+        with rig.at_start(scene, stay=self.stays_at_start) if has_moved else nullcontext():
             planned = floaters.plan(context, selected, how)
             kept = make(planned)
         if others := [obj.name for obj in planned.passed_over]:
@@ -108,9 +111,8 @@ class _Floating(Action):
         for obj, cause in kept.items():
             text = f'"{obj.name}" keeps its origin, as {cause} depends on it, and turns about that'
             self.report({"WARNING"}, text)
-        placing.reconsider()
         for body in planned.bodies[:_MOST_EXAMINED]:
-            for each in advice.on_start(scene, body.leader):
+            for each in placing.advise_on_start(scene, body.leader):
                 self.report({"WARNING"}, f"{each.text}. Its panel has {each.label}")
 
 
@@ -135,7 +137,7 @@ class MakeFloat(_Floating):
     )
     parts: str = option(EnumProperty, "Parts", "Which meshes make one body", items=_GROUPINGS)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         if not (math.isfinite(self.density) and math.isfinite(self.mass)):
             raise Refusal("The density and the mass must be numbers")
         values = {"density": self.density, "mass": self.mass, "keep_origin": self.keep_origin}
@@ -153,7 +155,7 @@ class FloatAsPlaced(_Floating):
 
     parts: str = option(EnumProperty, "Parts", "Which meshes make one body", items=_GROUPINGS)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         selected = selection(context) or selected_of(context, Kind.FLOATER)
         self.make_bodies(context, selected, self.parts, partial(placing.float_as_placed, context))
 
@@ -165,10 +167,10 @@ class MakeOneBody(_Floating):
     bl_label = "Make One Body"
     needs = (_an_active_body,)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         body = active_effect(context)
         assert body
-        others = placing.tangled_with(context.scene, body)
+        others = placing.tangled_with(scene_of(context), body)
         if not others:
             raise Refusal(f'"{body.name}" starts inside no body that could move with it')
         make = partial(floaters.make_float, context, settings={})
@@ -182,11 +184,11 @@ class MoveApart(Action):
     bl_label = "Move Apart"
     needs = (_an_active_body,)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         body = active_effect(context)
         assert body
-        with solver.at_start(context.scene, stay=True):
-            placing.move_apart(context.scene, body)
+        with rig.at_start(scene_of(context), stay=True):
+            placing.move_apart(scene_of(context), body)
 
 
 class Settle(Action):
@@ -196,8 +198,8 @@ class Settle(Action):
     bl_label = "Settle"
     needs = (a_selected(Kind.FLOATER, "a floating body"), _some_water, _a_live_shot)
 
-    def run(self, context: Any) -> None:
-        if message := hydrostatics.settle(context.scene, selected_of(context, Kind.FLOATER)):
+    def run(self, context: Context) -> None:
+        if message := hydrostatics.settle(scene_of(context), selected_of(context, Kind.FLOATER)):
             self.report({"WARNING"}, message)
 
 
@@ -208,5 +210,5 @@ class BakeToKeyframes(Action):
     bl_label = "Bake to Keyframes"
     needs = (a_selected(Kind.FLOATER, "a floating body"),)
 
-    def run(self, context: Any) -> None:
-        keyframes.bake_to_keyframes(context.scene, selected_of(context, Kind.FLOATER))
+    def run(self, context: Context) -> None:
+        keyframes.bake_to_keyframes(scene_of(context), selected_of(context, Kind.FLOATER))

@@ -1,15 +1,15 @@
 """Operators for jets."""
 
-from typing import Any
-
 import bpy
 from bpy.props import BoolProperty, FloatProperty, StringProperty
+from bpy.types import Context, Event
 
 from ..physics.errors import Refusal
-from ..properties.effects import Kind
 from ..properties.fields import option, settings
+from ..properties.kinds import Kind
+from ..scene.access.narrow import layout_of, scene_of, some
 from ..scene.jet import aiming, nozzles
-from .base import Action, active, an_active, selection
+from .base import Action, Outcome, active, an_active, selection
 
 
 class AddJet(Action):
@@ -18,7 +18,7 @@ class AddJet(Action):
     bl_idname = "waterworks.add_jet"
     bl_label = "Add Jet"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         nozzles.add_jet(context)
 
 
@@ -35,8 +35,8 @@ class Fire(Action):
         default=0.4, min=0, max=3600, subtype="TIME_ABSOLUTE", unit="TIME_ABSOLUTE",
     )  # fmt: skip
 
-    def run(self, context: Any) -> None:
-        aiming.fire(context.scene, active(context), self.duration)
+    def run(self, context: Context) -> None:
+        aiming.fire(scene_of(context), some(active(context)), self.duration)
 
 
 @settings
@@ -50,22 +50,22 @@ class AimAt(Action):
     target: str = option(StringProperty, "Target", "Empty means the other selected object")
     high: bool = option(BoolProperty, "High Arc", "Lob the water, in place of the direct arc")
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Context, event: Event) -> Outcome:
         if len(selection(context)) > 1:
             return self.execute(context)
-        return context.window_manager.invoke_props_dialog(self)
+        return some(context.window_manager).invoke_props_dialog(self)
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = layout_of(self)
         layout.use_property_split = True
-        layout.prop_search(self, "target", context.scene, "objects")
+        layout.prop_search(self, "target", scene_of(context), "objects")
         layout.prop(self, "high")
 
-    def run(self, context: Any) -> None:
-        nozzle = active(context)
+    def run(self, context: Context) -> None:
+        nozzle = some(active(context))
         others = [obj for obj in selection(context) if obj != nozzle]
         target = bpy.data.objects.get(self.target) if self.target else next(iter(others), None)
         if target is None:
             lacking = f'There is no object "{self.target}"' if self.target else "Choose a target"
             raise Refusal(f'{lacking} for "{nozzle.name}" to aim at')
-        aiming.aim_at(context.scene, context.evaluated_depsgraph_get(), nozzle, target, self.high)
+        aiming.aim_at(context, nozzle, target, self.high)

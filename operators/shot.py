@@ -2,39 +2,46 @@
 
 import time
 from collections.abc import Generator
-from typing import Any
+from typing import Literal
 
 import bpy
 from bpy.props import EnumProperty
+from bpy.types import Context, Event, Object
 
 from .. import handlers
 from ..physics.errors import Refusal
-from ..properties.effects import Kind, effect, is_baked, kind_of, settings_of
+from ..properties.effects import is_baked, settings_of
 from ..properties.fields import option, settings
-from ..properties.presets import PRESETS
-from ..scene import advice, bake, blocks, links, objects, removal
-from ..scene.roster import roster
-from .base import Action, active, active_effect, selected_of, selection
+from ..properties.presets import PRESETS, presets_for
+from ..scene.access import links, objects
+from ..scene.access.members import members_of
+from ..scene.access.narrow import scene_of, some
+from ..scene.jet import unseen
+from ..scene.shot import advice, bake, removal
+from .base import Action, Outcome, active, active_effect, selected_of, selection
 
 _WORK_A_TICK = 0.1  # s between two chances to redraw, and to notice Esc
 
 
-def _an_effect(context: Any) -> str:
-    return "" if roster(context.scene).effects else "The scene has no jet, water or snow"
+def _an_effect(context: Context) -> str:
+    return "" if members_of(scene_of(context)).effects else "The scene has no jet, water or snow"
 
 
-def _a_selected_effect(context: Any) -> str:
-    return "" if removal.with_effects(selection(context)) else "Select an effect first"
+def _selected_effects(context: Context) -> list[Object]:
+    return removal.with_effects(scene_of(context), selection(context))
 
 
-def _an_effect_with_presets(context: Any) -> str:
-    return "" if kind_of(active_effect(context)) in PRESETS else "Select an effect first"
+def _a_selected_effect(context: Context) -> str:
+    return "" if _selected_effects(context) else "Select an effect first"
+
+
+def _an_effect_with_presets(context: Context) -> str:
+    return "" if presets_for(active_effect(context)) else "Select an effect first"
 
 
 def _restore_bake() -> None:
     """The solver has one cache, so only undo can bring back the bake that a new one freed."""
-    context: Any = bpy.context
-    with objects.in_context(window=context.window_manager.windows[0]):
+    with objects.in_context(window=some(bpy.context.window_manager).windows[0]):
         bpy.ops.ed.undo_push(message="Cancelled Bake")
         bpy.ops.ed.undo()
 
@@ -49,20 +56,21 @@ class ApplyPreset(Action):
 
     preset: str = option(
         EnumProperty, "Preset", "One of those for the active effect",
-        items=[(key, label, "") for each in PRESETS.values() for key, (label, _) in each.items()],
+        items=[(name, preset.label, "") for name, preset in PRESETS.items()],
     )  # fmt: skip
 
-    def run(self, context: Any) -> None:
-        kind = kind_of(active_effect(context))
-        if self.preset not in PRESETS[kind]:
-            known = ", ".join(PRESETS[kind])
-            raise Refusal(f'"{active(context).name}" takes these presets only: {known}')
+    def run(self, context: Context) -> None:
+        known = presets_for(active_effect(context))
+        if self.preset not in known:
+            name = some(active(context)).name
+            raise Refusal(f'"{name}" takes these presets only: {", ".join(known)}')
+        kind, _, values = known[self.preset]
         targets = selected_of(context, kind)
         for obj in targets:
             objects.require_local(obj)
         for obj in targets:
-            for name, value in PRESETS[kind][self.preset][1].items():
-                setattr(settings_of(obj), name, value)
+            for name, value in values.items():
+                setattr(settings_of(obj, kind), name, value)
 
 
 class Bake(Action):
@@ -73,7 +81,7 @@ class Bake(Action):
     bl_options = {"UNDO"}
     needs = (_an_effect,)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         handlers.refresh(context)
         shown = 0
         for progress in bake.bake(context):
@@ -82,19 +90,21 @@ class Bake(Action):
                 print(f"Waterworks: baking, {progress:.0%}", flush=True)
         self._warn(context)
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Context, event: Event) -> Outcome:
         if bpy.app.background:
             return self.execute(context)
         bpy.ops.screen.animation_cancel(restore_frame=False)
-        self._replaces_a_bake = is_baked(context.scene) and context.preferences.edit.undo_steps > 1
+        self._replaces_a_bake = (
+            is_baked(scene_of(context)) and some(context.preferences).edit.undo_steps > 1
+        )
         if self._replaces_a_bake:
             bpy.ops.ed.undo_push("EXEC_DEFAULT", message="Before Bake")
         self._steps: Generator[float, None, None] = bake.bake(context)
-        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
-        context.window_manager.modal_handler_add(self)
+        self._timer = some(context.window_manager).event_timer_add(0.01, window=context.window)
+        some(context.window_manager).modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, context: Any, event: Any) -> Any:
+    def modal(self, context: Context, event: Event) -> Outcome:
         """It takes every event, so nothing can be edited in mid-bake."""
         if event.type == "ESC":
             self.report({"INFO"}, "Bake cancelled")
@@ -105,7 +115,7 @@ class Bake(Action):
         try:
             for progress in self._steps:
                 if time.monotonic() > until:
-                    context.workspace.status_text_set(f"Baking: {progress:.0%}. Esc cancels")
+                    some(context.workspace).status_text_set(f"Baking: {progress:.0%}. Esc cancels")
                     return {"RUNNING_MODAL"}
         except Refusal as refusal:
             self.report({"ERROR"}, str(refusal))
@@ -113,23 +123,23 @@ class Bake(Action):
         self._warn(context)
         return self._end(context, "FINISHED")
 
-    def cancel(self, context: Any) -> None:
+    def cancel(self, context: Context) -> None:
         self._replaces_a_bake = False  # the file or the window is closing
         self._end(context, "CANCELLED")
 
-    def _end(self, context: Any, outcome: str) -> set[str]:
+    def _end(self, context: Context, outcome: Literal["FINISHED", "CANCELLED"]) -> Outcome:
         self._steps.close()
-        context.window_manager.event_timer_remove(self._timer)
-        context.workspace.status_text_set(None)
+        some(context.window_manager).event_timer_remove(self._timer)
+        some(context.workspace).status_text_set(None)
         handlers.refresh(context)
         if outcome == "FINISHED":
             links.keep()
-        elif self._replaces_a_bake and not is_baked(context.scene):
+        elif self._replaces_a_bake and not is_baked(scene_of(context)):
             bpy.app.timers.register(_restore_bake)
         return {outcome}
 
-    def _warn(self, context: Any) -> None:
-        for each in advice.on_bake(context.scene):
+    def _warn(self, context: Context) -> None:
+        for each in advice.on_bake(scene_of(context)):
             self.report({"WARNING"}, each.text)
 
 
@@ -139,8 +149,8 @@ class FreeBake(Action):
     bl_idname = "waterworks.free_bake"
     bl_label = "Free Bake"
 
-    def run(self, context: Any) -> None:
-        bake.free_bake(context.scene)
+    def run(self, context: Context) -> None:
+        bake.free_bake(scene_of(context))
 
 
 class EnableColliders(Action):
@@ -149,8 +159,8 @@ class EnableColliders(Action):
     bl_idname = "waterworks.enable_colliders"
     bl_label = "Enable in Viewports"
 
-    def run(self, context: Any) -> None:
-        advice.enable_colliders(context.scene)
+    def run(self, context: Context) -> None:
+        unseen.enable_colliders(scene_of(context))
 
 
 class ResetNodes(Action):
@@ -160,10 +170,8 @@ class ResetNodes(Action):
     bl_label = "Reset Nodes"
     needs = (_a_selected_effect,)
 
-    def run(self, context: Any) -> None:
-        for obj in removal.with_effects(selection(context)):
-            objects.require_local(obj)
-            blocks.reset_nodes((kind_of(obj) == Kind.JET and effect(obj).jet.stream) or obj)
+    def run(self, context: Context) -> None:
+        removal.reset_nodes(_selected_effects(context))
 
 
 class Remove(Action):
@@ -173,5 +181,5 @@ class Remove(Action):
     bl_label = "Remove"
     needs = (_a_selected_effect,)
 
-    def run(self, context: Any) -> None:
-        removal.remove(context.scene, removal.with_effects(selection(context)))
+    def run(self, context: Context) -> None:
+        removal.remove(scene_of(context), _selected_effects(context))

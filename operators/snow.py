@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from bpy.props import EnumProperty, FloatProperty
 from bpy.types import Context
@@ -10,27 +9,29 @@ from bpy.types import Context
 from .. import handlers
 from ..physics.errors import quoted
 from ..physics.snow.crystals import CRYSTALS
-from ..properties.effects import Kind, effect
+from ..properties.effects import effect
 from ..properties.fields import option, settings
-from ..scene import bake, objects
+from ..properties.kinds import Kind
+from ..scene.access import objects
+from ..scene.access.narrow import scene_of, some
+from ..scene.shot import bake
 from ..scene.snow import cover, images, snowfall
 from .base import Action, a_selected, a_selection, active, an_active, selected_of, selection
 
 
-def _a_camera(context: Any) -> str:
-    return "" if context.scene.camera else snowfall.NO_CAMERA
+def _a_camera(context: Context) -> str:
+    return "" if scene_of(context).camera else snowfall.NO_CAMERA
 
 
 @contextmanager
 def _keeping_the_frame_ready(context: Context) -> Iterator[None]:
     """Jets hit a cover, so a new one changes the water that led up to this frame."""
-    assert context.scene
-    was_ready = bake.is_ready(context.scene)
+    was_ready = bake.is_ready(scene_of(context))
     yield
     handlers.refresh(context)  # gives the cover its depth
     handlers.refresh(context)  # shows jets the result
-    if was_ready and not bake.is_ready(context.scene):
-        bake.replay(context.scene)
+    if was_ready and not bake.is_ready(scene_of(context)):
+        bake.replay(scene_of(context))
 
 
 class AddSnow(Action):
@@ -40,7 +41,7 @@ class AddSnow(Action):
     bl_label = "Add Snow"
     needs = (_a_camera,)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         snowfall.add_snow(context)
 
 
@@ -57,9 +58,9 @@ class UseCrystal(Action):
         items=[(name, name.title(), "") for name in CRYSTALS],
     )  # fmt: skip
 
-    def run(self, context: Any) -> None:
-        objects.require_local(active(context))
-        effect(active(context)).snow.image = images.crystal_image(self.crystal)
+    def run(self, context: Context) -> None:
+        objects.require_local(some(active(context)))
+        effect(some(active(context))).snow.image = images.crystal_image(self.crystal)
 
 
 @settings
@@ -79,7 +80,7 @@ class AddSnowCover(Action):
         default=0.04, min=0.001, max=10, unit="LENGTH",
     )  # fmt: skip
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         with _keeping_the_frame_ready(context):
             bare = cover.add_cover(context, selection(context), self.depth, self.detail)
         if bare:
@@ -93,6 +94,6 @@ class UpdateSnowCover(Action):
     bl_label = "Update Cover"
     needs = (a_selected(Kind.COVER, "a snow cover"),)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         with _keeping_the_frame_ready(context):
             cover.update_covers(context, selected_of(context, Kind.COVER))

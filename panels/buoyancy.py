@@ -1,21 +1,23 @@
 """The panels of water and of a floating body."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Object, UILayout
 
-from ..properties.effects import Kind
-from ..scene.buoyancy import parts, water
+from ..properties.buoyancy import FloaterProperties, WaterProperties
+from ..properties.kinds import Kind
+from ..scene.access import objects
+from ..scene.access.narrow import scene_of
+from ..scene.buoyancy import parts
 from .base import EffectPanel, fields, material_slot
 
 
-class WaterPanel(EffectPanel):
+class WaterPanel(EffectPanel[WaterProperties]):
     bl_idname = "WATERWORKS_PT_water"
     bl_label = "Water"
     kind = Kind.WATER
 
-    def draw_settings(self, layout: Any, obj: Any, group: Any) -> None:
-        if not water.is_generated(obj):
+    def draw_settings(self, layout: UILayout, obj: Object, group: WaterProperties) -> None:
+        if not objects.is_generated(obj):
             fields(layout, group, "density", "depth", "current")
             return
         fields(layout, group, "size", "wave_height", "wavelength")
@@ -28,13 +30,13 @@ class WaterPanel(EffectPanel):
             fields(body, group, "detail", "viewport_detail")
 
 
-class FloaterPanel(EffectPanel):
+class FloaterPanel(EffectPanel[FloaterProperties]):
     bl_idname = "WATERWORKS_PT_floater"
     bl_label = "Floating Body"
     kind = Kind.FLOATER
 
-    def draw_settings(self, layout: Any, obj: Any, group: Any) -> None:
-        scene = bpy.context.scene
+    def draw_settings(self, layout: UILayout, obj: Object, group: FloaterProperties) -> None:
+        scene = scene_of(bpy.context)
         if scene and (own := parts.of(scene, obj)):
             count = f"{len(own)} parts" if own[1:] else "1 part"
             layout.label(text=f"{obj.name} and {count}", icon="OUTLINER", translate=False)

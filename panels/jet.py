@@ -1,19 +1,19 @@
 """The panel of a jet."""
 
-from typing import Any
+from bpy.types import Object, UILayout
 
-from ..properties.effects import Kind
-from ..properties.jet import CURVES
+from ..properties.jet import CURVES, JetProperties
+from ..properties.kinds import Kind
 from ..scene.jet.curves import curve_node
 from .base import EffectPanel, fields, material_slot
 
 
-class JetPanel(EffectPanel):
+class JetPanel(EffectPanel[JetProperties]):
     bl_idname = "WATERWORKS_PT_jet"
     bl_label = "Jet"
     kind = Kind.JET
 
-    def draw_settings(self, layout: Any, obj: Any, group: Any) -> None:
+    def draw_settings(self, layout: UILayout, obj: Object, group: JetProperties) -> None:
         fields(layout, group, "emit", "speed", "diameter", "flow", "spread")
         if group.spread:
             layout.row().prop(group, "shape", expand=True)

@@ -1,15 +1,19 @@
 """The Add menu's entries, and the presets."""
 
-from typing import Any
+from typing import Literal
 
 import bpy
+from bpy.types import Context, Menu
 
 from ..operators.base import active_effect
-from ..properties.effects import kind_of
-from ..properties.presets import PRESETS
+from ..properties.presets import presets_for
+from ..scene.access.narrow import layout_of
 
 # Pairs that the sidebar shows as rows: operator and icon.
-EFFECT_BUTTONS = (
+_Icon = Literal[
+    "MOD_FLUIDSIM", "FREEZE", "MOD_OCEAN", "RIGID_BODY", "MOD_WAVE", "MOD_SHRINKWRAP", "PINNED"
+]
+EFFECT_BUTTONS: tuple[tuple[tuple[str, _Icon], ...], ...] = (
     (("add_jet", "MOD_FLUIDSIM"), ("add_snow", "FREEZE")),
     (("add_water", "MOD_OCEAN"), ("make_float", "RIGID_BODY")),
     (("make_water", "MOD_WAVE"), ("add_snow_cover", "MOD_SHRINKWRAP")),
@@ -21,8 +25,8 @@ class AddMenu(bpy.types.Menu):
     bl_idname = "WATERWORKS_MT_add"
     bl_label = "Waterworks"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = layout_of(self)
         for row in EFFECT_BUTTONS:
             for name, icon in row:
                 layout.operator(f"waterworks.{name}", icon=icon)
@@ -34,11 +38,11 @@ class PresetMenu(bpy.types.Menu):
     bl_idname = "WATERWORKS_MT_presets"
     bl_label = "Presets"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        for identifier, (label, _) in PRESETS.get(kind_of(active_effect(context)), {}).items():
-            layout.operator("waterworks.apply_preset", text=label).preset = identifier
+    def draw(self, context: Context) -> None:
+        layout = layout_of(self)
+        for name, preset in presets_for(active_effect(context)).items():
+            layout.operator("waterworks.apply_preset", text=preset.label).preset = name
 
 
-def draw_add_entry(menu: Any, context: Any) -> None:
-    menu.layout.menu(AddMenu.bl_idname, icon="MOD_FLUIDSIM")
+def draw_add_entry(menu: Menu, context: Context) -> None:
+    layout_of(menu).menu(AddMenu.bl_idname, icon="MOD_FLUIDSIM")

@@ -1,17 +1,18 @@
 """The panels of snowfall and of settled snow."""
 
-from typing import Any
+from bpy.types import Object, UILayout
 
-from ..properties.effects import Kind
+from ..properties.kinds import Kind
+from ..properties.snow import CoverProperties, SnowProperties
 from .base import EffectPanel, fields, material_slot
 
 
-class SnowPanel(EffectPanel):
+class SnowPanel(EffectPanel[SnowProperties]):
     bl_idname = "WATERWORKS_PT_snow"
     bl_label = "Snow"
     kind = Kind.SNOW
 
-    def draw_settings(self, layout: Any, obj: Any, group: Any) -> None:
+    def draw_settings(self, layout: UILayout, obj: Object, group: SnowProperties) -> None:
         fields(layout, group, "count", "intensity", "size", "fall_speed", "shelter")
         if group.shelter:
             fields(layout, group, "colliders")
@@ -26,12 +27,12 @@ class SnowPanel(EffectPanel):
             fields(body, group, "range", "layers", "viewport_share", "show_overlay")
 
 
-class CoverPanel(EffectPanel):
+class CoverPanel(EffectPanel[CoverProperties]):
     bl_idname = "WATERWORKS_PT_cover"
     bl_label = "Snow Cover"
     kind = Kind.COVER
 
-    def draw_settings(self, layout: Any, obj: Any, group: Any) -> None:
+    def draw_settings(self, layout: UILayout, obj: Object, group: CoverProperties) -> None:
         fields(layout, group, "depth", "detail")
         material_slot(layout, obj)
         layout.operator("waterworks.update_snow_cover", icon="FILE_REFRESH")

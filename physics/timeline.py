@@ -28,9 +28,9 @@ class Timeline:
         return {name: values[place] for name, place in places.items()}
 
     @cached_property
-    def _table(self) -> tuple[Array, dict[str, int | slice]]:
+    def _table(self) -> tuple[Array, dict[str, "int | slice[int, int, None]"]]:
         """All the columns side by side, and where each is."""
-        places: dict[str, int | slice] = {}
+        places: dict[str, int | slice[int, int, None]] = {}
         first = 0
         for name, column in self.columns.items():
             places[name] = first if column.ndim == 1 else slice(first, first + 3)

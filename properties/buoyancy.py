@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import cast
 
 import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
+from bpy.types import Object, PropertyGroup
+from mathutils import Vector
 
 from ..physics.buoyancy.hull import MAX_RESOLUTION
 from .fields import count, number, readout, settings, stored, toggle, vector
@@ -13,11 +15,11 @@ from .fields import count, number, readout, settings, stored, toggle, vector
 DEFAULT_RESOLUTION = 8
 DENSITY_LIMITS = (0.01, 30_000.0)
 # Measuring a body needs the scene, a layer above this one, which adds itself here.
-measurers: list[Callable[[Any, str], float]] = []
+measurers: list[Callable[[Object, str], float]] = []
 
 
-def _measured(name: str) -> Callable[[Any], float]:
-    return lambda floater: next((measure(floater.id_data, name) for measure in measurers), 0.0)
+def _measured(name: str) -> Callable[[PropertyGroup], float]:
+    return lambda group: next((each(cast(Object, group.id_data), name) for each in measurers), 0.0)
 
 
 @settings
@@ -53,7 +55,7 @@ class WaterProperties(bpy.types.PropertyGroup):
         "Choppiness", "Sharpens crests and flattens troughs", 0.8, (0, 2), (0, 1), "share"
     )
     seed: int = count("Seed", "Picks another pattern of waves", 0, (0, 10_000))
-    current: Any = vector("Current", "Velocity of the whole water", (0, 0, 0), "VELOCITY", 100)
+    current: Vector = vector("Current", "Velocity of the whole water", (0, 0, 0), "VELOCITY", 100)
     detail: int = count(
         "Render Detail", "Faces along each edge. Side waves too short for them are left out",
         256, (1, 2048), 1024,
@@ -72,7 +74,7 @@ class FloaterProperties(bpy.types.PropertyGroup):
     mass: float = number(
         "Mass", "Above 0, this is used in place of the density", 0, (0, 1e12), (0, 10_000), "mass"
     )
-    ballast: Any = vector(
+    ballast: Vector = vector(
         "Ballast",
         "Moves the centre of mass along the object's axes. Lower it to steady a boat",
         (0, 0, 0), "TRANSLATION", 10_000,
@@ -118,5 +120,5 @@ class PartProperties(bpy.types.PropertyGroup):
 
     is_part: bool = stored(BoolProperty)  # it adds to the shape of the body above it
     has_new_parent: bool = stored(BoolProperty)
-    former_parent: bpy.types.Object | None = stored(PointerProperty, type=bpy.types.Object)
+    former_parent: Object | None = stored(PointerProperty, type=Object)
     left_solver: bool = stored(BoolProperty)  # its own rigid body is out of the world

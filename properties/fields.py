@@ -4,7 +4,7 @@ Blender reads a property from a class's annotations, where a type checker wants 
 group declares types, and `settings` swaps in the properties that stand as their defaults.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from bpy import props
@@ -88,9 +88,9 @@ def option(declare: Any, name: str, tip: str, **others: Any) -> Any:
     return declare(name=name, description=tip, options={"SKIP_SAVE"}, **others)
 
 
-def stored(declare: Any, **options: Any) -> Any:
+def stored(declare: Any, options: Iterable[str] = (), **others: Any) -> Any:
     """Bookkeeping that users do not set."""
-    return declare(options={"HIDDEN"}, **options)
+    return declare(options={"HIDDEN", *options}, **others)
 
 
 def _common(name: str, tip: str, keyable: bool) -> dict[str, Any]:

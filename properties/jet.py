@@ -1,10 +1,11 @@
 """`obj.waterworks.jet`"""
 
 import math
-from typing import Any
 
 import bpy
 from bpy.props import PointerProperty
+from bpy.types import Collection, NodeTree, Object
+from mathutils import Vector
 
 from .fields import choice, count, link, number, readout, settings, stored, toggle, vector
 
@@ -18,7 +19,7 @@ CURVES = {
 }
 
 
-def _litres_a_second(jet: Any) -> float:
+def _litres_a_second(jet: "JetProperties") -> float:
     return float(1000 * math.pi / 4 * jet.diameter**2 * jet.speed)
 
 
@@ -46,7 +47,7 @@ class JetProperties(bpy.types.PropertyGroup):
     air_drag: float = number(
         "Air Drag", "0 is a vacuum and 1 is real air", 1, (0, 10), (0, 1), "share"
     )
-    wind: Any = vector(
+    wind: Vector = vector(
         "Wind", "Velocity of the air. Small drops drift most", (0, 0, 0), "VELOCITY", 200
     )
     breakup: float = number(
@@ -82,10 +83,10 @@ class JetProperties(bpy.types.PropertyGroup):
         0.5, (0, 1), unit="share", keyable=False,
     )  # fmt: skip
     seed: int = count("Seed", "Picks another set of random drops", 0, (0, 10_000))
-    colliders: Any = link(
+    colliders: Collection | None = link(
         "Colliders",
         "What the water can hit. Empty means all that is enabled in both viewport and render",
-        bpy.types.Collection,
+        Collection,
     )
     push: bool = toggle("Push", "Push the active rigid bodies that the water hits", False, True)
     show_overlay: bool = toggle("Overlay", "Draw the rays, their hits and the normals there", False)
@@ -95,5 +96,5 @@ class JetProperties(bpy.types.PropertyGroup):
     use_splash_size: bool = toggle("Splash Size", "Scale splash drops over their life", True)
     use_splash_opacity: bool = toggle("Splash Opacity", "Fade splash drops over their life", True)
 
-    curves: Any = stored(PointerProperty, type=bpy.types.NodeTree)  # hosts the curve widgets
-    stream: Any = stored(PointerProperty, type=bpy.types.Object)  # holds the packets
+    curves: NodeTree | None = stored(PointerProperty, type=NodeTree)  # hosts the curve widgets
+    stream: Object | None = stored(PointerProperty, type=Object)  # holds the packets

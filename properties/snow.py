@@ -1,9 +1,9 @@
 """`obj.waterworks.snow` and `obj.waterworks.cover`"""
 
-from typing import Any
-
 import bpy
 from bpy.props import PointerProperty
+from bpy.types import Collection, Image, Object, PropertyGroup
+from mathutils import Vector
 
 from ..physics.snow.layers import MAX_LAYERS
 from .fields import choice, link, number, settings, stored, toggle, vector
@@ -12,7 +12,7 @@ from .fields import count as whole_number
 MAX_COUNT = 10_000_000
 
 
-def _can_be_flake(snow: Any, obj: Any) -> bool:
+def _can_be_flake(snow: PropertyGroup, obj: Object) -> bool:
     return bool(obj != snow.id_data and obj.type in {"MESH", "CURVE", "FONT", "SURFACE"})
 
 
@@ -53,7 +53,7 @@ class SnowProperties(bpy.types.PropertyGroup):
         ],
     )
     fall_speed: float = number("Fall Speed", "Mean speed of fall", 1.2, (0, 100), (0, 10), "speed")
-    wind: Any = vector("Wind", "Steady velocity of the air", (0.4, 0, 0), "VELOCITY", 200)
+    wind: Vector = vector("Wind", "Steady velocity of the air", (0.4, 0, 0), "VELOCITY", 200)
     gusts: float = number(
         "Gusts", "How much the wind varies, over time and space", 0.5, (0, 50), (0, 5), "speed"
     )
@@ -68,23 +68,25 @@ class SnowProperties(bpy.types.PropertyGroup):
         "Streak", "Stretch each flake along this much of its path, as for rain without motion blur",
         0, (0, 1), (0, 0.05), "time",
     )  # fmt: skip
-    image: Any = link(
-        "Image", "Shown on quads that face the camera. Empty is round", bpy.types.Image
+    image: Image | None = link(
+        "Image", "Shown on quads that face the camera. Empty is round", Image
     )
-    flake_object: Any = link(
-        "Object", "Rendered for each flake, in place of the image", bpy.types.Object, _can_be_flake
+    flake_object: Object | None = link(
+        "Object", "Rendered for each flake, in place of the image", Object, _can_be_flake
     )
     shelter: bool = toggle("Shelter", "Hide flakes whose path from the sky is blocked", False)
-    colliders: Any = link(
+    colliders: Collection | None = link(
         "Colliders",
         "What gives shelter. Empty means all that is enabled in both viewport and render",
-        bpy.types.Collection,
+        Collection,
     )
     loop: bool = toggle("Loop", "Repeat seamlessly over the scene's frame range", False)
     seed: int = whole_number("Seed", "Picks another set of flakes", 0, (0, 10_000))
     show_overlay: bool = toggle("Overlay", "Draw the cubes that wrap round the scene camera", False)
 
-    roofs: Any = stored(PointerProperty, type=bpy.types.Collection)  # the colliders, for the nodes
+    roofs: Collection | None = stored(
+        PointerProperty, type=Collection
+    )  # the colliders, for the nodes
 
 
 @settings

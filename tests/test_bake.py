@@ -9,7 +9,7 @@ from support import scenes as s
 from support.processes import python
 from support.scenes import ww
 from waterworks import compat
-from waterworks.scene import bake, rendering
+from waterworks.scene.shot import bake, rendering
 
 ON_A_FARM = """
 import sys, bpy, numpy

@@ -7,8 +7,10 @@ from pytest import approx
 
 from support import scenes as s
 from waterworks.physics.buoyancy import rotations
-from waterworks.scene.buoyancy import guard, motors, rig, solver
-from waterworks.scene.meshes import read_geometry
+from waterworks.scene import rig
+from waterworks.scene.access.meshes import read_geometry
+from waterworks.scene.access.step import Poses
+from waterworks.scene.rig import forces, guard, pushers, solver
 
 pytestmark = pytest.mark.every_version
 SHAPES = ["BOX", "SPHERE", "CYLINDER", "CONVEX_HULL", "MESH"]
@@ -19,15 +21,15 @@ def pushed(force, torque, frames, **settings):
     s.scene().use_gravity = False
     body = s.box((2, 1, 0.5))
     s.rigid(body, mass=3, linear_damping=0, angular_damping=0, use_margin=True, **settings)
-    motors.repair(s.scene(), [body])
+    pushers.repair(s.scene(), [body])
     force_rig, (position, rotation) = (
-        rig.Rig(s.scene(), [body]),
+        forces.Forces([pushers.complete(s.scene())[body]]),
         solver.split_poses([body.matrix_world]),
     )
     s.scene().frame_set(1)
     depsgraph = bpy.context.evaluated_depsgraph_get()
-    with rig.quietly():
-        force_rig.seat(depsgraph, position, rotation)
+    with forces.quietly():
+        force_rig.seat(depsgraph, Poses(position, rotation))
         force_rig.push(rotation, np.array([force], float), np.array([torque], float))
     s.play(1 + frames, first=2)
     return body
@@ -67,7 +69,7 @@ def test_a_compound_has_the_inertia_of_the_box_round_its_pieces():
 
 def test_quiet_writes_keep_the_cache():
     pushed((1, 0, 0), (0, 0, 0), 5)
-    rig.release(s.scene())
+    rig.rest(s.scene())
     s.update()
     assert not s.scene().rigidbody_world.point_cache.is_outdated
 
@@ -75,8 +77,8 @@ def test_quiet_writes_keep_the_cache():
 def test_a_disowned_motor_no_longer_reaches_the_solver():
     """Pins the struct that `guard.disown` writes to."""
     body = pushed((3, 0, 0), (0, 0, 0), 3)
-    assert all(guard.disown(m.rigid_body_constraint) for m in motors.all_in(s.scene()))
-    rig.release(s.scene())
+    assert all(guard.disown(m.rigid_body_constraint) for m in pushers.all_in(s.scene()))
+    rig.rest(s.scene())
     s.play(13, first=5)
     assert s.position(body)[0] == approx(travel(12), rel=1e-3)
 

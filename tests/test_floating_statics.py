@@ -9,7 +9,7 @@ from pytest import approx
 
 from support import scenes as s
 from support.scenes import ww
-from waterworks.scene import advice
+from waterworks.scene.shot import advice
 
 
 def test_a_dropped_slab_floats_level_and_half_under():

@@ -7,8 +7,8 @@ import pytest
 
 from support import scenes as s
 from support.scenes import ww
-from waterworks.scene import advice
-from waterworks.scene.buoyancy import guard, motors
+from waterworks.scene.rig import guard, pushers
+from waterworks.scene.shot import advice
 
 pytestmark = pytest.mark.every_version
 REAL = guard._RigidBodyCon
@@ -29,7 +29,7 @@ def played():
 
 
 def pointers():
-    addresses = [motor.rigid_body_constraint.as_pointer() for motor in motors.all_in(s.scene())]
+    addresses = [motor.rigid_body_constraint.as_pointer() for motor in pushers.all_in(s.scene())]
     return [REAL.from_address(address).physics_constraint for address in addresses]
 
 
@@ -61,9 +61,9 @@ def test_it_writes_nothing_and_tells_the_user_if_the_struct_has_changed(
     monkeypatch.setattr(guard, "_RigidBodyCon", struct)
     played()
     assert [note.text for note in advice.on_bake(s.scene())] == [guard.UNGUARDED]
-    assert not guard.disown(motors.all_in(s.scene())[0].rigid_body_constraint)
+    assert not guard.disown(pushers.all_in(s.scene())[0].rigid_body_constraint)
     assert all(pointers())
     ww.remove()
     s.play(4)
-    assert not motors.all_in(s.scene())
+    assert not pushers.all_in(s.scene())
     assert capsys.readouterr().out.count(guard.UNGUARDED) == 1

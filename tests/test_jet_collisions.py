@@ -12,7 +12,8 @@ from support import scenes as s
 from support.jets import hits, packets, water_of
 from support.scenes import ww
 from waterworks.physics.jet.packets import WATER
-from waterworks.scene import advice, meshes
+from waterworks.scene.access import meshes
+from waterworks.scene.shot import advice
 
 
 def wall(x=5, **properties):

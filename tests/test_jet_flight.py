@@ -16,9 +16,8 @@ from support.jets import hits, packets, water_of
 from support.scenes import ww
 from waterworks.physics.jet.arc import along_arc
 from waterworks.physics.jet.packets import MISS
-from waterworks.properties.presets import PRESETS
-from waterworks.scene import advice
 from waterworks.scene.jet.curves import curve_node
+from waterworks.scene.shot import advice
 
 
 @pytest.mark.parametrize("fps", [12, 24, 60])
@@ -207,7 +206,7 @@ def test_aim_at_says_when_the_target_is_out_of_reach():
     assert jet.rotation_euler[:] == before
 
 
-@pytest.mark.parametrize("preset", PRESETS["JET"])
+@pytest.mark.parametrize("preset", s.presets("JET"))
 def test_every_preset_fires(preset):
     s.sheet()
     jet = s.jet((0, 0, 0.5))

@@ -13,8 +13,7 @@ from support import scenes as s
 from support.scenes import ww
 from waterworks.physics import drops
 from waterworks.physics.snow.crystals import CRYSTALS
-from waterworks.properties.presets import PRESETS
-from waterworks.scene import advice
+from waterworks.scene.shot import advice
 
 STILL = {"gusts": 0, "flutter": 0, "wind": (0, 0, 0), "layers": 1}
 
@@ -109,7 +108,7 @@ def test_real_speeds():
     assert drops.rain_speed(sizes) == approx([2.06, 4.03, 6.49, 8.06, 8.83, 9.09])
 
 
-@pytest.mark.parametrize("preset", PRESETS["SNOW"])
+@pytest.mark.parametrize("preset", s.presets("SNOW"))
 def test_each_preset_falls_at_the_speed_of_its_flakes(preset):
     snow = s.snow()
     ww.apply_preset(preset=preset)

@@ -12,8 +12,8 @@ from support import scenes as s
 from support.processes import python
 from support.scenes import ww
 from waterworks import compat
+from waterworks.scene.access.fingerprints.contents import contents_of
 from waterworks.scene.shot import staleness
-from waterworks.scene.shot.contents import contents_of
 
 FRAMES = 6
 

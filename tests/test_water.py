@@ -9,9 +9,8 @@ from pytest import approx
 from support import renders
 from support import scenes as s
 from support.scenes import ww
-from waterworks.properties.presets import PRESETS
-from waterworks.scene import advice
-from waterworks.scene.buoyancy import water as waters
+from waterworks.scene import water as waters
+from waterworks.scene.shot import advice
 
 
 def surface_under(obj, x, y):
@@ -29,7 +28,7 @@ def test_a_wave_of_ten_metres_has_its_period_and_height():
     assert np.ptp(heights) == approx(0.5, rel=0.01)
 
 
-@pytest.mark.parametrize("preset", PRESETS["WATER"])
+@pytest.mark.parametrize("preset", s.presets("WATER"))
 def test_bodies_feel_the_surface_that_renders(preset):
     water = s.water((3, -2, 1.5), size=30, current=(0.5, 0.2, 0), seed=3)
     s.assign(water, rotation_euler=(0, 0, 0.7), scale=(1.5, 1, 1))

@@ -2,61 +2,65 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Literal, cast
 
 import bpy
 import gpu
 import numpy as np
+from bpy.types import Scene, SpaceView3D, ViewLayer
+from mathutils import Matrix
 
-from ..properties.effects import Kind, settings_of
-from ..scene import display, objects
-from ..scene.roster import roster
+from ..properties.kinds import Kind
+from ..scene.access import members, objects
+from ..scene.access.narrow import scene_of, some
+from ..scene.shot import display
 from . import jet, overlays, resources, snow
 
 _DRAWERS = {Kind.JET: jet.draw, Kind.SNOW: snow.draw}
 
 
-def draw(scene: Any, view_matrix: Any, projection_matrix: Any) -> None:
+def draw(scene: Scene, view_matrix: Matrix, projection_matrix: Matrix) -> None:
     """Draws the scene's jets and snow into the bound framebuffer, tested against its depth."""
     view_layer = objects.view_layer_of(scene)
     view_layer.update()  # a script's last settings may not have been evaluated yet
-    _draw_effects(scene, view_matrix, projection_matrix, view_layer=view_layer)
+    _draw_effects(scene, view_matrix, projection_matrix, view_layer)
 
 
 def draw_in_viewport() -> None:
-    context: Any = bpy.context
-    scene, space, region = context.scene, context.space_data, context.region_data
-    where = {"view_layer": context.view_layer, "viewport": space}
-    _draw_effects(scene, region.view_matrix, region.window_matrix, **where)
+    context = bpy.context
+    scene, view_layer, region = (
+        scene_of(context),
+        some(context.view_layer),
+        some(context.region_data),
+    )
+    space = cast(SpaceView3D, context.space_data)
+    _draw_effects(scene, region.view_matrix, region.window_matrix, view_layer, space)
     if space.overlay.show_overlays:
         with _blending("NONE"):
-            for kind in (Kind.JET, Kind.FLOATER, Kind.SNOW):
-                for obj in roster(scene)[kind]:
-                    if settings_of(obj).show_overlay and obj.visible_get(**where):
-                        overlays.draw(scene, obj)
+            for kind, obj in overlays.wanted(scene):
+                if obj.visible_get(view_layer=view_layer, viewport=space):
+                    overlays.draw(scene, obj, kind)
 
 
-def _draw_effects(scene: Any, view_matrix: Any, projection_matrix: Any, **where: Any) -> None:
+def _draw_effects(
+    scene: Scene,
+    view_matrix: Matrix,
+    projection_matrix: Matrix,
+    view_layer: ViewLayer,
+    viewport: SpaceView3D | None = None,
+) -> None:
     projection = np.array(projection_matrix, float)
     pixel = 2 / abs(projection[0, 0] * gpu.state.viewport_get()[2])
     view = resources.View(np.array(view_matrix, float), projection, pixel)
-    with _blending("LESS_EQUAL"):
-        for kind, drawer in _DRAWERS.items():
-            for obj in roster(scene)[kind]:
-                if display.is_drawn(obj) and display.is_visible(obj, **where):
-                    drawer(scene, obj, view)
+    with _blending("LESS_EQUAL"), members.trusted(scene):
+        for kind, obj in display.drawn(scene, view_layer, viewport):
+            _DRAWERS[kind](scene, obj, view)
 
 
 @contextmanager
-def _blending(depth_test: Any) -> Iterator[None]:
-    state: Any = gpu.state
-    before = state.blend_get(), state.depth_test_get(), state.depth_mask_get()
-    state.blend_set("ALPHA")
-    state.depth_test_set(depth_test)
-    state.depth_mask_set(False)
-    try:
+def _blending(depth_test: Literal["NONE", "LESS_EQUAL"]) -> Iterator[None]:
+    with resources.keeping_the_state():
+        gpu.state.blend_set("ALPHA")
+        gpu.state.depth_test_set(depth_test)
+        gpu.state.depth_mask_set(False)
         yield
-    finally:
-        state.blend_set(before[0])
-        state.depth_test_set(before[1])
-        state.depth_mask_set(before[2])

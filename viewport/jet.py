@@ -1,19 +1,21 @@
 """Draws a jet from its live packets: one call for the stream and one for the drops."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from bpy.types import Object, Scene
+from gpu.types import GPUTexture
 
 from ..gpu_shaders.programs import DROPS, PACKETS_A_ROW, STREAM
 from ..physics.arrays import Array
 from ..physics.jet import shape
 from ..physics.jet.packets import TEXELS, as_floats, select
 from ..properties.effects import effect
-from ..scene import objects, units
+from ..scene.access import objects, units
+from ..scene.access.narrow import numbers, some
+from ..scene.access.state import Memo
 from ..scene.jet import playback
 from ..scene.jet.curves import curve_table
-from ..scene.runtime import Cache
 from . import resources
 from .resources import View
 
@@ -27,25 +29,30 @@ class Upload:
     """What the shaders are given for one jet at one instant."""
 
     key: object
-    values: dict[str, Any]
-    stream: Any  # textures
-    drops: Any
-    curves: Any
+    values: dict[str, float]
+    stream: GPUTexture
+    drops: GPUTexture
+    curves: GPUTexture
 
 
-_uploads: Cache[Upload] = Cache()
+_uploads: Memo[Upload] = Memo()
 
 
-def draw(scene: Any, obj: Any, view: View) -> None:
+def draw(scene: Scene, obj: Object, view: View) -> None:
     data = upload(scene, obj)
-    material = objects.first_material(effect(obj).jet.stream)
-    values = data.values | {"tint": material.diffuse_color[:3] if material else _TINT}
+    material = objects.first_material(some(effect(obj).jet.stream))
+    values: resources.Values = {
+        **data.values,
+        "tint": numbers(material.diffuse_color)[:3] if material else _TINT,
+    }
     tube = resources.tube(shape.RINGS)
-    resources.run(STREAM, tube, data.values["pieces"], view, values, (data.stream, data.curves))
-    resources.run_quads(DROPS, data.values["drops"], view, values, (data.drops, data.curves))
+    resources.run(
+        STREAM, tube, int(data.values["pieces"]), view, values, (data.stream, data.curves)
+    )
+    resources.run_quads(DROPS, int(data.values["drops"]), view, values, (data.drops, data.curves))
 
 
-def upload(scene: Any, obj: Any) -> Upload:
+def upload(scene: Scene, obj: Object) -> Upload:
     """Orbiting a paused view uploads nothing."""
     values, *tables = packed(scene, obj)
     key = (values, [table.tobytes() for table in tables])
@@ -55,7 +62,7 @@ def upload(scene: Any, obj: Any) -> Upload:
     return known
 
 
-def packed(scene: Any, obj: Any) -> tuple[dict[str, Any], Array, Array, Array]:
+def packed(scene: Scene, obj: Object) -> tuple[dict[str, float], Array, Array, Array]:
     """The shaders' values, and the texels of the stream, the drops and the curves."""
     packets, now = playback.live_packets(scene, obj), units.current_time(scene)
     counts = np.ceil(packets["drops"] * np.float32(effect(obj).jet.viewport_share))

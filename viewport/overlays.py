@@ -1,11 +1,11 @@
 """The debug overlays, as coloured line segments."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import combinations, product
-from typing import Any
 
 import gpu
 import numpy as np
+from bpy.types import Object, Scene
 from gpu_extras.batch import batch_for_shader
 
 from ..physics.arrays import Array, transform
@@ -13,8 +13,11 @@ from ..physics.jet import tracing
 from ..physics.jet.packets import MISS, select
 from ..physics.snow.layers import SLOTS
 from ..physics.snow.weather import weather_at
-from ..properties.effects import Kind, kind_of
-from ..scene import units
+from ..properties.effects import kind_of, settings_of
+from ..properties.kinds import Kind
+from ..scene.access import units
+from ..scene.access.members import members_of
+from ..scene.access.narrow import as_sequence
 from ..scene.buoyancy import hulls, hydrostatics
 from ..scene.jet import playback
 from ..scene.snow import snowfall
@@ -29,23 +32,31 @@ _CROSS = np.stack([-np.eye(3), np.eye(3)], axis=1)
 _MOST_ARCS = 24
 
 
-def draw(scene: Any, obj: Any) -> None:
-    shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
-    for segments, colour in lines_of(scene, obj):
+def wanted(scene: Scene) -> Iterator[tuple[Kind, Object]]:
+    """The effects whose overlay is switched on."""
+    for kind in _LINES:
+        for obj in members_of(scene)[kind]:
+            if settings_of(obj, kind).path_resolve("show_overlay"):
+                yield kind, obj
+
+
+def draw(scene: Scene, obj: Object, kind: Kind) -> None:
+    shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    for segments, colour in lines_of(scene, obj, kind):
         if len(segments):
-            points: Any = np.ascontiguousarray(segments.reshape(-1, 3), np.float32)
-            batch = batch_for_shader(shader, "LINES", {"pos": points})
+            points = np.ascontiguousarray(segments.reshape(-1, 3), np.float32)
+            batch = batch_for_shader(shader, "LINES", {"pos": as_sequence(points)})
             shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
             shader.uniform_float("lineWidth", 2.0 if colour[3] == 1 else 1.0)
             shader.uniform_float("color", colour)
             batch.draw(shader)
 
 
-def lines_of(scene: Any, obj: Any) -> Lines:
-    return _LINES[kind_of(obj)](scene, obj)
+def lines_of(scene: Scene, obj: Object, kind: Kind | None = None) -> Lines:
+    return _LINES[kind or kind_of(obj)](scene, obj)
 
 
-def _jet(scene: Any, obj: Any) -> Lines:
+def _jet(scene: Scene, obj: Object) -> Lines:
     packets = playback.live_packets(scene, obj)
     if len(packets) == 0:
         return []
@@ -63,7 +74,7 @@ def _jet(scene: Any, obj: Any) -> Lines:
     ]
 
 
-def _floater(scene: Any, obj: Any) -> Lines:
+def _floater(scene: Scene, obj: Object) -> Lines:
     survey = hydrostatics.survey(scene, obj)
     if survey is None:
         return []
@@ -88,10 +99,9 @@ def _floater(scene: Any, obj: Any) -> Lines:
     return lines
 
 
-def _snow(scene: Any, obj: Any) -> Lines:
+def _snow(scene: Scene, obj: Object) -> Lines:
     row = weather_at(snowfall.weather(scene, obj), units.current_frame(scene))
-    camera = snowfall.camera_sample(scene)
-    eye, gaze = np.array(camera["eye"]), np.array(camera["gaze"])
+    eye, gaze = snowfall.camera_pose(scene)
     boxes = [row[f"box{slot}"] for slot in range(SLOTS) if row[f"look{slot}"][1] > 0]
     return [
         (eye + gaze * distance + _CUBE * half, _BLUE if slot else _GREEN)
@@ -108,7 +118,7 @@ def _force(point: Array, reach: float, size: float) -> Array:
     return _at(point[None], np.vstack([0.06 * size * _CROSS, [[[0, 0, 0], [0, 0, reach]]]]))
 
 
-_LINES: dict[Kind, Callable[[Any, Any], Lines]] = {
+_LINES: dict[Kind, Callable[[Scene, Object], Lines]] = {
     Kind.JET: _jet,
     Kind.FLOATER: _floater,
     Kind.SNOW: _snow,

@@ -1,10 +1,12 @@
 """Draws snow around the eye of a view: one call for each layer."""
 
 import math
-from typing import Any
+from typing import cast
 
 import gpu
 import numpy as np
+from bpy.types import Object, Scene
+from gpu.types import GPUTexture
 
 from ..gpu_shaders.programs import SNOW
 from ..physics.arrays import Array, unit
@@ -12,7 +14,7 @@ from ..physics.snow import flakes
 from ..physics.snow.layers import SLOTS, layers_for
 from ..physics.snow.weather import fall_direction, weather_at
 from ..properties.effects import effect
-from ..scene import units
+from ..scene.access import units
 from ..scene.snow import snowfall
 from . import resources, roofs
 from .resources import View
@@ -20,25 +22,26 @@ from .resources import View
 _EXPOSURE = 0.008  # s of its path that a flake is stretched over, so only a fast one is
 
 
-def draw(scene: Any, obj: Any, view: View) -> None:
+def draw(scene: Scene, obj: Object, view: View) -> None:
     image = snowfall.usable_image(effect(obj).snow)
     picture = gpu.texture.from_image(image) if image else resources.blank_texture()
     for values, heights in reversed(layers(scene, obj, view)):
-        values["has_image"] = image is not None
-        resources.run_quads(SNOW, values["count"], view, values, (picture, heights))
+        count, values = cast(int, values["count"]), {**values, "has_image": image is not None}
+        resources.run_quads(SNOW, count, view, values, (picture, heights))
 
 
-def layers(scene: Any, obj: Any, view: View) -> list[tuple[dict[str, Any], Any]]:
+def layers(scene: Scene, obj: Object, view: View) -> list[tuple[resources.Values, GPUTexture]]:
     """For each layer, nearest first: the shader's values, and the heights of its roofs."""
     row = weather_at(snowfall.weather(scene, obj), units.current_frame(scene))
     eye, gaze, table = _seen_from(scene, row, view)
-    shared = row | {
+    shared: resources.Values = {
+        **row,
         "eye": eye,
         "gaze": gaze,
         "count": math.ceil(np.float32(row["count"]) * np.float32(row["viewport_share"])),
         "exposure": max(float(row["streak"]), _EXPOSURE),
     }
-    found = []
+    found: list[tuple[resources.Values, GPUTexture]] = []
     for layer in table[table[:, 4] > 0]:
         shelter, heights = roofs.OPEN_AIR, resources.blank_texture()
         if row["shelter"] > 0.5:
@@ -46,17 +49,16 @@ def layers(scene: Any, obj: Any, view: View) -> list[tuple[dict[str, Any], Any]]
             centre = eye + gaze * layer[1]
             shelter, heights = roofs.heights(scene, obj, -fall_direction(row), centre, reach)
         seed = round(float(row["seed"] * flakes.SEEDS + layer[5] * flakes.SEEDS_A_LAYER))
-        values = shared | shelter | {"box": layer[:3], "look": layer[3:], "seed": seed}
+        values = {**shared, **shelter, "box": layer[:3], "look": layer[3:], "seed": seed}
         found.append((values, heights))
     return found
 
 
-def _seen_from(scene: Any, row: dict[str, Array], view: View) -> tuple[Array, Array, Array]:
+def _seen_from(scene: Scene, row: dict[str, Array], view: View) -> tuple[Array, Array, Array]:
     """The eye, its gaze, and the table of physics/snow/layers.py."""
     pose = np.linalg.inv(view.matrix)
     eye, gaze = pose[:3, 3], unit(-pose[:3, 2])
-    camera = snowfall.camera_sample(scene)
-    if np.allclose([*eye, *gaze], [*camera["eye"], *camera["gaze"]], atol=1e-3) and scene.camera:
+    if scene.camera and np.allclose([eye, gaze], snowfall.camera_pose(scene), atol=1e-3):
         # A camera view is wider than its frame, but shows the layers that render.
         return eye, gaze, np.array([[*row[f"box{i}"], *row[f"look{i}"]] for i in range(SLOTS)])
     is_flat = view.projection[3, 3] > 0.5

@@ -45,7 +45,7 @@ class Bodies:
     gravity: Array  # (n, 3) in world axes
     drag: Array  # (n,) scales damping and drag
 
-    def __getitem__(self, rows: Array | slice) -> "Bodies":
+    def __getitem__(self, rows: "Array | slice[None, None, None]") -> "Bodies":
         return Bodies(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     @cached_property

@@ -18,7 +18,7 @@ class HullSet:
         counts = np.array([len(hull.voxels.measure) for hull in hulls])
         classes = np.ceil(np.log2(np.maximum(counts / _FEW_VOXELS, 1)) / 2)
         batches = [np.flatnonzero(classes == size) for size in np.unique(classes)]
-        self.batches: list[tuple[Array | slice, HullBatch]] = [
+        self.batches: list[tuple[Array | slice[None, None, None], HullBatch]] = [
             (
                 rows if len(batches) > 1 else slice(None),
                 HullBatch([hulls[i] for i in rows.tolist()]),

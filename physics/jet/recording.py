@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
+from ..history import FrameHistory
 from . import tracing
 from .emitter import PATTERN_FRAMES, Nozzle, Vector, emit
 from .packets import MAX_A_FRAME, Pool, as_floats, join, launch_time, select
@@ -26,10 +27,11 @@ class Obstacles:
 class Recording:
     def __init__(self, frame: int, nozzle: Nozzle, fps: float, gravity: Vector) -> None:
         self.first = self.last = self._shown = frame
-        self.nozzles = {frame: nozzle}
+        self.nozzles = FrameHistory[Nozzle]()
+        self.nozzles.note(frame, nozzle)
         self.pool = Pool()
         self._fps, self._gravity = fps, gravity
-        self._batches: dict[int, Array] = {}  # by the frame that they lead up to
+        self._batches = FrameHistory[Array]()  # by the frame that they lead up to
         self._longest = 0.0  # seconds that any packet lasts
         self._still_key: object = None
         self._steady_nozzles: object = None
@@ -46,7 +48,8 @@ class Recording:
 
         batch = self._launch(nozzle, obstacles)
         self.last = self._shown = self.last + 1
-        self.nozzles[self.last], self._batches[self.last] = nozzle, batch
+        self.nozzles.note(self.last, nozzle)
+        self._batches.note(self.last, batch)
         self.pool.add(batch, since)
         if obstacles.moving:
             self._sweep(obstacles.moving, obstacles.everything, since)

@@ -14,11 +14,13 @@ from bpy.types import Depsgraph, Mesh, Object, Scene
 from ...physics import surface
 from ...physics.arrays import Array
 from ...physics.buoyancy import convex
-from ...properties.effects import Kind, effect, kind_of, mark
-from .. import links, objects
-from ..meshes import write_triangles
-from ..roster import roster
-from . import hulls, solver
+from ...properties.effects import carries, effect, kind_of, mark
+from ...properties.kinds import Kind
+from .. import rig
+from ..access import animation, links, objects
+from ..access.members import members_of
+from ..access.meshes import write_triangles
+from . import hulls
 
 _NAME = ".Waterworks Piece"
 _MADE_FROM = "waterworks_made_from"  # a custom property: the digest of the body's geometry
@@ -44,7 +46,7 @@ def repair(scene: Scene, may_rebuild: bool = True) -> bool:
         return False
     held, changed = _by_body(scene), False
     wanted = {}
-    for obj in roster(scene)[Kind.FLOATER] if may_rebuild else ():
+    for obj in members_of(scene)[Kind.FLOATER] if may_rebuild else ():
         shape, body = hulls.shape_of(obj), obj.rigid_body
         if shape and body and objects.is_local(obj) and _is_ours(obj):
             if shape.is_convex_hull != (body.collision_shape == "CONVEX_HULL"):
@@ -67,18 +69,18 @@ def repair(scene: Scene, may_rebuild: bool = True) -> bool:
             spare, changed = spare + old, True
     if spare or changed:
         objects.delete(spare)
-        solver.outdate(scene)
+        rig.outdate(scene)
     return bool(spare) or changed
 
 
-def seat(scene: Scene, depsgraph: Depsgraph) -> None:
+def seat(scene: Scene, depsgraph: Depsgraph | None) -> None:
     """The solver reads each piece's matrix as a run starts, and does not wait for it.
 
     So whichever stage of its evaluation it meets, it must find the body's own matrix there.
     """
     for obj, its_pieces in _by_body(scene).items():
         if obj:
-            pose = solver.keyed_pose(obj, scene.frame_current)
+            pose = animation.keyed_pose(obj, scene.frame_current)
             for piece in its_pieces:
                 if not np.allclose(np.array(piece.matrix_basis), np.array(pose), atol=1e-6):
                     piece.matrix_basis = pose
@@ -107,7 +109,7 @@ def _is_ours(obj: Object) -> bool:
 
 
 def _is_compound(obj: Object | None) -> bool:
-    if obj is None or kind_of(obj) != Kind.FLOATER or not obj.users_scene:
+    if obj is None or not carries(obj, Kind.FLOATER) or not obj.users_scene:
         return False
     return _is_ours(obj) and effect(obj).floater.applied_shape == "COMPOUND"
 
@@ -142,5 +144,5 @@ def _add_piece(collection: bpy.types.Collection, obj: Object, mesh: Mesh) -> Obj
     body.collision_shape = "MESH" if mesh.polygons else "CONVEX_HULL"
     body.use_margin, body.collision_margin = True, obj.rigid_body.collision_margin
     # Within a compound this has no effect. Should the body be deleted, they stop nothing.
-    body.collision_collections = [False] * 20  # type: ignore[assignment]
+    objects.collide_with_nothing(body)
     return piece

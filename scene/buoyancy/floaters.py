@@ -3,7 +3,6 @@
 import json
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import bpy
 import numpy as np
@@ -12,10 +11,14 @@ from bpy.types import Context, Depsgraph, Object, Scene
 from ...physics.buoyancy.hull import MAX_RESOLUTION
 from ...physics.errors import Refusal
 from ...properties.buoyancy import DEFAULT_RESOLUTION
-from ...properties.effects import Kind, effect, is_baked, kind_of, mark
-from .. import animation, links, objects
-from ..roster import rescan, roster
-from . import collision, grouping, hulls, motors, origins, parts, simulation, solver
+from ...properties.effects import carries, effect, is_baked, kind_of, mark, unmark
+from ...properties.kinds import Kind
+from .. import rig
+from ..access import animation, links, members, objects, state
+from ..access.members import members_of
+from ..access.narrow import scene_of, some
+from ..access.state import Change
+from . import collision, grouping, hulls, origins, parts
 
 _SIMPLE = 500  # triangles, up to which mesh collisions are quick
 # What floating needs of a rigid body. A sleeping one ignores its motors.
@@ -36,9 +39,8 @@ class Plan:
 
 def plan(context: Context, selected: list[Object], how: str) -> Plan:
     """`how` is as for `grouping.group`. The scene must be at the solver's first frame."""
-    scene, depsgraph = context.scene, context.evaluated_depsgraph_get()
-    assert scene
-    solver.require_no_users_bake(scene)
+    scene, depsgraph = scene_of(context), context.evaluated_depsgraph_get()
+    rig.require_no_users_bake(scene)
     chosen = grouping.candidates(scene, selected)
     bodies = grouping.group(scene, depsgraph, chosen, how)
     if not bodies:
@@ -47,9 +49,9 @@ def plan(context: Context, selected: list[Object], how: str) -> Plan:
     ups = hulls.upward_axes([body.leader for body in bodies])
     shapes = {body.leader: _measure(body, depsgraph, ups[body.leader]) for body in bodies}
     used = {obj for body in bodies for obj in (body.leader, *body.members)}
-    holders = {above for obj in used for above in parts.ancestors(obj)}
+    holders = {above for obj in used for above in objects.ancestors(obj)}
     rest = (obj for obj in selected if obj not in used and obj not in holders)
-    others = [obj for obj in rest if holders.isdisjoint(parts.ancestors(obj))]
+    others = [obj for obj in rest if holders.isdisjoint(objects.ancestors(obj))]
     return Plan(bodies, shapes, ups, assembly, others)
 
 
@@ -57,11 +59,10 @@ def make_float(
     context: Context, planned: Plan, settings: dict[str, float | bool]
 ) -> dict[Object, str]:
     """Returns the bodies that have kept an origin away from their centroid, each with the cause."""
-    scene, shapes, ups = context.scene, dict(planned.shapes), planned.ups
-    assert scene
+    scene, shapes, ups = scene_of(context), dict(planned.shapes), planned.ups
     leaders = list(shapes)
-    members = {obj for body in planned.bodies for obj in body.members}
-    unmake_float(scene, [obj for obj in members if kind_of(obj) == Kind.FLOATER])
+    joining = {obj for body in planned.bodies for obj in body.members}
+    unmake_float(scene, [obj for obj in joining if carries(obj, Kind.FLOATER)])
     planned.assembly.carry_out()
     for body in planned.bodies:
         counted = body.parts
@@ -76,14 +77,14 @@ def make_float(
         redone = (body for body in planned.bodies if body.leader in mirrored)
         shapes |= {body.leader: _measure(body, depsgraph, ups[body.leader]) for body in redone}
 
-    world = solver.ensure_world(scene)
-    listed = set(world.collection.all_objects)
+    simulated = rig.ensure_world(scene)
+    listed, held = set(simulated.all_objects), set(simulated.objects)
     for obj, shape in shapes.items():
-        is_new, was_floater = obj.rigid_body is None, kind_of(obj) == Kind.FLOATER
-        if is_new and world.collection in obj.users_collection:  # only a new link gives it settings
-            world.collection.objects.unlink(obj)
+        is_new, was_floater = obj.rigid_body is None, carries(obj, Kind.FLOATER)
+        if is_new and obj in held:  # only a new link gives it settings
+            simulated.objects.unlink(obj)
         if is_new or obj not in listed:
-            world.collection.objects.link(obj)
+            simulated.objects.link(obj)
         mark(obj, Kind.FLOATER)
         floater = effect(obj).floater
         floater.up, effect(obj).part.left_solver = ups[obj], False
@@ -95,7 +96,8 @@ def make_float(
     movable = {obj: shape for obj, shape in shapes.items() if not effect(obj).floater.keep_origin}
     shifts, kept = origins.move_to_centroids(context, movable, followers)
     depsgraph = context.evaluated_depsgraph_get()
-    rescan(scene)
+    members.find_again(scene)
+    state.outdate(scene, Change.EDIT)
     by_body = parts.by_body(scene)
     for obj, shape in shapes.items():
         hulls.adopt_shifted(
@@ -109,38 +111,35 @@ def unmake_float(scene: Scene, floaters: list[Object]) -> None:
     """A rigid body that the user made stays, as it was. Call it on the solver's first frame."""
     if not floaters:
         return
-    if motors.parts(scene):
-        motors.repair(
-            scene, [obj for obj in simulation.rigged_bodies(scene) if obj not in floaters]
-        )
-        motors.sweep(scene)
-    for obj in floaters:
-        floater = effect(obj).floater
-        if obj.rigid_body and floater.owns_rigid_body:
-            with objects.in_context(scene=scene, object=obj, active_object=obj):
-                bpy.ops.rigidbody.object_remove()
-        elif obj.rigid_body:
+    rig.let_go(scene, floaters)
+    rigid = [obj for obj in floaters if obj.rigid_body]
+    for obj in rigid:
+        if not effect(obj).floater.owns_rigid_body:
             _restore_body(obj)
-        effect(obj).property_unset("floater")
-        mark(obj, Kind.NONE)
-    rescan(scene)
+    # In one call, as Blender evaluates the scene before and after each.
+    if ours := [obj for obj in rigid if effect(obj).floater.owns_rigid_body]:
+        with objects.in_context(scene=scene, selected_objects=ours):
+            bpy.ops.rigidbody.objects_remove()
+    for obj in floaters:
+        unmark(obj, Kind.FLOATER)
+    members.find_again(scene)
     collision.repair(scene, may_rebuild=False)
-    solver.outdate(scene)  # last, as Blender's removal of a body marks the cache as up to date
+    rig.outdate(scene)  # last, as Blender's removal of a body marks the cache as up to date
 
 
-def join_world(scene: Any) -> bool:
+def join_world(scene: Scene) -> bool:
     """A floater that was appended or pasted has its rigid body, but is in no world."""
-    floaters = [obj for obj in roster(scene)[Kind.FLOATER] if obj.rigid_body]
+    floaters = [obj for obj in members_of(scene)[Kind.FLOATER] if obj.rigid_body]
     if not floaters:
         return False
-    collection = solver.ensure_world(scene).collection
+    collection = rig.ensure_world(scene)
     strays = set(floaters) - set(collection.all_objects)
     for obj in strays:
         links.add(collection, obj)
     return bool(strays)
 
 
-def check_resolution(obj: Any) -> None:
+def check_resolution(obj: Object) -> None:
     """Puts back the last resolution in place of one that would take minutes and gigabytes."""
     floater = effect(obj).floater
     asked = floater.resolution
@@ -153,7 +152,7 @@ def check_resolution(obj: Any) -> None:
     objects.assign(floater, "accepted_resolution", asked)
 
 
-def sync_mass(obj: Any) -> None:
+def sync_mass(obj: Object) -> None:
     """A mass typed into Blender's own rigid body panel is taken over as the floater's."""
     floater, body, shape = effect(obj).floater, obj.rigid_body, hulls.shape_of(obj)
     if body is None or shape is None or not objects.is_local(obj):
@@ -164,7 +163,7 @@ def sync_mass(obj: Any) -> None:
         return  # the simulation hands the solver each frame's mass
     if body.mass != floater.applied_mass:
         floater.mass = floater.applied_mass = body.mass
-    mass = max(hulls.mass_of(obj, shape), solver.LIGHTEST)
+    mass = max(hulls.mass_of(obj, shape), rig.LIGHTEST)
     if not math.isclose(mass, body.mass, rel_tol=1e-6):
         floater.applied_mass = body.mass = mass
 
@@ -186,21 +185,15 @@ def _measure(body: grouping.Body, depsgraph: Depsgraph, up: int) -> hulls.Shape:
     return hulls.measure(body.leader, body.parts, depsgraph, resolution, up)
 
 
-def _prepare_cargo(scene: Any, added: list[Any]) -> None:
+def _prepare_cargo(scene: Scene, added: list[Object]) -> None:
     """A convex shape creeps across the floor of a boat with the Mesh shape. A mesh lies still."""
-    shapes = {
-        obj: s
-        for obj in roster(scene)[Kind.FLOATER]
-        if obj.rigid_body and (s := hulls.shape_of(obj))
-    }
-    boats = [
-        o
-        for o, s in shapes.items()
-        if s.hull.hold is not None and o.rigid_body.collision_shape == "MESH"
-    ]
-    room = max((shapes[boat].hull.displacement for boat in boats), default=0)
+    room = 0.0
+    for obj in members_of(scene)[Kind.FLOATER]:
+        shape, body = hulls.shape_of(obj), obj.rigid_body
+        if shape and body and shape.hull.hold is not None and body.collision_shape == "MESH":
+            room = max(room, shape.hull.displacement)
     for obj in added:
-        shape, body = shapes[obj], obj.rigid_body
+        shape, body = some(hulls.shape_of(obj)), some(obj.rigid_body)
         fits = shape.hull.displacement < room / 2 and len(shape.geometry.triangles) <= _SIMPLE
         if fits and effect(obj).floater.owns_rigid_body and body.collision_shape == "CONVEX_HULL":
             body.collision_shape = "MESH"

@@ -10,9 +10,11 @@ from bpy.types import Depsgraph, Object, Scene
 from ...physics import surface
 from ...physics.arrays import Array
 from ...physics.errors import Refusal
-from ...properties.effects import Kind, kind_of
-from .. import tangibility
-from ..meshes import read_geometry
+from ...properties.effects import kind_of
+from ...properties.kinds import Kind
+from ..access import objects
+from ..access.meshes import read_geometry
+from ..colliders import tangibility
 from . import overlaps, parts
 from .overlaps import Placed
 
@@ -36,8 +38,8 @@ def candidates(scene: Scene, selected: list[Object]) -> list[Object]:
     present = set(scene.objects)  # the solver's world can list a body that has left the scene
     found = dict.fromkeys(obj for obj in selected if obj in present and _can_be_part(obj))
     if holders := {obj for obj in selected if obj.type in {"EMPTY", "ARMATURE"}}:
-        holders -= {above for obj in found for above in parts.ancestors(obj)}
-        below = (obj for obj in scene.objects if holders.intersection(parts.ancestors(obj)))
+        holders -= {above for obj in found for above in objects.ancestors(obj)}
+        below = (obj for obj in scene.objects if holders.intersection(objects.ancestors(obj)))
         found |= dict.fromkeys(obj for obj in below if _can_be_part(obj) and obj.visible_get())
     return list(found)
 
@@ -59,10 +61,10 @@ def group(scene: Scene, depsgraph: Depsgraph, chosen: list[Object], how: str) ->
     bodies = []
     for indices in groups.values():
         meshes = {chosen[i]: volumes[i] for i in indices if chosen[i].type == "MESH"}
-        tops = [obj for obj in meshes if not meshes.keys() & set(parts.ancestors(obj))]
+        tops = [obj for obj in meshes if not meshes.keys() & set(objects.ancestors(obj))]
         if tops:
             leader = max(tops, key=meshes.__getitem__)
-            above = set(parts.ancestors(leader))
+            above = set(objects.ancestors(leader))
             members = [chosen[i] for i in indices if chosen[i] != leader and chosen[i] not in above]
             bodies.append(Body(leader, members))
     return bodies
@@ -119,5 +121,5 @@ def _join(chosen: list[Object], solids: list[Placed], volumes: list[float]) -> A
 
 def _descents(number: dict[Object, int]) -> Iterator[tuple[int, int]]:
     for obj, index in number.items():
-        above = (each for each in parts.ancestors(obj) if each.type == "MESH")
+        above = (each for each in objects.ancestors(obj) if each.type == "MESH")
         yield from ((index, number[each]) for each in above if each in number)

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
-from bpy.types import Depsgraph, Object
+from bpy.types import ID, Depsgraph, Object
 
 from ...physics import surface
 from ...physics.arrays import Array, transform
@@ -15,9 +14,9 @@ from ...physics.buoyancy import convex
 from ...physics.buoyancy.hull import Hull, build_hull
 from ...physics.errors import Refusal
 from ...properties.effects import effect
-from .. import animation
-from ..meshes import Geometry, read_geometry
-from ..runtime import Cache
+from ..access import animation
+from ..access.meshes import Geometry, read_geometry
+from ..access.state import Memo
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +38,8 @@ class Shape:
 
 
 _distinct: WeakValueDictionary[object, Shape] = WeakValueDictionary()
-_shapes: Cache[Shape] = Cache(survives_undo=True)
-_problems: Cache[str] = Cache()
+_shapes: Memo[Shape] = Memo(outlasts_undo=True)
+_problems: Memo[str] = Memo()
 
 
 class _Reading:
@@ -120,35 +119,35 @@ def _pose_within(body: Object, part: Object) -> Array:
     return np.round(np.array(body.matrix_world.inverted_safe() @ part.matrix_world), 4) + 0
 
 
-def is_measured(obj: Any) -> bool:
+def is_measured(obj: Object) -> bool:
     return obj.session_uid in _shapes or obj.session_uid in _problems
 
 
-def shape_of(obj: Any) -> Shape | None:
+def shape_of(obj: Object) -> Shape | None:
     return _shapes.get(obj.session_uid)
 
 
-def problem_with(obj: Any) -> str:
+def problem_with(obj: Object) -> str:
     if not animation.is_simulated(obj):
         return f'"{obj.name}" is no longer an active rigid body'
     return _problems.get(obj.session_uid, "")
 
 
-def upward_axes(bodies: list[Any]) -> dict[Any, int]:
+def upward_axes(bodies: list[Object]) -> dict[Object, int]:
     """Which of +X, +Y, +Z, −X, −Y and −Z points up now. Bodies that share a mesh take a vote."""
-    votes: dict[Any, Array] = {}
+    votes: dict[ID | None, Array] = {}
     for obj in bodies:
         up = np.array(obj.matrix_world.decompose()[1].to_matrix()[2])
         votes.setdefault(obj.data, np.eye(6)[2] / 2)[np.argmax([*up, *-up])] += 1
     return {obj: int(votes[obj.data].argmax()) for obj in bodies}
 
 
-def mass_of(obj: Any, shape: Shape) -> float:
+def mass_of(obj: Object, shape: Shape) -> float:
     floater = effect(obj).floater
     return float(floater.mass or floater.density * shape.hull.volume)
 
 
-def centre_of_mass(obj: Any, shape: Shape) -> Array:
+def centre_of_mass(obj: Object, shape: Shape) -> Array:
     """In the solver's axes."""
     centre, senses = _ballast_axes(obj, shape)
     return centre + np.array(effect(obj).floater.ballast) * senses

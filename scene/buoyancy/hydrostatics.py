@@ -2,34 +2,37 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import cast
 
 import bpy
 import numpy as np
 from bpy.types import Object, Scene
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from ...physics.arrays import Array
 from ...physics.buoyancy import statics
 from ...physics.buoyancy.hull_batch import Displacement, HullBatch, Immersion, displace, immerse
 from ...physics.errors import Refusal, quoted
 from ...physics.water.flow import NO_WATER, Flow
-from ...properties.effects import Kind, kind_of
-from .. import animation, objects, units
-from . import hulls, solver, water
+from ...properties.effects import carries
+from ...properties.kinds import Kind
+from .. import rig, water
+from ..access import animation, objects, units
+from ..access.narrow import scene_of
+from . import hulls
 
 
 @dataclass
 class Survey:
     """One body at the current frame. Each part is worked out when it is first asked for."""
 
-    scene: Any
-    obj: Any
+    scene: Scene
+    obj: Object
     shape: hulls.Shape
 
     @cached_property
     def pose(self) -> tuple[Array, Array]:
-        return solver.split_poses([self.obj.matrix_world])
+        return rig.split_poses([self.obj.matrix_world])
 
     @cached_property
     def batch(self) -> HullBatch:
@@ -74,21 +77,21 @@ class Survey:
         return float(statics.metacentric_height(self.batch, self.flow, centre, *self.pose)[0])
 
 
-def survey(scene: Any, obj: Any) -> Survey | None:
-    shape = hulls.shape_of(obj) if kind_of(obj) == Kind.FLOATER else None
+def survey(scene: Scene, obj: Object) -> Survey | None:
+    shape = hulls.shape_of(obj) if carries(obj, Kind.FLOATER) else None
     return Survey(scene, obj, shape) if shape else None
 
 
-def read(obj: Any, name: str) -> float:
+def read(obj: Object, name: str) -> float:
     """Serves the floater's read-only properties."""
-    obj = obj.original
+    obj = cast(Object, obj.original)
     scenes = obj.users_scene
-    scene = bpy.context.scene if bpy.context.scene in scenes or not scenes else scenes[0]
+    scene = scene_of(bpy.context) if bpy.context.scene in scenes or not scenes else scenes[0]
     found = survey(scene, obj)
     return float(getattr(found, name)) if found else 0.0
 
 
-def settle(scene: Any, floaters: list[Any]) -> str:
+def settle(scene: Scene, floaters: list[Object]) -> str:
     """Goes to the solver's first frame. Returns what to say of those that sink, if any do."""
     shapes = []
     for obj in floaters:
@@ -99,7 +102,7 @@ def settle(scene: Any, floaters: list[Any]) -> str:
         if animation.curves_under(obj, animation.TRANSFORM_PATHS):
             raise Refusal(f'"{obj.name}" has keys that set its pose, so it cannot settle')
         shapes.append(shape)
-    with solver.at_start(scene, stay=True):
+    with rig.at_start(scene, stay=True):
         return _settle(scene, floaters, shapes)
 
 
@@ -107,7 +110,7 @@ def _settle(scene: Scene, floaters: list[Object], shapes: list[hulls.Shape]) -> 
     pairs = list(zip(floaters, shapes, strict=True))
     mass = np.array([hulls.mass_of(*pair) for pair in pairs])
     centre = np.array([hulls.centre_of_mass(*pair) for pair in pairs])
-    pose = solver.split_poses([obj.matrix_world for obj in floaters])
+    pose = rig.split_poses([obj.matrix_world for obj in floaters])
     batch, waters = HullBatch([s.hull for s in shapes]), water.surfaces(scene, scene.frame_current)
     position, rotation, floats = statics.settle(batch, mass, centre, waters, *pose)
     sunk = [floaters[row].name for row in np.flatnonzero(~floats)]
@@ -121,12 +124,12 @@ def _settle(scene: Scene, floaters: list[Object], shapes: list[hulls.Shape]) -> 
         obj, scale = floaters[row], floaters[row].scale.copy()
         obj.matrix_world = Matrix(change.tolist()) @ obj.matrix_world
         _keep_scale(obj, scale)
-    solver.outdate(scene)
+    rig.outdate(scene)
     return message if sunk else ""
 
 
-def _keep_scale(obj: Any, scale: Any) -> None:
+def _keep_scale(obj: Object, scale: Vector) -> None:
     """Setting a matrix turns one negative scale into three, and the mesh's numbers would jump."""
-    basis = obj.matrix_basis @ Matrix.Diagonal([1 / value for value in scale]).to_4x4()
+    basis = obj.matrix_basis @ Matrix.Diagonal([1 / value for value in scale[:]]).to_4x4()
     obj.matrix_basis = basis
     obj.scale = scale

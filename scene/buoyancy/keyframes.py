@@ -1,20 +1,22 @@
 """Turns simulated motion into keys, for export."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-from bpy.types import Object
-from mathutils import Matrix
+from bpy.types import Object, Scene
+from mathutils import Euler, Matrix, Quaternion
 
 from ... import compat
 from ...physics.errors import Refusal
-from .. import animation, objects
+from .. import rig
+from ..access import animation, objects
+from ..access.narrow import some
 
 _MOVED = ("location", "rotation_")
 _REPLACED = (*_MOVED, "rigid_body.kinematic", "rigid_body.enabled")
 
 
-def bake_to_keyframes(scene: Any, floaters: list[Any]) -> None:
+def bake_to_keyframes(scene: Scene, floaters: list[Object]) -> None:
     """Each body gets a new action and then follows it. Its old action stays in the file."""
     for obj in floaters:
         objects.require_local(obj)
@@ -23,8 +25,8 @@ def bake_to_keyframes(scene: Any, floaters: list[Any]) -> None:
         if any(path.startswith(_MOVED) for path in animation.driven_paths(obj)):
             raise Refusal(f'"{obj.name}" has drivers or NLA strips that would override the keys')
     frames, shown = range(scene.frame_start, scene.frame_end + 1), scene.frame_current
-    poses: dict[Any, list[Matrix]] = {obj: [] for obj in floaters}
-    first = min(frames[0], scene.rigidbody_world.point_cache.frame_start)
+    poses: dict[Object, list[Matrix]] = {obj: [] for obj in floaters}
+    first = min(frames[0], rig.first_frame(scene))
     for frame in range(first, frames[-1] + 1):
         scene.frame_set(frame)
         for obj in floaters if frame in frames else ():
@@ -33,7 +35,7 @@ def bake_to_keyframes(scene: Any, floaters: list[Any]) -> None:
         _write_keys(obj, frames, poses[obj])
         for constraint in obj.constraints:  # the solver overrode them, and keys would not
             constraint.mute = True
-        obj.rigid_body.kinematic = True
+        some(obj.rigid_body).kinematic = True
     scene.frame_set(shown)
 
 
@@ -50,7 +52,7 @@ def _own_channels(obj: Object) -> Matrix:
     return Matrix.LocRotScale((basis.translation - obj.delta_location)[:], rotation, None)
 
 
-def _write_keys(obj: Any, frames: range, poses: list[Matrix]) -> None:
+def _write_keys(obj: Object, frames: range, poses: list[Matrix]) -> None:
     animated = obj.animation_data
     if animated and animated.action:
         animated.action.use_fake_user = True
@@ -69,10 +71,12 @@ def _write_keys(obj: Any, frames: range, poses: list[Matrix]) -> None:
                 curve.keyframe_points.add(len(frames) - len(curve.keyframe_points))
                 curve.keyframe_points.foreach_set("co", keys.ravel())
                 curve.update()
-    obj.animation_data.action.name = f"{obj.name} Floating"
+    some(some(obj.animation_data).action).name = f"{obj.name} Floating"
 
 
-def _rotation_channels(obj: Any, turns: list[Matrix]) -> tuple[str, list[Any]]:
+def _rotation_channels(
+    obj: Object, turns: list[Matrix]
+) -> tuple[str, Sequence[Quaternion | Euler]]:
     """Each rotation takes the form nearest the last, so that nothing spins between two keys."""
     if obj.rotation_mode in {"QUATERNION", "AXIS_ANGLE"}:
         obj.rotation_mode = "QUATERNION"

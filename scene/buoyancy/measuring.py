@@ -2,24 +2,24 @@
 
 from bpy.types import ID, Depsgraph, Scene
 
-from ...properties.effects import Kind
-from .. import jobs
-from ..roster import roster
-from ..runtime import Cache
+from ...properties.kinds import Kind
+from ..access import jobs
+from ..access.members import members_of
+from ..access.state import Memo, Part
 from . import hulls, parts
 
-_put_off: Cache[bool] = Cache()  # by scene
-_measured_parts: Cache[list[int]] = Cache()  # by body, their `session_uid`s
+_put_off = Part(lambda _: False)
+_measured_parts: Memo[list[int]] = Memo()  # by body, their `session_uid`s
 
 
 def follow(scene: Scene, depsgraph: Depsgraph, updated: set[ID] | None) -> None:
     """Measuring a ship takes most of a second, which is too long for each step of a drag."""
     if updated is not None and jobs.may_write() and jobs.is_dragging():
-        _put_off[scene.session_uid] = True
+        _put_off.put(scene, True)
         return
-    updated = None if _put_off.pop(scene.session_uid, False) else updated
+    updated = None if _put_off.take(scene) else updated
     by_body = parts.by_body(scene)
-    for obj in roster(scene)[Kind.FLOATER]:
+    for obj in members_of(scene)[Kind.FLOATER]:
         own = by_body.get(obj, [])
         uids = [part.session_uid for part in own]
         is_known = hulls.is_measured(obj) and _measured_parts.get(obj.session_uid) == uids
@@ -30,4 +30,4 @@ def follow(scene: Scene, depsgraph: Depsgraph, updated: set[ID] | None) -> None:
 
 
 def is_owed(scene: Scene) -> bool:
-    return scene.session_uid in _put_off and not jobs.is_dragging()
+    return _put_off.of(scene) and not jobs.is_dragging()

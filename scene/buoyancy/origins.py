@@ -4,8 +4,7 @@ A body whose origin something else depends on, in a way that cannot be made up f
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import AbstractContextManager, contextmanager
 
 import bpy
 import numpy as np
@@ -15,10 +14,12 @@ from mathutils import Matrix, Vector
 from ... import compat
 from ...nodes.origin import mirror_group, origin_group
 from ...physics.arrays import Array
-from ...properties.effects import HELPERS, kind_of
-from .. import animation, blocks, objects
-from ..meshes import read_geometry
-from ..shot.contents import contents_of
+from ...properties.effects import kind_of
+from ...properties.kinds import HELPERS
+from ..access import animation, blocks, objects
+from ..access.fingerprints.contents import contents_of
+from ..access.meshes import read_geometry
+from ..access.narrow import mesh_of, some
 from .hulls import Shape
 
 _ROLE = "Waterworks Origin"
@@ -52,21 +53,21 @@ class Followers:
                 setattr(holder, name, change @ getattr(holder, name))
 
 
-def unmirror(obj: Any, followers: Followers) -> bool:
+def unmirror(obj: Object, followers: Followers) -> bool:
     """The solver drops the sign of a scale, which turns a mirrored mesh inside out at frame 2."""
     if not obj.matrix_world.is_negative or "scale" in animation.animated_paths(obj):
         return False
     if followers.pinning(obj):
         return False
-    axis = int(np.argmin(obj.scale))
+    axis = int(np.argmin(obj.scale[:]))
     mirror = Matrix.Scale(-1, 4, np.eye(3)[axis].tolist())
     if obj.modifiers:
         objects.add_modifier(obj, mirror_group(axis))
     else:
-        if objects.is_shared(obj.data):
-            obj.data = obj.data.copy()
-        obj.data.transform(mirror, shape_keys=True)
-        obj.data.flip_normals()
+        if objects.is_shared(mesh_of(obj)):
+            obj.data = mesh_of(obj).copy()
+        mesh_of(obj).transform(mirror, shape_keys=True)
+        mesh_of(obj).flip_normals()
     obj.scale[axis] *= -1
     followers.hold(obj, mirror)
     return True
@@ -145,9 +146,9 @@ def _move_origin(obj: Object, offset: Array, followers: Followers) -> None:
     followers.hold(obj, Matrix.Translation((-offset).tolist()))
 
 
-def _shift_mesh(users: list[Any], offsets: dict[Any, Array]) -> None:
+def _shift_mesh(users: list[Object], offsets: dict[Object, Array]) -> None:
     """These users go on sharing a mesh. Any others keep the one that they had."""
-    mesh, offset = users[0].data, offsets[users[0]]
+    mesh, offset = mesh_of(users[0]), offsets[users[0]]
     if objects.is_shared(mesh, among=len(users)):
         mesh = mesh.copy()
     mesh.transform(Matrix.Translation((-offset).tolist()), shape_keys=True)
@@ -164,7 +165,7 @@ def _shift_with_modifiers(
     before = _results(context, obj)
     size = np.ptp(before[0], axis=0).max()
 
-    def leaves_it_in_place(trial: Callable[[Object, Array], Any]) -> bool:
+    def leaves_it_in_place(trial: Callable[[Object, Array], AbstractContextManager[None]]) -> bool:
         location = obj.location.copy()
         with trial(obj, offset):
             _move_origin(obj, offset, followers)
@@ -200,8 +201,8 @@ def _results(context: Context, obj: Object) -> list[Array]:
 
 
 @contextmanager
-def _mesh_shifted(obj: Any, offset: Array) -> Iterator[None]:
-    original = obj.data
+def _mesh_shifted(obj: Object, offset: Array) -> Iterator[None]:
+    original = mesh_of(obj)
     obj.data = trial = original.copy()
     _shift_mesh([obj], {obj: offset})
     yield
@@ -217,7 +218,7 @@ def _result_shifted(obj: Object, offset: Array) -> Iterator[None]:
     if had_one:
         _shift_result(obj, -offset)
     else:
-        obj.modifiers.remove(objects.find_modifier(obj, _ROLE))
+        obj.modifiers.remove(some(objects.find_modifier(obj, _ROLE)))
 
 
 def _shift_result(obj: Object, offset: Array) -> None:

@@ -8,7 +8,8 @@ import numpy as np
 
 from ...physics import surface
 from ...physics.arrays import Array, dot, length, transform, unit
-from ..meshes import Geometry
+from ...physics.boxes import bounds_under
+from ..access.meshes import Geometry
 
 _TOUCH = 0.004  # of the smaller one's size: how far it may sink in, as things placed by eye do
 _MOST_TOUCH = 0.01  # m
@@ -24,7 +25,7 @@ class Placed:
 
     @cached_property
     def bounds(self) -> Array:
-        return self.geometry.bounds_under(self.matrix)
+        return bounds_under(self.matrix, self.geometry.bounds)
 
     @cached_property
     def size(self) -> float:
@@ -83,7 +84,7 @@ def _is_inside(mesh: Geometry, point: list[float], depth: float) -> bool:
     for ray in _RAYS:
         count, start = 0, point
         while count < 100 and (hit := mesh.tree.ray_cast(start, ray)[0]) is not None:
-            count, start = count + 1, [a + b * depth / 20 for a, b in zip(hit, ray, strict=True)]
+            count, start = count + 1, [a + b * depth / 20 for a, b in zip(hit[:], ray, strict=True)]
         if count % 2 == 0:
             return False
     return True

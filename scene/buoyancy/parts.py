@@ -5,7 +5,7 @@ The solver cannot move a rigid body that hangs under another, which would depend
 a one leaves the solver's world, or if it is to move on its own, its parent.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import bpy
 import numpy as np
@@ -14,23 +14,20 @@ from mathutils import Matrix
 
 from ...physics.errors import Refusal
 from ...properties.buoyancy import PartProperties
-from ...properties.effects import HELPERS, Kind, effect, kind_of, mark
-from .. import animation, links, objects
-from ..roster import roster
-
-
-def ancestors(obj: Object) -> Iterator[Object]:
-    while parent := obj.parent:
-        yield (obj := parent)
+from ...properties.effects import carries, effect, kind_of, mark
+from ...properties.kinds import HELPERS, Kind
+from ..access import animation, links, objects
+from ..access.members import members_of
+from ..access.narrow import scene_of
 
 
 def body_of(obj: Object | None) -> Object | None:
     """The floating body that it is, or is a part of, if the present scene still holds that."""
-    if obj is None or kind_of(obj) == Kind.FLOATER:
+    if obj is None or carries(obj, Kind.FLOATER):
         return obj
     is_part = obj.is_property_set("waterworks") and effect(obj).part.is_part
     body = _carrier(obj) if is_part else None
-    return body if body in roster(bpy.context.scene)[Kind.FLOATER] else None
+    return body if body in members_of(scene_of(bpy.context))[Kind.FLOATER] else None
 
 
 def of(scene: Scene, body: Object) -> list[Object]:
@@ -39,7 +36,7 @@ def of(scene: Scene, body: Object) -> list[Object]:
 
 def by_body(scene: Scene) -> dict[Object, list[Object]]:
     found: dict[Object, list[Object]] = {}
-    for part in roster(scene).parts:
+    for part in members_of(scene).parts:
         if body := _carrier(part):
             found.setdefault(body, []).append(part)
     return found
@@ -50,7 +47,9 @@ def in_cycles(scene: Scene, bodies: Iterable[Object]) -> list[Object]:
     world, bodies = scene.rigidbody_world, set(bodies)
     listed = world.collection.all_objects if world and world.collection else ()
     hanging = (obj for obj in listed if obj.parent and kind_of(obj) not in HELPERS)
-    return [obj for obj in hanging if obj.rigid_body and bodies.intersection(ancestors(obj))]
+    return [
+        obj for obj in hanging if obj.rigid_body and bodies.intersection(objects.ancestors(obj))
+    ]
 
 
 class Assembly:
@@ -66,9 +65,9 @@ class Assembly:
         self._parents: dict[Object, Object | None] = {}
         self._leaving = {obj for each in members.values() for obj in each if obj.rigid_body}
         for leader, others in members.items():
-            if any(map(self._is_moved_by_solver, ancestors(leader))):
+            if any(map(self._is_moved_by_solver, objects.ancestors(leader))):
                 self._parents[leader] = None
-            loose = (obj for obj in others if leader not in ancestors(obj))
+            loose = (obj for obj in others if leader not in objects.ancestors(obj))
             self._parents |= {self._branch(obj, leader): leader for obj in loose}
         for obj in selected if any(members.values()) else ():
             if beside := self._sole_body_beside(obj, selected):
@@ -97,8 +96,8 @@ class Assembly:
 
     def _branch(self, obj: Object, leader: Object) -> Object:
         """The highest object over it that holds nothing but parts of this body."""
-        shared = set(ancestors(leader))
-        for above in ancestors(obj):
+        shared = set(objects.ancestors(leader))
+        for above in objects.ancestors(obj):
             meshes = (o for o in (above, *above.children_recursive) if _is_a_model(o))
             if above in shared or any(self._leader_of.get(mesh) != leader for mesh in meshes):
                 break
@@ -110,8 +109,8 @@ class Assembly:
         holder = obj.parent
         if _is_a_model(obj) or holder is None or holder not in selected or kind_of(obj) in HELPERS:
             return None
-        leaders = {each for each in self._leader_of.values() if holder in ancestors(each)}
-        holds_one = any(obj in ancestors(each) for each in self._leader_of)
+        leaders = {each for each in self._leader_of.values() if holder in objects.ancestors(each)}
+        holds_one = any(obj in objects.ancestors(each) for each in self._leader_of)
         can_ride = not holds_one and kind_of(obj) in (Kind.NONE, Kind.JET)
         return leaders.pop() if can_ride and len(leaders) == 1 else None
 
@@ -158,7 +157,7 @@ def keep_out_of_solver(scene: Scene, hanging: Iterable[Object]) -> None:
 def repair(scene: Scene) -> None:
     """A rigid body of the user's goes back to the solver once no floating body carries it."""
     world = scene.rigidbody_world
-    for obj in roster(scene)[Kind.NONE] if world and world.collection else ():
+    for obj in members_of(scene)[Kind.NONE] if world and world.collection else ():
         if effect(obj).part.left_solver and objects.is_local(obj):
             if _carrier(obj):
                 keep_out_of_solver(scene, [obj])
@@ -175,7 +174,7 @@ def let_go(scene: Scene, released: Iterable[Object]) -> None:
     for obj in released:
         record = effect(obj).part
         former = record.former_parent
-        if former and (not former.users_scene or obj in ancestors(former)):
+        if former and (not former.users_scene or obj in objects.ancestors(former)):
             former = None
         can_move = former or not animation.sets_pose(obj) or _is_identity(poses[obj])
         if record.has_new_parent and can_move and obj.parent_type == "OBJECT":
@@ -190,18 +189,18 @@ def let_go(scene: Scene, released: Iterable[Object]) -> None:
 
 def carried_by(scene: Scene, bodies: set[Object]) -> list[Object]:
     """Those that Make Float hung under these bodies, or took from under them."""
-    members = roster(scene)
+    found = members_of(scene)
 
     def is_concerned(obj: Object) -> bool:
         former = effect(obj).part.former_parent
         was_under = bool(former and (former in bodies or _carrier(former) in bodies))
         return (was_under and kind_of(obj) == Kind.NONE) or _carrier(obj) in bodies
 
-    return list(filter(is_concerned, members[Kind.NONE] + members[Kind.JET]))
+    return list(filter(is_concerned, found[Kind.NONE] + found[Kind.JET]))
 
 
 def _carrier(obj: Object) -> Object | None:
-    return next((each for each in ancestors(obj) if kind_of(each) == Kind.FLOATER), None)
+    return next((each for each in objects.ancestors(obj) if carries(each, Kind.FLOATER)), None)
 
 
 def _is_a_model(obj: Object) -> bool:
@@ -209,7 +208,7 @@ def _is_a_model(obj: Object) -> bool:
 
 
 def _record(obj: Object) -> PartProperties:
-    mark(obj, kind_of(obj))
+    mark(obj)
     return effect(obj).part
 
 

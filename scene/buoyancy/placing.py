@@ -10,13 +10,17 @@ from mathutils import Vector
 from ...physics.arrays import Array, unit
 from ...physics.buoyancy import statics
 from ...physics.buoyancy.hull_batch import HullBatch, displace, immerse
-from ...physics.errors import Refusal
-from ...properties.effects import HELPERS, Kind, effect, kind_of
-from .. import animation, objects
-from ..meshes import read_geometry
-from ..roster import roster
-from ..runtime import Cache
-from . import floaters, hulls, overlaps, parts, solver, water
+from ...physics.errors import Refusal, quoted
+from ...properties.effects import carries, effect, kind_of
+from ...properties.kinds import HELPERS, Kind
+from .. import rig, water
+from ..access import animation, objects
+from ..access.effect import Advice
+from ..access.members import members_of
+from ..access.meshes import read_geometry
+from ..access.narrow import scene_of, some
+from ..access.state import Change, Part
+from . import floaters, hulls, overlaps, parts
 from .overlaps import Placed
 
 _UPRIGHT = np.cos(np.radians(15))  # a body placed at more of a tilt is meant to tumble
@@ -36,32 +40,39 @@ class Outlook:
     starts_inside: list[Object]
 
 
-_outlooks: Cache[Outlook] = Cache()  # by body, until the next edit
+_outlooks: Part[dict[int, Outlook]] = Part(lambda _: {}, until=Change.EDIT)  # by body
 
 
-def outlook(scene: Scene, obj: Object) -> Outlook:
-    if obj.session_uid not in _outlooks:
-        is_free = bool(hulls.shape_of(obj)) and not obj.rigid_body.kinematic  # type: ignore[union-attr]
-        _outlooks[obj.session_uid] = Outlook(
-            is_free and _will_capsize(scene, obj), _starts_inside(scene, obj) if is_free else []
-        )
-    return _outlooks[obj.session_uid]
-
-
-def reconsider() -> None:
-    _outlooks.clear()
+def advise_on_start(scene: Scene, obj: Object) -> list[Advice]:
+    """What will go wrong with a body as soon as it plays."""
+    if hanging := parts.in_cycles(scene, [obj]):
+        names = quoted(each.name for each in hanging)
+        text = f'Blender cannot move "{obj.name}" while rigid bodies hang under it: {names}'
+        return [Advice(text, "waterworks.make_one_body", "Make One Body")]
+    outlook, found = _outlook(scene, obj), []
+    if outlook.starts_inside:
+        names = quoted(each.name for each in outlook.starts_inside)
+        text = f'"{obj.name}" starts inside {names}, and will be thrown out'
+        can_join = any(map(animation.is_simulated, outlook.starts_inside))
+        other = "waterworks.make_one_body" if can_join else ""
+        found.append(Advice(text, "waterworks.move_apart", "Move Apart", other_operator=other))
+    if outlook.will_capsize:
+        text = f'"{obj.name}" will capsize, as it is not stable this way up'
+        found.append(Advice(text, "waterworks.float_as_placed", "Float As Placed"))
+    return found
 
 
 def float_as_placed(context: Context, planned: floaters.Plan) -> dict[Object, str]:
     """Returns what `floaters.make_float` does."""
-    assert context.scene
-    balances = {obj: _balance(context.scene, obj, shape) for obj, shape in planned.shapes.items()}
+    balances = {
+        obj: _balance(scene_of(context), obj, shape) for obj, shape in planned.shapes.items()
+    }
     kept = floaters.make_float(context, planned, {})
     for obj, balance in balances.items():
         floater, shape = effect(obj).floater, hulls.shape_of(obj)
         assert shape
         floater.mass = balance.mass
-        centre = shape.hull.centroid + balance.lever @ solver.split_poses([obj.matrix_world])[1][0]
+        centre = shape.hull.centroid + balance.lever @ rig.split_poses([obj.matrix_world])[1][0]
         floater.ballast = hulls.ballast_for(obj, shape, centre).tolist()
     return kept
 
@@ -69,9 +80,7 @@ def float_as_placed(context: Context, planned: floaters.Plan) -> dict[Object, st
 def move_apart(scene: Scene, obj: Object) -> None:
     """Moves the smaller of each pair the shortest way up or aside that frees it."""
     for other in _starts_inside(scene, obj):
-        free = [
-            o for o in (obj, other) if kind_of(o) == Kind.FLOATER and not animation.sets_pose(o)
-        ]
+        free = [o for o in (obj, other) if carries(o, Kind.FLOATER) and not animation.sets_pose(o)]
         if not free:
             raise Refusal(f'"{obj.name}" has keys or constraints that set its pose. Move those')
         mover = min(free, key=lambda each: _placed(scene, each).size)
@@ -88,14 +97,14 @@ def tangled_with(scene: Scene, obj: Object) -> list[Object]:
 
 
 def _balance(scene: Scene, obj: Object, shape: hulls.Shape) -> Balance:
-    hull, (position, rotation) = shape.hull, solver.split_poses([obj.matrix_world])
+    hull, (position, rotation) = shape.hull, rig.split_poses([obj.matrix_world])
     batch = HullBatch([hull])
     flow = batch.sample(water.calm_surfaces(scene), position, rotation)
     immersion = immerse(batch, flow.height, position, rotation)
     mass = float(displace(batch, immersion, flow.density).mass[0])
     density = _water_density(scene)
     if mass < _BARELY_WET * density * hull.displacement:
-        mass = hulls.mass_of(obj, shape) if kind_of(obj) == Kind.FLOATER else np.inf
+        mass = hulls.mass_of(obj, shape) if carries(obj, Kind.FLOATER) else np.inf
         if mass >= density * hull.displacement:
             raise Refusal(f'"{obj.name}" is not in any water. Lower it to its waterline first')
         batch, flow, position = statics.afloat(hull, mass, density, rotation)  # it keeps its mass
@@ -103,12 +112,21 @@ def _balance(scene: Scene, obj: Object, shape: hulls.Shape) -> Balance:
     return Balance(mass, rotation[0] @ (centre - hull.centroid))
 
 
+def _outlook(scene: Scene, obj: Object) -> Outlook:
+    known = _outlooks.of(scene)
+    if obj.session_uid not in known:
+        is_free = bool(hulls.shape_of(obj)) and not some(obj.rigid_body).kinematic
+        inside = _starts_inside(scene, obj) if is_free else []
+        known[obj.session_uid] = Outlook(is_free and _will_capsize(scene, obj), inside)
+    return known[obj.session_uid]
+
+
 def _water_density(scene: Scene) -> float:
-    return max((effect(obj).water.density for obj in roster(scene)[Kind.WATER]), default=1000.0)
+    return max((effect(obj).water.density for obj in members_of(scene)[Kind.WATER]), default=1000.0)
 
 
 def _will_capsize(scene: Scene, obj: Object) -> bool:
-    shape, (rotation,) = hulls.shape_of(obj), solver.split_poses([solver.start_pose(scene, obj)])[1]
+    shape, (rotation,) = hulls.shape_of(obj), rig.split_poses([rig.start_pose(scene, obj)])[1]
     if shape is None or abs(rotation[2]).max() < _UPRIGHT:
         return False
     mass, centre = hulls.mass_of(obj, shape), hulls.centre_of_mass(obj, shape)
@@ -116,10 +134,10 @@ def _will_capsize(scene: Scene, obj: Object) -> bool:
 
 
 def _placed(scene: Scene, obj: Object) -> Placed:
-    shape = hulls.shape_of(obj) if kind_of(obj) == Kind.FLOATER else None
+    shape = hulls.shape_of(obj) if carries(obj, Kind.FLOATER) else None
     depsgraph = objects.view_layer_of(scene).depsgraph
     geometry = shape.geometry if shape else read_geometry(obj.evaluated_get(depsgraph))
-    return Placed(geometry, np.array(solver.start_pose(scene, obj)))
+    return Placed(geometry, np.array(rig.start_pose(scene, obj)))
 
 
 def _obstacles(scene: Scene, obj: Object, around: Array) -> dict[Object, Placed]:
@@ -145,9 +163,9 @@ def _obstacles(scene: Scene, obj: Object, around: Array) -> dict[Object, Placed]
 def _may_reach(scene: Scene, obj: Object, box: Array) -> bool:
     """Spares reading the mesh of what is far away. A floater's parts are outside its own bounds."""
     corner = abs(np.array(obj.bound_box) * obj.matrix_world.to_scale()).max(axis=0)
-    place = np.array(solver.start_pose(scene, obj).translation)
+    place = np.array(rig.start_pose(scene, obj).translation)
     gap = abs(place - place.clip(*box)).max()
-    return kind_of(obj) == Kind.FLOATER or bool(gap <= np.linalg.norm(corner))
+    return carries(obj, Kind.FLOATER) or bool(gap <= np.linalg.norm(corner))
 
 
 def _starts_inside(scene: Scene, obj: Object) -> list[Object]:

@@ -1,10 +1,9 @@
 """Turns a nozzle toward an object, and keys bursts."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
-from bpy.types import Depsgraph, Object, Scene
+from bpy.types import Context, Object, Scene
 from mathutils import Matrix, Vector
 
 from ...physics import surface
@@ -14,18 +13,23 @@ from ...physics.jet import tracing
 from ...physics.jet.aim import aim, stream_along
 from ...physics.jet.packets import MISS
 from ...properties.effects import effect
-from .. import animation, objects, stage, units
-from ..raycast import Caster, Clearance
+from ..access import animation, objects, units
+from ..access.narrow import scene_of
+from ..colliders.raycast import Caster, Clearance
+from ..colliders.reading import solids_now
+from ..colliders.snapshots import Index, Snapshot
+from ..colliders.solids import Solid, colliders_in
 from . import nozzles
 
 _CANDIDATES, _MOST_TRIED = 600, 12  # points on the target's surface
 
 
-def aim_at(scene: Scene, depsgraph: Depsgraph, obj: Object, target: Object, high: bool) -> None:
+def aim_at(context: Context, obj: Object, target: Object, high: bool) -> None:
     """At the target's middle. If the water would pass through a gap there, at its surface."""
     objects.require_local(obj)
+    scene, solids = scene_of(context), solids_now(context, [target])
     nozzle, gravity = nozzles.nozzle_now(scene, obj), units.gravity(scene)
-    solids = [solid for solid in stage.snapshot(depsgraph) if solid.owner == target.session_uid]
+    cast = partial(Caster(Snapshot(Index(solids))).cast, clearance=Clearance())
     middle = np.array(target.matrix_world @ Vector(np.mean(target.bound_box, axis=0)))
     if solids and target.is_instancer:
         corners = np.vstack([solid.bounds for solid in solids])
@@ -36,7 +40,6 @@ def aim_at(scene: Scene, depsgraph: Depsgraph, obj: Object, target: Object, high
 
     def hits(direction: Array) -> bool:
         stream = stream_along(nozzle.settings, nozzle.position, direction, gravity)
-        cast = partial(Caster(solids).cast, clearance=Clearance())
         tracing.plan(stream, cast, cast)
         return bool(stream["kind"][0] != MISS)
 
@@ -53,16 +56,17 @@ def aim_at(scene: Scene, depsgraph: Depsgraph, obj: Object, target: Object, high
     obj.matrix_world = Matrix.LocRotScale(location[:], rotation, scale[:])
 
 
-def _broad_faces(solids: list[stage.Collider], middle: Array, approach: Array) -> Array:
+def _broad_faces(solids: list[Solid], middle: Array, approach: Array) -> Array:
     """Points on the surface, best first: facing the water, and near the middle."""
-    meshes = [(transform(s.matrix, s.geometry.vertices), s.geometry.triangles) for s in solids]
+    placed = colliders_in(solids)
+    meshes = [(transform(c.matrix, c.geometry.vertices), c.geometry.triangles) for c in placed]
     points, normals = surface.scatter(*surface.combine(meshes), _CANDIDATES)
     aside = length(points - middle)
     merit = abs(normals @ approach) - 0.2 * aside / (aside.max() + 1e-30)
     return points[np.argsort(-merit)[:_MOST_TRIED]]
 
 
-def fire(scene: Any, obj: Any, duration: float) -> None:
+def fire(scene: Scene, obj: Object, duration: float) -> None:
     """Keys `emit` on for `duration` seconds. The first burst also keys it off beforehand."""
     objects.require_local(obj)
     jet, path, first = effect(obj).jet, nozzles.PREFIX + "emit", scene.frame_current

@@ -1,61 +1,61 @@
 """The four over-life curves. Blender's curve widget needs a node, so each jet owns a group."""
 
-from typing import Any
+from typing import cast
 
 import bpy
 import numpy as np
+from bpy.types import NodeTree, Object, ShaderNodeFloatCurve
+from mathutils import Vector
 
 from ...nodes.builder import ROLE
 from ...physics.arrays import Array
 from ...physics.jet.shape import CURVE_SAMPLES, flat_curves
-from ...properties.jet import CURVES
-from .. import blocks
-from ..runtime import Cache
+from ...properties.effects import effect
+from ...properties.jet import CURVES, JetProperties
+from ..access import blocks
+from ..access.narrow import some
+from ..access.state import Memo
 
-_tables: Cache[tuple[object, Array]] = Cache()
+_tables: Memo[tuple[object, Array]] = Memo()
 
 
-def new_curves() -> Any:
-    group: Any = bpy.data.node_groups.new(".Waterworks Jet Curves", "GeometryNodeTree")
+def new_curves() -> NodeTree:
+    group = bpy.data.node_groups.new(".Waterworks Jet Curves", "GeometryNodeTree")
     group[ROLE] = blocks.CURVES
     for name, points in CURVES.items():
-        node = group.nodes.new("ShaderNodeFloatCurve")
-        node.name = name
-        curve = node.mapping.curves[0]
-        curve.points[0].location, curve.points[1].location = points[0], points[-1]
+        node = cast(ShaderNodeFloatCurve, group.nodes.new("ShaderNodeFloatCurve"))
+        node.name, mapping = name, some(node.mapping)
+        curve = mapping.curves[0]
+        curve.points[0].location, curve.points[1].location = Vector(points[0]), Vector(points[-1])
         for point in points[1:-1]:
             curve.points.new(*point)
-        for point in curve.points:
-            point.handle_type = "AUTO_CLAMPED"
-        node.mapping.clip_max_y = 3 if name.endswith("size") else 1
-        node.mapping.update()
-        node.mapping.reset_view()
+        for made in curve.points:
+            made.handle_type = "AUTO_CLAMPED"
+        mapping.clip_max_y = 3 if name.endswith("size") else 1
+        mapping.update()
+        mapping.reset_view()
     return group
 
 
-def curve_node(jet: Any, name: str) -> Any:
-    return jet.curves.nodes.get(name) if jet.curves else None
+def curve_node(jet: JetProperties, name: str) -> ShaderNodeFloatCurve | None:
+    return cast(ShaderNodeFloatCurve | None, jet.curves.nodes.get(name)) if jet.curves else None
 
 
-def curve_table(nozzle: Any) -> Array:
+def curve_table(nozzle: Object) -> Array:
     """As physics/jet/shape.py takes it. It is the same array for as long as nothing changes."""
-    jet = nozzle.waterworks.jet
+    jet = effect(nozzle).jet
     nodes = [curve_node(jet, name) if getattr(jet, f"use_{name}") else None for name in CURVES]
-    key = [
-        n and [(p.location[:], p.handle_type) for p in n.mapping.curves[0].points] for n in nodes
-    ]
+    mappings = [node.mapping if node else None for node in nodes]
+    key = [m and [(p.location[:], p.handle_type) for p in m.curves[0].points] for m in mappings]
     known = _tables.get(nozzle.session_uid)
     if known and known[0] == key:
         return known[1]
-
     table = flat_curves()
-    for index, node in enumerate(nodes):
-        if node:
-            mapping, first = node.mapping, index // 2 * CURVE_SAMPLES
+    for index, mapping in enumerate(mappings):
+        if mapping:
+            first, curve = index // 2 * CURVE_SAMPLES, mapping.curves[0]
             mapping.update()
-            values = [
-                mapping.evaluate(mapping.curves[0], x) for x in np.linspace(0, 1, CURVE_SAMPLES)
-            ]
+            values = [mapping.evaluate(curve, x) for x in np.linspace(0, 1, CURVE_SAMPLES)]
             table[first : first + CURVE_SAMPLES, index % 2] = values
     _tables[nozzle.session_uid] = key, np.clip(table, 0, np.array([100, 1], np.float32))
     return _tables[nozzle.session_uid][1]

@@ -1,61 +1,77 @@
-"""Splits the stage into what stands still and what moves, as one jet's recording needs it."""
+"""Splits the colliders into what stands still and what moves, as one jet's recording needs it."""
 
 from functools import partial
-from typing import Any
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from bpy.types import Object
 
 from ...physics.jet.emitter import Nozzle
 from ...physics.jet.recording import Obstacles
-from ..raycast import Caster, Clearance
-from ..stage import Key, Stage
+from ..access import objects
+from ..colliders.raycast import Caster, Clearance
+from ..colliders.snapshots import NOTHING, Snapshot
+from ..colliders.solids import Collider, Key, Solid
 
 
-def family_of(nozzle: Any) -> frozenset[int]:
+class _Split(NamedTuple):
+    moving_keys: frozenset[Key]
+    still_digest: int
+    still: Caster
+    moving: Caster | None
+    everything: Caster
+
+
+# For each snapshot, its last split and what that was of. Jets that share colliders share the work.
+_splits: WeakKeyDictionary[Snapshot, tuple[object, _Split]] = WeakKeyDictionary()
+
+
+def family_of(nozzle: Object) -> frozenset[int]:
     """What the nozzle is mounted on: its ancestors, and the other children of its parent."""
-    family = set(nozzle.parent.children if nozzle.parent else ())
-    while nozzle := nozzle.parent:
-        family.add(nozzle)
+    family = {*(nozzle.parent.children if nozzle.parent else ()), *objects.ancestors(nozzle)}
     return frozenset(obj.session_uid for obj in family)
 
 
 class Watcher:
     """A collider counts as moving from the first frame in which it is seen to change."""
 
-    def __init__(self, stage: Stage) -> None:
-        self.moving: frozenset[Key] = frozenset()
-        self._stage = stage
+    def __init__(self, first: Snapshot) -> None:
+        self._moving: frozenset[Key] = frozenset()
+        self._before = first
 
     def advance(
-        self, stage: Stage, nozzle: Nozzle, family: frozenset[int], since: float, frame_time: float
+        self, now: Snapshot, nozzle: Nozzle, family: frozenset[int], since: float, frame_time: float
     ) -> Obstacles:
-        # Jets that share colliders share this work.
-        key = (self._stage.digest, self.moving, since if self.moving else None)
-        if key not in stage.memo:
-            stage.memo.clear()
-            stage.memo[key] = self._split(stage, since, frame_time)
-        self.moving, still, still_key, moving, everything = stage.memo[key]
-        self._stage = stage
+        key = (self._before.digest, self._moving, since if self._moving else None)
+        if now not in _splits or _splits[now][0] != key:
+            _splits[now] = key, self._split(now, since, frame_time)
+        split = _splits[now][1]
+        self._moving, self._before = split.moving_keys, now
         clearance = Clearance(family, nozzle.position, nozzle.forward)
         return Obstacles(
-            still=partial(still.cast, clearance=clearance),
-            moving=moving and partial(moving.cast, clearance=clearance),
-            everything=partial(everything.cast, clearance=Clearance()),
-            still_key=still_key,
+            still=partial(split.still.cast, clearance=clearance),
+            moving=partial(split.moving.cast, clearance=clearance) if split.moving else None,
+            everything=partial(split.everything.cast, clearance=Clearance()),
+            still_key=split.still_digest,
         )
 
-    def _split(self, stage: Stage, since: float, frame_time: float) -> tuple[Any, ...]:
-        now, before = stage.colliders, self._stage.colliders
-        keys = self.moving.union(
-            key
-            for key, collider in now.items()
-            if collider.waves or key not in before or before[key].digest != collider.digest
-        )
-        still = [collider for key, collider in now.items() if key not in keys]
-        moved = [key for key in sorted(keys) if key in now]
-        moving, earlier = [now[key] for key in moved], [before.get(key, now[key]) for key in moved]
-        return (
-            keys,
+    def _split(self, now: Snapshot, since: float, frame_time: float) -> _Split:
+        pairs = {}
+        for key in now.keys_that_may_differ(self._before) | self._moving:
+            solid, earlier = now.get(key), self._before.get(key)
+            if solid and (key in self._moving or _differs(solid, earlier)):
+                pairs[key] = solid, earlier or solid
+        still = Snapshot(now.index, now.changes | dict.fromkeys(pairs))
+        moving = list(pairs.values())
+        return _Split(
+            self._moving.union(pairs),
+            still.digest,
             Caster(still),
-            sum(collider.digest for collider in still),
-            Caster(moving, earlier, since, frame_time) if moved else None,
-            Caster(still + moving, still + earlier, since, frame_time),
+            Caster(NOTHING, moving, since, frame_time) if moving else None,
+            Caster(still, moving, since, frame_time),
         )
+
+
+def _differs(now: Solid, before: Solid | None) -> bool:
+    has_waves = isinstance(now, Collider) and now.waves is not None
+    return has_waves or before is None or before.digest != now.digest

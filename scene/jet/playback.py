@@ -5,18 +5,23 @@ different on a later visit is how an edit is noticed, whoever made it and howeve
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+
+from bpy.types import Object, Scene
 
 from ...physics.arrays import Array
+from ...physics.history import FrameHistory
 from ...physics.jet.emitter import Nozzle
 from ...physics.jet.packets import alive, empty_packets
 from ...physics.jet.recording import Recording
 from ...physics.jet.tracing import MAX_LATENESS
 from ...properties.effects import effect
-from .. import animation, stage, units
-from ..runtime import Cache
-from . import nozzles, storage
+from ..access import animation, units
+from ..access.state import Part
+from ..colliders import following
+from ..colliders.snapshots import Snapshot
+from . import nozzles, storage, streams
 from .curves import curve_table
 from .obstacles import Watcher, family_of
 
@@ -30,7 +35,7 @@ class _Run:
     family: frozenset[int]
     whole_from: int  # earlier frames lack some of their water
     is_exact: bool = True
-    stages: dict[int, int] = field(default_factory=dict)  # the stage's digest at each frame
+    colliders: FrameHistory[int] = field(default_factory=FrameHistory)  # their digests
 
 
 @dataclass
@@ -41,10 +46,10 @@ class _Player:
     shown: _Run | None = None
 
 
-_players: Cache[_Player] = Cache(survives_undo=True)
+_players: Part[dict[int, _Player]] = Part(lambda _: {}, outlasts_undo=True)
 
 
-def visit(scene: Any, obj: Any, is_playing: bool = False) -> None:
+def visit(scene: Scene, obj: Object, is_playing: bool = False) -> None:
     """The scene has been evaluated at its current frame."""
     if storage.is_baked(effect(obj).jet.stream):
         return
@@ -53,16 +58,15 @@ def visit(scene: Any, obj: Any, is_playing: bool = False) -> None:
         foresee(scene, obj, frame)
         return
     now = nozzles.nozzle_now(scene, obj)
-    colliders = stage.stage_for(scene, effect(obj).jet.colliders)
+    colliders = following.snapshot(scene, effect(obj).jet.colliders)
     for name in ("played", "jumped"):
-        run = getattr(player, name)
+        run: _Run | None = getattr(player, name)
         if run is None or frame < run.whole_from:
             continue
         recording = run.recording
         if frame <= recording.last:
-            if run.stages.get(frame) == colliders.digest and _is_close(
-                recording.nozzles[frame], now
-            ):
+            has_same_colliders = run.colliders.get(frame) == colliders.digest
+            if has_same_colliders and _is_close(recording.nozzles[frame], now):
                 _show(player, run, frame)
                 return
             setattr(player, name, None)
@@ -76,7 +80,7 @@ def visit(scene: Any, obj: Any, is_playing: bool = False) -> None:
     _restart(scene, obj, player, frame, now)
 
 
-def foresee(scene: Any, obj: Any, frame: int) -> None:
+def foresee(scene: Scene, obj: Object, frame: int) -> None:
     """Shows a frame at which the scene has not been evaluated, as well as can be known."""
     player = _player(scene, obj)
     for run in (player.played, player.jumped):
@@ -91,41 +95,44 @@ def foresee(scene: Any, obj: Any, frame: int) -> None:
         _restart(scene, obj, player, frame, None)
 
 
-def forget(obj: Any) -> None:
-    _players.pop(obj.session_uid, None)
+def keep_only(scene: Scene, jets: Iterable[Object]) -> None:
+    """Drops the recordings of all others, which then start again."""
+    uids = {obj.session_uid for obj in jets}
+    _players.put(scene, {uid: each for uid, each in _players.of(scene).items() if uid in uids})
 
 
-def is_exact(obj: Any) -> bool:
+def is_exact(scene: Scene, obj: Object) -> bool:
     """Whether the water shown is what playing from the start would give."""
-    run = _shown(obj)
+    run = _shown(scene, obj)
     return storage.is_baked(effect(obj).jet.stream) or run is None or run.is_exact
 
 
-def played(obj: Any) -> Recording | None:
-    player = _players.get(obj.session_uid)
+def played(scene: Scene, obj: Object) -> Recording | None:
+    player = _players.of(scene).get(obj.session_uid)
     return player.played.recording if player and player.played else None
 
 
-def pool(obj: Any) -> Array:
+def pool(scene: Scene, obj: Object) -> Array:
     """All packets that the frame shown may need, among others that have ended."""
-    stream, run = effect(obj).jet.stream, _shown(obj)
-    if storage.is_baked(stream):
+    stream, run = effect(obj).jet.stream, _shown(scene, obj)
+    if stream and storage.is_baked(stream):
         return storage.stored_packets(stream)
     return run.recording.pool.slots if run else empty_packets(0)
 
 
-def live_packets(scene: Any, obj: Any) -> Array:
-    return alive(pool(obj), units.current_time(scene))
+def live_packets(scene: Scene, obj: Object) -> Array:
+    return alive(pool(scene, obj), units.current_time(scene))
 
 
-def store(obj: Any) -> None:
+def store(scene: Scene, obj: Object) -> None:
     """Brings the mesh that renders read up to date."""
     stream = effect(obj).jet.stream
-    if nozzles.stream_modifier(obj):
-        storage.write(stream, None if storage.is_baked(stream) else pool(obj), curve_table(obj))
+    if stream and streams.modifier_of(obj):
+        packets = None if storage.is_baked(stream) else pool(scene, obj)
+        storage.write(stream, packets, curve_table(obj))
 
 
-def inputs_key(scene: Any, obj: Any) -> object:
+def inputs_key(scene: Scene, obj: Object) -> object:
     """Changes with anything about the nozzle that bears on every frame."""
     jet, curves = effect(obj).jet, animation.curves_under(obj, "")
     animated = animation.animated_paths(obj)
@@ -137,16 +144,16 @@ def inputs_key(scene: Any, obj: Any) -> object:
     )
 
 
-def _shown(obj: Any) -> _Run | None:
-    player = _players.get(obj.session_uid)
+def _shown(scene: Scene, obj: Object) -> _Run | None:
+    player = _players.of(scene).get(obj.session_uid)
     return player.shown if player else None
 
 
-def _player(scene: Any, obj: Any) -> _Player:
-    key, player = inputs_key(scene, obj), _players.get(obj.session_uid)
-    if player is None or player.key != key:
-        player = _players[obj.session_uid] = _Player(key)
-    return player
+def _player(scene: Scene, obj: Object) -> _Player:
+    key, players = inputs_key(scene, obj), _players.of(scene)
+    if obj.session_uid not in players or players[obj.session_uid].key != key:
+        players[obj.session_uid] = _Player(key)
+    return players[obj.session_uid]
 
 
 def _show(player: _Player, run: _Run, frame: int) -> None:
@@ -161,12 +168,12 @@ def _is_close(recorded: Nozzle, now: Nozzle) -> bool:
     return recorded.settings == now.settings and abs(recorded.pose - now.pose).max() < 1e-5
 
 
-def _was_moved_by_script(obj: Any, recording: Recording, now: Nozzle) -> bool:
+def _was_moved_by_script(obj: Object, recording: Recording, now: Nozzle) -> bool:
     """Placing a new nozzle and stepping off the first frame is not a swing of that nozzle."""
     return recording.nozzles[recording.last] != now and not animation.may_move(obj)
 
 
-def _restart(scene: Any, obj: Any, player: _Player, frame: int, now: Nozzle | None) -> None:
+def _restart(scene: Scene, obj: Object, player: _Player, frame: int, now: Nozzle | None) -> None:
     run = _start(scene, obj, frame, now)
     if frame == scene.frame_start:
         player.played, player.jumped = run, None
@@ -175,31 +182,30 @@ def _restart(scene: Any, obj: Any, player: _Player, frame: int, now: Nozzle | No
     _show(player, run, frame)
 
 
-def _start(scene: Any, obj: Any, frame: int, now: Nozzle | None) -> _Run:
+def _start(scene: Scene, obj: Object, frame: int, now: Nozzle | None) -> _Run:
     """A new run that leads up to `frame`, from as far back as any of its water was fired."""
     jet, fps = effect(obj).jet, units.frame_rate(scene)
     opens = scene.frame_start - math.ceil(jet.preroll * fps)
     lasts = math.ceil((jet.lifetime * (1 + MAX_LATENESS) + jet.splash_time) * fps)
     first = min(max(opens, frame - lasts - 2), frame)
-    nozzle = (first == frame and now) or nozzles.nozzles_at(scene, obj, range(first, first + 1))[0][
-        0
-    ]
-    colliders = stage.stage_for(scene, jet.colliders, first)
+    nozzle = now
+    if nozzle is None or first < frame:
+        (nozzle,), _ = nozzles.nozzles_at(scene, obj, range(first, first + 1))
+    colliders = following.snapshot(scene, jet.colliders, first)
     recording = Recording(first, nozzle, fps, units.gravity(scene))
-    run = _Run(
-        recording, Watcher(colliders), family_of(obj), frame, stages={first: colliders.digest}
-    )
+    run = _Run(recording, Watcher(colliders), family_of(obj), frame)
+    run.colliders.note(first, colliders.digest)
     if first < frame:
         _catch_up(scene, obj, run, frame - 1 if now else frame)
         if now:
-            _extend(scene, run, now, stage.stage_for(scene, jet.colliders))
+            _extend(scene, run, now, following.snapshot(scene, jet.colliders))
     if frame < opens:  # a run from here would open the tap early
         run.whole_from = 1 << 30
     run.is_exact |= frame <= scene.frame_start  # the preroll is by definition what this gives
     return run
 
 
-def _catch_up(scene: Any, obj: Any, run: _Run, last: int) -> None:
+def _catch_up(scene: Scene, obj: Object, run: _Run, last: int) -> None:
     """Records up to `last` from keys, with the colliders as they are now."""
     frames = range(run.recording.last + 1, last + 1)
     if not frames:
@@ -207,14 +213,12 @@ def _catch_up(scene: Any, obj: Any, run: _Run, last: int) -> None:
     collection = effect(obj).jet.colliders
     foreseen, is_known = nozzles.nozzles_at(scene, obj, frames)
     for frame, nozzle in zip(frames, foreseen, strict=True):
-        _extend(scene, run, nozzle, stage.stage_for(scene, collection, frame))
-    solids = stage.candidates(scene, collection)
-    is_restless = stage.has_seen_motion(scene) or any(map(stage.may_collide_in_motion, solids))
-    run.is_exact &= is_known and not is_restless
+        _extend(scene, run, nozzle, following.snapshot(scene, collection, frame))
+    run.is_exact &= is_known and not following.may_have_moved(scene, collection)
 
 
-def _extend(scene: Any, run: _Run, nozzle: Nozzle, colliders: stage.Stage) -> None:
+def _extend(scene: Scene, run: _Run, nozzle: Nozzle, colliders: Snapshot) -> None:
     recording, fps = run.recording, units.frame_rate(scene)
     obstacles = run.watcher.advance(colliders, nozzle, run.family, recording.last / fps, 1 / fps)
     recording.extend(nozzle, obstacles)
-    run.stages[recording.last] = colliders.digest
+    run.colliders.note(recording.last, colliders.digest)

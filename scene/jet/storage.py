@@ -2,7 +2,6 @@
 
 import zlib
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from bpy.types import Object
@@ -10,9 +9,10 @@ from bpy.types import Object
 from ...physics.arrays import Array
 from ...physics.jet.packets import STORED, as_floats, column_of, empty_packets, join
 from ...physics.jet.shape import CURVE_SAMPLES
-from .. import objects
-from ..meshes import has_attribute, read_attribute, write_attribute, write_triangles
-from ..runtime import Cache
+from ..access import objects
+from ..access.meshes import has_attribute, read_attribute, write_attribute, write_triangles
+from ..access.narrow import mesh_of
+from ..access.state import Memo
 
 _BAKED = "waterworks_baked"  # a custom property of the mesh
 _FEWEST = 2 * CURVE_SAMPLES // 3 + 1  # triangles, so that their corners can hold the curves
@@ -26,27 +26,29 @@ class _Contents:
     curves: Array | None = None
 
 
-_contents: Cache[_Contents] = Cache()  # by stream object
+_contents: Memo[_Contents] = Memo()  # by stream object
 
 
-def is_baked(stream: Any) -> bool:
+def is_baked(stream: Object | None) -> bool:
     return bool(stream and stream.data and stream.data.get(_BAKED))
 
 
 def baked_digest(stream: Object | None) -> int:
-    return zlib.crc32(stored_packets(stream).tobytes()) if is_baked(stream) else 0
+    return zlib.crc32(stored_packets(stream).tobytes()) if stream and is_baked(stream) else 0
 
 
-def set_baked(stream: Any, baked: bool) -> None:
-    stream.data[_BAKED] = baked
+def set_baked(stream: Object, baked: bool) -> None:
+    mesh_of(stream)[_BAKED] = baked
 
 
-def stored_packets(stream: Any) -> Array:
+def stored_packets(stream: Object) -> Array:
     """There are none in a mesh that an edit has broken."""
-    known, mesh = _contents.get(stream.session_uid), stream.data
+    if stream.type != "MESH":
+        return empty_packets(0)
+    known, mesh = _contents.get(stream.session_uid), mesh_of(stream)
     if known is None or known.mesh != _outline(stream):
-        is_whole = stream.type == "MESH" and all(has_attribute(mesh, name) for name in STORED)
-        is_whole = is_whole and len(mesh.vertices) == 3 * len(mesh.polygons)
+        has_triangles = len(mesh.vertices) == 3 * len(mesh.polygons)
+        is_whole = has_triangles and all(has_attribute(mesh, name) for name in STORED)
         if is_whole and mesh.is_editmode:  # where attributes read as empty
             return known.packets if known else empty_packets(0)
         packets = empty_packets(len(mesh.polygons) if is_whole else 0)
@@ -56,19 +58,17 @@ def stored_packets(stream: Any) -> Array:
     return known.packets
 
 
-def _outline(stream: Any) -> tuple[int, ...]:
+def _outline(stream: Object) -> tuple[int, ...]:
     """Changes if the user swaps the mesh, or merges or deletes any of it. So does a bake."""
-    mesh = stream.data
-    if stream.type != "MESH":
-        return ()
+    mesh = mesh_of(stream)
     return mesh.session_uid, len(mesh.vertices), len(mesh.polygons), is_baked(stream)
 
 
-def write(stream: Any, packets: Array | None, curves: Array) -> None:
+def write(stream: Object, packets: Array | None, curves: Array) -> None:
     """Writes only the attributes that differ from what the mesh holds. None keeps the packets."""
     if not objects.is_writable(stream):
         return
-    mesh, held = stream.data, stored_packets(stream)
+    mesh, held = mesh_of(stream), stored_packets(stream)
     contents = _contents[stream.session_uid]
     names = []
     if packets is None and len(held) < _FEWEST:  # an edit has broken the bake

@@ -1,1 +1,1 @@
-"""What concerns a whole shot: what its bake rests on, and files of earlier releases."""
+"""What concerns all effects together. It finds them in table.py, and names none."""

@@ -5,16 +5,20 @@ A bake of that format is vouched for by one digest, of the properties that are l
 
 import hashlib
 import zlib
+from collections.abc import Iterable
 from functools import partial
-from typing import Any
+from typing import cast
 
-from bpy.types import Scene
+import bpy
+from bpy.types import ID, Modifier, NodesModifier, Object, PropertyGroup, Scene, bpy_struct
 
 from ... import compat
-from ...properties.effects import EFFECTS, Kind, kind_of, settings_of, shot
-from .. import animation, objects, units
-from ..meshes import read_vertices
-from ..roster import roster
+from ...properties.effects import effect, kind_of, settings_of, shot
+from ...properties.kinds import EFFECTS, Kind
+from ..access import animation, objects, units
+from ..access.members import members_of
+from ..access.meshes import read_vertices
+from ..access.narrow import mesh_of, numbers, some
 
 # Those of nodes/fingerprint.py, for every node group, material and image that it could build.
 FINGERPRINTS = {
@@ -66,8 +70,8 @@ def is_bake_current(scene: Scene) -> bool:
     )
 
 
-def _of_scene(scene: Any, grease_pencil: str) -> str:
-    ignored = _NO_BEARING | (set() if roster(scene)[Kind.SNOW] else {"CAMERA"})
+def _of_scene(scene: Scene, grease_pencil: str) -> str:
+    ignored = _NO_BEARING | (set() if members_of(scene)[Kind.SNOW] else {"CAMERA"})
     members = [o for o in scene.objects if o.type not in ignored and kind_of(o) != Kind.STREAM]
     world = scene.rigidbody_world
     facts = (
@@ -79,11 +83,16 @@ def _of_scene(scene: Any, grease_pencil: str) -> str:
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
-def _of_object(obj: Any, grease_pencil: str) -> str:
+def _of_object(obj: Object, grease_pencil: str) -> str:
     shown_as = grease_pencil if obj.type in compat.GREASE_PENCIL_TYPES else obj.type
     animated, kind = animation.animated_paths(obj), kind_of(obj)
     values = partial(_values, animated)
-    facts = [shown_as, values(obj, (*_POSE, "hide_render")), obj.parent is None, _keys(obj)]
+    facts: list[object] = [
+        shown_as,
+        values(obj, (*_POSE, "hide_render")),
+        obj.parent is None,
+        _keys(obj),
+    ]
     for poser in (obj, *(obj.pose.bones if obj.pose else ())):
         facts.append(values(poser, _POSE))
         facts += [(values(c, _CONSTRAINT), _place_of(c, "target")) for c in poser.constraints]
@@ -96,48 +105,52 @@ def _of_object(obj: Any, grease_pencil: str) -> str:
     if obj.field and obj.field.type != "NONE":
         facts.append(values(obj.field, _FORCE_FIELD))
     is_ours = kind in (Kind.SNOW, Kind.COVER) or (
-        kind == Kind.WATER and not settings_of(obj).is_mesh
+        kind == Kind.WATER and not effect(obj).water.is_mesh
     )
     if obj.type == "MESH" and not is_ours:
-        facts.append(zlib.crc32(read_vertices(obj.data).tobytes()))
+        facts.append(zlib.crc32(read_vertices(mesh_of(obj)).tobytes()))
         for modifier in (each for each in obj.modifiers if each.show_viewport):
             facts.append((modifier.type, values(modifier, _MODIFIERS.get(modifier.type, ()))))
             facts += _node_inputs(modifier, animated)
-        if shapes := obj.data.shape_keys:
+        if shapes := mesh_of(obj).shape_keys:
             keyed = animation.animated_paths(shapes)
             facts += [_keys(shapes), *(_values(keyed, k, ["value"]) for k in shapes.key_blocks)]
     if kind in EFFECTS:
-        group = settings_of(obj)
+        group = settings_of(obj, kind)
         facts += [(name, values(group, [name])) for name in _changed_settings(group, animated)]
         colliders = getattr(group, "colliders", None)
         facts.append(colliders and len(colliders.all_objects))
     return repr(facts)
 
 
-def _values(animated: set[str], group: Any, names: Any) -> Any:
+def _values(animated: set[str], group: bpy_struct, names: Iterable[str]) -> object:
     prefix = "" if group == group.id_data else group.path_from_id() + "."
     return animation.unanimated_values(group, prefix, names, animated)
 
 
-def _keys(owner: Any) -> Any:
-    drivers = owner.animation_data.drivers if owner.animation_data else ()
-    expressions = sorted(each.driver.expression for each in drivers if not each.mute)
+def _keys(owner: ID) -> object:
+    data = animation.data_of(owner)
+    drivers = data.drivers if data else ()
+    expressions = sorted(some(each.driver).expression for each in drivers if not each.mute)
     return animation.curves_digest(animation.curves_under(owner, "")), expressions
 
 
-def _place_of(holder: Any, name: str) -> Any:
+def _place_of(holder: bpy_struct, name: str) -> object:
     """Tells one target from another without its name."""
     target = getattr(holder, name, None)
     return target and _values(animation.animated_paths(target), target, ["location"])
 
 
-def _node_inputs(modifier: Any, animated: set[str]) -> list[Any]:
-    group = modifier.node_group if modifier.type == "NODES" else None
+def _node_inputs(modifier: Modifier, animated: set[str]) -> list[object]:
+    if not isinstance(modifier, NodesModifier):
+        return []
+    group = modifier.node_group
     # The path to an input differs between versions, so a modifier with any keys is left out.
     is_keyed = any(path.startswith(modifier.path_from_id()) for path in animated)
-    if group is None or objects.ROLE in group or is_keyed:
+    if group is None or objects.is_ours(group) or is_keyed:
         return []
-    sockets = (each for each in group.interface.items_tree if each.item_type == "SOCKET")
+    items = some(group.interface).items_tree
+    sockets = (each for each in items if isinstance(each, bpy.types.NodeTreeInterfaceSocket))
     return [
         animation.plain(compat.modifier_input(modifier, socket.name))
         for socket in sockets
@@ -145,10 +158,10 @@ def _node_inputs(modifier: Any, animated: set[str]) -> list[Any]:
     ]
 
 
-def _changed_settings(group: Any, animated: set[str]) -> list[str]:
+def _changed_settings(group: PropertyGroup, animated: set[str]) -> list[str]:
     """Leaving out defaults keeps the digest the same when a release adds a setting."""
     names, prefix = [], group.path_from_id() + "."
-    for definition in group.bl_rna.properties:
+    for definition in cast(Iterable[bpy.types.FloatProperty], group.bl_rna.properties):
         name = definition.identifier
         is_setting = definition.is_runtime and not (definition.is_hidden or definition.is_readonly)
         if (
@@ -157,7 +170,7 @@ def _changed_settings(group: Any, animated: set[str]) -> list[str]:
             and not name.startswith(_STAYS_LIVE)
         ):
             is_array = getattr(definition, "is_array", False)
-            default = tuple(definition.default_array) if is_array else definition.default
+            default = tuple(numbers(definition.default_array)) if is_array else definition.default
             if prefix + name in animated or animation.plain(getattr(group, name)) != default:
                 names.append(name)
     return sorted(names)

@@ -1,6 +1,6 @@
 """Brings what an earlier release stored up to today's format, one format after another.
 
-It runs on load, and whenever upkeep meets an older object, as after an append. Linked data cannot
+It runs on load, and whenever a repair meets an older object, as after an append. Linked data cannot
 be changed, so all other code must still read every format that a step starts from.
 """
 
@@ -12,22 +12,22 @@ from bpy.types import Object, Scene
 from ...nodes import stamps
 from ...nodes.builder import ROLE
 from ...nodes.fingerprint import fingerprint
-from ...properties.effects import Kind, effect, is_baked, kind_of
+from ...properties.effects import effect, is_baked, kind_of
+from ...properties.kinds import Kind
 from ...stored_format import FORMAT_VERSION
-from .. import blocks, objects
-from ..jet import storage
-from ..roster import roster
-from . import format1, staleness
+from ..access import blocks, objects
+from ..access.members import members_of
+from . import format1, staleness, table
 
 
 def migrate(scene: Scene) -> None:
-    members = roster(scene)
-    if members.too_new:
+    found = members_of(scene)
+    if found.too_new:
         return
     staleness.take_over(scene)  # first, while the scene is as its bake left it
-    if any(map(_is_old, members.marked)):
+    if any(map(_is_old, found.marked)):
         _run_steps(list(filter(_is_old, bpy.data.objects)))
-    for obj in members.marked:
+    for obj in found.marked:
         if objects.is_local(obj) and blocks.has_outdated(obj) and not _is_in_a_bake(obj):
             blocks.renew(obj)
 
@@ -65,5 +65,5 @@ def _is_old(obj: Object) -> bool:
 
 def _is_in_a_bake(obj: Object) -> bool:
     """A baked shot renders as it did until it is baked again."""
-    is_baked_stream = kind_of(obj) == Kind.STREAM and storage.is_baked(obj)
-    return is_baked_stream or any(map(is_baked, obj.users_scene))
+    holds_one = any(each.holds_a_bake(obj) for each in table.EFFECTS)
+    return holds_one or any(map(is_baked, obj.users_scene))

@@ -9,10 +9,12 @@ from bpy.types import Depsgraph, Mesh, Object, Scene
 
 from ...physics.arrays import Array
 from ...physics.hashing import random_vector
-from ...properties.effects import EFFECTS, Kind, kind_of, settings_of
-from .. import stage, timelines, visibility
-from ..buoyancy import water
-from ..meshes import read_vertices
+from ...properties.effects import is_placed, kinds_of, settings_of
+from ...properties.kinds import EFFECTS, TRAITS
+from ..access import objects, timelines, visibility
+from ..access.meshes import read_vertices
+from ..access.narrow import some
+from ..colliders import following, listing
 from . import sources
 
 _FEATURES = 22  # a matrix, bounds, a mean, and the sum of the driven settings
@@ -25,10 +27,11 @@ class Lookout:
     """Reads again only the objects that an evaluation has changed."""
 
     def __init__(self, scene: Scene, found: sources.Sources) -> None:
-        shown = visibility.evaluated(found.view_layer) - visibility.blinking(scene)
-        restless = (obj for obj in shown & found.roots if sources.still_bounds(obj) is None)
+        shown = found.roots & listing.evaluated(scene, found.view_layer)
+        restless = (
+            o for o in shown if sources.still_bounds(o) is None and not visibility.blinks(o)
+        )
         self._objects = {obj.session_uid: obj for obj in restless}
-        self._rows = {uid: row for row, uid in enumerate(self._objects)}
         self._features = np.zeros((len(self._objects), _FEATURES))
         self._has_looked = False
 
@@ -37,15 +40,14 @@ class Lookout:
 
     def look(self, scene: Scene, depsgraph: Depsgraph) -> Array:
         """(4,): three mixes of the features, and their size. Call it after every evaluation."""
-        changed = {update.id.original.session_uid for update in depsgraph.updates}  # type: ignore[union-attr]
-        instances = stage.instances_by_owner(scene)
-        uids = self._rows.keys() & (changed | instances.keys()) if self._has_looked else self._rows
+        changed = {some(update.id).session_uid for update in depsgraph.updates}
+        instances = following.instances_of(scene, self._objects)
+        for row, (uid, obj) in enumerate(self._objects.items()):
+            if uid in changed or uid in instances or not self._has_looked:
+                features = _features(obj, depsgraph)
+                features[:18] += sum(solid.sums for solid in instances.get(uid, ()))
+                self._features[row] = np.nan_to_num(features, posinf=0, neginf=0)
         self._has_looked = True
-        for uid in uids:
-            features = _features(self._objects[uid], depsgraph)
-            for solid in instances.get(uid, ()):
-                features[:18] += [*solid.matrix[:3].ravel(), *solid.geometry.bounds.ravel()]
-            self._features[self._rows[uid]] = np.nan_to_num(features, posinf=0, neginf=0)
         return np.append(self._features.sum(axis=0) @ _WEIGHTS, abs(self._features).sum())
 
 
@@ -54,17 +56,17 @@ def agree(first: Array, second: Array) -> bool:
 
 
 def _features(obj: Object, depsgraph: Depsgraph) -> Array:
-    features, kind = np.zeros(_FEATURES), kind_of(obj)
+    features, kinds = np.zeros(_FEATURES), kinds_of(obj)
     evaluated = obj.evaluated_get(depsgraph)
-    if kind != Kind.SNOW:
+    if is_placed(obj):
         features[:12] = np.array(evaluated.matrix_world)[:3].ravel()
-    has_own_shape = kind != Kind.SNOW and not water.is_generated(obj)
-    if has_own_shape and isinstance(evaluated.data, Mesh) and len(evaluated.data.vertices):
-        axes = read_vertices(evaluated.data).T
-        features[12:18] = [each(axis) for each in (np.min, np.max) for axis in axes]
-        if kind != Kind.WATER:  # which is subdivided round boats, by thresholds
-            features[18:21] = [axis.mean(dtype=float) for axis in axes]
-    if kind in EFFECTS:
-        group = settings_of(obj)
-        features[21] = sum(np.sum(getattr(group, name)) for name in timelines.driven_names(obj))
+    mesh = None if objects.is_generated(obj) else evaluated.data
+    if isinstance(mesh, Mesh) and len(mesh.vertices):
+        axes = read_vertices(mesh).T
+        features[12:18] = [*axes.min(axis=1), *axes.max(axis=1)]
+        if all(TRAITS[kind].keeps_its_vertices for kind in kinds):
+            features[18:21] = axes.mean(axis=1, dtype=float)
+    for kind in set(kinds).intersection(EFFECTS):
+        group, names = settings_of(obj, kind), timelines.driven_names(obj, kind)
+        features[21] += sum(np.sum(getattr(group, name)) for name in names)
     return features

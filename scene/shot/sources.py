@@ -4,20 +4,32 @@ those point to. An edit anywhere else cannot change the bake."""
 from dataclasses import dataclass
 
 import numpy as np
-from bpy.types import ID, Collection, Mesh, Object, Scene, ViewLayer
+from bpy.types import ID, Mesh, Object, Scene, ViewLayer
 
 from ... import compat
 from ...physics.arrays import Array, transform
-from ...properties.effects import HELPERS, Kind, effect, kind_of
-from .. import animation, stage, units, visibility
-from ..buoyancy import parts, simulation
-from ..meshes import read_vertices
-from ..roster import roster
-from ..runtime import Cache
-from . import dependencies
-from .contents import Reader
+from ...properties.effects import kind_of
+from ...properties.kinds import HELPERS, Kind
+from ..access import animation, units
+from ..access.evaluation import Evaluation
+from ..access.fingerprints import dependencies
+from ..access.fingerprints.contents import Reader
+from ..access.members import members_of
+from ..access.meshes import read_vertices
+from ..access.state import Change, Memo, Part
+from ..colliders import listing
+from ..colliders.listing import Listing
+from . import table
 
-_bounds: Cache[Array | None] = Cache()
+_bounds: Memo[Array | None] = Memo(until_edited=True)
+# For a list of colliders and the corners of a reach, those that may be within it.
+_within: Part[dict[tuple[Listing, tuple[float, ...]], set[Object]]] = Part(
+    lambda _: {}, until=Change.MEMBERS
+)
+# Simulations feel fields and Collision modifiers, and rigs have scripts. No pointer tells.
+_unseen_actors = Part(
+    lambda scene: list(filter(_may_act_unseen, scene.objects)), until=Change.MEMBERS
+)
 
 
 @dataclass(frozen=True)
@@ -30,22 +42,22 @@ class Sources:
 
 
 def find(scene: Scene, view_layer: ViewLayer, reach: Array | None) -> Sources:
-    """`reach` (2, 3) holds all the jets' water. Without it, every collider counts."""
+    """`reach` (2, 3) holds every ray of the bake. Without it, every collider counts."""
     links = _read_by_effects(scene, view_layer, reach)
     roots = {*links, *(obj for listed in links.values() for obj in listed)}
-    blocks = dependencies.closure(roots)
-    world = scene.rigidbody_world
-    reached = [block for block in blocks if isinstance(block, Object)]
-    has_world = bool(world) and bool(
-        simulation.rigged_bodies(scene) or any(map(animation.is_simulated, reached))
+    reached = [block for block in dependencies.closure(roots) if isinstance(block, Object)]
+    has_world = bool(scene.rigidbody_world) and bool(
+        table.rigged_bodies(scene) or any(map(animation.is_simulated, reached))
     )
     reader = Reader(scene)
     _add_shot(reader, scene)
     if has_world:
         roots.update(_add_world(reader, scene))
-    if has_world or roster(scene)[Kind.JET]:
-        hits_all = any(effect(obj).jet.colliders is None for obj in roster(scene)[Kind.JET])
-        roots.update(obj for obj in scene.objects if _acts_unseen(obj, hits_all))
+    hit = [
+        c for each, obj in table.carriers(scene) if each.stores_hits for c in each.colliders_of(obj)
+    ]
+    if has_world or hit:
+        roots.update(obj for obj in _unseen_actors.of(scene) if None in hit or _is_felt(obj))
     own = reader.contents()
     roots.update(block for block in own.refers_to if isinstance(block, Object))
     blocks = dependencies.closure([*roots, *own.refers_to]) | {scene: own}
@@ -53,13 +65,13 @@ def find(scene: Scene, view_layer: ViewLayer, reach: Array | None) -> Sources:
     return Sources(view_layer, roots, digests, dependencies.digest(blocks, links), has_world)
 
 
-def forget(updated: list[ID] | None = None) -> None:
-    """The blocks that an edit has changed, or all."""
-    dependencies.forget(updated)
-    if updated is None:
-        _bounds.clear()
-    for block in updated or ():
-        _bounds.pop(block.session_uid, None)
+def follow(scene: Scene, evaluation: Evaluation) -> None:
+    """After an edit, which may have moved colliders into a reach or out of it."""
+    for (listed, corners), near in _within.of(scene).items():
+        for block in evaluation.updated or ():
+            if obj := listed.shown.get(block.session_uid):
+                near.discard(obj)
+                near.update(() if _is_beyond(obj, np.reshape(corners, (2, 3))) else [obj])
 
 
 def still_bounds(obj: Object) -> Array | None:
@@ -84,34 +96,30 @@ def still_bounds(obj: Object) -> Array | None:
 def _read_by_effects(
     scene: Scene, view_layer: ViewLayer, reach: Array | None
 ) -> dict[Object, list[Object]]:
-    """For each effect, the objects that it reads without pointing to them."""
-    members = roster(scene)
-    shown = visibility.evaluated(view_layer)
-    blinking = visibility.blinking(scene)
-
-    def colliders(collection: Collection | None, within: Array | None) -> list[Object]:
-        keyed = blinking & set(collection.all_objects) if collection else blinking
-        found = shown.intersection(stage.candidates(scene, collection)) | keyed
-        return [obj for obj in found if stage.has_surface(obj) and not _is_beyond(obj, within)]
-
-    links: dict[Object, list[Object]] = {obj: [] for obj in members.effects}
-    by_collection = {effect(obj).jet.colliders for obj in members[Kind.JET]}
-    hit = {collection: colliders(collection, reach) for collection in by_collection}
-    for obj in members[Kind.JET]:
-        links[obj] = hit[effect(obj).jet.colliders]
-    for obj in members[Kind.SNOW]:
-        links[obj] = colliders(effect(obj).snow.colliders, None) if effect(obj).snow.shelter else []
-    by_body = parts.by_body(scene)
-    for obj in members[Kind.FLOATER]:
-        links[obj] = by_body.get(obj, [])
+    """For each effect's object, those that it reads without pointing to them."""
+    links: dict[Object, list[Object]] = {obj: [] for obj in members_of(scene).effects}
+    for each in table.EFFECTS:
+        for obj, read in each.sources(scene).items():
+            links[obj] += read
+    for each, obj in table.carriers(scene):
+        for collection in each.colliders_of(obj):
+            listed = listing.listing_for(scene, collection, view_layer)
+            links[obj] += _colliders(scene, listed, reach if each.stores_hits else None)
     return links
 
 
-def _is_beyond(obj: Object, reach: Array | None) -> bool:
-    bounds = None if reach is None else still_bounds(obj)
-    if reach is None or bounds is None:
-        return False
-    return bool((bounds[0] > reach[1]).any() or (bounds[1] < reach[0]).any())
+def _colliders(scene: Scene, listed: Listing, reach: Array | None) -> set[Object]:
+    if reach is None:
+        return {*listed.shown.values(), *listed.blinking}
+    known, key = _within.of(scene), (listed, tuple(reach.ravel()))
+    if key not in known:
+        known[key] = {obj for obj in listed.shown.values() if not _is_beyond(obj, reach)}
+    return known[key].union(listed.blinking)
+
+
+def _is_beyond(obj: Object, reach: Array) -> bool:
+    bounds = still_bounds(obj)
+    return bounds is not None and bool((bounds[0] > reach[1]).any() or (bounds[1] < reach[0]).any())
 
 
 def _add_shot(reader: Reader, scene: Scene) -> None:
@@ -120,11 +128,8 @@ def _add_shot(reader: Reader, scene: Scene) -> None:
     data = scene.animation_data
     curves = [*compat.fcurves(data), *data.drivers] if data else []
     reader.add_curves(c for c in curves if "gravity" in c.data_path or "rigidbody" in c.data_path)
-    if roster(scene)[Kind.SNOW]:
-        cuts = sorted((m for m in scene.timeline_markers if m.camera), key=lambda m: m.frame)
-        reader.add([marker.frame for marker in cuts])
-        for camera in [marker.camera for marker in cuts] or [scene.camera]:
-            reader.add(camera)
+    for each in table.EFFECTS:
+        each.add_facts(scene, reader)
 
 
 def _add_world(reader: Reader, scene: Scene) -> list[Object]:
@@ -139,8 +144,10 @@ def _add_world(reader: Reader, scene: Scene) -> list[Object]:
     return [obj for obj in listed if kind_of(obj) not in HELPERS]
 
 
-def _acts_unseen(obj: Object, hits_all: bool) -> bool:
-    """Simulations feel fields and Collision modifiers, and rigs have scripts. No pointer tells."""
-    if (obj.field and obj.field.type != "NONE") or (hits_all and obj.type == "ARMATURE"):
-        return True
-    return any(modifier.type == "COLLISION" for modifier in obj.modifiers)
+def _may_act_unseen(obj: Object) -> bool:
+    return obj.type == "ARMATURE" or _is_felt(obj)
+
+
+def _is_felt(obj: Object) -> bool:
+    has_field = obj.field and obj.field.type != "NONE"
+    return bool(has_field) or any(modifier.type == "COLLISION" for modifier in obj.modifiers)

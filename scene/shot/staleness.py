@@ -15,15 +15,14 @@ from bpy.types import Depsgraph, Scene, ViewLayer
 
 from ...physics.arrays import Array
 from ...physics.errors import quoted
-from ...physics.jet import tracing
-from ...properties.effects import Kind, effect, is_baked, shot
+from ...physics.history import FrameHistory
+from ...properties.effects import is_baked, shot
 from ...stored_format import FORMAT_VERSION
-from .. import objects, timelines
-from ..jet import storage
-from ..roster import roster
-from ..runtime import Cache
-from . import format1, sightings, sources
-from .checksums import number
+from ..access import members, objects, state
+from ..access.fingerprints.checksums import number
+from ..access.narrow import some
+from ..access.state import Change, Part
+from . import format1, sightings, sources, table
 
 _RECORD = "bake_record"  # a custom property of `scene.waterworks`
 # Digests can be compared only with those that the same Blender and the same format made.
@@ -36,7 +35,7 @@ class _Record(TypedDict):
     view_layer: str
     digests: list[int]  # of each source, and...
     names: list[str]  # ...its name then, to tell which has changed
-    reach: list[float]  # the corners of a box round all the jets' water
+    reach: list[float]  # the corners of a box round all its rays
     watched: int  # how many objects the sightings are of
     sightings: list[float]  # four for each frame
     doubts: list[int]  # frames that were seen to differ
@@ -55,12 +54,12 @@ class _Verdict:
 @dataclass
 class _Baking:
     lookout: sightings.Lookout
-    seen: dict[int, Array]
+    seen: FrameHistory[Array]
 
 
-_bakings: Cache[_Baking] = Cache()
-_verdicts: Cache[_Verdict] = Cache()
-_doubts: Cache[set[int]] = Cache(survives_undo=True)
+_baking: Part[_Baking | None] = Part(lambda _: None)
+_verdict: Part[_Verdict | None] = Part(lambda _: None, until=Change.EDIT)
+_doubts: Part[set[int] | None] = Part(lambda _: None, outlasts_undo=True)
 
 
 def cause(scene: Scene) -> str:
@@ -70,7 +69,7 @@ def cause(scene: Scene) -> str:
         return "" if format1.is_bake_current(scene) else _CHANGED
     if record["reader"] != _READER:
         return _CHANGED if record["was_stale"] else ""
-    verdict = _verdict(scene, record)
+    verdict = _judge(scene, record)
     if verdict.differs_now is None:
         # What an edit shows may be a pose that is not keyed, and so lasts only for this frame.
         verdict.differs_now = _differs(scene, record, _view_layer(scene, record).depsgraph)
@@ -78,34 +77,29 @@ def cause(scene: Scene) -> str:
     return verdict.cause or (f"frame {min(frames)} is not as it was baked" if frames else "")
 
 
-def reconsider(scene: Scene) -> None:
-    _verdicts.pop(scene.session_uid, None)
-
-
 def read_afresh(scene: Scene) -> None:
     """Scripts can change data in ways that Blender tells no one of."""
-    sources.forget()
-    reconsider(scene)
+    state.outdate(scene, Change.EDIT, edited=None)
+    members.find_again(scene)
 
 
 @contextmanager
 def watching(scene: Scene, found: sources.Sources) -> Iterator[None]:
     """Notes what each frame evaluates to, for `vouch`."""
-    _bakings[scene.session_uid] = _Baking(sightings.Lookout(scene, found), {})
+    _baking.put(scene, _Baking(sightings.Lookout(scene, found), FrameHistory()))
     try:
         yield
     finally:
-        _bakings.pop(scene.session_uid, None)
+        _baking.take(scene)
 
 
 def vouch(scene: Scene, view_layer: ViewLayer) -> None:
     """Records the scene as it is now as that of its bake."""
-    baking = _bakings.pop(scene.session_uid, None)
+    baking = _baking.take(scene)
     watched = len(baking.lookout) if baking else 0
     frames = range(scene.frame_start, scene.frame_end + 1)
     seen = [baking.seen[frame] for frame in frames] if baking and watched else []
-    streams = (effect(obj).jet.stream for obj in roster(scene)[Kind.JET])
-    boxes = [tracing.reach(storage.stored_packets(stream)) for stream in streams if stream]
+    boxes = [each.reach(obj) for each, obj in table.carriers(scene)]
     corners = np.vstack([np.zeros((0, 3)), *boxes])
     shot(scene)[_RECORD] = {
         "view_layer": view_layer.name,
@@ -115,15 +109,15 @@ def vouch(scene: Scene, view_layer: ViewLayer) -> None:
         "doubts": [],
         "was_stale": False,
     }
-    _doubts.pop(scene.session_uid, None)
+    _doubts.take(scene)
     _take_digests(scene)
 
 
 def drop(scene: Scene) -> None:
     shot(scene).bake_digest = ""
     shot(scene).pop(_RECORD, None)
-    _doubts.pop(scene.session_uid, None)
-    reconsider(scene)
+    _doubts.take(scene)
+    _verdict.take(scene)
 
 
 def take_over(scene: Scene) -> None:
@@ -139,30 +133,30 @@ def take_over(scene: Scene) -> None:
         _take_digests(scene)
     if not is_current:
         shot(scene).bake_digest = "stale"
-        reconsider(scene)
+        _verdict.take(scene)
 
 
 def before_save(scene: Scene) -> None:
     record = _record(scene)
     if record and objects.is_local(scene) and record["reader"] == _READER:
         read_afresh(scene)
-        record["was_stale"] = bool(_verdict(scene, record).cause or _doubts_of(scene, record))
+        record["was_stale"] = bool(_judge(scene, record).cause or _doubts_of(scene, record))
         record["doubts"] = sorted(_doubts_of(scene, record))
 
 
 def after_frame(scene: Scene, depsgraph: Depsgraph) -> None:
     record = _record(scene)
-    if baking := _bakings.get(scene.session_uid):
-        baking.seen[scene.frame_current] = baking.lookout.look(scene, depsgraph)
+    if baking := _baking.peek(scene):
+        baking.seen.note(scene.frame_current, baking.lookout.look(scene, depsgraph))
     elif record and record["reader"] == _READER and record["watched"]:
-        _verdict(scene, record).differs_now = False
+        _judge(scene, record).differs_now = False
         if _differs(scene, record, depsgraph):
             _doubts_of(scene, record).add(scene.frame_current)
 
 
 def _differs(scene: Scene, record: _Record, depsgraph: Depsgraph | None) -> bool:
     """Whether this frame can be compared with the bake's, and is not the same."""
-    lookout, frame = _verdict(scene, record).lookout, scene.frame_current
+    lookout, frame = _judge(scene, record).lookout, scene.frame_current
     if not (lookout and depsgraph and depsgraph.view_layer == _view_layer(scene, record)):
         return False
     shown = depsgraph.scene_eval
@@ -182,7 +176,9 @@ def _record(scene: Scene) -> _Record | None:
 
 
 def _doubts_of(scene: Scene, record: _Record) -> set[int]:
-    return _doubts.setdefault(scene.session_uid, set(record["doubts"]))
+    if _doubts.peek(scene) is None:
+        _doubts.put(scene, set(record["doubts"]))
+    return some(_doubts.peek(scene))
 
 
 def _view_layer(scene: Scene, record: _Record) -> ViewLayer:
@@ -194,33 +190,31 @@ def _sources(scene: Scene, record: _Record) -> sources.Sources:
 
 
 def _digest(scene: Scene, found: sources.Sources) -> str:
-    members = roster(scene)
-    stored = [storage.baked_digest(effect(obj).jet.stream) for obj in members[Kind.JET]]
-    stored += [timelines.samples_digest(obj) for obj in members.effects if obj.data]
+    stored = [each.stored_digest(obj) for each, obj in table.carriers(scene)]
     return f"{found.digest:08x}{number(sorted(stored)):08x}"
 
 
 def _take_digests(scene: Scene) -> None:
     record = shot(scene)[_RECORD]
-    sources.forget()
+    read_afresh(scene)
     found = _sources(scene, record)
     record["reader"], record["digests"] = _READER, list(found.blocks.values())
     record["names"] = [block.name for block in found.blocks]
     shot(scene).bake_digest = _digest(scene, found)
-    reconsider(scene)
+    _verdict.take(scene)
 
 
-def _verdict(scene: Scene, record: _Record) -> _Verdict:
-    if scene.session_uid not in _verdicts:
-        found, why, lookout = _sources(scene, record), "", None
-        if _digest(scene, found) != shot(scene).bake_digest:
-            then = dict(zip(record["digests"], record["names"], strict=True))
-            now = {digest: block.name for block, digest in found.blocks.items()}
-            names = {(then | now)[digest] for digest in then.keys() ^ now.keys()}
-            why = f"{quoted(sorted(names))} changed after the bake" if names else _CHANGED
-        elif record["watched"]:
-            lookout = sightings.Lookout(scene, found)
-            # An effect that has been disabled in viewports is not evaluated, and renders as it did.
-            lookout = lookout if len(lookout) == record["watched"] else None
-        _verdicts[scene.session_uid] = _Verdict(why, lookout)
-    return _verdicts[scene.session_uid]
+def _judge(scene: Scene, record: _Record) -> _Verdict:
+    if known := _verdict.peek(scene):
+        return known
+    found, why, lookout = _sources(scene, record), "", None
+    if _digest(scene, found) != shot(scene).bake_digest:
+        then = dict(zip(record["digests"], record["names"], strict=True))
+        now = {digest: block.name for block, digest in found.blocks.items()}
+        names = {(then | now)[digest] for digest in then.keys() ^ now.keys()}
+        why = f"{quoted(sorted(names))} changed after the bake" if names else _CHANGED
+    elif record["watched"]:
+        lookout = sightings.Lookout(scene, found)
+        # An effect that has been disabled in viewports is not evaluated, and renders as it did.
+        lookout = lookout if len(lookout) == record["watched"] else None
+    return some(_verdict.put(scene, _Verdict(why, lookout)))

@@ -1,7 +1,7 @@
 """Settled snow: an object of its own on each mesh, which stays as it was."""
 
+from collections.abc import Iterable
 from functools import partial
-from typing import Any
 
 import numpy as np
 from bpy.types import Context, Object, Scene
@@ -12,25 +12,31 @@ from ...nodes.materials import cover_material
 from ...physics import surface
 from ...physics.arrays import Array, transform
 from ...physics.errors import Refusal, quoted
+from ...physics.impacts import id_of
 from ...physics.snow.cover import Cover, build_cover
 from ...physics.snow.weather import fall_direction, weather_at
 from ...physics.timeline import make_timeline
-from ...properties.effects import Kind, effect, kind_of
-from .. import blocks, objects, stage, tangibility, timelines
-from ..meshes import write_attribute, write_triangles
-from ..raycast import Caster, Clearance, target_of
-from ..roster import roster
+from ...properties.effects import carries, effect, kind_of
+from ...properties.kinds import Kind
+from ..access import objects, timelines
+from ..access.members import members_of
+from ..access.meshes import write_attribute, write_triangles
+from ..access.narrow import mesh_of, scene_of, some
+from ..colliders import listing, tangibility
+from ..colliders.raycast import Caster, Clearance
+from ..colliders.reading import solids_now
+from ..colliders.snapshots import Index, Snapshot
+from ..colliders.solids import Solid, colliders_in
 from . import snowfall
 
-ROLE = "Waterworks Snow Cover"
 SETTINGS = ("depth",)
 _LIFT = 0.002  # m over a surface at which its ray to the sky starts
 _SKY = 1000.0  # m
 
 
-def add_cover(context: Any, selected: list[Any], depth: float, detail: float) -> list[str]:
+def add_cover(context: Context, selected: list[Object], depth: float, detail: float) -> list[str]:
     """A mesh that has a cover gets it laid anew. Returns the names of those that got none."""
-    scene, sky = context.scene, _Sky(context)
+    scene, sky = scene_of(context), _Sky(context, selected)
     grounds = [obj for obj in selected if not _why_not(obj, sky)]
     if not grounds:
         raise Refusal(_why_not(selected[0], sky))
@@ -40,7 +46,7 @@ def add_cover(context: Any, selected: list[Any], depth: float, detail: float) ->
         cause = f"it is under {quoted(above)}" if above else "all faces are steep"
         raise Refusal(f"No snow reaches {quoted(obj.name for obj in grounds)}: {cause}")
 
-    existing = {obj.parent: obj for obj in roster(scene)[Kind.COVER] if objects.is_local(obj)}
+    existing = {obj.parent: obj for obj in members_of(scene)[Kind.COVER] if objects.is_local(obj)}
     covers = []
     for ground, cover in laid.items():
         if len(cover.triangles):
@@ -52,32 +58,26 @@ def add_cover(context: Any, selected: list[Any], depth: float, detail: float) ->
     return [obj.name for obj in selected if obj not in {cover.parent for cover in covers}]
 
 
-def update_covers(context: Any, covers: list[Any]) -> None:
+def update_covers(context: Context, covers: list[Object]) -> None:
     for obj in covers:
         objects.require_local(obj)
         if obj.parent is None or obj.parent.type != "MESH":
             raise Refusal(f'"{obj.name}" no longer has the mesh that it lay on as its parent')
-    sky = _Sky(context)
-    if cause := next(filter(None, (_why_not(obj.parent, sky) for obj in covers)), ""):
+    grounds = {obj: some(obj.parent) for obj in covers}
+    sky = _Sky(context, grounds.values())
+    if cause := next(filter(None, (_why_not(ground, sky) for ground in grounds.values())), ""):
         raise Refusal(cause)
-    laid = {obj: sky.lay_on(obj.parent, effect(obj).cover.detail) for obj in covers}
+    laid = {obj: sky.lay_on(grounds[obj], effect(obj).cover.detail) for obj in covers}
     for obj, cover in laid.items():
         _write(obj, cover)
 
 
-def sync(scene: Any, obj: Any) -> None:
-    modifier = objects.find_modifier(obj, ROLE)
-    if modifier and objects.is_local(obj):
-        blocks.use_variant(modifier, wanted_variant(scene, obj))
-        timelines.write(obj)
-
-
 def wanted_variant(scene: Scene, obj: Object) -> str:
-    depths = timelines.timeline_of(scene, obj, SETTINGS, make_timeline).columns["depth"]
+    depths = timelines.timeline_of(scene, obj, Kind.COVER, SETTINGS, make_timeline).columns["depth"]
     return "Keyed" if np.ptp(depths) else ""
 
 
-def _new_cover(scene: Any, ground: Any) -> Any:
+def _new_cover(scene: Scene, ground: Object) -> Object:
     obj = objects.new_mesh_effect(
         f"{ground.name} Snow", Kind.COVER, cover_group(""), cover_material()
     )
@@ -90,32 +90,32 @@ def _new_cover(scene: Any, ground: Any) -> Any:
 class _Sky:
     """The fall and the colliders of the scene's first snow, at the current frame."""
 
-    def __init__(self, context: Context) -> None:
-        assert context.scene
-        scene = self.scene = context.scene
-        snow = next(iter(roster(scene)[Kind.SNOW]), None)
+    def __init__(self, context: Context, grounds: Iterable[Object]) -> None:
+        scene = self.scene = scene_of(context)
+        snow = next(iter(members_of(scene)[Kind.SNOW]), None)
         self._up = np.array([0, 0, 1.0])
         if snow:
-            self._up = -fall_direction(
-                weather_at(snowfall.weather(scene, snow), scene.frame_current)
-            )
-        self._solids = stage.snapshot(context.evaluated_depsgraph_get())
-        roofs = stage.candidates(scene, snow and effect(snow).snow.colliders)
-        self._roofs = {roof.session_uid for roof in roofs if kind_of(roof) != Kind.COVER}
+            weather = weather_at(snowfall.weather(scene, snow), scene.frame_current)
+            self._up = -fall_direction(weather)
+        found = listing.candidates(scene, effect(snow).snow.colliders if snow else None)
+        roofs = {roof for roof in found if not carries(roof, Kind.COVER)}
+        self._solids = solids_now(context, roofs.union(grounds))
+        uids = {roof.session_uid for roof in roofs}
+        self._roofs = Snapshot(Index(solid for solid in self._solids if solid.owner in uids))
         self._blockers: set[float] = set()
 
-    def solids_of(self, ground: Object) -> list[stage.Collider]:
+    def solids_of(self, ground: Object) -> list[Solid]:
         return [solid for solid in self._solids if solid.owner == ground.session_uid]
 
     def lay_on(self, ground: Object, detail: float) -> Cover:
-        owners = self._roofs | {ground.session_uid}
-        caster = Caster([solid for solid in self._solids if solid.owner in owners])
-        own = [(solid.matrix, solid.geometry.tidy) for solid in self.solids_of(ground)]
+        solids = self.solids_of(ground)
+        caster = Caster(self._roofs.changed({solid.key: solid for solid in solids}))
+        own = [(each.matrix, each.geometry.tidy) for each in colliders_in(solids)]
         mesh = surface.combine([(transform(m, each.vertices), each.triangles) for m, each in own])
         return build_cover(*mesh, partial(self._is_seen_from, caster), detail)
 
     def is_blocked_by(self, obj: Object) -> bool:
-        return target_of(obj.session_uid) in self._blockers
+        return id_of(obj.session_uid) in self._blockers
 
     def _is_seen_from(self, caster: Caster, points: Array) -> Array:
         if len(points) == 0:
@@ -138,12 +138,12 @@ def _why_not(obj: Object, sky: _Sky) -> str:
     return "" if sky.solids_of(obj) else f'"{obj.name}" has no faces for snow to settle on'
 
 
-def _write(obj: Any, cover: Cover) -> None:
+def _write(obj: Object, cover: Cover) -> None:
     obj.matrix_parent_inverse = obj.matrix_basis = Matrix()
-    inverse = np.array(obj.parent.matrix_world.inverted_safe())
-    write_triangles(obj.data, transform(inverse, cover.vertices), cover.triangles)
+    inverse = np.array(some(obj.parent).matrix_world.inverted_safe())
+    write_triangles(mesh_of(obj), transform(inverse, cover.vertices), cover.triangles)
     if len(cover.triangles):
-        write_attribute(obj.data, "share", cover.share)
-        write_attribute(obj.data, "inset", cover.inset)
-        write_attribute(obj.data, "up", np.tile(inverse[:3, 2], (len(cover.share), 1)))
+        write_attribute(mesh_of(obj), "share", cover.share)
+        write_attribute(mesh_of(obj), "inset", cover.inset)
+        write_attribute(mesh_of(obj), "up", np.tile(inverse[:3, 2], (len(cover.share), 1)))
     timelines.rewrite(obj)

@@ -14,7 +14,7 @@ def render():
 
 
 def script():
-    from bl_ext.user_default.waterworks.scene import rendering
+    from bl_ext.user_default.waterworks.scene.shot import rendering
 
     scene = bpy.context.scene
     steps.all_effects()

@@ -7,7 +7,8 @@ import bpy
 import waterworks
 from support import scenes as s
 from support.stress import swap_undo_guard
-from waterworks.properties.effects import Kind, kind_of
+from waterworks.properties.effects import kind_of
+from waterworks.properties.kinds import Kind
 
 ROUNDS = 8  # a read of freed memory crashes only now and then
 
@@ -56,7 +57,7 @@ def run(route):
         route(body)
         s.play(6, first=5)
         s.play(3)
-        assert not [obj for obj in bpy.data.objects if kind_of(obj) in (Kind.MOTOR, Kind.ANCHOR)]
+        assert not [obj for obj in bpy.data.objects if kind_of(obj) in (Kind.PUSHER, Kind.ANCHOR)]
 
 
 if __name__ == "__main__":

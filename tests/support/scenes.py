@@ -235,7 +235,7 @@ def reopen(folder, name="shot.blend"):
 
 
 def notes(obj):
-    from waterworks.scene import advice
+    from waterworks.scene.shot import advice
 
     update()
     return advice.on_effect(scene(), obj)
@@ -272,3 +272,9 @@ def inventory():
     """The name of every data-block, to show that nothing was changed or left behind."""
     kinds = ("objects", "meshes", "materials", "node_groups", "collections", "images")
     return {kind: sorted(getattr(bpy.data, kind).keys()) for kind in kinds}
+
+
+def presets(kind):
+    from waterworks.properties.presets import PRESETS
+
+    return [name for name, preset in PRESETS.items() if preset.kind == kind]

@@ -13,7 +13,7 @@ from waterworks.nodes.builder import ROLE
 from waterworks.nodes.fingerprint import fingerprint
 from waterworks.physics.snow.crystals import CRYSTALS
 from waterworks.properties.effects import kind_of
-from waterworks.scene import blocks
+from waterworks.scene.access import blocks
 from waterworks.scene.snow import images
 
 

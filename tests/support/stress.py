@@ -20,12 +20,15 @@ from support import scenes as s
 from support.scenes import ww
 from waterworks import handlers
 from waterworks.physics.jet.packets import as_floats
-from waterworks.properties.effects import EFFECTS, Kind, kind_of, settings_of
-from waterworks.properties.presets import PRESETS
-from waterworks.scene import advice, upkeep
-from waterworks.scene.buoyancy import collision, motors, simulation, solver
+from waterworks.properties.effects import kind_of, settings_of
+from waterworks.properties.kinds import EFFECTS, Kind
+from waterworks.properties.presets import presets_for
+from waterworks.scene import rig
+from waterworks.scene.access.members import file_has_effects, members_of
+from waterworks.scene.buoyancy import collision
 from waterworks.scene.jet import playback
-from waterworks.scene.roster import file_has_effects, roster
+from waterworks.scene.rig import pushers
+from waterworks.scene.shot import advice, lifecycle, table
 
 FIRST_FORMAT = Path(__file__).parents[1] / "released" / "format-1.blend"
 FRAMES = 16
@@ -70,7 +73,7 @@ def no_deletion_survives(obj):
 def held_bodies(world):
     """Blender crashes if the user's constraints hold bodies outside the world."""
     listed = world.constraints.all_objects if world.constraints else ()
-    joints = [obj.rigid_body_constraint for obj in listed if kind_of(obj) != Kind.MOTOR]
+    joints = [obj.rigid_body_constraint for obj in listed if kind_of(obj) != Kind.PUSHER]
     ends = {end for joint in joints if joint for end in (joint.object1, joint.object2)}
     return sorted((obj for obj in ends if obj and obj.rigid_body), key=lambda obj: obj.name_full)
 
@@ -99,7 +102,7 @@ def is_unguarded():
 def survives_undo():
     """With several worlds, Blender's undo can leave a freed body in a scene that has no effect."""
     worlds = sum(bool(scene.rigidbody_world) for scene in bpy.data.scenes)
-    return not is_unguarded() and (worlds < 2 or bool(roster(s.scene()).effects))
+    return not is_unguarded() and (worlds < 2 or bool(members_of(s.scene()).effects))
 
 
 class User:
@@ -126,7 +129,7 @@ class User:
         self.is_pushed = name in ("undo", "redo", "play", "jump")
         getattr(self, name)()
         s.update()
-        if not upkeep.is_following(s.scene()):  # undo has brought back a scene
+        if not lifecycle.is_following(s.scene()):  # undo has brought back a scene
             has_timer = timers.is_registered(handlers._tick)
             handlers._tick() if has_timer else s.scene().frame_set(s.scene().frame_current)
         hide_own_constraints()
@@ -192,7 +195,7 @@ class User:
             and kind_of(obj := bpy.context.object) == name[4:].upper()
             and not obj.library
         ):
-            s.assign(settings_of(obj), **LIGHTER[name])
+            s.assign(settings_of(obj, kind_of(obj)), **LIGHTER[name])
 
     def remove(self):
         self.pick(effects_only=True)
@@ -233,7 +236,7 @@ class User:
         obj = self.pick(effects_only=True)
         if obj is None or obj.library:
             return
-        group = settings_of(obj)
+        group = settings_of(obj, kind_of(obj))
         setting = self.chance.choice(
             [
                 each
@@ -261,7 +264,7 @@ class User:
                 obj.keyframe_insert(name)
 
     def preset(self):
-        presets = PRESETS.get(kind_of(self.pick(effects_only=True)))
+        presets = presets_for(self.pick(effects_only=True))
         if presets:
             self.press(ww.apply_preset, preset=self.chance.choice(list(presets)))
 
@@ -368,7 +371,7 @@ class User:
                 self.press(bpy.ops.ptcache.free_bake_all)
                 # No handler hears of that, so the helpers that it held up come as a run starts.
                 self.jump()  # which moves the cache's start to the scene's
-                first = solver.first_frame(s.scene())
+                first = rig.first_frame(s.scene())
                 s.play(first + 1, first)
 
     def frame_range(self):
@@ -504,17 +507,17 @@ def check():
     assert streams == {o for o in scene.objects if kind_of(o) == Kind.STREAM and not o.library}
 
     # Every body has its helpers, and no helper is in the file without a world that lists it.
-    bodies = simulation.rigged_bodies(scene)
-    if bodies and not solver.is_users_bake(scene):
-        rigged = motors.by_body(scene)
+    bodies = table.rigged_bodies(scene)
+    if bodies and not rig.is_users_bake(scene):
+        rigged = pushers.complete(scene)
         assert {body: len(each) for body, each in rigged.items()} == dict.fromkeys(bodies, 6)
     for piece in collision.pieces(scene):
         assert piece.parent.rigid_body.collision_shape == "COMPOUND"
-    if len(bpy.data.scenes) == 1 and not bpy.data.libraries and not solver.is_users_bake(scene):
+    if len(bpy.data.scenes) == 1 and not bpy.data.libraries and not rig.is_users_bake(scene):
         kinds = Counter(kind_of(obj) for obj in bpy.data.objects if obj.users)
         retired = scene.waterworks.retired
         kinds.subtract(kind_of(obj) for obj in (retired.objects if retired else ()))
-        assert kinds[Kind.MOTOR] == 6 * len(bodies)
+        assert kinds[Kind.PUSHER] == 6 * len(bodies)
         # A user who shows the world's collection in the scene can copy or move its helpers.
         shown = {obj for obj in scene.objects if kind_of(obj) == Kind.PIECE}
         assert kinds[Kind.PIECE] == len(shown.union(collision.pieces(scene)))
@@ -525,7 +528,7 @@ def check():
     for obj in scene.objects:
         assert np.isfinite(obj.matrix_world).all(), obj.name
     for obj in jets:
-        assert np.isfinite(as_floats(playback.pool(obj))).all(), obj.name
+        assert np.isfinite(as_floats(playback.pool(scene, obj))).all(), obj.name
     # What the panels ask.
     assert scene.waterworks.status in ("LIVE", "BAKED", "STALE")
     advice.on_bake(scene)

@@ -9,8 +9,9 @@ import numpy as np
 
 from benchmarks.timing import frame_time, row, seconds, table, timed
 from support import scenes as s
-from waterworks.scene import upkeep
-from waterworks.scene.buoyancy import rig, simulation, solver
+from waterworks.scene.buoyancy import floating
+from waterworks.scene.rig import forces, pushers, solver
+from waterworks.scene.shot import lifecycle
 
 SHIP = "dutch_ship/dutch_ship_medium_1k.gltf"
 
@@ -31,17 +32,17 @@ def crates(count, lid=True):
 
 def floor(bodies, **frames):
     """Every motor is written at every frame, with a force that holds its body up."""
-    force_rig, count = rig.Rig(s.scene(), bodies), len(bodies)
+    force_rig, count = forces.Forces(list(pushers.complete(s.scene()).values())), len(bodies)
     weight = np.array([[0, 0, 9.81 * body.rigid_body.mass] for body in bodies])
     rotation = np.tile(np.eye(3), (count, 1, 1))
 
     def write(*_):
-        with rig.quietly():
+        with forces.quietly():
             force_rig.push(rotation, weight, np.zeros((count, 3)))
 
     s.scene().frame_set(1)
     solver.outdate(s.scene())
-    with mock.patch.multiple(upkeep, before_frame=write, after_frame=lambda *_: None):
+    with mock.patch.multiple(lifecycle, before_frame=write, after_frame=lambda *_: None):
         return frame_time(**frames)
 
 
@@ -55,7 +56,7 @@ def run():
     for count in (10, 100, 1000):
         frames = {"warm": 12, "counted": 12 if count > 100 else 60}
         bodies = crates(count)
-        with mock.patch.object(simulation, "_float", timed(simulation._float, shares := [])):
+        with mock.patch.object(floating, "_float", timed(floating._float, shares := [])):
             ours = frame_time(**frames)
         bare, share = floor(bodies, **frames), 1000 * float(np.median(shares)) / count
         row(f"{count:,}", ours, bare, f"{ours / bare:.1f}×", share)

@@ -10,7 +10,7 @@ from unittest import mock
 import bpy
 
 from support import scenes as s
-from waterworks.scene import upkeep
+from waterworks.scene.access import jobs
 
 
 def seconds(action):
@@ -44,7 +44,7 @@ def frame_time(warm=48, counted=48, each=None):
 
 def as_in_playback():
     """The background has no playback, during which a jet puts off writing its mesh."""
-    return mock.patch.object(upkeep, "is_playing", lambda: True)
+    return mock.patch.object(jobs, "is_playing", lambda: True)
 
 
 def resident_megabytes():

@@ -1,0 +1,23 @@
+"""The impacts that a jet's packets make."""
+
+import numpy as np
+
+from ..arrays import Array
+from ..drops import WATER_DENSITY
+from ..impacts import IMPACT
+from .arc import along_arc
+from .packets import launch_time, select
+
+
+def impacts_between(packets: Array, since: float, until: float, source: int) -> Array:
+    """Of those that land after one time and by another."""
+    time = launch_time(packets) + packets["flight"]
+    has_landed = (time > since) & (time <= until) & (packets["end"] > since)
+    index = np.flatnonzero(has_landed & (packets["target"] > 0))
+    landed, impacts = select(packets, index), np.empty(len(index), IMPACT)
+    impacts["time"], impacts["place"] = time[index], landed["hit_point"]
+    impacts["velocity"] = along_arc(landed, landed["flight"])[1]
+    impacts["volume"] = landed["mass"].astype(float) / WATER_DENSITY
+    impacts["source"], impacts["target"] = source, landed["target"]
+    impacts["normal"], impacts["surface_velocity"] = landed["hit_normal"], landed["hit_velocity"]
+    return impacts

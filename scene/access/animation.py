@@ -1,0 +1,184 @@
+"""Reads keys, so that settings and poses are known at frames that were never played."""
+
+import zlib
+from collections.abc import Iterable
+from typing import cast
+
+import bpy
+import numpy as np
+from bpy.types import ID, AnimData, FCurve, Object, bpy_struct
+from mathutils import Euler, Matrix, Quaternion, Vector
+
+from ... import compat
+from ...physics.arrays import Array
+from ...properties.effects import effect
+from .narrow import some
+
+TRANSFORM_PATHS = ("location", "rotation_", "scale", "delta_")
+# Modifiers whose result can change with time, although nothing on their object is keyed.
+_RESTLESS_MODIFIERS = {
+    "ARMATURE", "CLOTH", "CURVE", "DYNAMIC_PAINT", "FLUID", "HOOK", "LATTICE", "MESH_CACHE",
+    "MESH_DEFORM", "MESH_SEQUENCE_CACHE", "PARTICLE_SYSTEM", "SOFT_BODY", "SURFACE_DEFORM", "WAVE",
+}  # fmt: skip
+
+
+Plain = str | float | tuple[float, ...] | None
+
+
+def curves_under(owner: ID, prefix: str | tuple[str, ...]) -> list[FCurve]:
+    curves = compat.fcurves(data_of(owner))
+    return [c for c in curves if c.data_path.startswith(prefix) and not (c.mute or c.is_empty)]
+
+
+def data_of(owner: ID) -> AnimData | None:
+    return getattr(owner, "animation_data", None)
+
+
+def driven_paths(owner: ID) -> set[str]:
+    """Paths whose values only playing can tell: those with drivers, or keys in NLA strips."""
+    animation = data_of(owner)
+    if animation is None:
+        return set()
+    paths = {driver.data_path for driver in animation.drivers}
+    for track in animation.nla_tracks:
+        for strip in track.strips:
+            paths.update(curve.data_path for curve in compat.fcurves(strip))
+    return paths
+
+
+def animated_paths(owner: ID) -> set[str]:
+    return {curve.data_path for curve in curves_under(owner, "")} | driven_paths(owner)
+
+
+def curves_digest(curves: Iterable[FCurve]) -> int:
+    digest = 0
+    for curve in curves:
+        keys = curve.keyframe_points
+        points = np.empty((3, 2 * len(keys)), np.float32)
+        for row, name in zip(points, ("co", "handle_left", "handle_right"), strict=True):
+            keys.foreach_get(name, row)
+        # Samples between and beyond the keys catch changes of interpolation, and modifiers.
+        first, last = curve.range()[:]
+        probes = [curve.evaluate(first + (last - first + 9) * t) for t in (-0.1, 0.13, 0.52, 1.1)]
+        modes = np.empty(len(keys), np.intc)
+        keys.foreach_get("interpolation", modes)
+        text = f"{curve.data_path}{curve.array_index}{[f'{probe:.4g}' for probe in probes]}"
+        digest ^= zlib.crc32(np.round(points, 4).tobytes() + modes.tobytes() + text.encode())
+    return digest
+
+
+def plain(value: str | float | Iterable[float] | None) -> Plain:
+    return value if isinstance(value, str | int | float | None) else tuple(value)
+
+
+def unanimated_values(
+    group: bpy_struct, prefix: str, names: Iterable[str], animated: set[str]
+) -> tuple[object, ...]:
+    """The settings that hold for all frames."""
+    values: list[object] = []
+    for name in names:
+        value = plain(getattr(group, name))
+        if prefix + name not in animated:
+            values.append(value)
+            continue
+        keyed = {c.array_index for c in curves_under(some(group.id_data), prefix + name)}
+        if keyed and isinstance(value, tuple):
+            values.append([each for index, each in enumerate(value) if index not in keyed])
+        else:
+            values.append(None)
+    return tuple(values)
+
+
+def sample(group: bpy_struct, prefix: str, names: Iterable[str], frames: Array) -> dict[str, Array]:
+    """Each numeric setting at each frame: its keys where it has any, or else its value."""
+    columns = {
+        name: np.repeat(np.array([plain(getattr(group, name))], float), len(frames), axis=0)
+        for name in names
+    }
+    for curve in curves_under(some(group.id_data), prefix):
+        name = curve.data_path.removeprefix(prefix)
+        if name in columns:
+            definition = cast(bpy.types.FloatProperty, group.bl_rna.properties[name])
+            values = np.array([curve.evaluate(frame) for frame in frames.tolist()])
+            if definition.type == "BOOLEAN":
+                values = values > 1 - 1e-6
+            else:
+                values = np.clip(values, definition.hard_min, definition.hard_max)
+                values = np.trunc(values) if definition.type == "INT" else values
+            columns[name].reshape(len(frames), -1)[:, curve.array_index] = values
+    return columns
+
+
+def pose_at(obj: Object, frame: float) -> Matrix | None:
+    """The world matrix from keys alone, or None if only evaluating the scene can tell."""
+    if obj.constraints or any(path.startswith(TRANSFORM_PATHS) for path in driven_paths(obj)):
+        return None
+    basis = _basis_at(obj, frame)
+    if obj.parent is None or basis is None:
+        return basis
+    if obj.parent_type != "OBJECT" or is_simulated(obj.parent):
+        return None
+    parent = pose_at(obj.parent, frame)
+    return parent and parent @ obj.matrix_parent_inverse @ basis
+
+
+def keyed_pose(obj: Object, frame: float) -> Matrix:
+    """As `pose_at`, or else where it is now. The solver finds a body there when it starts."""
+    return pose_at(obj, frame) or obj.matrix_world.copy()
+
+
+def parent_pose(obj: Object) -> Matrix:
+    """What its own channels are relative to."""
+    return obj.parent.matrix_world @ obj.matrix_parent_inverse if obj.parent else Matrix()
+
+
+def delta_turn(obj: Object) -> Quaternion:
+    if obj.rotation_mode == "QUATERNION":
+        return obj.delta_rotation_quaternion.normalized()
+    if obj.rotation_mode == "AXIS_ANGLE":  # which has no delta that can be set
+        return Quaternion()
+    return Euler(obj.delta_rotation_euler[:], obj.rotation_mode).to_quaternion()
+
+
+def sets_pose(obj: Object) -> bool:
+    """Whether keys, drivers or constraints place it."""
+    return bool(obj.constraints) or any(p.startswith(TRANSFORM_PATHS) for p in animated_paths(obj))
+
+
+def is_simulated(obj: Object) -> bool:
+    is_active = obj.rigid_body and obj.rigid_body.type == "ACTIVE"
+    return bool(
+        is_active and not (obj.is_property_set("waterworks") and effect(obj).part.left_solver)
+    )
+
+
+def may_move(obj: Object) -> bool:
+    """False only if nothing that we know of could move or deform the object over time."""
+    if obj.constraints or is_simulated(obj) or (obj.parent and may_move(obj.parent)):
+        return True
+    if any(not path.startswith("waterworks.") for path in animated_paths(obj)):
+        return True
+    shape_keys = getattr(obj.data, "shape_keys", None)
+    if shape_keys and shape_keys.animation_data:
+        return True
+    return any(modifier.type in _RESTLESS_MODIFIERS for modifier in obj.modifiers)
+
+
+def _basis_at(obj: Object, frame: float) -> Matrix | None:
+    curves = curves_under(obj, TRANSFORM_PATHS)
+    if not curves:
+        return obj.matrix_basis.copy()
+    names = ("location", "rotation_euler", "rotation_quaternion", "scale")
+    channels = {name: list(getattr(obj, name)) for name in names}
+    for curve in curves:
+        if obj.rotation_mode == "AXIS_ANGLE" or curve.data_path not in channels:
+            return None
+        channels[curve.data_path][curve.array_index] = curve.evaluate(frame)
+    own: Quaternion | Euler = Quaternion(channels["rotation_quaternion"]).normalized()
+    if obj.rotation_mode != "QUATERNION":
+        own = Euler(channels["rotation_euler"], obj.rotation_mode)
+    delta = delta_turn(obj)
+    rotation = delta.to_matrix() @ own.to_matrix() if any(delta[1:]) else own
+    location = Vector(channels["location"]) + obj.delta_location
+    scale = Vector(channels["scale"]) * obj.delta_scale
+    return Matrix.LocRotScale(location[:], rotation, scale[:])

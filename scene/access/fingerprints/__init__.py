@@ -1,0 +1,1 @@
+"""Digests of data-blocks and of all that they lead to."""

@@ -1,0 +1,112 @@
+"""What Waterworks remembers between calls. None of it is saved, and `outdate` alone ends it.
+
+Each scene has one state, whose parts are declared by the modules that fill them. What is true of a
+data-block in any scene, such as the hull of a mesh, is in a memo. Both go by `session_uid`, which
+outlives renaming and undo.
+"""
+
+from collections.abc import Callable
+from collections.abc import Collection as AnyOf
+from enum import Flag, auto
+from typing import Generic, TypeVar, cast
+
+from bpy.types import ID, Scene
+
+Value = TypeVar("Value")
+
+
+class Change(Flag):
+    EDIT = auto()  # of anything in the scene, or of a setting
+    MEMBERS = auto()  # objects came or went, or changed collections or visibility
+    UNDO = auto()  # every data-block may have moved in memory, or gone back
+    LOAD = auto()
+
+
+class Part(Generic[Value]):
+    """One part of every scene's state, made when first asked for.
+
+    It lasts until a change in `until`, an undo or a load. Only plain values that are checked
+    against the scene before use may outlast an undo.
+    """
+
+    def __init__(
+        self,
+        make: Callable[[Scene], Value],
+        until: Change = Change.LOAD,
+        outlasts_undo: bool = False,
+    ) -> None:
+        self._make = make
+        self._until = until | Change.LOAD | (Change.LOAD if outlasts_undo else Change.UNDO)
+
+    def of(self, scene: Scene) -> Value:
+        known = self.peek(scene)
+        return self.put(scene, self._make(scene)) if known is None else known
+
+    def peek(self, scene: Scene) -> Value | None:
+        state = _states.get(scene.session_uid)
+        held = state and state.get(self)
+        return cast(Value, held[1]) if held else None
+
+    def put(self, scene: Scene, value: Value) -> Value:
+        _states.setdefault(scene.session_uid, SceneState())[self] = self._until, value
+        return value
+
+    def take(self, scene: Scene) -> Value | None:
+        """Gives what there is, and leaves nothing."""
+        held = _states.get(scene.session_uid, SceneState()).pop(self, None)
+        return cast(Value, held[1]) if held else None
+
+
+class SceneState(dict[object, tuple[Change, object]]):
+    """For each part, the changes that end it and its value."""
+
+    def outdate(self, change: Change) -> None:
+        for part in [part for part, (until, _) in self.items() if until & change]:
+            del self[part]
+
+
+class Memo(dict[int, Value]):
+    """A value for each data-block. With `until_edited`, an edit of that block ends it."""
+
+    def __init__(self, until_edited: bool = False, outlasts_undo: bool = False) -> None:
+        super().__init__()
+        self._until_edited, self._outlasts_undo = until_edited, outlasts_undo
+        _memos.append(cast(Memo[object], self))
+
+    def outdate(self, change: Change, edited: AnyOf[ID] | None) -> None:
+        if Change.LOAD in change or (Change.UNDO in change and not self._outlasts_undo):
+            self.clear()
+        elif Change.EDIT in change and self._until_edited and self:
+            self.drop_edited(edited)
+
+    def drop_edited(self, edited: AnyOf[ID] | None) -> None:
+        if edited is None:
+            self.clear()
+        for block in edited or ():
+            self.pop(block.session_uid, None)
+
+
+_states: dict[int, SceneState] = {}
+_memos: list[Memo[object]] = []
+
+
+def outdate(scene: Scene | None, change: Change, edited: AnyOf[ID] | None = ()) -> None:
+    """No scene means all. `edited` is the blocks that an edit changed, or None if any may have."""
+    for uid, state in _states.items():
+        if scene is None or uid == scene.session_uid:
+            state.outdate(change)
+    for memo in _memos:
+        memo.outdate(change, edited)
+
+
+def release(uids: set[int]) -> None:
+    """Frees what is held for objects that no longer carry an effect."""
+    for memo in _memos:
+        for uid in uids & memo.keys():
+            del memo[uid]
+
+
+def release_all_but(living: set[int]) -> None:
+    for uid in _states.keys() - living:
+        del _states[uid]
+    release({uid for memo in _memos for uid in memo} - living)

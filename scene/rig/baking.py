@@ -1,0 +1,60 @@
+"""The bake of the solver's cache, which is ours or was made with Blender's own buttons."""
+
+import bpy
+from bpy.types import Scene, ViewLayer
+
+from ...physics.errors import Refusal
+from ...properties.effects import shot
+from ..access import objects
+from ..access.narrow import world_of
+from . import solver
+
+
+def is_users_bake(scene: Scene) -> bool:
+    return solver.is_baked(scene) and not _is_ours(scene)
+
+
+def require_no_users_bake(scene: Scene) -> None:
+    """The cache lists bodies by number, so one more or fewer would spoil it."""
+    if is_users_bake(scene):
+        raise Refusal(
+            f'You have baked the rigid body world of "{scene.name}", and this would spoil that '
+            "bake. Click Delete Bake in its Cache panel first"
+        )
+
+
+def begin_bake(scene: Scene, last_frame: int | None) -> None:
+    """The solver starts afresh, with room in its cache up to `last_frame`."""
+    cache = world_of(scene).point_cache
+    if last_frame is not None:
+        cache.frame_end = max(cache.frame_end, last_frame)
+    solver.outdate(scene)
+
+
+def bake_from_cache(scene: Scene, view_layer: ViewLayer) -> None:
+    cache = world_of(scene).point_cache
+    with objects.in_context(scene=scene, view_layer=view_layer, point_cache=cache):
+        bpy.ops.ptcache.bake_from_cache()
+    shot(scene).owns_rigid_bake = True
+
+
+def free_bake(scene: Scene) -> None:
+    """The user's own stays."""
+    if not _is_ours(scene):
+        return
+    if solver.is_baked(scene):
+        with objects.in_context(scene=scene, point_cache=world_of(scene).point_cache):
+            bpy.ops.ptcache.free_bake()
+        solver.outdate(scene)
+    shot(scene).owns_rigid_bake = False
+
+
+def notice_freed_bake(scene: Scene) -> None:
+    """Once Blender's own button has freed our bake, the next one is not ours."""
+    if _is_ours(scene) and not solver.is_baked(scene):
+        shot(scene).owns_rigid_bake = False
+        solver.outdate(scene)
+
+
+def _is_ours(scene: Scene) -> bool:
+    return scene.is_property_set("waterworks") and shot(scene).owns_rigid_bake

@@ -1,0 +1,25 @@
+"""What is amiss with an effect or a shot, and which operator puts it right."""
+
+from bpy.types import Object, Scene
+
+from ...properties.kinds import Kind
+from .. import rig
+from ..access.effect import Advice
+from . import table
+
+
+def on_effect(scene: Scene, obj: Object, kind: Kind | None = None) -> list[Advice]:
+    """On one of the effects that it carries, or on all."""
+    chosen = (each for each in table.carried_by(obj) if kind in (None, each.kind))
+    return [advice for each in chosen for advice in each.advise(scene, obj)]
+
+
+def on_bake(scene: Scene) -> list[Advice]:
+    """What a bake cannot see, because only renders have it."""
+    found = [advice for each in table.EFFECTS for advice in each.advise_on_bake(scene)]
+    if rig.is_users_bake(scene) and table.rigged_bodies(scene):
+        text = "Bodies follow your own bake of the rigid body world, which no setting changes"
+        found.append(Advice(text, "ptcache.free_bake_all", "Delete All Bakes"))
+    if warning := rig.warning():
+        found.append(Advice(warning, "screen.userpref_show", "Update"))
+    return found

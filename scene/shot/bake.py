@@ -1,0 +1,122 @@
+"""Plays the shot once and stores in the .blend all that renders need without the add-on."""
+
+from collections.abc import Generator
+from enum import Enum
+from typing import cast
+
+import bpy
+from bpy.types import Context, Scene, ViewLayer
+
+from ...physics.errors import Refusal
+from ...properties.effects import is_baked
+from .. import rig
+from ..access import animation, jobs, objects, visibility
+from ..access.effect import Baker
+from ..access.narrow import scene_of, some, world_of
+from . import lifecycle, migrations, sources, staleness, table
+
+MAX_FRAMES = 100_000
+_MOST_REPLAYED = 1000  # frames
+
+
+class Status(Enum):
+    LIVE = "LIVE"
+    BAKED = "BAKED"
+    STALE = "STALE"
+
+
+def status(scene: Scene) -> Status:
+    if not is_baked(scene):
+        return Status.LIVE
+    return Status.STALE if staleness.cause(scene) else Status.BAKED
+
+
+def status_now(scene: Scene) -> str:
+    """For scripts, whose last edits may not have been evaluated yet."""
+    scene = cast(Scene, scene.original)
+    if is_baked(scene):
+        if jobs.may_write() and scene == bpy.context.scene:
+            objects.view_layer_of(scene).update()
+        staleness.read_afresh(scene)
+    return status(scene).value
+
+
+def bake(context: Context) -> Generator[float, None, None]:
+    """Yields its progress after each frame. Closed early, it leaves the shot live."""
+    scene, view_layer = scene_of(context), some(context.view_layer)
+    _check(scene, view_layer)
+    shown = scene.frame_current, scene.frame_subframe
+    free_bake(scene)
+    staleness.read_afresh(scene)
+    found = sources.find(scene, view_layer, None)
+    # The user's own bodies count too if the water meets them: unbaked, a farm would not move them.
+    has_world = found.has_world and world_of(scene).enabled and not rig.is_users_bake(scene)
+    first = min(scene.frame_start, rig.first_frame(scene)) if has_world else scene.frame_start
+    last = scene.frame_end + 1  # the last frame's shutter reaches toward the next
+    if has_world:
+        rig.begin_bake(scene, last if table.rigged_bodies(scene) else None)
+    try:
+        scene.frame_set(first)
+        bakers = [each.baker(scene) for each in table.EFFECTS]
+        with staleness.watching(scene, found):
+            for frame in range(first, last + 1):
+                scene.frame_set(frame)
+                for baker in bakers:
+                    baker.note_frame()
+                yield (frame - first + 1) / (last - first + 1)
+            _store(bakers)
+            if has_world:
+                rig.bake_from_cache(scene, view_layer)
+            staleness.vouch(scene, view_layer)
+    finally:
+        scene.frame_set(shown[0], subframe=shown[1])
+
+
+def free_bake(scene: Scene) -> None:
+    """A bake of the rigid body world that the user made with Blender's own buttons stays."""
+    for each in table.EFFECTS:
+        each.free_bake(scene)
+    rig.free_bake(scene)
+    staleness.drop(scene)
+    migrations.migrate(scene)  # which the bake has held back
+
+
+def unready(scene: Scene, frame: int, is_stored: bool) -> list[str]:
+    """The names of the effects that a render of this frame would show wrongly without a bake."""
+    late = [] if rig.has_reached(scene, frame) else table.rigged_bodies(scene)
+    late += [obj for each in table.EFFECTS for obj in each.unready(scene, is_stored)]
+    return [obj.name for obj in late]
+
+
+def is_ready(scene: Scene) -> bool:
+    """Whether a still of this frame renders rightly."""
+    return not unready(scene, scene.frame_current, is_stored=True)
+
+
+def replay(scene: Scene) -> None:
+    """Plays up to the frame shown, unless that would take long."""
+    frames = range(min(scene.frame_start, rig.first_frame(scene)), scene.frame_current + 1)
+    for frame in frames if len(frames) <= _MOST_REPLAYED else ():
+        scene.frame_set(frame)
+
+
+def _check(scene: Scene, view_layer: ViewLayer) -> None:
+    frames = scene.frame_end - scene.frame_start + 1
+    if frames > MAX_FRAMES:
+        raise Refusal(f"The scene has {frames:,} frames, and a bake takes at most {MAX_FRAMES:,}")
+    shown = visibility.evaluated(view_layer)
+    for each in table.EFFECTS:
+        each.check_bake(scene)
+        for obj in each.must_be_evaluated(scene):
+            if obj not in shown or "hide_viewport" in animation.animated_paths(obj):
+                is_excluded = obj.name not in view_layer.objects
+                how = "excluded from the view layer" if is_excluded else "disabled in viewports"
+                raise Refusal(f'"{obj.name}" is {how}, so it cannot be baked. Enable it first')
+
+
+def _store(bakers: list[Baker]) -> None:
+    if not all(baker.is_whole() for baker in bakers):
+        raise Refusal("The scene changed during the bake. Bake again")
+    with lifecycle.held():
+        for baker in bakers:
+            baker.store()

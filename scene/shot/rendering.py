@@ -1,0 +1,60 @@
+"""What happens during a render, when Blender calls handlers from its own thread.
+
+In the interface nothing may be written then, so a frame that needs a bake gets a message. In the
+background there is only one thread, and jets are brought to each frame as far as can be known.
+"""
+
+from dataclasses import dataclass
+
+import bpy
+from bpy.types import Scene
+
+from ...physics.errors import quoted
+from ..access import jobs, members
+from ..access.state import Part
+from . import bake, lifecycle, table
+
+
+@dataclass
+class _Notice:
+    """What was wrong with a scene's last render."""
+
+    text: str = ""
+    is_announced: bool = True
+
+
+_notice = Part(lambda _: _Notice())
+
+
+def begin(scene: Scene) -> None:
+    for each in () if jobs.is_rendering() else bpy.data.scenes:
+        _notice.take(each)
+    jobs.begin_render(scene)
+
+
+def before_frame(scene: Scene) -> None:
+    frame = scene.frame_current
+    if scene.frame_subframe:
+        return
+    members.with_newcomers(scene)
+    if bpy.app.background:
+        for each in table.EFFECTS:
+            each.foresee(scene, frame)
+        lifecycle.store(scene)
+    is_stored = bpy.app.background or frame == jobs.frame_before_render(scene)
+    names = bake.unready(scene, frame, is_stored)
+    if names and not _notice.of(scene).text:
+        text = f"Bake first: frame {frame} renders wrongly for {quoted(names)}"
+        _notice.put(scene, _Notice(text, is_announced=False))
+        print(f"Waterworks: {text}", flush=True)
+
+
+def notice(scene: Scene) -> str:
+    return "" if bake.status(scene) == bake.Status.BAKED else _notice.of(scene).text
+
+
+def take_unannounced(scene: Scene) -> bool:
+    """True once for each notice."""
+    known = _notice.of(scene)
+    was_announced, known.is_announced = known.is_announced, True
+    return not was_announced

@@ -1,0 +1,53 @@
+"""The effects, in the order in which each stage runs them, and what they add up to."""
+
+from collections.abc import Iterator
+
+from bpy.types import Collection, Object, Scene
+
+from ...physics import impacts
+from ...physics.arrays import Array
+from ...properties.effects import kinds_of
+from ..access import animation
+from ..access.effect import Effect
+from ..buoyancy.effect import FloaterEffect
+from ..jet.effect import JetEffect
+from ..snow.effect import CoverEffect, SnowEffect
+from ..water.effect import WaterEffect
+
+# Floating bodies come after all that pushes them, as a push acts on their added mass too.
+EFFECTS: tuple[Effect, ...] = (
+    JetEffect(),
+    WaterEffect(),
+    FloaterEffect(),
+    SnowEffect(),
+    CoverEffect(),
+)
+
+
+def carried_by(obj: Object) -> list[Effect]:
+    kinds = kinds_of(obj)
+    return [each for each in EFFECTS if each.kind in kinds]
+
+
+def carriers(scene: Scene) -> Iterator[tuple[Effect, Object]]:
+    return ((each, obj) for each in EFFECTS for obj in each.carriers(scene))
+
+
+def colliders(scene: Scene) -> set[Collection | None]:
+    return {collection for each, obj in carriers(scene) for collection in each.colliders_of(obj)}
+
+
+def impacts_between(scene: Scene, since: float, until: float) -> Array:
+    return impacts.join(batch for each in EFFECTS for batch in each.impacts(scene, since, until))
+
+
+def rigged_bodies(scene: Scene) -> list[Object]:
+    """Those that any effect may offer a force for."""
+    if not (scene.rigidbody_world and scene.rigidbody_world.collection):
+        return []
+    pushed = dict.fromkeys(obj for each in reversed(EFFECTS) for obj in each.pushed(scene))
+    return list(filter(animation.is_simulated, pushed))
+
+
+def solver_inputs(scene: Scene) -> object:
+    return [each.solver_inputs(scene) for each in EFFECTS]
