@@ -118,7 +118,8 @@ def unmake_float(scene: Scene, floaters: list[Object]) -> None:
             _restore_body(obj)
     # In one call, as Blender evaluates the scene before and after each.
     if ours := [obj for obj in rigid if effect(obj).floater.owns_rigid_body]:
-        with objects.in_context(scene=scene, selected_objects=ours):
+        chosen = {"object": ours[0], "active_object": ours[0], "selected_objects": ours}
+        with objects.in_context(scene=scene, **chosen):
             bpy.ops.rigidbody.objects_remove()
     for obj in floaters:
         unmark(obj, Kind.FLOATER)

@@ -44,6 +44,7 @@ class _Followed:
     frame: int = 0
     shown: dict[int, Shown] = field(default_factory=dict)  # by owner
     instancers: dict[int, set[int]] = field(default_factory=dict)  # by the object instanced
+    walked: set[int] = field(default_factory=set)  # the owners that take a walk to read
     views: dict[Collection | None, _View] = field(default_factory=dict)
     instance_count: int = -1  # of the whole scene, when it last regrouped
     has_seen_motion: bool = False
@@ -63,6 +64,8 @@ def follow(scene: Scene, evaluation: Evaluation, wanted: set[Collection | None])
     listings = {collection: listing.listing_for(scene, collection) for collection in wanted}
     is_relisted = listings != {each: view.listed for each, view in followed.views.items()}
     due, unbent = _due(followed, evaluation, is_relisted)
+    if evaluation.depsgraph.id_type_updated("SCENE"):
+        due |= _hidden_or_revealed(followed, evaluation.depsgraph, listings.values())
     if is_relisted:
         owners = {uid for listed in listings.values() for uid in listed.shown}
         due |= owners ^ followed.shown.keys()
@@ -72,7 +75,7 @@ def follow(scene: Scene, evaluation: Evaluation, wanted: set[Collection | None])
             collection: _view(followed, followed.views.get(collection), listed, changes, evaluation)
             for collection, listed in listings.items()
         }
-    if is_new and any(shown.was_walked for shown in followed.shown.values()):
+    if is_new and followed.walked:
         followed.instance_count = _instance_count(evaluation.depsgraph)
     if changes:
         followed.has_seen_motion = not is_new and followed.frame != scene.frame_current
@@ -141,14 +144,13 @@ def _due(
 
 def _regrouped(followed: _Followed, depsgraph: Depsgraph) -> set[int]:
     """Objects may have joined or left an instanced collection, and Blender does not say whose."""
-    instancers = {uid: shown for uid, shown in followed.shown.items() if shown.is_instancer}
-    walked = {uid for uid, shown in instancers.items() if shown.was_walked}
+    instancers = {uid for uid, shown in followed.shown.items() if shown.is_instancer}
     before = followed.instance_count
-    followed.instance_count = _instance_count(depsgraph) if walked else -1
+    followed.instance_count = _instance_count(depsgraph) if followed.walked else -1
     if followed.instance_count == before:
         with suppress(ReferenceError):  # a source has been deleted
-            return (instancers.keys() - walked) | _retextured(followed, followed.instancers)
-    return set(instancers)
+            return (instancers - followed.walked) | _retextured(followed, followed.instancers)
+    return instancers
 
 
 def _retextured(followed: _Followed, sources: Iterable[int]) -> set[int]:
@@ -161,6 +163,19 @@ def _retextured(followed: _Followed, sources: Iterable[int]) -> set[int]:
                 owners if source.is_intangible != tangibility.is_intangible(source.obj) else set()
             )
     return due
+
+
+def _hidden_or_revealed(
+    followed: _Followed, depsgraph: Depsgraph, listings: Iterable[Listing]
+) -> set[int]:
+    """Blender tells of the eye only as a change to the scene."""
+    is_hidden = Reading(depsgraph).is_hidden
+    return {
+        uid
+        for listed in listings
+        for uid in followed.walked & listed.shown.keys()
+        if followed.shown[uid].is_hidden != is_hidden(listed.shown[uid])
+    }
 
 
 def _instance_count(depsgraph: Depsgraph) -> int:
@@ -185,6 +200,8 @@ def _read(
         changes |= {s.key: s for s in new.solids if before.pop(s.key, None) != s.digest}
         changes |= dict.fromkeys(before)
         has_other_sources |= old.sources.keys() != new.sources.keys()
+        followed.walked.discard(uid)
+        followed.walked.update([uid] if new.was_walked else [])
         if uid in owners:
             followed.shown[uid] = new
     if has_other_sources:

@@ -46,6 +46,7 @@ class Shown:
     sources: dict[int, Source] = field(default_factory=dict)  # by `session_uid`
     is_instancer: bool = False  # if only of an empty collection
     was_walked: bool = False
+    is_hidden: bool = False  # with the eye, which keeps its instances out of the walk
 
     def add_source(self, source: Object, owner: Object) -> bool:
         """Returns whether its instances can be hit."""
@@ -93,11 +94,27 @@ class Reading:
         for obj in owners:
             shown = Shown(is_instancer=obj.is_instancer)
             if not self._read_directly(obj, obj, None, (obj.session_uid,), shown, unbent or {}):
-                shown = to_walk[obj.session_uid] = Shown(is_instancer=True, was_walked=True)
+                shown = Shown(is_instancer=True, was_walked=True, is_hidden=self.is_hidden(obj))
+                if not shown.is_hidden:
+                    to_walk[obj.session_uid] = shown
+                elif obj.type == "MESH" and obj.show_instancer_for_viewport:
+                    copy = obj.evaluated_get(self._depsgraph)
+                    self._add(
+                        shown, (obj.session_uid,), obj, self._geometry(copy), copy.matrix_world
+                    )
             found[obj.session_uid] = shown
         if to_walk:
             self._walk(to_walk)
         return found
+
+    def is_hidden(self, obj: Object) -> bool:
+        return not obj.visible_get(view_layer=self._depsgraph.view_layer)
+
+    def _add(
+        self, shown: Shown, key: Key, owner: Object, geometry: Geometry, matrix: Matrix
+    ) -> None:
+        if _has_faces(geometry) and _is_regular(matrix):
+            shown.solids.append(Collider(key, geometry, np.array(matrix), _kind(owner)))
 
     def _read_directly(
         self,
@@ -118,10 +135,8 @@ class Reading:
         is_tangible = within is None or shown.add_source(obj, owner)
         if is_tangible and obj.type in _WITH_A_MESH:
             geometry = unbent.get(obj.session_uid) or self._geometry(copy)
-            if _has_faces(geometry) and _is_regular(matrix):
-                is_plain = obj.type == "MESH" or within is not None  # others count as instances
-                own_key = key if is_plain else (*key, 0)
-                shown.solids.append(Collider(own_key, geometry, np.array(matrix), _kind(owner)))
+            # Blender shows the mesh of a curve or a text as an instance, and so do the keys.
+            self._add(shown, key if obj.type == "MESH" else (*key, 0), owner, geometry, matrix)
         if not (obj.is_instancer and (held := obj.instance_collection)):
             return True
         matrix = matrix @ Matrix.Translation((-held.instance_offset)[:])
@@ -151,37 +166,33 @@ class Reading:
         return self._tree_instances[tree]
 
     def _walk(self, wanted: dict[int, Shown]) -> None:
-        """Blender gives an object and its instances together, so this stops after the last."""
-        waiting, by_owner = set(wanted), groupby(self._depsgraph.object_instances, _owner_of)
-        for uid, instances in by_owner:
-            if uid in wanted:
-                self._read_instances(instances, wanted[uid])
-                waiting.discard(uid)
-            if not waiting:
-                return
+        """Blender gives an object and its instances together. Before 5, stopping early leaks."""
+        for evaluated, instances in groupby(self._depsgraph.object_instances, _owner_of):
+            owner = cast(Object, evaluated.original)
+            if owner.session_uid in wanted:
+                self._read_instances(owner, instances, wanted[owner.session_uid])
 
-    def _read_instances(self, instances: Iterable[DepsgraphObjectInstance], shown: Shown) -> None:
+    def _read_instances(
+        self, owner: Object, instances: Iterable[DepsgraphObjectInstance], shown: Shown
+    ) -> None:
         by_source: dict[int, _Placings | None] = {}
-        owner = None
         for instance in instances:
             copy = some(instance.object)
-            owner = owner or cast(Object, (instance.parent or copy).original)
             if copy.type != "MESH" or not instance.show_self:
                 continue
             if not instance.is_instance:
-                geometry, matrix = self._geometry(copy), instance.matrix_world
-                if _has_faces(geometry) and _is_regular(matrix):
-                    key = (owner.session_uid,)
-                    shown.solids.append(Collider(key, geometry, np.array(matrix), _kind(owner)))
+                self._add(
+                    shown, (owner.session_uid,), owner, self._geometry(copy), copy.matrix_world
+                )
                 continue
-            uid = copy.session_uid
-            if uid not in by_source:
-                is_tangible = shown.add_source(cast(Object, copy.original), owner)
+            source = cast(Object, copy.original)
+            if (uid := source.session_uid) not in by_source:
+                is_tangible = shown.add_source(source, owner)
                 by_source[uid] = _Placings() if is_tangible else None
             if placings := by_source[uid]:
                 self._place(instance, copy, placings)
         for uid, placings in by_source.items():
-            if owner and placings:
+            if placings:
                 shown.solids += placings.solids((owner.session_uid, uid), _kind(owner))
 
     def _place(self, instance: DepsgraphObjectInstance, copy: Object, placings: _Placings) -> None:
@@ -211,8 +222,8 @@ def solids_now(context: Context, owners: Iterable[Object]) -> list[Solid]:
     return [solid for each in Reading(depsgraph).read(wanted).values() for solid in each.solids]
 
 
-def _owner_of(instance: DepsgraphObjectInstance) -> int:
-    return some(instance.parent or instance.object).session_uid
+def _owner_of(instance: DepsgraphObjectInstance) -> Object:
+    return some(instance.parent or instance.object)
 
 
 def _kind(owner: Object) -> int:

@@ -110,12 +110,12 @@ def before_frame(scene: Scene, depsgraph: Depsgraph | None) -> None:
 
 
 def after_frame(scene: Scene, depsgraph: Depsgraph) -> None:
-    if not _is_needed(scene):
-        miss(scene)
-        return
     evaluation = Evaluation(depsgraph, is_edit=False)
     if evaluation.has_regrouped:
         members.find_again(scene)
+    if not _is_needed(scene):
+        miss(scene)
+        return
     with members.trusted(scene):
         _follow(scene, evaluation)
         if not scene.frame_subframe and (made := rig.end_step(scene)):

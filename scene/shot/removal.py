@@ -3,7 +3,7 @@
 import bpy
 from bpy.types import ID, Mesh, Object, Scene
 
-from ...properties.effects import carries, is_baked, kind_of
+from ...properties.effects import carries, is_baked, kind_of, kinds_of
 from ...properties.kinds import HELPERS
 from .. import rig
 from ..access import animation, blocks, members, objects, state
@@ -34,6 +34,8 @@ def remove(scene: Scene, targets: list[Object]) -> None:
         for each, found in reversed(carriers.items()):
             for obj in each.remove(scene, found) if found else ():
                 added.setdefault(obj, []).extend(filter(objects.is_local, each.helpers_of(obj)))
+        for obj in filter(lambda obj: not kinds_of(obj), targets):
+            obj.property_unset("waterworks")
         state.release({obj.session_uid for obj in targets})
         _delete([each for obj, helpers in added.items() for each in (obj, *helpers)])
         members.find_again(scene)

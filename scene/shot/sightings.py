@@ -40,7 +40,7 @@ class Lookout:
 
     def look(self, scene: Scene, depsgraph: Depsgraph) -> Array:
         """(4,): three mixes of the features, and their size. Call it after every evaluation."""
-        changed = {some(update.id).session_uid for update in depsgraph.updates}
+        changed = {some(some(each.id).original).session_uid for each in depsgraph.updates}
         instances = following.instances_of(scene, self._objects)
         for row, (uid, obj) in enumerate(self._objects.items()):
             if uid in changed or uid in instances or not self._has_looked:

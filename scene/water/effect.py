@@ -2,7 +2,7 @@
 
 from bpy.types import Object, Scene
 
-from ...properties.effects import kinds_of, unmark
+from ...properties.effects import unmark
 from ...properties.kinds import EFFECTS, TRAITS, Kind
 from ..access import animation, objects, timelines
 from ..access.effect import Advice
@@ -58,8 +58,6 @@ class WaterEffect(TabledEffect):
                 objects.remove_modifier(obj, modifier)
             making.unmake_water(obj)
             unmark(obj, self.kind)
-            if not kinds_of(obj):
-                obj.property_unset("waterworks")
         return added
 
     def _advise_on_render(self, obj: Object) -> list[Advice]:

@@ -5,9 +5,9 @@ import sys
 import bpy
 
 import waterworks
-from benchmarks import floating, jets, snow
+from benchmarks import crowds, floating, jets, snow
 
-SUITES = {"floating": floating.run, "jets": jets.run, "snow": snow.run}
+SUITES = {"floating": floating.run, "jets": jets.run, "snow": snow.run, "crowds": crowds.run}
 
 if unknown := set(sys.argv[1:]) - set(SUITES):
     sys.exit(f"There is no benchmark {', '.join(unknown)}. Choose from: {', '.join(SUITES)}")
