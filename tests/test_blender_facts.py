@@ -8,6 +8,7 @@ from pytest import approx
 from support import scenes as s
 from waterworks.physics.buoyancy import rotations
 from waterworks.scene import rig
+from waterworks.scene.access.evaluation import Evaluation
 from waterworks.scene.access.meshes import read_geometry
 from waterworks.scene.access.step import Poses
 from waterworks.scene.rig import forces, guard, pushers, solver
@@ -94,3 +95,45 @@ def test_the_solver_drops_the_sign_of_a_scale():
     body = s.rigid(s.box((1, 1, 1), scale=(-1, 1, 1)))
     s.play(3)
     assert not body.matrix_world.is_negative
+
+
+def has_regrouped(act, evaluate):
+    seen = []
+
+    def note(_, depsgraph):
+        seen.append(Evaluation(depsgraph, is_edit=True).has_regrouped)
+
+    lists = bpy.app.handlers.depsgraph_update_post, bpy.app.handlers.frame_change_post
+    for each in lists:
+        each.append(note)
+    act()
+    evaluate()
+    for each in lists:
+        each.remove(note)
+    return seen
+
+
+@pytest.mark.parametrize("by", ["an update", "a frame"])
+def test_the_depsgraph_tells_when_objects_come_and_go(by):
+    body, inner = s.rigid(s.box((1, 1, 1))), s.box((1, 1, 1))
+    group, spare = s.collection(inner), bpy.data.objects.new("Spare", None)
+    layer = bpy.context.view_layer.layer_collection.children[group.name]
+    s.play(2)
+
+    def evaluate():
+        s.update() if by == "an update" else s.scene().frame_set(s.scene().frame_current + 1)
+
+    for act in (
+        lambda: group.objects.link(spare),
+        lambda: group.objects.unlink(spare),
+        lambda: s.assign(inner, hide_viewport=True),
+        lambda: s.assign(inner, hide_viewport=False),
+        lambda: s.assign(inner, hide_render=True),
+        lambda: s.assign(group, hide_render=True),
+        lambda: s.assign(layer, exclude=True),
+        lambda: s.assign(layer, exclude=False),
+        lambda: inner.modifiers.new("Felt", "COLLISION"),
+        lambda: bpy.data.objects.remove(inner),
+    ):
+        assert has_regrouped(act, evaluate) == [True]
+    assert has_regrouped(lambda: s.assign(body, location=(1, 0, 0)), evaluate) == [False]

@@ -32,7 +32,7 @@ def outline(matrix, vertices):
 
 
 def in_order(rows):
-    return np.array(sorted(rows, key=lambda row: np.round(row, 2).tolist()))
+    return np.array(sorted(rows, key=lambda row: np.round(np.array(row, float), 3).tolist()))
 
 
 def known_to(jet):
@@ -203,7 +203,7 @@ class Editor:
         s.scene().frame_set(self.chance.randint(1, 8))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(6))
 def test_following_edits_gives_what_reading_afresh_does(seed):
     editor, jet = Editor(seed), s.jet()
     edits = [name for name in vars(Editor) if name[0] != "_" and name != "pick"]

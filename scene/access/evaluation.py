@@ -31,5 +31,15 @@ class Evaluation:
 
     @cached_property
     def has_regrouped(self) -> bool:
-        """True whenever objects may have come or gone, or been enabled or disabled."""
-        return not self.is_told or self.depsgraph.id_type_updated("COLLECTION")
+        """True whenever objects may have come or gone, or been enabled or disabled.
+
+        Blender then says that the shading of every object has changed. That it updates the scene
+        and a collection is not enough, as it also does at each step of a rigid body.
+        """
+        depsgraph = self.depsgraph
+        if not self.is_told:
+            return True
+        if not (depsgraph.id_type_updated("SCENE") and depsgraph.id_type_updated("COLLECTION")):
+            return False
+        shaded = {each.id for each in depsgraph.updates if each.is_updated_shading}
+        return all(obj in shaded for obj in depsgraph.objects)

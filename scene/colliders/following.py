@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import cast
 
 import numpy as np
-from bpy.types import Collection, Depsgraph, Scene
+from bpy.types import Collection, Depsgraph, Material, Scene
 
 from ...physics.jet.packets import WATER
 from ...physics.water.waves import WaveSurface
@@ -43,8 +43,9 @@ class _Followed:
     depsgraph: Depsgraph | None = None
     frame: int = 0
     shown: dict[int, Shown] = field(default_factory=dict)  # by owner
-    instancers: dict[int, set[int]] = field(default_factory=dict)  # by the object instanced
+    instancers: dict[int, set[int]] = field(default_factory=dict)  # by what is instanced
     walked: set[int] = field(default_factory=set)  # the owners that take a walk to read
+    blinking: set[int] = field(default_factory=set)  # those that any frame may change, untold
     views: dict[Collection | None, _View] = field(default_factory=dict)
     instance_count: int = -1  # of the whole scene, when it last regrouped
     has_seen_motion: bool = False
@@ -124,12 +125,14 @@ def _due(
     followed: _Followed, evaluation: Evaluation, is_relisted: bool
 ) -> tuple[set[int], dict[int, Geometry]]:
     """The owners to read again, and the meshes of those whose shape has not changed."""
-    due, unbent = set(), {}
+    due, unbent = set(followed.blinking), {}
     to_examine = set(followed.instancers) if is_relisted else set()
     # An edit of a setting is told with no flag, but so is every object when the scene regroups.
     is_any_change = evaluation.is_edit and not evaluation.has_regrouped
     for block, has_moved, is_reshaped in evaluation.updates if followed.shown else ():
         uid = block.session_uid
+        if is_any_change and isinstance(block, Material):
+            to_examine.update(followed.instancers)
         if uid in followed.instancers:
             to_examine.add(uid)
             due |= followed.instancers[uid] if has_moved or is_reshaped else set()
@@ -157,11 +160,10 @@ def _retextured(followed: _Followed, sources: Iterable[int]) -> set[int]:
     """The owners of instances that have turned to fog, or from it."""
     due = set()
     for uid in sources:
-        if owners := followed.instancers[uid] - {uid}:
-            source = followed.shown[min(owners)].sources[uid]
-            due |= (
-                owners if source.is_intangible != tangibility.is_intangible(source.obj) else set()
-            )
+        owners = followed.instancers[uid] - {uid}
+        source = followed.shown[min(owners)].sources.get(uid) if owners else None
+        if source and source.is_intangible != tangibility.is_intangible(source.obj):
+            due |= owners
     return due
 
 
@@ -199,15 +201,15 @@ def _read(
         before = {solid.key: solid.digest for solid in old.solids}
         changes |= {s.key: s for s in new.solids if before.pop(s.key, None) != s.digest}
         changes |= dict.fromkeys(before)
-        has_other_sources |= old.sources.keys() != new.sources.keys()
-        followed.walked.discard(uid)
-        followed.walked.update([uid] if new.was_walked else [])
+        has_other_sources |= old.instanced != new.instanced
+        for group, is_in in ((followed.walked, new.was_walked), (followed.blinking, new.blinks)):
+            group.add(uid) if is_in else group.discard(uid)
         if uid in owners:
             followed.shown[uid] = new
     if has_other_sources:
         followed.instancers = {}
         for uid, shown in followed.shown.items():
-            for source in shown.sources:
+            for source in shown.instanced:
                 followed.instancers.setdefault(source, set()).add(uid)
     return changes
 

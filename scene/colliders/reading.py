@@ -14,7 +14,15 @@ from typing import NamedTuple, cast
 from weakref import WeakValueDictionary
 
 import numpy as np
-from bpy.types import Context, Depsgraph, DepsgraphObjectInstance, NodesModifier, NodeTree, Object
+from bpy.types import (
+    Collection,
+    Context,
+    Depsgraph,
+    DepsgraphObjectInstance,
+    NodesModifier,
+    NodeTree,
+    Object,
+)
 from mathutils import Matrix
 
 from ...physics.jet.packets import SOLID, WATER
@@ -44,9 +52,18 @@ class Shown:
 
     solids: list[Solid] = field(default_factory=list)
     sources: dict[int, Source] = field(default_factory=dict)  # by `session_uid`
-    is_instancer: bool = False  # if only of an empty collection
+    collections: set[int] = field(default_factory=set)  # that it makes instances of
+    blinks: bool = False  # something in those has keys on its visibility
     was_walked: bool = False
     is_hidden: bool = False  # with the eye, which keeps its instances out of the walk
+
+    @property
+    def is_instancer(self) -> bool:
+        return self.was_walked or bool(self.collections)
+
+    @property
+    def instanced(self) -> set[int]:
+        return self.collections.union(self.sources)
 
     def add_source(self, source: Object, owner: Object) -> bool:
         """Returns whether its instances can be hit."""
@@ -92,9 +109,9 @@ class Reading:
         """By `session_uid`, as is `unbent`: the meshes of objects whose shape has not changed."""
         found, to_walk = {}, {}
         for obj in owners:
-            shown = Shown(is_instancer=obj.is_instancer)
+            shown = Shown()
             if not self._read_directly(obj, obj, None, (obj.session_uid,), shown, unbent or {}):
-                shown = Shown(is_instancer=True, was_walked=True, is_hidden=self.is_hidden(obj))
+                shown = Shown(was_walked=True, is_hidden=self.is_hidden(obj))
                 if not shown.is_hidden:
                     to_walk[obj.session_uid] = shown
                 elif obj.type == "MESH" and obj.show_instancer_for_viewport:
@@ -102,6 +119,9 @@ class Reading:
                     self._add(
                         shown, (obj.session_uid,), obj, self._geometry(copy), copy.matrix_world
                     )
+            if held := _collections_in(obj):
+                shown.collections = {each.session_uid for each in held}
+                shown.blinks = any(visibility.blinks(o) for each in held for o in each.all_objects)
             found[obj.session_uid] = shown
         if to_walk:
             self._walk(to_walk)
@@ -224,6 +244,11 @@ def solids_now(context: Context, owners: Iterable[Object]) -> list[Solid]:
 
 def _owner_of(instance: DepsgraphObjectInstance) -> Object:
     return some(instance.parent or instance.object)
+
+
+def _collections_in(obj: Object) -> set[Collection]:
+    held = obj.instance_collection if obj.is_instancer else None
+    return {held}.union(*map(_collections_in, held.all_objects)) if held else set()
 
 
 def _kind(owner: Object) -> int:
