@@ -47,6 +47,8 @@ def driven_paths(owner: ID) -> set[str]:
 
 
 def animated_paths(owner: ID) -> set[str]:
+    if data_of(owner) is None:
+        return set()
     return {curve.data_path for curve in curves_under(owner, "")} | driven_paths(owner)
 
 

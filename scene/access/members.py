@@ -42,7 +42,7 @@ class Members:
             return False
 
 
-_members = Part(Members, until=Change.MEMBERS)
+_members = Part(Members, Change.MEMBERS)
 
 
 def members_of(scene: Scene) -> Members:

@@ -7,7 +7,7 @@ outlives renaming and undo.
 
 from collections.abc import Callable
 from collections.abc import Collection as AnyOf
-from enum import Flag, auto
+from enum import Enum, auto
 from typing import Generic, TypeVar, cast
 
 from bpy.types import ID, Scene
@@ -15,11 +15,19 @@ from bpy.types import ID, Scene
 Value = TypeVar("Value")
 
 
-class Change(Flag):
+class Change(Enum):
     EDIT = auto()  # of anything in the scene, or of a setting
     MEMBERS = auto()  # objects came or went, or changed collections or visibility
     UNDO = auto()  # every data-block may have moved in memory, or gone back
     LOAD = auto()
+
+
+class SceneState(dict[object, tuple[tuple[Change, ...], object]]):
+    """For each part, the changes that end it and its value."""
+
+    def outdate(self, change: Change) -> None:
+        for part in [part for part, (until, _) in self.items() if change in until]:
+            del self[part]
 
 
 class Part(Generic[Value]):
@@ -30,13 +38,10 @@ class Part(Generic[Value]):
     """
 
     def __init__(
-        self,
-        make: Callable[[Scene], Value],
-        until: Change = Change.LOAD,
-        outlasts_undo: bool = False,
+        self, make: Callable[[Scene], Value], *until: Change, outlasts_undo: bool = False
     ) -> None:
         self._make = make
-        self._until = until | Change.LOAD | (Change.LOAD if outlasts_undo else Change.UNDO)
+        self._until = (*until, Change.LOAD) if outlasts_undo else (*until, Change.UNDO, Change.LOAD)
 
     def of(self, scene: Scene) -> Value:
         known = self.peek(scene)
@@ -57,27 +62,13 @@ class Part(Generic[Value]):
         return cast(Value, held[1]) if held else None
 
 
-class SceneState(dict[object, tuple[Change, object]]):
-    """For each part, the changes that end it and its value."""
-
-    def outdate(self, change: Change) -> None:
-        for part in [part for part, (until, _) in self.items() if until & change]:
-            del self[part]
-
-
 class Memo(dict[int, Value]):
     """A value for each data-block. With `until_edited`, an edit of that block ends it."""
 
     def __init__(self, until_edited: bool = False, outlasts_undo: bool = False) -> None:
         super().__init__()
-        self._until_edited, self._outlasts_undo = until_edited, outlasts_undo
+        self.until_edited, self.outlasts_undo = until_edited, outlasts_undo
         _memos.append(cast(Memo[object], self))
-
-    def outdate(self, change: Change, edited: AnyOf[ID] | None) -> None:
-        if Change.LOAD in change or (Change.UNDO in change and not self._outlasts_undo):
-            self.clear()
-        elif Change.EDIT in change and self._until_edited and self:
-            self.drop_edited(edited)
 
     def drop_edited(self, edited: AnyOf[ID] | None) -> None:
         if edited is None:
@@ -95,8 +86,11 @@ def outdate(scene: Scene | None, change: Change, edited: AnyOf[ID] | None = ()) 
     for uid, state in _states.items():
         if scene is None or uid == scene.session_uid:
             state.outdate(change)
-    for memo in _memos:
-        memo.outdate(change, edited)
+    for memo in filter(None, _memos):
+        if change is Change.LOAD or (change is Change.UNDO and not memo.outlasts_undo):
+            memo.clear()
+        elif change is Change.EDIT and memo.until_edited:
+            memo.drop_edited(edited)
 
 
 def release(uids: set[int]) -> None:

@@ -40,7 +40,7 @@ class Outlook:
     starts_inside: list[Object]
 
 
-_outlooks: Part[dict[int, Outlook]] = Part(lambda _: {}, until=Change.EDIT)  # by body
+_outlooks: Part[dict[int, Outlook]] = Part(lambda _: {}, Change.EDIT)  # by body
 
 
 def advise_on_start(scene: Scene, obj: Object) -> list[Advice]:

@@ -42,7 +42,7 @@ class _Lists:
     listings: dict[tuple[Collection | None, ViewLayer], Listing] = field(default_factory=dict)
 
 
-_lists = Part(lambda _: _Lists(), until=Change.MEMBERS)
+_lists = Part(lambda _: _Lists(), Change.MEMBERS)
 
 
 def listing_for(

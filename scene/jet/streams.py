@@ -24,7 +24,7 @@ from .curves import curve_table, new_curves
 # These hold `session_uid`s. The streams that have had a nozzle, or came with the file:
 _were_claimed: Part[set[int]] = Part(lambda _: set(), outlasts_undo=True)
 # The pairs of nozzle and stream that are known to be in the same collections:
-_together: Part[set[tuple[int, int]]] = Part(lambda _: set(), until=Change.MEMBERS)
+_together: Part[set[tuple[int, int]]] = Part(lambda _: set(), Change.MEMBERS)
 _homes: Memo[set[int]] = Memo(outlasts_undo=True)  # by nozzle, the collections that it was in
 
 

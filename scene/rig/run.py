@@ -42,7 +42,7 @@ class _Run:
 
 
 _run = Part(lambda _: _Run())
-_rigged = Part(lambda scene: _Rigged(scene, []), until=Change.EDIT)
+_rigged = Part(lambda scene: _Rigged(scene, []), Change.EDIT)
 
 
 def require_inputs(scene: Scene, inputs: Callable[[], object]) -> None:

@@ -16,9 +16,7 @@ from ..access.step import Step
 from ..colliders import following
 from . import display, migrations, sources, staleness, table, undo
 
-_repaired = Part(
-    lambda _: False, until=Change.EDIT | Change.MEMBERS
-)  # helpers are as they should be
+_repaired = Part(lambda _: False, Change.EDIT, Change.MEMBERS)  # helpers are as they should be
 _last_scene: list[int] = []  # the `session_uid` of the one that was last evaluated
 _holds: list[None] = []
 
@@ -92,7 +90,8 @@ def after_setting(scene: Scene, owner: ID) -> None:
 
 def before_frame(scene: Scene, depsgraph: Depsgraph | None) -> None:
     """In a job, only the rig is written to."""
-    members.with_newcomers(scene)
+    if scene.rigidbody_world or not _repaired.of(scene):  # any other can wait for `after_frame`
+        members.with_newcomers(scene)
     if not _is_needed(scene):
         return
     if jobs.may_write():
@@ -122,6 +121,9 @@ def after_frame(scene: Scene, depsgraph: Depsgraph) -> None:
             for each in table.EFFECTS:
                 each.observe(scene, *made)
         staleness.after_frame(scene, depsgraph)
+    if evaluation.has_regrouped and jobs.may_write() and not scene.rigidbody_world:
+        _prepare_frame(scene, has_evaluated=True)
+    with members.trusted(scene):
         _step(scene)
     undo.note_activity(scene)
     if jobs.may_write():

@@ -24,12 +24,10 @@ from . import table
 _bounds: Memo[Array | None] = Memo(until_edited=True)
 # For a list of colliders and the corners of a reach, those that may be within it.
 _within: Part[dict[tuple[Listing, tuple[float, ...]], set[Object]]] = Part(
-    lambda _: {}, until=Change.MEMBERS
+    lambda _: {}, Change.MEMBERS
 )
 # Simulations feel fields and Collision modifiers, and rigs have scripts. No pointer tells.
-_unseen_actors = Part(
-    lambda scene: list(filter(_may_act_unseen, scene.objects)), until=Change.MEMBERS
-)
+_unseen_actors = Part(lambda scene: list(filter(_may_act_unseen, scene.objects)), Change.MEMBERS)
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,7 @@ class _Baking:
 
 
 _baking: Part[_Baking | None] = Part(lambda _: None)
-_verdict: Part[_Verdict | None] = Part(lambda _: None, until=Change.EDIT)
+_verdict: Part[_Verdict | None] = Part(lambda _: None, Change.EDIT)
 _doubts: Part[set[int] | None] = Part(lambda _: None, outlasts_undo=True)
 
 

@@ -20,7 +20,7 @@ from ..access.state import Change, Part
 from . import table
 
 _EDITS = "waterworks_edits"  # a custom property
-_is_quiet = Part(lambda _: False, until=Change.EDIT)  # nothing has happened since the timer's mark
+_is_quiet = Part(lambda _: False, Change.EDIT)  # nothing has happened since the timer's mark
 
 
 def note_activity(scene: Scene) -> None:

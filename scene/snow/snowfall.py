@@ -43,7 +43,7 @@ class _Fall(NamedTuple):
 
 
 # By snow, what its roofs were last listed from.
-_roofs_listed: Part[dict[int, object]] = Part(lambda _: {}, until=Change.MEMBERS)
+_roofs_listed: Part[dict[int, object]] = Part(lambda _: {}, Change.MEMBERS)
 
 
 def add_snow(context: Context) -> None:
