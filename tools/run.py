@@ -14,7 +14,10 @@ from environment import DEV, ROOT, SOURCE_COPY
 # Each command's help, and what Python runs for it.
 COMMANDS = {
     "demo": ("bake and render a scene with all three effects", ["tools/shots.py", "demo"]),
-    "test": ("run the tests; takes pytest's arguments", ["-m", "pytest"]),
+    "test": (
+        "run the tests on all cores; takes pytest's arguments",
+        ["-m", "pytest", "-n", "auto"],
+    ),
     "build": ("make the zip, in dist/", ["tools/extension.py"]),
     "bench": ("run the benchmarks, or those named", ["-m", "benchmarks"]),
     "shot": ("bake and render a script of examples/, by name", ["tools/shots.py"]),

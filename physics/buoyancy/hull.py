@@ -55,12 +55,12 @@ class Hull:
         return squares.sum() - squares
 
     def shifted(self, shift: Array) -> "Hull":
+        voxels = replace(self.voxels, centre=self.voxels.centre + shift)
+        panels = replace(self.panels, centre=self.panels.centre + shift)
+        centroid, bounds, bulk = self.centroid + shift, self.bounds + shift, self.bulk + shift
         return replace(
-            self, centroid=self.centroid + shift,
-            bounds=self.bounds + shift, bulk=self.bulk + shift,
-            voxels=replace(self.voxels, centre=self.voxels.centre + shift),
-            panels=replace(self.panels, centre=self.panels.centre + shift),
-        )  # fmt: skip
+            self, centroid=centroid, bounds=bounds, bulk=bulk, voxels=voxels, panels=panels
+        )
 
     @property
     def displacement(self) -> float:

@@ -84,10 +84,9 @@ def plan_step(
         flow = batch.sample(waters, midway[0][rows], midway[1][rows])
         if is_cargo.any():
             flow.height[is_cargo[rows]] = NO_WATER
-        part = advance(
-            batch, bodies[rows], flow, (pose[0][rows], pose[1][rows]), track.velocity[rows],
-            track.impulse[rows], outside[rows], track.from_rest[rows], dt,
-        )  # fmt: skip
+        start = pose[0][rows], pose[1][rows]
+        motion = track.velocity[rows], track.impulse[rows], outside[rows], track.from_rest[rows]
+        part = advance(batch, bodies[rows], flow, start, *motion, dt)
         for name, values in vars(part).items():
             getattr(moved, name)[rows] = values
 

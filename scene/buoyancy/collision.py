@@ -5,8 +5,6 @@ triangles, and the pieces of physics/buoyancy/convex.py. The skin is passive, as
 solver keep its contacts from step to step, so that cargo lies still.
 """
 
-from typing import cast
-
 import bpy
 import numpy as np
 from bpy.types import Depsgraph, Mesh, Object, Scene
@@ -20,6 +18,7 @@ from .. import rig
 from ..access import animation, links, objects
 from ..access.members import members_of
 from ..access.meshes import write_triangles
+from ..access.narrow import mesh_of
 from . import hulls
 
 _NAME = ".Waterworks Piece"
@@ -54,10 +53,8 @@ def repair(scene: Scene, may_rebuild: bool = True) -> bool:
             if not shape.is_convex_hull:
                 wanted[obj] = shape
 
-    meshes = {
-        each[0].get(_MADE_FROM): [cast(Mesh, piece.data) for piece in each]
-        for obj, each in held.items() if obj
-    }  # fmt: skip
+    in_use = (each for obj, each in held.items() if obj)
+    meshes = {each[0].get(_MADE_FROM): list(map(mesh_of, each)) for each in in_use}
     spare = [piece for obj, each in held.items() if not _is_compound(obj) for piece in each]
     for obj, shape in wanted.items():
         old, key = held.get(obj, []), f"{shape.geometry.digest:x}"

@@ -151,10 +151,9 @@ def _first_hits(
     start, ray = starts[row, segment], (ends - starts)[row, segment]
     skipped = np.zeros(len(row)) if open_from is None else open_from[row, segment]
     span = length(ray) + 1e-30
-    rays = zip(
-        row.tolist(), (segment + skipped).tolist(), (start + ray * skipped[:, None]).tolist(),
-        ray.tolist(), (span * (1 - skipped) * 1.0001).tolist(), span.tolist(), strict=True,
-    )  # fmt: skip
+    origins, reaches = start + ray * skipped[:, None], span * (1 - skipped) * 1.0001
+    columns = row, segment + skipped, origins, ray, reaches, span
+    rays = zip(*(column.tolist() for column in columns), strict=True)
     ray_cast, done = geometry.tree.ray_cast, -1
     for path, offset, origin, direction, reach, whole in rays:
         if path != done and reach > 0:

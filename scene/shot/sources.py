@@ -10,12 +10,13 @@ from ... import compat
 from ...physics.arrays import Array, transform
 from ...properties.effects import kind_of
 from ...properties.kinds import HELPERS, Kind
-from ..access import animation, units
+from ..access import animation, objects, units
 from ..access.evaluation import Evaluation
 from ..access.fingerprints import dependencies
 from ..access.fingerprints.contents import Reader
 from ..access.members import members_of
 from ..access.meshes import read_vertices
+from ..access.narrow import mesh_of
 from ..access.state import Change, Memo, Part
 from ..colliders import listing
 from ..colliders.listing import Listing
@@ -75,20 +76,23 @@ def follow(scene: Scene, evaluation: Evaluation) -> None:
 def still_bounds(obj: Object) -> Array | None:
     """(2, 3) in world space, for a plain mesh that nothing can move or deform."""
     if obj.session_uid not in _bounds:
-        chain = [obj]
-        while chain[-1].parent:
-            chain.append(chain[-1].parent)
-        is_still = not any(
-            each.animation_data or each.constraints or each.parent_type != "OBJECT"
-            or animation.is_simulated(each) for each in chain
-        )  # fmt: skip
-        mesh, _bounds[obj.session_uid] = obj.data, None
-        is_plain = is_still and not (obj.modifiers or obj.is_instancer or kind_of(obj) != Kind.NONE)
-        if is_plain and isinstance(mesh, Mesh) and not (mesh.shape_keys or mesh.animation_data):
-            points = transform(np.array(animation.pose_at(obj, 0)), read_vertices(mesh))
+        _bounds[obj.session_uid] = None
+        if _is_rigid(obj) and not any(map(_may_be_moved, (obj, *objects.ancestors(obj)))):
+            points = transform(np.array(animation.pose_at(obj, 0)), read_vertices(mesh_of(obj)))
             low, high = points.min(axis=0, initial=np.inf), points.max(axis=0, initial=-np.inf)
             _bounds[obj.session_uid] = np.array([low, high])
     return _bounds[obj.session_uid]
+
+
+def _is_rigid(obj: Object) -> bool:
+    is_plain = kind_of(obj) == Kind.NONE and not (obj.modifiers or obj.is_instancer)
+    mesh = obj.data
+    return is_plain and isinstance(mesh, Mesh) and not (mesh.shape_keys or mesh.animation_data)
+
+
+def _may_be_moved(obj: Object) -> bool:
+    is_posed = obj.animation_data or obj.constraints or obj.parent_type != "OBJECT"
+    return bool(is_posed) or animation.is_simulated(obj)
 
 
 def _read_by_effects(

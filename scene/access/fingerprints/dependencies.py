@@ -58,10 +58,10 @@ def digest(blocks: dict[ID, Contents], links: dict[Object, list[Object]]) -> int
     """Blocks are known by what they hold and point to, as their names may change."""
     numbers = {block: each.digest for block, each in blocks.items()}
     for _ in range(_DEPTH):
-        numbers = {
+        numbers = numbers | {
             block: number([each.digest, *(numbers[other] for other in each.refers_to)])
-            if each.refers_to else each.digest
             for block, each in blocks.items()
-        }  # fmt: skip
+            if each.refers_to
+        }
     pairs = [(numbers[obj], sum(numbers[each] for each in listed)) for obj, listed in links.items()]
     return number((sorted(numbers.values()), sorted(pairs)))

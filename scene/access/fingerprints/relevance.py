@@ -73,10 +73,10 @@ def _names_in(kind: type[bpy_struct]) -> tuple[str, ...]:
     }
     # Add-ons hang their properties on these. Ours are read apart.
     is_host = issubclass(kind, ID | types.Bone | types.PoseBone)
-    return tuple(
-        each.identifier
-        for each in kind.bl_rna.properties
-        if (each.type in {"POINTER", "COLLECTION"} or not each.is_readonly)
-        and not (each.is_runtime and is_host) and each.identifier not in shown
-        and not _FOR_SHOW.fullmatch(each.identifier)
-    )  # fmt: skip
+
+    def counts(declared: Property) -> bool:
+        holds_data = declared.type in {"POINTER", "COLLECTION"} or not declared.is_readonly
+        is_for_show = declared.identifier in shown or _FOR_SHOW.fullmatch(declared.identifier)
+        return holds_data and not is_for_show and not (declared.is_runtime and is_host)
+
+    return tuple(each.identifier for each in kind.bl_rna.properties if counts(each))
