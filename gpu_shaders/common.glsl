@@ -1,12 +1,10 @@
-#define TURN 6.28318530718
-
 float unit_range(float value) { return clamp(value, 0.0, 1.0); }
 
 vec3 direction_of(vec3 value) { return value / max(length(value), 1e-15); }
 
 uint rotated(uint word, uint bits) { return (word << bits) | (word >> (32u - bits)); }
 
-/* physics/hashing.py */
+/* formula/hashing.py */
 float random_share(int index, int seed, uint axis)
 {
   uint start = 0xdeadbeefu + 25u;
@@ -27,6 +25,13 @@ vec3 random_vector(int index, int seed)
               random_share(index, seed, 2u));
 }
 
+/* A table's rows are a texture's texels, line after line. */
+vec3 table_row(sampler2D table, int row)
+{
+  int width = textureSize(table, 0).x;
+  return texelFetch(table, ivec2(row % width, row / width), 0).xyz;
+}
+
 vec3 to_view(vec3 position) { return (inputs.view * vec4(position, 1.0)).xyz; }
 
 vec3 turned_to_view(vec3 direction) { return (inputs.view * vec4(direction, 0.0)).xyz; }
@@ -36,9 +41,3 @@ float pixel_at(vec3 seen) { return u_pixel * abs((inputs.projection * vec4(seen,
 
 /* Outside the view, where a whole quad is dropped. */
 vec4 nowhere() { return vec4(2.0, 2.0, 2.0, 1.0); }
-
-/* Stretches a corner of a quad along a heading. */
-vec3 stretched(vec3 offset, vec3 heading, float stretch)
-{
-  return offset + heading * (dot(offset, heading) * (stretch - 1.0));
-}

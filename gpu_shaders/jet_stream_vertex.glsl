@@ -2,12 +2,12 @@
 void main()
 {
   Packet p = packet_at(gl_InstanceID);
-  float share = stream_share(p, corner.z);
-  Water water = stream_at(p, share);
+  float share = stream_share(p, corner.z, u_now);
+  Ring ring = stream_ring(p, share, u_now, curve_table);
+  Water water = ring.water;
 
   /* A swung nozzle lays the stream across the way that the water moves. */
-  vec3 swept = p.origin_end - p.origin;
-  swept += (p.velocity_end - p.velocity) * max(u_now - p.birth - share * p.span, 0.0);
+  vec3 swept = p.origin_end - p.origin + (p.velocity_end - p.velocity) * ring.age;
   vec3 tangent = direction_of(turned_to_view(water.velocity * p.span - swept));
   vec3 seen = to_view(water.position);
   vec3 to_eye = inputs.projection[3][3] > 0.5 ? vec3(0.0, 0.0, 1.0) : direction_of(-seen);

@@ -1,16 +1,20 @@
-"""Each program's files and inputs. The physics' constants reach the GLSL by their own names."""
+"""Each program's formulas, files and inputs."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
-from typing import Any
 
 import gpu
 import numpy as np
+from gpu.types import GPUShader
 
+from ..formula.functions import Function
+from ..formula.values import Record, Scalar, Vector
+from ..physics import quads
 from ..physics.arrays import Array
-from ..physics.jet import packets, shape, tracing
+from ..physics.jet import packets, shape
 from ..physics.snow import flakes
+from . import glsl
 
 QUADS_AN_INSTANCE = 512  # a GPU idles on instances of only four vertices
 PACKETS_A_ROW = 64  # of the texture that holds them
@@ -24,9 +28,10 @@ class Program:
     scalars: tuple[str, ...]  # uniforms, which the GLSL reads as u_name
     vectors: tuple[str, ...]
     samplers: tuple[str, ...] = ()
-    models: tuple[ModuleType, ...] = ()
+    formulas: tuple[Function, ...] = ()  # that the vertex stage calls
+    readers: str = ""  # GLSL that fills their records
 
-    def pack(self, view: Array, projection: Array, values: dict[str, Any]) -> Array:
+    def pack(self, view: Array, projection: Array, values: Mapping[str, object]) -> Array:
         """The uniform block: two matrices, then one vec4 for each value."""
         names = self.scalars + self.vectors
         block = np.zeros((8 + len(names), 4), np.float32)
@@ -36,42 +41,69 @@ class Program:
         return block
 
 
-def _jet(part: str) -> Program:
+def _reader(signature: str, record: type[Record], first: list[str], values: list[str]) -> str:
+    """A function that runs the statements `first`, and returns a record of `values`."""
+    kind = glsl.type_name(record)
+    names = map(glsl.member_name, record.members)
+    filled = (f"result.{name} = {value};" for name, value in zip(names, values, strict=True))
+    lines = (*first, f"{kind} result;", *filled, "return result;")
+    return f"{kind} {signature}\n{{\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+
+
+def _packet_readers() -> str:
+    """From the texture, whose texels hold the floats of the numpy record."""
+
+    def texel(number: int) -> str:
+        column = f"index % {PACKETS_A_ROW} * {packets.TEXELS} + {number}"
+        return f"texelFetch(packet_table, ivec2({column}, index / {PACKETS_A_ROW}), 0)"
+
+    def value(name: str) -> str:
+        first = packets.column_of(name)
+        floats = [f"texel{i // 4}.{'xyzw'[i % 4]}" for i in range(first, first + 3)]
+        return f"vec3({', '.join(floats)})" if name in packets.VECTORS else floats[0]
+
+    fetches = [f"vec4 texel{number} = {texel(number)};" for number in range(packets.TEXELS)]
+    values = list(map(value, packets.Packet.members))
+    number, part = divmod(packets.column_of("first_drop"), 4)
+    first_drop = f"float first_drop_of(int index) {{ return {texel(number)}.{'xyzw'[part]}; }}\n"
+    return _reader("packet_at(int index)", packets.Packet, fetches, values) + first_drop
+
+
+def _jet(vertex: tuple[str, ...], fragment: str, *formulas: Function) -> Program:
+    scalars = ("pixel", "now", "packets", "drops", "exposure")
+    samplers = ("packet_table", "curve_table")
+    return Program(vertex, fragment, scalars, ("tint",), samplers, formulas, _packet_readers())
+
+
+def _snow() -> Program:
+    layer = flakes.Layer.members
+    scalars, vectors = ([name for name in layer if layer[name] is k] for k in (Scalar, Vector))
     return Program(
-        vertex=("common", "jet_shape", f"jet_{part}_vertex"),
-        fragment=f"jet_{part}_fragment",
-        scalars=("pixel", "now", "packets", "drops", "exposure"),
-        vectors=("tint",),
-        samplers=("packet_table", "curve_table"),
-        models=(shape, tracing, packets),
+        vertex=("snow_flakes", "snow_vertex"),
+        fragment="snow_fragment",
+        scalars=(*scalars, "pixel", "count", "exposure", "has_image", "roof_reach"),
+        vectors=(*vectors, "roof_centre", "roof_x", "roof_y", "sky"),
+        samplers=("flake_image", "roof_heights"),
+        formulas=(flakes.flake_of, quads.tumbled, quads.streaked),
+        readers=_reader("uniform_layer()", flakes.Layer, [], [f"u_{name}" for name in layer]),
     )
 
 
-STREAM, DROPS = _jet("stream"), _jet("drop")
-SNOW = Program(
-    vertex=("common", "snow_flakes", "snow_vertex"),
-    fragment="snow_fragment",
-    scalars=(
-        "pixel", "count", "seed", "time", "loop_time", "loop_share", "gusts", "flutter",
-        "intensity", "size", "size_variation", "tumble", "exposure", "has_image", "roof_reach",
-    ),
-    vectors=(
-        "eye", "gaze", "box", "look", "wind", "fall", "drift", "fallen", "loop_drift",
-        "loop_fallen", "roof_centre", "roof_x", "roof_y", "sky",
-    ),
-    samplers=("flake_image", "roof_heights"),
-    models=(flakes,),
-)  # fmt: skip
+STREAM = _jet(("jet_stream_vertex",), "jet_stream_fragment", shape.stream_share, shape.stream_ring)
+DROPS = _jet(
+    ("jet_drops", "jet_drop_vertex"), "jet_drop_fragment", shape.drop_water, quads.stretched
+)
+SNOW = _snow()
 ROOFS = Program(("roof_vertex",), "roof_fragment", scalars=(), vectors=())
 
 
-def build(program: Program) -> Any:
+def build(program: Program) -> GPUShader:
     """Needs a GPU context. Every program takes `vec3 corner` and passes on two vec4."""
     slots = max(len(program.scalars) + len(program.vectors), 1)
-    passed: Any = gpu.types.GPUStageInterfaceInfo("waterworks_passed")
+    passed = gpu.types.GPUStageInterfaceInfo("waterworks_passed")
     passed.smooth("VEC4", "surface")
     passed.smooth("VEC4", "shade")
-    info: Any = gpu.types.GPUShaderCreateInfo()
+    info = gpu.types.GPUShaderCreateInfo()
     info.typedef_source(f"struct Inputs {{ mat4 view; mat4 projection; vec4 values[{slots}]; }};")
     info.uniform_buf(0, "Inputs", "inputs")
     for slot, name in enumerate(program.samplers):
@@ -79,43 +111,24 @@ def build(program: Program) -> Any:
     info.vertex_in(0, "VEC3", "corner")
     info.vertex_out(passed)
     info.fragment_out(0, "VEC4", "colour")
-    header = _header(program)
-    info.vertex_source(header + "".join(map(source, program.vertex)))
-    info.fragment_source(header + source(program.fragment))
+    info.vertex_source(vertex_source(program))
+    info.fragment_source(_macros(program) + source(program.fragment))
     return gpu.shader.create_from_info(info)
+
+
+def vertex_source(program: Program) -> str:
+    declared = ("inputs", "corner", "surface", "shade", "colour", *program.samplers)
+    generated = [source("common"), glsl.library(program.formulas, declared), program.readers]
+    shared = generated if program.formulas else []
+    return "\n".join([_macros(program), *shared, *map(source, program.vertex)])
 
 
 def source(name: str) -> str:
     return (Path(__file__).parent / f"{name}.glsl").read_text(encoding="utf-8")
 
 
-def _header(program: Program) -> str:
-    constants: dict[str, Any] = {
-        "QUADS_AN_INSTANCE": QUADS_AN_INSTANCE,
-        "PACKETS_A_ROW": PACKETS_A_ROW,
-    }
-    for model in program.models:
-        constants |= {name: value for name, value in vars(model).items() if name[0].isupper()}
-    macros = {name: _literal(value) for name, value in constants.items()}
+def _macros(program: Program) -> str:
+    macros = {"QUADS_AN_INSTANCE": str(QUADS_AN_INSTANCE)}
     for slot, name in enumerate(program.scalars + program.vectors):
         macros[f"u_{name}"] = f"inputs.values[{slot}].{'x' if name in program.scalars else 'xyz'}"
-    lines = [f"#define {name} ({text})\n" for name, text in macros.items() if text]
-    return "".join(lines) + (_packet_struct() if packets in program.models else "")
-
-
-def _literal(value: Any) -> str:
-    if isinstance(value, tuple) and len(value) == 3 and isinstance(value[0], float):
-        return f"vec3{value}"
-    return repr(value) if isinstance(value, int | float) else ""
-
-
-def _packet_struct() -> str:
-    """`Packet`, and a macro that fills one from the texels t[], both from the numpy record."""
-    members, fills = [], []
-    for name in (*packets.STORED, "first_drop"):
-        first, is_vector = packets.column_of(name), name in packets.VECTORS
-        parts = [f"t[{i // 4}][{i % 4}]" for i in range(first, first + (3 if is_vector else 1))]
-        kind = "vec3" if is_vector else "float"
-        members.append(f"{kind} {name};")
-        fills.append(f"p.{name} = {kind}({', '.join(parts)});")
-    return f"struct Packet {{ {' '.join(members)} }};\n#define FILL_PACKET {' '.join(fills)}\n"
+    return "".join(f"#define {name} ({text})\n" for name, text in macros.items())

@@ -17,9 +17,15 @@ from .. import compat
 
 _VALUES = {"BOOLEAN", "INT", "FLOAT", "STRING", "ENUM"}
 _MATERIAL_SETTINGS = (
-    "diffuse_color", "roughness", "metallic", "surface_render_method", "displacement_method",
-    "use_raytrace_refraction", "use_backface_culling", "pass_index",
-)  # fmt: skip
+    "diffuse_color",
+    "roughness",
+    "metallic",
+    "surface_render_method",
+    "displacement_method",
+    "use_raytrace_refraction",
+    "use_backface_culling",
+    "pass_index",
+)
 
 _Comparison = tuple[list[object], dict[str, object]]
 _compared: dict[str, _Comparison] = {}  # by a node's type and settings
@@ -116,12 +122,9 @@ def _compare(node: Node, settings: list[str], scratch: NodeTree) -> _Comparison:
 
 @cache
 def _own_settings(kind: type[bpy_struct]) -> list[str]:
-    return [
-        each.identifier
-        for each in kind.bl_rna.properties
-        if each.type in _VALUES and not each.is_readonly
-        and each.identifier not in Node.bl_rna.properties and "active" not in each.identifier
-    ]  # fmt: skip
+    values = (e for e in kind.bl_rna.properties if e.type in _VALUES and not e.is_readonly)
+    names = (each.identifier for each in values)
+    return [name for name in names if name not in Node.bl_rna.properties and "active" not in name]
 
 
 def _plain(value: object) -> object:

@@ -1,75 +1,124 @@
-"""Node groups from Python functions. Each is built once in a file, when it is first needed."""
+"""Node groups from expressions. Each is built once in a file, when it is first needed.
 
-import inspect
-from collections.abc import Callable
-from functools import wraps
-from typing import Any
+Blender updates a whole tree after every change, so one large tree takes seconds to build. Hence
+a call to any but the shortest formula is one node, for a group of its own.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
 
 import bpy
+from bpy.types import NodeTree
 
+from ..formula.functions import Arguments, Formula, Function, Parameter, Result, flattened
+from ..formula.graph import Expression, Op, ordered
+from ..formula.values import Condition, Index, Scalar, Vector, from_leaves, leaves
 from . import stamps
-from .builder import ROLE, Tree, Value
+from .builder import ROLE, NodeOp, Socket, node
+from .maths import as_nodes
+from .trees import fill
 
-Recipe = Callable[[Tree, dict[str, Value]], Value]
-Part = Callable[..., list[Value]]
+INPUTS = node("NodeGroupInput")  # of the group that is being built
 
-_SOCKET_TYPES = {"VALUE": "Float", "INT": "Int", "BOOLEAN": "Bool"}
+_FEWEST_NODES = 7  # in a group; its sockets would take up more of the file than fewer do
+_SOCKET_TYPES = {Scalar: "Float", Condition: "Float", Index: "Int", Vector: "Vector"}
 
 
-def geometry_group(name: str, recipe: Recipe, variant: str = "", **inputs: str) -> Any:
+def geometry_group(
+    name: str, geometry: Callable[[], Socket], variant: str = "", **inputs: str
+) -> NodeTree:
     """A modifier's group. `inputs` give their socket types."""
-    sockets = {"Geometry": "Geometry"} | {k.replace("_", " "): kind for k, kind in inputs.items()}
-    return _group(name, variant, sockets, lambda tree, given: {"Geometry": recipe(tree, given)})
-
-
-def part(name: str, *outputs: str) -> Callable[[Part], Part]:
-    """Makes a function of a tree and some values a group, which each call adds one node for.
-
-    Blender updates a whole tree after every change, so one large tree takes seconds to build.
-    """
-
-    def wrap(function: Part) -> Part:
-        names = list(inspect.signature(function).parameters)[1:]
-
-        def recipe(tree: Tree, given: dict[str, Value]) -> dict[str, Value]:
-            return dict(zip(outputs, function(tree, *(given[n] for n in names)), strict=True))
-
-        @wraps(function)
-        def call(tree: Tree, *values: Any) -> list[Value]:
-            inputs = dict(zip(names, map(_socket_type, values), strict=True))
-            group = _group(f".Waterworks {name}", "", inputs, recipe)
-            return tree.outputs("GeometryNodeGroup", *values, node_tree=group)
-
-        return call
-
-    return wrap
-
-
-def _socket_type(value: Any) -> str:
-    if isinstance(value, Value):
-        return _SOCKET_TYPES.get(value.socket.type) or str(value.socket.type.title())
-    return "Vector" if isinstance(value, tuple) else "Float"
-
-
-def _group(
-    name: str,
-    variant: str,
-    inputs: dict[str, str],
-    recipe: Callable[[Tree, dict[str, Value]], dict[str, Value]],
-) -> Any:
     if known := stamps.find(bpy.data.node_groups, name, variant):
         return known
-    group: Any = bpy.data.node_groups.new(f"{name} {variant}".strip(), "GeometryNodeTree")
-    group[ROLE], group[stamps.VARIANT] = name, variant
-    for key, kind in inputs.items():
-        group.interface.new_socket(key, socket_type=f"NodeSocket{kind}")
-    tree = Tree(group)
-    results = recipe(tree, tree.named_outputs("NodeGroupInput"))
-    for key, value in results.items():
-        group.interface.new_socket(
-            key, in_out="OUTPUT", socket_type=f"NodeSocket{_socket_type(value)}"
-        )
-    tree.outputs("NodeGroupOutput", *results.values())
-    tree.arrange()
-    stamps.stamp(group)
-    return group
+    sockets = {"Geometry": "Geometry"} | {k.replace("_", " "): kind for k, kind in inputs.items()}
+    (result,) = as_nodes(flattened([geometry()], _call), has_switch=True)
+    return _Group(name, variant, sockets, {"Geometry": "Geometry"}, (result,))()
+
+
+class _Part(Formula[Arguments, Result]):
+    pass
+
+
+def part(name: str) -> Callable[[Callable[Arguments, Result]], Formula[Arguments, Result]]:
+    """As `formula`, for one that holds nodes. It is a group however short it is."""
+    return lambda function: _Part(function, name)
+
+
+@dataclass(frozen=True, eq=False)
+class _Group:
+    name: str
+    variant: str
+    inputs: Mapping[str, str]  # socket types
+    outputs: Mapping[str, str]
+    results: Sequence[Expression]
+
+    def __call__(self) -> NodeTree:
+        if known := stamps.find(bpy.data.node_groups, self.name, self.variant):
+            return known
+        group = bpy.data.node_groups.new(f"{self.name} {self.variant}".strip(), "GeometryNodeTree")
+        group[ROLE], group[stamps.VARIANT] = self.name, self.variant
+        assert group.interface
+        for way, sockets in (("INPUT", self.inputs), ("OUTPUT", self.outputs)):
+            for name, kind in sockets.items():
+                group.interface.new_socket(name, in_out=way, socket_type=f"NodeSocket{kind}")  # type: ignore[arg-type]
+        fill(group, [node("NodeGroupOutput", *self.results)])
+        stamps.stamp(group)
+        return group
+
+
+def _call(function: Function, operands: Sequence[Expression]) -> Expression:
+    """A constant condition picks a variant, so it is folded in place."""
+    has_choice = any(each.op is Op.CONSTANT and isinstance(each, Condition) for each in operands)
+    if has_choice or not (isinstance(function, _Part) or _size(function) >= _FEWEST_NODES):
+        return function.inlined(list(map(_marked, function.parameters, operands)), _call)
+    given = {
+        path: leaf
+        for parameter, operand in zip(function.parameters, operands, strict=True)
+        for path, leaf in leaves(operand, parameter.name).items()
+    }
+    group, constants = _group_of(function)
+    called = node("GeometryNodeGroup", *(given[path] for path in group.inputs), node_tree=group)
+    return from_leaves(
+        function.kind,
+        lambda path, kind: constants.get(path, called.output(path or function.name, kind)),
+    )
+
+
+def _marked(parameter: Parameter, value: Expression) -> Expression:
+    if not parameter.is_uniform:
+        return value
+    held = leaves(value)
+    return from_leaves(parameter.kind, lambda path, kind: kind.of(NodeOp.UNIFORM, held[path]))
+
+
+@cache
+def _size(function: Function) -> int:
+    nodes = ordered(_group_of(function)[0].results)
+    return sum(each.op is NodeOp.NODE and each is not INPUTS for each in nodes)
+
+
+@cache
+def _group_of(function: Function) -> tuple[_Group, dict[str, Expression]]:
+    """It has a socket only for what it reads, and none for a result that is constant."""
+    given = [from_leaves(each.kind, INPUTS.output, each.name) for each in function.parameters]
+    results = leaves(function.inlined(list(map(_marked, function.parameters, given)), _call))
+    constants = {path: each for path, each in results.items() if each.op is Op.CONSTANT}
+    varying = {path: each for path, each in results.items() if path not in constants}
+    nodes = as_nodes(list(varying.values()), has_switch=True)
+    used = set(ordered(nodes))
+    inputs = {
+        str(leaf.payload): _socket_type(leaf)
+        for value in given
+        for leaf in leaves(value).values()
+        if leaf in used
+    }
+    outputs = {path or function.name: _socket_type(each) for path, each in varying.items()}
+    title = (
+        function.name if isinstance(function, _Part) else function.name.replace("_", " ").title()
+    )
+    return _Group(f".Waterworks {title}", "", inputs, outputs, nodes), constants
+
+
+def _socket_type(value: Expression) -> str:
+    return _SOCKET_TYPES.get(type(value), "Geometry")

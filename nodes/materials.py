@@ -1,33 +1,39 @@
 """The default materials. Each works in Cycles and in EEVEE, with or without ray tracing."""
 
 from collections.abc import Callable
-from typing import Any
 
 import bpy
+from bpy.types import Material, ShaderNodeTexImage
 
 from .. import compat
+from ..formula.functions import flattened, inline
+from ..formula.maths import across, dot, length, maximum, minimum, saturate, sqrt, where
+from ..formula.values import Number, Scalar, Vector, vector
 from . import stamps
-from .builder import PREFIX, ROLE, Tree, Value
+from .builder import PREFIX, ROLE, Socket, node
+from .maths import as_nodes
+from .trees import fill
 
 _WATER_IOR = 1.333
 _CLEAR_ANGLE = 0.002  # radius over distance, from which a drop is glass: 5 pixels at 1080p, 50 mm
 _WHITE = (1, 1, 1, 1)
+_SURFACE = node("ShaderNodeNewGeometry")
 
 
-def jet_material() -> Any:
+def jet_material() -> Material:
     return _material("Jet Water", _jet, (0.7, 0.85, 1, 1))
 
 
-def water_material() -> Any:
+def water_material() -> Material:
     # Solid shading shows waves only by their highlights, which metal widens.
     return _material("Water", _water, (0.1, 0.45, 0.7, 0.8), roughness=0.3, metallic=0.7)
 
 
-def snow_material() -> Any:
+def snow_material() -> Material:
     return _material("Snowflakes", _snow, _WHITE)
 
 
-def cover_material() -> Any:
+def cover_material() -> Material:
     return _material("Snow Cover", _cover, _WHITE, roughness=0.9)
 
 
@@ -40,144 +46,133 @@ MATERIALS = {
 }
 
 
-def image_node(material: Any) -> Any:
+def image_node(material: Material | None) -> ShaderNodeTexImage | None:
     """The node that shows the flake image, if this is still our snow material."""
     if material is None or material.get(ROLE) != "Snowflakes" or material.node_tree is None:
         return None
-    return next((node for node in material.node_tree.nodes if node.type == "TEX_IMAGE"), None)
+    nodes = material.node_tree.nodes
+    return next((each for each in nodes if isinstance(each, ShaderNodeTexImage)), None)
 
 
 def _material(
-    name: str, recipe: Callable[[Tree], Value], colour: tuple[float, ...], **solid: float
-) -> Any:
+    name: str, outputs: Callable[[], list[Socket]], colour: tuple[float, ...], **solid: float
+) -> Material:
     if known := stamps.find(bpy.data.materials, name):
         return known
     material = compat.new_node_material(name)
     material[ROLE] = name
     for setting, value in {"diffuse_color": colour, **solid}.items():
         setattr(material, setting, value)
-    material.use_raytrace_refraction = recipe in (_jet, _water)
+    material.use_raytrace_refraction = outputs in (_jet, _water)
     if hasattr(material, "cycles"):
         material.cycles.emission_sampling = "NONE"  # a million faint lights would only add noise
-    tree = Tree(material.node_tree)
-    tree.outputs("ShaderNodeOutputMaterial", recipe(tree))
-    tree.arrange()
+    assert material.node_tree
+    fill(material.node_tree, as_nodes(flattened(outputs(), inline), has_switch=False))
     stamps.stamp(material)
     return material
 
 
-def _attribute(tree: Tree, name: str) -> list[Value]:
-    """Colour, vector, factor and alpha."""
-    return tree.outputs("ShaderNodeAttribute", attribute_name=PREFIX + name)
+def _output(shader: Socket, target: str = "ALL") -> Socket:
+    return node("ShaderNodeOutputMaterial", shader, target=target)
 
 
-def _mix(tree: Tree, share: Any, first: Value, second: Value) -> Value:
-    return tree.node("ShaderNodeMixShader", share, first, second)
+def _vector_attribute(name: str) -> Vector:
+    return node("ShaderNodeAttribute", attribute_name=name).vector(1)
 
 
-def _faded(tree: Tree, shader: Value, opacity: Value | float, shadow: float) -> Value:
+def _scalar_attribute(name: str) -> Scalar:
+    return node("ShaderNodeAttribute", attribute_name=name).scalar(2)
+
+
+def _mix(share: Number, first: Socket, second: Socket) -> Socket:
+    return node("ShaderNodeMixShader", share, first, second)
+
+
+def _faded(shader: Socket, opacity: Number, shadow: float) -> Socket:
     """Refraction casts a black shadow unless caustics converge, so let light through instead."""
-    is_shadow = tree.named_outputs("ShaderNodeLightPath")["Is Shadow Ray"]
-    opacity = opacity * is_shadow.times_plus(shadow - 1, 1)
-    return _mix(tree, opacity, tree.node("ShaderNodeBsdfTransparent"), shader)
+    is_shadow = node("ShaderNodeLightPath").condition("Is Shadow Ray")
+    return _mix(opacity * where(is_shadow, shadow, 1), node("ShaderNodeBsdfTransparent"), shader)
 
 
-def _scattering(tree: Tree, colour: Value, through: float) -> Value:
+def _scattering(colour: Vector, through: float) -> Socket:
     """White from the front, and nearly as bright when lit from behind, as spray and snow are."""
-    front = tree.node("ShaderNodeBsdfDiffuse", colour)
-    behind = tree.node("ShaderNodeBsdfTranslucent", tree.math("MULTIPLY", colour, through))
-    return tree.node("ShaderNodeAddShader", front, behind)
+    front = node("ShaderNodeBsdfDiffuse", colour)
+    return node("ShaderNodeAddShader", front, node("ShaderNodeBsdfTranslucent", colour * through))
 
 
-def _jet(tree: Tree) -> Value:
-    """Returns the shader for Cycles, and gives EEVEE an output of its own."""
-    opacity = _attribute(tree, "opacity")[2]
-    tree.outputs("ShaderNodeOutputMaterial", _jet_in_eevee(tree, opacity), target="EEVEE")
-    whiteness = _whiteness(tree, tree.named_outputs("ShaderNodePointInfo")["Radius"])
-    return _faded(tree, _clear_or_white(tree, whiteness, None), opacity, shadow=0.3)
+def _jet() -> list[Socket]:
+    opacity = _scalar_attribute(PREFIX + "opacity")
+    whiteness = _whiteness(node("ShaderNodePointInfo").scalar("Radius"))
+    in_cycles = _faded(_clear_or_white(whiteness, None), opacity, shadow=0.3)
+    return [_output(_jet_in_eevee(opacity), "EEVEE"), _output(in_cycles)]
 
 
-def _jet_in_eevee(tree: Tree, opacity: Value) -> Value:
-    def in_world(name: str, kind: str) -> Value:  # Point Info gives nothing in Blender 4.2
-        own = tree.outputs("ShaderNodeAttribute", attribute_name=name)[1]
+def _jet_in_eevee(opacity: Scalar) -> Socket:
+    def in_world(name: str, kind: str) -> Vector:  # Point Info gives nothing in Blender 4.2
         spaces = {"vector_type": kind, "convert_from": "OBJECT", "convert_to": "WORLD"}
-        return tree.node("ShaderNodeVectorTransform", own, **spaces)
+        return node("ShaderNodeVectorTransform", _vector_attribute(name), **spaces).vector()
 
-    centre, reach = in_world("position", "POINT"), in_world("radius", "VECTOR")
-    radius, surface = reach.apply("LENGTH") / 3**0.5, tree.named_outputs("ShaderNodeNewGeometry")
-    is_drop, eye, whiteness = radius > 0, surface["Incoming"], _whiteness(tree, radius)
+    centre, radius = in_world("position", "POINT"), length(in_world("radius", "VECTOR")) / 3**0.5
+    is_drop, eye, whiteness = radius > 0, _SURFACE.vector("Incoming"), _whiteness(radius)
 
     # It draws a point as a diamond. The circle within that is shaded as a ball.
-    aside = surface["Position"] - centre
-    aside = eye.times_plus(-aside.dot(eye), aside) * (1.35 / radius)
-    bulge = 1 - aside.dot(aside)
-    normal = tree.mix(surface["Normal"], eye.times_plus(bulge.apply("SQRT"), aside), is_drop)
-    shows = tree.mix(1 - surface["Backfacing"], bulge > 0, is_drop)
+    aside = across(_SURFACE.vector("Position") - centre, eye) * (1.35 / radius)
+    bulge = 1 - dot(aside, aside)
+    normal = where(is_drop, aside + eye * sqrt(bulge), _SURFACE.vector("Normal"))
+    shows = where(is_drop, bulge > 0, ~_SURFACE.condition("Backfacing"))
 
     # Without ray tracing it refracts only the sky. So the scene shows through where the surface
     # faces the eye, and would hardly bend the light.
-    rim = 1 - normal.dot(eye).apply("ABSOLUTE")
-    solid = (rim.times_plus(1.1, whiteness) + 0.12).saturated() * shows
-    return _faded(tree, _clear_or_white(tree, whiteness, normal), opacity * solid, shadow=0.5)
+    rim = 1 - abs(dot(normal, eye))
+    solid = where(shows, saturate(1.1 * rim + whiteness + 0.12), 0)
+    return _faded(_clear_or_white(whiteness, normal), opacity * solid, shadow=0.5)
 
 
-def _whiteness(tree: Tree, radius: Value) -> Value:
+def _whiteness(radius: Scalar) -> Scalar:
     """Water is clear up close. Too far off to show its glints, it reads as their sum: white."""
-    distance = tree.named_outputs("ShaderNodeCameraData")["View Distance"]
-    drop = (radius / distance).times_plus(-0.56 / _CLEAR_ANGLE, 0.7).max(0.14)
-    stream = _attribute(tree, "froth")[2].times_plus(0.2, distance.min(12).times_plus(0.015, 0.03))
-    return tree.mix(stream, drop, radius > 0)
+    distance = node("ShaderNodeCameraData").scalar("View Distance")
+    drop = maximum(0.7 - 0.56 * radius / distance / _CLEAR_ANGLE, 0.14)
+    stream = 0.03 + 0.015 * minimum(distance, 12) + 0.2 * _scalar_attribute(PREFIX + "froth")
+    return where(radius > 0, drop, stream)
 
 
-def _clear_or_white(tree: Tree, whiteness: Value, normal: Value | None) -> Value:
-    glass = tree.node(
-        "ShaderNodeBsdfPrincipled", Base_Color=(0.93, 0.97, 1, 1), Roughness=0.1, IOR=_WATER_IOR,
-        Transmission_Weight=1, Normal=normal,
-    )  # fmt: skip
-    return _mix(tree, whiteness, glass, _scattering(tree, tree.vector(0.9, 0.96, 1), 0.7))
+def _clear_or_white(whiteness: Scalar, normal: Vector | None) -> Socket:
+    clear = {"Base_Color": (0.93, 0.97, 1, 1), "Transmission_Weight": 1, "IOR": _WATER_IOR}
+    glass = node("ShaderNodeBsdfPrincipled", Roughness=0.1, Normal=normal, **clear)
+    return _mix(whiteness, glass, _scattering(vector(0.9, 0.96, 1), 0.7))
 
 
-def _water(tree: Tree) -> Value:
+def _water() -> list[Socket]:
     # Water that is a user's own mesh has no ripple coordinates, and takes its position.
-    ripples = _attribute(tree, "ripples")[1]
-    position = tree.named_outputs("ShaderNodeNewGeometry")["Position"]
-    place = tree.mix(position, ripples * (1, 1, 0.22), ripples.apply("LENGTH") > 0)
-    noise = tree.node("ShaderNodeTexNoise", place, Scale=2.6, Detail=2)
-    normal = tree.node("ShaderNodeBump", Strength=0.35, Distance=0.09, Height=noise)
-    clear = tree.node(
-        "ShaderNodeBsdfRefraction",
-        (0.5, 0.86, 0.9, 1),
-        Roughness=0.03,
-        IOR=_WATER_IOR,
-        Normal=normal,
-    )
+    ripples = _vector_attribute(PREFIX + "ripples")
+    place = where(length(ripples) > 0, ripples * vector(1, 1, 0.22), _SURFACE.vector("Position"))
+    noise = node("ShaderNodeTexNoise", place, Scale=2.6, Detail=2)
+    normal = node("ShaderNodeBump", Strength=0.35, Distance=0.09, Height=noise)
+    smooth = {"Roughness": 0.03, "Normal": normal}
+    clear = node("ShaderNodeBsdfRefraction", (0.5, 0.86, 0.9, 1), IOR=_WATER_IOR, **smooth)
     # The glow of light scattered in the depths, without the cost of a volume.
-    deep = tree.node("ShaderNodeBsdfDiffuse", (0.004, 0.085, 0.13, 1))
-    mirror = tree.node("ShaderNodeBsdfAnisotropic", _WHITE, Roughness=0.03, Normal=normal)
-    reflected = tree.node("ShaderNodeFresnel", _WATER_IOR, normal)
-    return _faded(
-        tree, _mix(tree, reflected, _mix(tree, 0.55, clear, deep), mirror), 1, shadow=0.35
-    )
+    deep = node("ShaderNodeBsdfDiffuse", (0.004, 0.085, 0.13, 1))
+    mirror = node("ShaderNodeBsdfAnisotropic", _WHITE, **smooth)
+    reflected = node("ShaderNodeFresnel", _WATER_IOR, normal).scalar()
+    return [_output(_faded(_mix(reflected, _mix(0.55, clear, deep), mirror), 1, shadow=0.35))]
 
 
-def _snow(tree: Tree) -> Value:
-    uv = _attribute(tree, "uv")[1]
-    colour, alpha = tree.outputs("ShaderNodeTexImage", uv, extension="CLIP")
-    is_quad, is_image = uv[2] > 0.5, uv[2] > 1.5
-    from_centre = tree.math("DISTANCE", uv, (0.5, 0.5, 1))
-    disc = tree.mix(1, from_centre.times_plus(-20, 10).saturated(), is_quad)
-    opacity = _attribute(tree, "opacity")[2] * tree.mix(disc, alpha, is_image)
-    colour = tree.mix((0.95, 0.97, 1), colour, is_image)
+def _snow() -> list[Socket]:
+    uv = _vector_attribute(PREFIX + "uv")
+    image = node("ShaderNodeTexImage", uv, extension="CLIP")
+    is_quad, is_image = uv.z > 0.5, uv.z > 1.5
+    disc = where(is_quad, saturate(20 * (0.5 - length(uv - vector(0.5, 0.5, 1)))), 1)
+    opacity = _scalar_attribute(PREFIX + "opacity") * where(is_image, image.scalar(1), disc)
+    colour = where(is_image, image.vector(), vector(0.95, 0.97, 1))
     # A little glow stands for light from the rest of the snow, and keeps flakes from going black.
-    lit = _scattering(tree, colour, 0.7)
-    flake = tree.node("ShaderNodeAddShader", lit, tree.node("ShaderNodeEmission", colour, 0.12))
-    return _faded(tree, flake, opacity, shadow=0)
+    glow = node("ShaderNodeEmission", colour, 0.12)
+    flake = node("ShaderNodeAddShader", _scattering(colour, 0.7), glow)
+    return [_output(_faded(flake, opacity, shadow=0))]
 
 
-def _cover(tree: Tree) -> Value:
-    position = tree.named_outputs("ShaderNodeNewGeometry")["Position"]
-    grain = tree.node("ShaderNodeTexNoise", position, Scale=14, Detail=4, Roughness=0.7)
-    normal = tree.node("ShaderNodeBump", Strength=0.35, Distance=0.03, Height=grain)
-    return tree.node(
-        "ShaderNodeBsdfPrincipled", Base_Color=(0.9, 0.93, 0.97, 1), Roughness=0.65, Normal=normal
-    )
+def _cover() -> list[Socket]:
+    position = _SURFACE.vector("Position")
+    grain = node("ShaderNodeTexNoise", position, Scale=14, Detail=4, Roughness=0.7)
+    normal = node("ShaderNodeBump", Strength=0.35, Distance=0.03, Height=grain)
+    matte = {"Base_Color": (0.9, 0.93, 0.97, 1), "Roughness": 0.65}
+    return [_output(node("ShaderNodeBsdfPrincipled", Normal=normal, **matte))]

@@ -4,15 +4,44 @@ Everything is chosen at the nearest whole frame, and flakes move straight on fro
 flake wraps, appears or vanishes while the shutter is open.
 """
 
-import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal, cast
+from typing import Literal, cast
 
-from ..physics.snow import flakes as model
+from bpy.types import NodeTree
+
+from ..formula.maths import ceil, largest, nearest, sqrt, where
+from ..formula.values import (
+    Condition,
+    Index,
+    Scalar,
+    Vector,
+    condition,
+    from_leaves,
+    scalar,
+    vector,
+)
+from ..physics.quads import facing, streaked, tumbled
+from ..physics.snow.flakes import Flake, Layer, flake_of, layer_seed
 from ..physics.snow.layers import SLOTS
-from .builder import Tree, Value
-from .groups import geometry_group
+from ..physics.snow.weather import skyward
+from .builder import (
+    FRAME,
+    IN_VIEWPORT,
+    INDEX,
+    POSITION,
+    TO_LOCAL,
+    Socket,
+    capture,
+    keep,
+    node,
+    placed,
+    placed_in_world,
+    point_count,
+    sample,
+    store,
+)
+from .groups import INPUTS, geometry_group
 from .timeline import Row
 
 Look = Literal["Round", "Discs", "Streaks", "Image", "Object"]
@@ -37,214 +66,124 @@ class Features:
         return cls(cast(Look, look), "Sheltered" in others, "Looped" in others)
 
 
-def snow_group(features: Features) -> Any:
-    return geometry_group(
-        "Waterworks Snow", partial(_snow, features), features.variant, Material="Material",
-        Flake="Object", Shelter="Collection",
-    )  # fmt: skip
+def snow_group(features: Features) -> NodeTree:
+    inputs = {"Material": "Material", "Flake": "Object", "Shelter": "Collection"}
+    return geometry_group("Waterworks Snow", partial(_snow, features), features.variant, **inputs)
 
 
-@dataclass(frozen=True)
-class _Flakes:
-    position: Value
-    velocity: Value
-    size: Value
-    opacity: Value
-    turn: Any = None  # radians of tumble; None for round flakes
+def _snow(features: Features) -> Socket:
+    table, whole = INPUTS.socket("Geometry"), nearest(FRAME)
+    view = Row(table, whole)  # the camera does not loop
+    start, period, _ = view.held("loop", Vector)
+    into_loop = node("ShaderNodeMath", whole - start, period, operation="FLOORED_MODULO").scalar()
+    looped = start + into_loop if features.loop else whole
+    row = Row(table, looped)
+    fps = row.held("fps", Scalar)
 
+    share = where(IN_VIEWPORT, row.held("viewport_share", Scalar), 1)
+    count, layers = ceil(row.held("count", Scalar) * share), view.held("slots", Scalar)
+    points = node("GeometryNodeDuplicateElements", node("GeometryNodePoints", layers), Amount=count)
+    index = points.output(1, Index)
+    slot = nearest((INDEX - index) / count)
+    box, look = (_by_slot(view, name, slot, layers > 1) for name in ("box", "look"))
+    eye, gaze = _camera(view)
+    special = {
+        "box": box,
+        "look": look,
+        "seed": layer_seed(row.held("seed", Scalar), look),
+        "eye": eye,
+        "gaze": gaze,
+        "time": looped / fps,
+        "drift": row.blended("drift", Vector),
+        "fallen": row.blended("fallen", Vector),
+        "loop_time": period / fps,
+        "loop_share": into_loop / period,
+    }
+    layer = from_leaves(Layer, lambda name, kind: special.get(name, row.held(name, kind)))
 
-def _snow(features: Features, tree: Tree, inputs: dict[str, Value]) -> Value:
-    table, frame = inputs["Geometry"], tree.frame()
-    looped = whole = (frame + 0.5).apply("FLOOR")
-    row = view = Row(tree, table, whole)
-    if features.loop:
-        loop = view.held("loop", True)
-        looped = loop[0] + tree.math("FLOORED_MODULO", whole - loop[0], loop[1])
-        row = Row(tree, table, looped)
-    eye, gaze = _camera(tree, view)
-
-    share = tree.switch(tree.node("GeometryNodeIsViewport"), row.held("viewport_share"), 1)
-    count, layers = (row.held("count") * share).apply("CEIL"), view.held("slots")
-    seeds = tree.node("GeometryNodePoints", layers)
-    points, index = tree.outputs("GeometryNodeDuplicateElements", seeds, Amount=count)
-    slot = ((tree.source("GeometryNodeInputIndex") - index) / count).apply("ROUND")
-    has_several = layers > 1
-    box, look = (_by_slot(tree, view, name, slot, has_several) for name in ("box", "look"))
-
-    flakes = _flakes(tree, row, looped, features, index, box, look, eye, gaze)
-    points, captured = tree.capture(points, list(filter(None, vars(flakes).values())))
-    flakes = _Flakes(*captured)
+    flake = flake_of(layer, index, condition(features.loop))
+    fields = flake.position, flake.velocity, flake.size, flake.opacity, flake.turn
+    tumbles = features.look in ("Image", "Object")
+    points, captured = capture(points, *fields[: None if tumbles else -1])
+    position, velocity = captured[flake.position], captured[flake.velocity]
+    size, opacity = captured[flake.size], captured[flake.opacity]
     if features.look == "Object":  # renderers match instances by it, to blur them
-        points = tree.node("GeometryNodeSetID", points, ID=tree.source("GeometryNodeInputIndex"))
-    points = tree.keep(points, flakes.opacity > _FAINTEST)
+        points = node("GeometryNodeSetID", points, ID=INDEX)
+    points = keep(points, opacity > _FAINTEST)
     if features.shelter:
-        points = tree.keep(points, 1 - _is_sheltered(tree, row, inputs["Shelter"], flakes.position))
-    moved = flakes.velocity.times_plus((frame - whole) / row.held("fps"), flakes.position)
+        points = keep(points, ~_is_sheltered(row, position))
+    position += velocity * ((FRAME - whole) / fps)
+    flake = Flake(position, velocity, size, opacity, captured[flake.turn] if tumbles else scalar(0))
 
+    if features.look == "Object":
+        return _instances(points, flake)
     if features.look == "Round":
-        dots = tree.node("GeometryNodeSetPointRadius", points, Radius=flakes.size / 2)
-        result = _shaded(tree, dots, moved, flakes.velocity, flakes.opacity)
-    elif features.look == "Object":
-        return _instances(tree, tree.to_local(points, moved), flakes, inputs["Flake"])
+        dots = node("GeometryNodeSetPointRadius", points, Radius=size / 2)
+        result = _shaded(dots, position, velocity, opacity)
     else:
-        result = _quads(tree, points, replace(flakes, position=moved), gaze, row, features.look)
-    return tree.node("GeometryNodeSetMaterial", result, Material=inputs["Material"])
+        result = _quads(points, flake, gaze, row.held("streak", Scalar), features.look)
+    return node("GeometryNodeSetMaterial", result, Material=INPUTS.socket("Material"))
 
 
-def _camera(tree: Tree, view: Row) -> tuple[Value, Value]:
+def _camera(view: Row) -> tuple[Vector, Vector]:
     """A baked pose is that of the whole frame. The live camera moves within the shutter."""
-    camera = tree.named_outputs(
-        "GeometryNodeObjectInfo", tree.node("GeometryNodeInputActiveCamera")
-    )
-    gaze = tree.node("FunctionNodeRotateVector", (0, 0, -1), camera["Rotation"])
-    is_baked = view.held("has_camera")
+    camera = node("GeometryNodeObjectInfo", node("GeometryNodeInputActiveCamera"))
+    gaze = node("FunctionNodeRotateVector", (0, 0, -1), camera.socket("Rotation")).vector()
+    is_baked = view.held("has_camera", Scalar) > 0
     return (
-        tree.switch(is_baked, view.held("eye", True), camera["Location"]),
-        tree.switch(is_baked, view.held("gaze", True), gaze),
+        where(is_baked, view.held("eye", Vector), camera.vector("Location")),
+        where(is_baked, view.held("gaze", Vector), gaze),
     )
 
 
-def _by_slot(tree: Tree, view: Row, name: str, slot: Value, has_several: Value) -> Value:
-    values = [view.held(f"{name}{index}", True) for index in range(SLOTS)]
-    chosen = tree.node("GeometryNodeIndexSwitch", slot, data_type="VECTOR")
-    node = chosen.socket.node
-    while len(node.index_switch_items) < SLOTS:
-        node.index_switch_items.new()
-    for value, socket in zip(values, node.inputs[1:], strict=False):
-        tree.connect(value, socket)
-    return tree.switch(has_several, chosen, values[0])
+def _by_slot(view: Row, name: str, slot: Scalar, has_several: Condition) -> Vector:
+    """With one layer it is no field, and nor is what is computed from it."""
+    values = [view.held(f"{name}{index}", Vector) for index in range(SLOTS)]
+    chosen = node("GeometryNodeIndexSwitch", slot, *values, data_type="VECTOR").vector()
+    return where(has_several, chosen, values[0])
 
 
-def _flakes(
-    tree: Tree,
-    row: Row,
-    frame: Value,
-    features: Features,
-    index: Value,
-    box: Value,
-    look: Value,
-    eye: Value,
-    gaze: Value,
-) -> _Flakes:
-    half, scale, opacity = box[0], look[0], look[1]
-    seed = look[2].times_plus(model.SEEDS_A_LAYER, row.held("seed") * model.SEEDS)
-    home, traits, phases = (tree.random(index, seed + offset) for offset in range(3))
-    chance, rank = traits[0], traits[1]
-
-    time, drift, fallen = (
-        frame / row.held("fps"),
-        row.blended("drift", True),
-        row.blended("fallen", True),
-    )
-    if features.loop:
-        loop = row.held("loop", True)
-        loop_time, loop_share = loop[1] / row.held("fps"), (frame - loop[0]) / loop[1]
-        back = loop_share > traits[2]
-        time = time - back * loop_time
-        drift = drift - row.held("loop_drift", True) * back
-        fallen = fallen - row.held("loop_fallen", True) * back
-        apart = ((loop_share + 0.5 - traits[2]).apply("FRACTION") - 0.5).apply("ABSOLUTE")
-        opacity = opacity * (apart * (loop_time / model.RENEWAL)).saturated()
-
-    gusts, squared = row.held("gusts"), chance * chance
-    powers = tree.vector(1, chance, squared)
-    gust, gust_reach = time * model.GUST_RATES, gusts * model.GUST_REACH
-    carried = gust.apply("SINE").times_plus(gust_reach, drift)
-    wind = gust.apply("COSINE").times_plus(gust_reach * model.GUST_RATES, row.held("wind", True))
-    velocity = powers.dot(row.held("fall", True)).times_plus((0, 0, -1), wind)
-
-    centre = gaze.times_plus(box[1], eye)
-    moved = powers.dot(fallen).times_plus((0, 0, -1), carried - centre)
-    offset = moved.times_plus(0.5 / half, home).apply("FRACTION").times_plus(2, -1)
-    position = offset.times_plus(half, centre)
-    edge = offset.apply("ABSOLUTE")
-    edge = edge[0].max(edge[1]).max(edge[2])
-    opacity = opacity * edge.times_plus(-1 / model.EDGE_FADE, 1 / model.EDGE_FADE).saturated()
-
-    swirl = _rolled(tree, position).times_plus(model.SWIRL_WAVES, time * model.SWIRL_RATES)
-    swirl_rate = _rolled(tree, velocity).times_plus(model.SWIRL_WAVES, model.SWIRL_RATES)
-    swirl_reach = (gusts * model.SWIRL_REACH).min(model.MAX_SWIRL)
-    sway_rate = phases[2].times_plus(0.8, 0.6) * model.FLUTTER_RATES
-    sway = phases.times_plus(math.tau, sway_rate * time)
-    sway_reach = row.held("flutter") * model.FLUTTER_REACH
-    position = swirl.apply("SINE").times_plus(swirl_reach, position)
-    position = sway.apply("SINE").times_plus(sway_reach, position)
-    velocity = swirl.apply("COSINE").times_plus(swirl_rate * swirl_reach, velocity)
-    velocity = sway.apply("COSINE").times_plus(sway_rate * sway_reach, velocity)
-
-    near = 1 / (box[2] * 0.7).max(model.LENS_FADE)
-    opacity = opacity * tree.math("DISTANCE", position, eye).times_plus(near, -1).saturated()
-    opacity = opacity * rank.times_plus(-20, row.held("intensity") * 21).saturated()
-    variation, size = row.held("size_variation"), row.held("size") * scale
-    size = squared.times_plus(size * variation * 2.4, size * (1 - variation * 0.8))
-    if features.look not in ("Image", "Object"):
-        return _Flakes(position, velocity, size, opacity)
-    tumble = row.held("tumble")
-    turn = (phases[0] * (tumble > 0) + (phases[1] * 2 - 1) * (tumble * time)) * math.tau
-    return _Flakes(position, velocity, size, opacity, turn)
+def _is_sheltered(row: Row, position: Vector) -> Condition:
+    roofs = node("GeometryNodeCollectionInfo", INPUTS.socket("Shelter"))
+    roofs = node("GeometryNodeRealizeInstances", roofs)
+    sky = skyward(row.held("wind", Vector), row.held("fall_speed", Scalar))
+    ray = {"Source_Position": position, "Ray_Direction": sky, "Ray_Length": 1e5}
+    return node("GeometryNodeRaycast", roofs, **ray).condition()
 
 
-def _rolled(tree: Tree, vector: Value) -> Value:
-    return tree.vector(vector[1], vector[2], vector[0])
+def _shaded(geometry: Socket, position: Vector, velocity: Vector, opacity: Scalar) -> Socket:
+    velocity = node("FunctionNodeTransformDirection", velocity, TO_LOCAL).vector()
+    return store(placed_in_world(geometry, position), velocity=velocity, ww_opacity=opacity)
 
 
-def _is_sheltered(tree: Tree, row: Row, colliders: Value, position: Value) -> Value:
-    roofs = tree.node("GeometryNodeCollectionInfo", colliders)
-    roofs = tree.node("GeometryNodeRealizeInstances", roofs)
-    wind = row.held("wind", True)
-    sky = tree.vector(-wind[0], -wind[1], (row.held("fall_speed") - wind[2]).max(0.01))
-    return tree.node(
-        "GeometryNodeRaycast", roofs, Source_Position=position, Ray_Direction=sky, Ray_Length=1e5
-    )
-
-
-def _shaded(tree: Tree, geometry: Value, position: Value, velocity: Value, opacity: Value) -> Value:
-    inverse = tree.source("FunctionNodeInvertMatrix", tree.object_transform())
-    velocity = tree.node("FunctionNodeTransformDirection", velocity, inverse)
-    return tree.store(tree.to_local(geometry, position), velocity=velocity, ww_opacity=opacity)
-
-
-def _quads(tree: Tree, points: Value, flakes: _Flakes, gaze: Value, row: Row, look: str) -> Value:
-    position = tree.source("GeometryNodeInputPosition")
-    right = gaze.cross((0, 1e-4, 1)).apply("NORMALIZE")
-    up = right.cross(gaze)
+def _quads(points: Socket, flake: Flake, gaze: Vector, exposure: Scalar, look: Look) -> Socket:
     # The third number tells the material to draw a disc (1) or the image (2).
-    uv = position.times_plus(0.5, (0.5, 0.5, 2 if look == "Image" else 1))
-    quad = tree.store(tree.node("GeometryNodeMeshGrid", 2, 2, 2, 2), ww_uv=uv)
-    x, y, corner = position[0], position[1], position
+    uv = POSITION / 2 + vector(0.5, 0.5, 2 if look == "Image" else 1)
+    quad = store(node("GeometryNodeMeshGrid", 2, 2, 2, 2), ww_uv=uv)
     if look != "Image":  # all face the same way, so one is turned and then copied
-        quad = tree.node("GeometryNodeSetPosition", quad, Position=right.times_plus(x, up * y))
+        quad = placed(quad, facing(POSITION.x, POSITION.y, gaze))
 
-    count = tree.node("GeometryNodeAttributeDomainSize", points, component="POINTCLOUD")
-    quads, face = tree.outputs("GeometryNodeDuplicateElements", quad, Amount=count, domain="FACE")
+    quads = node("GeometryNodeDuplicateElements", quad, Amount=point_count(points), domain="FACE")
     # Each vertex has one corner, of the same number. This is quicker than `face` on vertices.
-    index = tree.node("GeometryNodeFaceOfCorner", tree.source("GeometryNodeInputIndex"))
-    centre, size = (tree.sample(points, field, index) for field in (flakes.position, flakes.size))
+    face, index = quads.scalar(1), node("GeometryNodeFaceOfCorner", INDEX).scalar()
+    centre, size = sample(points, flake.position, index), sample(points, flake.size, index)
     if look == "Discs":  # for EEVEE, which has no use for a velocity
-        quads = tree.store(quads, "FACE", ww_opacity=tree.sample(points, flakes.opacity, face))
-        return tree.to_local(quads, corner.times_plus(size / 2, centre))
+        quads = store(quads, "FACE", ww_opacity=sample(points, flake.opacity, face))
+        return placed_in_world(quads, centre + POSITION * size / 2)
 
-    velocity, opacity = (tree.sample(points, f, index) for f in (flakes.velocity, flakes.opacity))
+    corner, velocity = POSITION, sample(points, flake.velocity, index)
     if look == "Image":
-        turn = tree.sample(points, flakes.turn, index)
-        cosine, sine = turn.apply("COSINE"), turn.apply("SINE")
-        x = x * (turn * 0.7).apply("COSINE").apply("ABSOLUTE").times_plus(0.6, 0.4)
-        corner = right.times_plus(x * cosine - y * sine, up * x.times_plus(sine, y * cosine))
-    across_view = velocity - gaze * velocity.dot(gaze)
-    heading = across_view.apply("NORMALIZE")
-    stretch = (across_view.apply("LENGTH") * row.held("streak") / size).max(1)
-    corner = heading.times_plus(corner.dot(heading) * (stretch - 1), corner)
-    opacity = opacity / stretch.apply("SQRT")
-    return _shaded(tree, quads, corner.times_plus(size / 2, centre), velocity, opacity)
+        corner = tumbled(POSITION.x, POSITION.y, sample(points, flake.turn, index), gaze)
+    streak = streaked(corner, velocity, size, exposure, gaze)
+    opacity = sample(points, flake.opacity, index) / sqrt(streak.stretch)
+    return _shaded(quads, centre + streak.corner * size / 2, velocity, opacity)
 
 
-def _instances(tree: Tree, points: Value, flakes: _Flakes, flake: Value) -> Value:
+def _instances(points: Socket, flake: Flake) -> Socket:
     """An instance cannot fade, so it shrinks."""
-    shape = tree.named_outputs("GeometryNodeObjectInfo", flake)["Geometry"]
-    box = tree.named_outputs("GeometryNodeBoundBox", shape)
-    extent = box["Max"] - box["Min"]
-    scale = flakes.size * flakes.opacity / extent[0].max(extent[1]).max(extent[2])
-    return tree.node(
-        "GeometryNodeInstanceOnPoints", points, Instance=shape,
-        Rotation=flakes.turn * (0.7, 1.3, 1.0), Scale=scale,
-    )  # fmt: skip
+    shape = node("GeometryNodeObjectInfo", INPUTS.socket("Flake")).socket("Geometry")
+    box = node("GeometryNodeBoundBox", shape)
+    scale = flake.size * flake.opacity / largest(box.vector("Max") - box.vector("Min"))
+    pose = {"Rotation": flake.turn * vector(0.7, 1.3, 1), "Scale": scale}
+    points = placed_in_world(points, flake.position)
+    return node("GeometryNodeInstanceOnPoints", points, Instance=shape, **pose)

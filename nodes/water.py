@@ -1,60 +1,62 @@
 """The surface of physics/water/waves.py, as a mesh."""
 
-from typing import Any
+from bpy.types import NodeTree
 
-from ..physics.water.waves import COMPONENTS
-from .builder import Tree, Value
-from .groups import geometry_group
+from ..formula.maths import minimum, where
+from ..formula.values import Scalar, Vector, vector
+from ..physics.water.waves import COMPONENTS, gerstner
+from .builder import (
+    FRAME,
+    IN_VIEWPORT,
+    ON_BORDER,
+    POSITION,
+    TO_WORLD,
+    Socket,
+    capture,
+    join,
+    keep,
+    node,
+    placed,
+    placed_in_world,
+    store,
+)
+from .groups import INPUTS, geometry_group
 from .timeline import Row
 
+_LEVEL = vector(1, 1, 0)
 
-def water_group() -> Any:
+
+def water_group() -> NodeTree:
     return geometry_group("Waterworks Water", _water, Material="Material")
 
 
-def _water(tree: Tree, inputs: dict[str, Value]) -> Value:
-    row = Row(tree, inputs["Geometry"], tree.frame())
-    in_viewport = tree.node("GeometryNodeIsViewport")
-    detail = row.held("detail")
-    across = tree.switch(in_viewport, row.held("viewport_detail").min(detail), detail) + 1
-    size = row.blended("size")
-    grid = tree.node("GeometryNodeMeshGrid", size, size, across, across)
+def _water() -> Socket:
+    row = Row(INPUTS.socket("Geometry"), FRAME)
+    detail, size = row.held("detail", Scalar), row.blended("size", Scalar)
+    across = where(IN_VIEWPORT, minimum(row.held("viewport_detail", Scalar), detail), detail) + 1
+    grid = node("GeometryNodeMeshGrid", size, size, across, across)
 
     # The object's transform places and shapes the sheet, which stays level at its origin.
-    matrix = tree.object_transform()
-    level = tree.node("FunctionNodeTransformPoint", 0, matrix)[2]
-    world = tree.node(
-        "FunctionNodeTransformPoint", tree.source("GeometryNodeInputPosition"), matrix
-    )
-    plan = world.times_plus((1, 1, 0), (0, 0, 1))  # x, y, 1
-    rest = world.times_plus((1, 1, 0), tree.vector(0, 0, level))
-    surface = rest
+    level = node("FunctionNodeTransformPoint", 0, TO_WORLD).vector().z
+    world = node("FunctionNodeTransformPoint", POSITION, TO_WORLD).vector()
+    surface = rest = world * _LEVEL + vector(0, 0, level)
     for index in range(COMPONENTS):
-        angle = plan.dot(row.blended(f"wave{index}", True))
-        sine = angle.apply("SINE")
-        turn = tree.vector(sine, sine, angle.apply("COSINE"))
-        surface = turn.times_plus(row.blended(f"orbit{index}", True), surface)
+        wave, orbit = (row.blended(f"{name}{index}", Vector) for name in ("wave", "orbit"))
+        surface += gerstner(rest, wave, orbit)
 
-    grid, (surface, rest) = tree.capture(grid, [surface, rest])
-    sheet = tree.node("GeometryNodeSetPosition", grid, Position=surface)
-    sheet = tree.node("GeometryNodeSetShadeSmooth", sheet)
-    depth = row.blended("depth")
-    with_sides = tree.join(sheet, _sides(tree, sheet, rest - tree.vector(0, 0, depth)))
-    mesh = tree.switch(depth > 0, with_sides, sheet, "GEOMETRY")
+    grid, captured = capture(grid, surface, rest)
+    sheet = node("GeometryNodeSetShadeSmooth", placed(grid, captured[surface]))
+    rest, depth = captured[rest], row.blended("depth", Scalar)
+    mesh = where(depth > 0, join(sheet, _sides(sheet, rest - vector(0, 0, depth))), sheet)
 
     # The material's ripples ride on the current and the waves.
-    ripples = (rest - row.blended("drift", True)).times_plus(
-        (1, 1, 0), tree.vector(0, 0, tree.node("GeometryNodeInputSceneTime"))
-    )
-    mesh = tree.store(
-        tree.to_local(mesh, tree.source("GeometryNodeInputPosition")), ww_ripples=ripples
-    )
-    return tree.node("GeometryNodeSetMaterial", mesh, Material=inputs["Material"])
+    seconds = node("GeometryNodeInputSceneTime").scalar()
+    ripples = (rest - row.blended("drift", Vector)) * _LEVEL + vector(0, 0, seconds)
+    mesh = store(placed_in_world(mesh, POSITION), ww_ripples=ripples)
+    return node("GeometryNodeSetMaterial", mesh, Material=INPUTS.socket("Material"))
 
 
-def _sides(tree: Tree, sheet: Value, bottom: Value) -> Value:
-    is_border = tree.node("GeometryNodeInputMeshEdgeNeighbors") < 2
-    rim = tree.node("GeometryNodeSeparateGeometry", sheet, is_border, domain="EDGE")
-    offset = bottom - tree.source("GeometryNodeInputPosition")
-    walls = tree.node("GeometryNodeExtrudeMesh", rim, Offset=offset, mode="EDGES")
-    return tree.node("GeometryNodeSetShadeSmooth", walls, Shade_Smooth=False)
+def _sides(sheet: Socket, bottom: Vector) -> Socket:
+    rim = keep(sheet, ON_BORDER, "EDGE")
+    walls = node("GeometryNodeExtrudeMesh", rim, Offset=bottom - POSITION, mode="EDGES")
+    return node("GeometryNodeSetShadeSmooth", walls, Shade_Smooth=False)

@@ -1,11 +1,10 @@
 """Row-wise vector arithmetic. The last axis holds x, y and z."""
 
-from typing import Any
+from typing import TypeAlias, overload
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+Array: TypeAlias = np.ndarray
 
 
 def dot(a: Array, b: Array) -> Array:
@@ -31,12 +30,16 @@ def beside(*blocks: Array) -> Array:
     return np.concatenate(blocks, axis=1)
 
 
-def clamp(values: Array, low: Any, high: Any) -> Array:
+def clamp(values: Array, low: Array | float, high: Array | float) -> Array:
     """As np.clip, for the same reason."""
     return np.minimum(np.maximum(values, low), high)
 
 
-def mix(a: Any, b: Any, share: Any) -> Any:
+@overload
+def mix(a: float, b: float, share: float) -> float: ...
+@overload
+def mix(a: Array | float, b: Array | float, share: Array | float) -> Array: ...
+def mix(a: Array | float, b: Array | float, share: Array | float) -> Array | float:
     return a + (b - a) * share
 
 

@@ -73,7 +73,9 @@ def test_the_stream_is_the_same_in_numpy_the_shader_and_the_nodes():
     expected = shape.stream_points(packets(jet), 36 / 24, curve_table(jet))
     data = jet_drawing.upload(s.scene(), jet)
     packet, along = "packet_at(index / 9)", "float(index % 9) / 8.0"
-    water = f"stream_at({packet}, stream_share({packet}, {along}))"
+    water = (
+        f"stream_ring({packet}, stream_share({packet}, {along}, u_now), u_now, curve_table).water"
+    )
     inputs = 9 * data.values["pieces"], data.values, (data.stream, data.curves)
     drawn, motion = (
         offscreen.evaluate(programs.STREAM, f"vec4({water}.{name}, {water}.radius)", *inputs)

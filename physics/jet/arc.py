@@ -8,46 +8,85 @@ so that no drag is exactly the parabola. Each has its own rate, fitted to quadra
 
 import numpy as np
 
-from ..arrays import Array, dot, length, mix
+from ...formula.functions import formula
+from ...formula.maths import minimum, mix, where
+from ...formula.numeric import run
+from ...formula.values import Record, Scalar, Vector
+from ..arrays import Array, dot, length
+from .packets import Packet
 
 _FIT_STEPS = 8
 _SHORTEST_FIT = 0.7  # s
 
 
-def coast(rate: Array | float, time: Array) -> tuple[Array, Array]:
-    """A(t) and its derivative."""
-    z = rate * time
-    q = 1 + z + z * z / 2
-    return time * (1 + z / 2) / q, (1 + z) / (q * q)
+class Motion(Record):
+    position: Vector
+    velocity: Vector
 
 
-def fall(rate: Array | float, time: Array) -> tuple[Array, Array]:
-    """B(t) and its derivative."""
+class Launch(Record):
+    """What sets some water apart from the rest of its packet."""
+
+    origin: Vector
+    velocity: Vector
+    stray: Vector  # velocity gained at the breakup
+
+
+class Response(Record):
+    """A or B, and its derivative."""
+
+    distance: Scalar
+    speed: Scalar
+
+
+@formula
+def coast(rate: Scalar, time: Scalar) -> Response:
+    """A(t)"""
     z = rate * time
-    q = 1 + z + z * z / 2
-    return time * time * (1 + z) / (2 * q), time * (1 + z * (2 + z * (1 + z / 4))) / (q * q)
+    rise = 1 + z / 2
+    q = 1 + z * rise
+    return Response(time * rise / q, (1 + z) / q**2)
+
+
+@formula
+def fall(rate: Scalar, time: Scalar) -> Response:
+    """B(t)"""
+    z = rate * time
+    q = 1 + z * (1 + z / 2)
+    slowed = time / q
+    return Response(time * slowed * (1 + z) / 2, slowed * (1 + z * (2 + z * (1 + z / 4))) / q)
+
+
+@formula
+def launch_of(packet: Packet, share: Scalar, stray: Vector) -> Launch:
+    """`share` picks the water within the packet."""
+    origin = mix(packet.origin, packet.origin_end, share)
+    return Launch(origin, mix(packet.velocity, packet.velocity_end, share), stray)
+
+
+@formula
+def arc(packet: Packet, launch: Launch, age: Scalar) -> Motion:
+    gravity, wind = packet.gravity, packet.wind
+    whole = minimum(age, packet.breakup)
+    broken = age - whole
+    a, b = coast(packet.drag_launch, broken), fall(packet.drag_fall, broken)
+    through_air = launch.velocity + gravity * whole + where(broken > 0, launch.stray, 0) - wind
+    start = launch.origin + (launch.velocity + gravity * (whole / 2)) * whole
+    position = start + wind * broken + through_air * a.distance + gravity * b.distance
+    return Motion(position, wind + through_air * a.speed + gravity * b.speed)
+
+
+@formula
+def _arc_of_share(packet: Packet, age: Scalar, share: Scalar, stray: Vector) -> Motion:
+    return arc(packet, launch_of(packet, share, stray), age)
 
 
 def along_arc(
     packets: Array, age: Array, share: Array | float = 0.5, stray: Array | float = 0
 ) -> tuple[Array, Array]:
-    """Position and velocity, for ages (n,) or (k, n).
-
-    `share` picks the water within each packet, and `stray` is velocity gained at the breakup.
-    """
-    share = np.asarray(share)[..., None]
-    launch = mix(packets["velocity"], packets["velocity_end"], share)
-    gravity, wind = packets["gravity"], packets["wind"]
-    whole = np.minimum(age, packets["breakup"])
-    broken = age - whole
-    a, da = (value[..., None] for value in coast(packets["drag_launch"], broken))
-    b, db = (value[..., None] for value in fall(packets["drag_fall"], broken))
-    whole, broken = whole[..., None], broken[..., None]
-    through_air = launch + gravity * whole + stray * (broken > 0) - wind
-    start = mix(packets["origin"], packets["origin_end"], share)
-    start = start + (launch + gravity * whole / 2) * whole
-    position = start + wind * broken + through_air * a + gravity * b
-    return position, wind + through_air * da + gravity * db
+    """Position and velocity in float64, for ages (n,) or (k, n)."""
+    motion = run(_arc_of_share, packets, age, np.asarray(share), stray)
+    return motion["position"], motion["velocity"]
 
 
 def fit_drag(velocity: Array, gravity: Array, drag: Array) -> tuple[Array, Array]:

@@ -1,48 +1,51 @@
 """A packet is the water that leaves a nozzle in a few milliseconds, and where it ends up."""
 
-from typing import Any
-
 import numpy as np
 
+from ...formula.values import Record, Scalar, Vector
 from ..arrays import Array
 
 # Kinds of hit
 MISS, SOLID, WATER = 0, 1, 2
 NEVER = -1e9  # the end time of an empty slot, and the floor where there is none
 
-VECTORS = (
-    "origin",  # the launch point and velocity at the start of the packet...
-    "velocity",
-    "origin_end",  # ...and at its end, which is the start of the next one
-    "velocity_end",
-    "gravity",
-    "wind",
-    "hit_point",
-    "hit_normal",  # faces the water
-    "hit_velocity",  # of the surface
-)
-SCALARS = (
-    "order",  # 64 × frame + rank within the frame
-    "seed",
-    "birth",  # seconds since frame 0
-    "span",  # seconds that it takes to leave the nozzle
-    "breakup",  # age at which it turns to drops, and starts to feel the air
-    "drag_launch",  # 1/s; see arc.py
-    "drag_fall",
-    "lifetime",  # age by which it has faded out if it hits nothing
-    "life",  # flight time as foreseen at launch, which paces the over-life curves
-    "flight",  # age of the packet's middle at the hit
-    "end",  # seconds since frame 0, after which nothing of it shows
-    "kind",
-    "diameter",  # of its piece of stream; 0 for spray
-    "drops",  # how many it has in a render
-    "main_drops",  # how many of those are of full size
-    "drop_size",
-    "scatter",  # m/s that drops stray by
-    "splash",
-    "splash_time",
-    "floor_height",  # at which falling splash stops
-)
+
+class Packet(Record):
+    """What is stored of a packet, as formulas read it."""
+
+    origin: Vector  # the launch point and velocity at the start of the packet...
+    velocity: Vector
+    origin_end: Vector  # ...and at its end, which is the start of the next one
+    velocity_end: Vector
+    gravity: Vector
+    wind: Vector
+    hit_point: Vector
+    hit_normal: Vector  # faces the water
+    hit_velocity: Vector  # of the surface
+    order: Scalar  # 64 × frame + rank within the frame
+    seed: Scalar
+    birth: Scalar  # seconds since frame 0
+    span: Scalar  # seconds that it takes to leave the nozzle
+    breakup: Scalar  # age at which it turns to drops, and starts to feel the air
+    drag_launch: Scalar  # 1/s; see arc.py
+    drag_fall: Scalar
+    lifetime: Scalar  # age by which it has faded out if it hits nothing
+    life: Scalar  # flight time as foreseen at launch, which paces the over-life curves
+    flight: Scalar  # age of the packet's middle at the hit
+    end: Scalar  # seconds since frame 0, after which nothing of it shows
+    kind: Scalar
+    diameter: Scalar  # of its piece of stream; 0 for spray
+    drops: Scalar  # how many it has in a render
+    main_drops: Scalar  # how many of those are of full size
+    drop_size: Scalar
+    scatter: Scalar  # m/s that drops stray by
+    splash: Scalar
+    splash_time: Scalar
+    floor_height: Scalar  # at which falling splash stops
+
+
+VECTORS = tuple(name for name, kind in Packet.members.items() if kind is Vector)
+SCALARS = tuple(name for name, kind in Packet.members.items() if kind is Scalar)
 STORED = VECTORS + SCALARS
 # Kilograms and the collider hit, for pushing; padding to whole RGBA texels; and for drawing,
 # how many drops the packets before this one have.
@@ -59,8 +62,8 @@ MAX_A_FRAME = 64
 
 def column_of(name: str) -> int:
     """Where a field starts in `as_floats`."""
-    fields: Any = PACKET.fields
-    return int(fields[name][1]) // 4
+    assert PACKET.fields
+    return PACKET.fields[name][1] // 4
 
 
 def empty_packets(count: int) -> Array:

@@ -1,17 +1,42 @@
-"""The stream and the drops that packets stand for, at any time.
+"""The stream and the drops that packets stand for, at any time."""
 
-This is the reference. gpu_shaders/jet_shape.glsl and nodes/jet.py compute the same, and the tests
-hold them to it. The constants here reach both by name.
-"""
-
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, fields
 
 import numpy as np
 
-from ..arrays import Array, dot, expand, length, mix, saturate, unit
-from ..hashing import random_vector
-from .arc import along_arc, coast, fall
-from .packets import MISS, WATER, launch_time
+from ...formula.functions import Uniform, formula
+from ...formula.maths import (
+    across,
+    clamp,
+    dot,
+    fract,
+    length,
+    maximum,
+    minimum,
+    mix,
+    random,
+    saturate,
+    sin,
+    sqrt,
+    unit,
+    where,
+)
+from ...formula.numeric import run
+from ...formula.values import (
+    Condition,
+    Index,
+    Record,
+    Scalar,
+    Table,
+    Vector,
+    condition,
+    scalar,
+    vector,
+)
+from ..arrays import Array, expand
+from .arc import Launch, Motion, arc, coast, fall, launch_of
+from .packets import MISS, SOLID, Packet
 from .tracing import MAX_LATENESS
 
 CURVE_SAMPLES = 64  # of each over-life curve
@@ -19,12 +44,226 @@ RINGS = 8  # segments of stream in a packet
 FADE_SHARE = 0.25  # of the lifetime, over which a miss fades out
 STREAM_END = 1.3  # times the breakup age, where the last of the stream has pinched off
 DROPS_START = 0.6  # times the breakup age, where drops begin to show
-BULGE_RATES = (53.0, 97.0, 151.0)  # Hz at the nozzle
-WOBBLE_RATES = (31.0, 43.0, 71.0)
+BULGE_RATES = vector(53, 97, 151)  # Hz at the nozzle
+WOBBLE_RATES = vector(31, 43, 71)
 SIZE_FALLOFF = -0.8  # the exponent of a small drop's size, by its rank over the main drops
 SPLASH_DRAG = 2.5  # 1/s
 SPLASH_FINE_SPEED = 1.6  # how much faster than the main drops the finest leave a splash
 SKIMMING = 0.3  # share of the splash that runs along the surface
+SLOWEST_CLOSING = 0.1  # m/s; a drop that nears its plane more slowly is taken to be this fast
+
+
+class Curves(Table):
+    """Size and opacity as x and y, in the rows of `flat_curves`."""
+
+    attribute = "curves"
+
+
+class Piece(Record):
+    """The shares of a packet between which it is stream."""
+
+    head: Scalar
+    tail: Scalar
+
+
+class Water(Record):
+    """A drop, or the centre of a ring of the stream."""
+
+    position: Vector
+    velocity: Vector
+    radius: Scalar  # 0 if it does not show
+    opacity: Scalar
+    leeway: Scalar  # s of straight motion, either way, that keep clear of the nozzle and the hit
+    is_splash: Condition
+
+
+class Ring(Record):
+    water: Water
+    age: Scalar
+    width: Scalar  # the radius without bulges, pinching or fading
+    froth: Scalar  # from 0 at the nozzle to 1 at the breakup
+
+
+class Drop(Record):
+    """What chance gave one drop."""
+
+    launch: Launch
+    direction: Vector  # in a cube from −1 to 1
+    reach: Scalar  # from 0 to 1: how far it strays, and how far it splashes
+    radius: Scalar
+    lag: Scalar  # s after the packet's middle that it left the nozzle
+    age: Scalar
+
+
+@formula
+def height_over_hit(packet: Packet, position: Vector, since_hit: Scalar) -> Scalar:
+    """Over the plane that was hit, which keeps the velocity that it had."""
+    return dot(position - packet.hit_point - packet.hit_velocity * since_hit, packet.hit_normal)
+
+
+def hits(packet: Packet) -> Condition:
+    return packet.kind > MISS
+
+
+def _chance(packet: Packet, rank: Index, draw: int) -> Vector:
+    return random(rank, 3 * packet.seed + draw)
+
+
+@formula
+def _fade(packet: Packet, age: Scalar) -> Scalar:
+    return saturate((1 - age / packet.lifetime) / FADE_SHARE)
+
+
+def _over_life(curves: Curves, progress: Scalar, first_row: int) -> Vector:
+    return curves.row(saturate(progress) * (CURVE_SAMPLES - 1) + (first_row + 0.5))
+
+
+@formula
+def _look_in_flight(packet: Packet, age: Scalar, curves: Curves) -> Vector:
+    """Size and opacity, as x and y."""
+    return _over_life(curves, age / (packet.life + 1e-6), 0) * _fade(packet, age)
+
+
+@formula
+def stream_piece(packet: Packet, now: Uniform[Scalar]) -> Piece:
+    elapsed = now - packet.birth
+    oldest = minimum(packet.flight, STREAM_END * packet.breakup)
+    return Piece(saturate((elapsed - oldest) / packet.span), saturate(elapsed / packet.span))
+
+
+@formula
+def has_stream(packet: Packet, now: Uniform[Scalar]) -> Condition:
+    piece = stream_piece(packet, now)
+    return (piece.tail > piece.head) & (packet.diameter > 0)
+
+
+@formula
+def stream_share(packet: Packet, along: Scalar, now: Uniform[Scalar]) -> Scalar:
+    """`along` runs from 0 to 1 over the part of the packet that is stream."""
+    piece = stream_piece(packet, now)
+    return mix(piece.head, piece.tail, along)
+
+
+@formula
+def stream_ring(packet: Packet, share: Scalar, now: Uniform[Scalar], curves: Curves) -> Ring:
+    left_at = packet.birth + share * packet.span
+    age = maximum(now - packet.birth - share * packet.span, 0)
+    launch = launch_of(packet, share, vector(0, 0, 0))
+    motion = arc(packet, launch, age)
+
+    # The same flow passes every ring, so the stream thins as it speeds up.
+    thinning = sqrt(length(launch.velocity) / (length(motion.velocity) + 1e-6))
+    width = minimum(thinning, 1.4) * packet.diameter / 2
+    ripeness = age / packet.breakup
+    froth = ripeness * (0.3 + 0.7 * ripeness)
+    bulge = dot(sin(math.tau * fract(left_at * BULGE_RATES)), vector(1, 1, 1))
+    wobble = sin(math.tau * fract(left_at * WOBBLE_RATES))
+    pinch = saturate((ripeness - 0.8) / (STREAM_END - 0.8))
+    look = _look_in_flight(packet, age, curves)
+
+    position = motion.position + wobble * (0.35 * width * froth)
+    radius = width * maximum(1 + 0.22 * froth * bulge, 0) * (1 - pinch**2) * look.x
+    leeway = minimum(age, packet.flight - age)
+    water = Water(position, motion.velocity, radius, look.y, leeway, condition(False))
+    return Ring(water, age, width, froth)
+
+
+@formula
+def drop_of(packet: Packet, rank: Index, now: Uniform[Scalar]) -> Drop:
+    """The larger drops have the lower ranks."""
+    share, jitter, reach = _chance(packet, rank, 0)
+    direction = 2 * _chance(packet, rank, 1) - 1
+    smallness = maximum((rank + jitter) / packet.main_drops, 1) ** SIZE_FALLOFF
+    radius = packet.drop_size * smallness * (0.425 + 0.15 * jitter)
+    stray = unit(direction) * (packet.scatter * reach * (1 - 0.5 * smallness))
+    born = packet.birth + share * packet.span
+    lag = (share - 0.5) * packet.span
+    return Drop(launch_of(packet, share, stray), direction, reach, radius, lag, now - born)
+
+
+@formula
+def landing_age(packet: Packet, drop: Drop) -> Scalar:
+    """When the drop's own path touches its packet's plane. A miss has no normal, so no delay."""
+    flight = packet.flight
+    due = arc(packet, drop.launch, flight)
+    closing = maximum(dot(packet.hit_velocity - due.velocity, packet.hit_normal), SLOWEST_CLOSING)
+    gap = height_over_hit(packet, due.position, drop.lag) - where(hits(packet), drop.radius, 0)
+    return flight + clamp(gap / closing, -flight, MAX_LATENESS * flight)
+
+
+@formula
+def flying(packet: Packet, drop: Drop, motion: Motion, lands_at: Scalar, curves: Curves) -> Water:
+    look = _look_in_flight(packet, drop.age, curves)
+    ripe = saturate((drop.age / packet.breakup - DROPS_START) / (1 - DROPS_START))
+    radius = where(drop.age < lands_at, drop.radius * look.x * ripe, 0)
+    leeway = minimum(drop.age, lands_at - drop.age)
+    return Water(motion.position, motion.velocity, radius, look.y, leeway, condition(False))
+
+
+@formula
+def _rebound(packet: Packet, drop: Drop, incoming: Vector, radius: Scalar, luck: Vector) -> Vector:
+    """The velocity at which a drop leaves the surface, relative to that."""
+    normal, outward, lift = packet.hit_normal, luck.x, luck.y
+    relative = incoming - packet.hit_velocity
+    impact = maximum(-dot(relative, normal), 0)
+    along = relative + normal * impact
+    ring = unit(across(drop.direction, normal))
+
+    # Head-on, all the speed goes into the ring; at a grazing angle most of it carries on.
+    into_water = packet.kind > SOLID
+    agility = mix(SPLASH_FINE_SPEED, 1, 2 * radius / packet.drop_size)
+    throw = impact * (0.5 + 0.5 * packet.splash) * agility
+    ring_speed = throw * (0.08 + 0.42 * outward**2) * where(into_water, 0.6, 1)
+    lift_speed = where(lift < SKIMMING, 0, throw * 0.45 * lift**2 * (1.2 - outward))
+    onward = (0.15 + 0.5 * drop.reach) * where(into_water, 0.4, 1)
+    return ring * ring_speed + normal * lift_speed + along * onward
+
+
+@formula
+def splashing(
+    packet: Packet,
+    rank: Index,
+    drop: Drop,
+    landing: Motion,
+    lands_at: Scalar,
+    curves: Curves,
+) -> Water:
+    normal, carried, gravity = packet.hit_normal, packet.hit_velocity, packet.gravity
+    luck = _chance(packet, rank, 2)
+    landed_radius = drop.radius * _fade(packet, lands_at)
+    thrown = _rebound(packet, drop, landing.velocity, landed_radius, luck)
+    age = drop.age - lands_at
+    a, b = coast(scalar(SPLASH_DRAG), age), fall(scalar(SPLASH_DRAG / 2), age)
+    position = landing.position + carried * age + thrown * a.distance + gravity * b.distance
+    velocity = carried + thrown * a.speed + gravity * b.speed
+
+    skims = luck.y < SKIMMING
+    lasts = packet.splash_time * (0.4 + 0.6 * drop.reach) * where(skims, 0.5, 1) + 1e-6
+    look = _over_life(curves, age / lasts, CURVE_SAMPLES)
+    radius = landed_radius * look.x * (0.85 - 0.45 * luck.x)
+
+    # What has sunk into the surface slides on it if it skims, and is else soon gone.
+    height = height_over_hit(packet, position, drop.age + drop.lag - packet.flight)
+    sunk = maximum(radius - height, 0)
+    position = position + normal * sunk
+    velocity = velocity - normal * where(sunk > 0, minimum(dot(velocity, normal), 0), 0)
+    lives = hits(packet) & (luck.z < packet.splash) & (age > 0) & (age < lasts)
+    shows = lives & (skims | (sunk < 0.02)) & (position.z > packet.floor_height + radius)
+    leeway = minimum(age, (height + sunk) / (abs(dot(velocity - carried, normal)) + 1e-6))
+    return Water(position, velocity, where(shows, radius, 0), look.y, leeway, condition(True))
+
+
+@formula
+def drop_water(packet: Packet, rank: Index, now: Uniform[Scalar], curves: Curves) -> Water:
+    """In flight or in a splash. Nodes sort the drops by that first, and take the steps singly."""
+    drop = drop_of(packet, rank, now)
+    lands_at = landing_age(packet, drop)
+    motion = arc(packet, drop.launch, clamp(drop.age, 0, lands_at))
+    return where(
+        drop.age > lands_at,
+        splashing(packet, rank, drop, motion, lands_at, curves),
+        flying(packet, drop, motion, lands_at, curves),
+    )
 
 
 def flat_curves() -> Array:
@@ -42,144 +281,26 @@ class Points:
 
 
 def is_stream(packets: Array, now: float) -> Array:
-    head, tail = _stream_ends(packets, now)
-    return (tail > head) & (packets["diameter"] > 0)
+    return run(has_stream, packets, now)
 
 
 def stream_points(packets: Array, now: float, curves: Array) -> Points:
     """The centres of the rings of the stream, RINGS + 1 for each packet that has any."""
-    elapsed = now - packets["birth"]
-    head, tail = _stream_ends(packets, now)
     index, ring = expand((RINGS + 1) * is_stream(packets, now))
-    packets = packets[index]
-    share = mix(head[index], tail[index], ring / RINGS)
-    age = np.maximum(elapsed[index] - share * packets["span"], 0)
-    position, velocity = along_arc(packets, age, share)
-
-    # The same flow passes every ring, so the stream thins as it speeds up.
-    launch = length(mix(packets["velocity"], packets["velocity_end"], share[:, None]))
-    width = np.minimum(np.sqrt(launch / (length(velocity) + 1e-6)), 1.4) * packets["diameter"] / 2
-    ripeness = age / packets["breakup"]
-    left_at = (packets["birth"] + share * packets["span"])[:, None]
-    bulge = np.sin(2 * np.pi * (left_at * BULGE_RATES % 1)).sum(axis=1)
-    wobble = np.sin(2 * np.pi * (left_at * WOBBLE_RATES % 1))
-    growth = ripeness * (0.3 + 0.7 * ripeness)
-    pinch = saturate((ripeness - 0.8) / (STREAM_END - 0.8))
-    size, opacity = _over_life(curves, age / (packets["life"] + 1e-6), False).T
-    fade = _fade(packets, age)
-    radius = width * np.maximum(1 + 0.22 * growth * bulge, 0) * (1 - pinch * pinch) * size * fade
-    position = position + wobble * (0.35 * width * growth)[:, None]
-    return Points(position, velocity, radius, opacity * fade, np.zeros(len(age), bool))
+    share = run(stream_share, packets[index], ring / RINGS, now)
+    rings = run(stream_ring, packets[index], share, now, _as_vectors(curves))
+    names = "position", "velocity", "radius", "opacity"
+    position, velocity, radius, opacity = (rings[f"water.{name}"] for name in names)
+    return Points(position, velocity, radius, opacity, np.zeros(len(ring), bool))
 
 
 def drop_points(packets: Array, now: float, curves: Array, drop_share: float = 1) -> Points:
     """The drops that show, in flight or in a splash. A share of them keeps the largest."""
     index, rank = expand(np.ceil(packets["drops"] * np.float32(drop_share)).astype(int))
-    packets = packets[index]
-    seed = 3 * packets["seed"].astype(np.int64)
-    share, jitter, reach = random_vector(rank, seed).T
-    direction = 2 * random_vector(rank, seed + 1) - 1
-
-    smallness = np.maximum((rank + jitter) / packets["main_drops"], 1) ** SIZE_FALLOFF
-    radius = packets["drop_size"] * smallness * (0.425 + 0.15 * jitter)
-    stray = unit(direction) * (packets["scatter"] * reach * (1 - 0.5 * smallness))[:, None]
-    born = packets["birth"] + share * packets["span"]
-    age = now - born
-    lands_at = _landing_age(packets, share, stray, radius, born)
-    flown = np.clip(age, 0, lands_at)
-    position, velocity = along_arc(packets, flown, share, stray)
-
-    size, opacity = _over_life(curves, flown / (packets["life"] + 1e-6), False).T
-    fade = _fade(packets, flown)
-    ripe = saturate((flown / packets["breakup"] - DROPS_START) / (1 - DROPS_START))
-    flying = Points(position, velocity, radius * size * fade * ripe, opacity * fade, age < -np.inf)
-
-    splashing = _splash(
-        packets, position, velocity, radius * fade, now, age - lands_at, direction, curves,
-        random_vector(rank, seed + 2), reach,
-    )  # fmt: skip
-    landed = age > lands_at
-    shown = np.where(landed, splashing.radius, flying.radius) > 0
-    return Points(
-        *(
-            np.where(landed, after.T, before.T).T[shown]
-            for before, after in zip(vars(flying).values(), vars(splashing).values(), strict=True)
-        )
-    )
+    drops = run(drop_water, packets[index], rank, now, _as_vectors(curves))
+    shown = drops["radius"] > 0
+    return Points(*(drops[field.name][shown] for field in fields(Points)))
 
 
-def _stream_ends(packets: Array, now: float) -> tuple[Array, Array]:
-    """The shares of each packet between which it is stream."""
-    elapsed = now - packets["birth"]
-    oldest = np.minimum(packets["flight"], STREAM_END * packets["breakup"])
-    return saturate((elapsed - oldest) / packets["span"]), saturate(elapsed / packets["span"])
-
-
-def _over_life(curves: Array, progress: Array, is_splash: bool) -> Array:
-    sample = (saturate(progress) * (CURVE_SAMPLES - 1) + 0.5).astype(int)
-    return curves[sample + CURVE_SAMPLES * is_splash]
-
-
-def _fade(packets: Array, age: Array) -> Array:
-    return saturate((1 - age / packets["lifetime"]) / FADE_SHARE)
-
-
-def _height(packets: Array, position: Array, time: Array | float) -> Array:
-    """Over the plane that was hit, which keeps the velocity that it had."""
-    moved = packets["hit_velocity"] * (time - launch_time(packets) - packets["flight"])[:, None]
-    return dot(position - packets["hit_point"] - moved, packets["hit_normal"])
-
-
-def _landing_age(packets: Array, share: Array, stray: Array, radius: Array, born: Array) -> Array:
-    """When each drop's own path touches its packet's plane. A miss has no normal, so no delay."""
-    flight = packets["flight"]
-    position, velocity = along_arc(packets, flight, share, stray)
-    closing = np.maximum(dot(packets["hit_velocity"] - velocity, packets["hit_normal"]), 0.1)
-    gap = _height(packets, position, born + flight) - radius * (packets["kind"] != MISS)
-    return flight + np.clip(gap / closing, -flight, MAX_LATENESS * flight)
-
-
-def _splash(
-    packets: Array,
-    start: Array,
-    incoming: Array,
-    radius: Array,
-    now: float,
-    age: Array,
-    direction: Array,
-    curves: Array,
-    chance: Array,
-    reach: Array,
-) -> Points:
-    outward, lift, luck = chance.T
-    normal, strength = packets["hit_normal"], packets["splash"]
-    relative = incoming - packets["hit_velocity"]
-    impact = np.maximum(-dot(relative, normal), 0)
-    along = relative + normal * impact[:, None]
-    ring = unit(direction - normal * dot(direction, normal)[:, None])
-
-    # Head-on, all the speed goes into the ring; at a grazing angle most of it carries on.
-    skims = lift < SKIMMING
-    into_water = packets["kind"] == WATER
-    agility = mix(SPLASH_FINE_SPEED, 1, 2 * radius / packets["drop_size"])
-    throw = impact * (0.5 + 0.5 * strength) * agility
-    thrown = (
-        ring * (throw * (0.08 + 0.42 * outward * outward) * (1 - 0.4 * into_water))[:, None]
-        + normal * (throw * 0.45 * lift * lift * (1.2 - outward) * ~skims)[:, None]
-        + along * ((0.15 + 0.5 * reach) * (1 - 0.6 * into_water))[:, None]
-    )
-    age = np.maximum(age, 0)
-    a, da = (value[:, None] for value in coast(SPLASH_DRAG, age))
-    b, db = (value[:, None] for value in fall(SPLASH_DRAG / 2, age))
-    position = start + packets["hit_velocity"] * age[:, None] + thrown * a + packets["gravity"] * b
-    velocity = packets["hit_velocity"] + thrown * da + packets["gravity"] * db
-
-    lasts = packets["splash_time"] * (0.4 + 0.6 * reach) * np.where(skims, 0.5, 1) + 1e-6
-    size, opacity = _over_life(curves, age / lasts, True).T
-    radius = radius * size * (0.85 - 0.45 * outward)
-    sunk = np.maximum(radius - _height(packets, position, now), 0)
-    position = position + normal * sunk[:, None]
-    velocity = velocity - normal * (np.minimum(dot(velocity, normal), 0) * (sunk > 0))[:, None]
-    shows = (packets["kind"] != MISS) & (luck < strength) & (age < lasts)
-    shows &= (skims | (sunk < 0.02)) & (position[:, 2] > packets["floor_height"] + radius)
-    return Points(position, velocity, radius * shows, opacity, np.ones(len(age), bool))
+def _as_vectors(curves: Array) -> Array:
+    return np.pad(curves, ((0, 0), (0, 1)))

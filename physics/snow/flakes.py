@@ -1,30 +1,144 @@
-"""Where every flake is, from its index and the weather.
+"""Where every flake is, from its index and the weather."""
 
-This is the reference. gpu_shaders/snow_flakes.glsl and nodes/snow.py compute the same, and the
-tests hold them to it. The constants here reach both by name.
-"""
-
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, fields
 
 import numpy as np
 
-from ..arrays import Array, length, saturate
-from ..hashing import random_vector
-from .weather import size_factor
+from ...formula.functions import Uniform, formula
+from ...formula.maths import (
+    cos,
+    dot,
+    fract,
+    largest,
+    length,
+    maximum,
+    minimum,
+    random,
+    saturate,
+    sin,
+    where,
+)
+from ...formula.numeric import run
+from ...formula.values import Condition, Index, Record, Scalar, Vector, vector
+from ..arrays import Array
+from .weather import relative_size
 
 EDGE_FADE = 0.15  # share of the half-size over which flakes fade at a cube's faces
 LENS_FADE = 0.4  # m: flakes are gone at this distance from the eye, and whole at twice it
 RENEWAL = 0.25  # s that a flake takes to fade out, or in, once in each loop
-GUST_RATES = (0.61, 0.53, 0.83)  # rad/s along each axis: periods of about 10 s
-GUST_REACH = (1.15, 1.15, 0.25)  # m for each m/s of gusts
-SWIRL_WAVES = (0.9, 1.3, 1.1)  # rad/m; each axis is swayed by position along the next
-SWIRL_RATES = (1.1, -0.9, 1.4)  # rad/s
+GUST_RATES = vector(0.61, 0.53, 0.83)  # rad/s along each axis: periods of about 10 s
+GUST_REACH = vector(1.15, 1.15, 0.25)  # m for each m/s of gusts
+SWIRL_WAVES = vector(0.9, 1.3, 1.1)  # rad/m; each axis is swayed by position along the next
+SWIRL_RATES = vector(1.1, -0.9, 1.4)  # rad/s
 SWIRL_REACH = 0.27  # m for each m/s of gusts
 MAX_SWIRL = 0.8  # m
-FLUTTER_RATES = (3.1, 2.6, 0.0)  # rad/s
-FLUTTER_REACH = (1.0, 1.0, 0.0)
+FLUTTER_RATES = vector(3.1, 2.6, 0)  # rad/s
+FLUTTER_REACH = vector(1, 1, 0)
 SEEDS_A_LAYER = 3
 SEEDS = 64 * SEEDS_A_LAYER  # between one `seed` setting and the next
+_DOWN = vector(0, 0, -1)
+
+
+class Layer(Record):
+    """One cube of snow at one time. Most of it is a row of `weather_at`."""
+
+    box: Vector  # half-size, distance to the centre, and the distance within which it is hidden
+    look: Vector  # scale, opacity and identity
+    seed: Scalar  # of `layer_seed`
+    eye: Vector
+    gaze: Vector  # unit
+    time: Scalar
+    wind: Vector
+    drift: Vector  # the time integral of the wind
+    fall: Vector  # the speed's coefficients, as a quadratic in a flake's chance
+    fallen: Vector  # their time integrals
+    gusts: Scalar
+    flutter: Scalar
+    tumble: Scalar
+    intensity: Scalar
+    size: Scalar
+    size_variation: Scalar
+    loop_time: Scalar  # s
+    loop_share: Scalar
+    loop_drift: Vector  # over one whole loop
+    loop_fallen: Vector
+
+
+class Course(Record):
+    """How far a flake has come."""
+
+    time: Scalar
+    drift: Vector
+    fallen: Vector
+    opacity: Scalar
+
+
+class Flake(Record):
+    position: Vector
+    velocity: Vector
+    size: Scalar  # diameter
+    opacity: Scalar
+    turn: Scalar  # radians of tumble
+
+
+@formula
+def layer_seed(seed: Scalar, look: Vector) -> Scalar:
+    return seed * SEEDS + look.z * SEEDS_A_LAYER
+
+
+@formula
+def _course(layer: Uniform[Layer], renews_at: Scalar, loops: Condition) -> Course:
+    """In a loop each flake jumps back by one whole loop at its own moment, while faded out."""
+    back = loops & (layer.loop_share > renews_at)
+    apart = abs(fract(layer.loop_share - renews_at + 0.5) - 0.5)
+    return Course(
+        layer.time - where(back, layer.loop_time, 0),
+        layer.drift - where(back, layer.loop_drift, 0),
+        layer.fallen - where(back, layer.loop_fallen, 0),
+        where(loops, saturate(apart * layer.loop_time / RENEWAL), 1),
+    )
+
+
+def _rolled(value: Vector) -> Vector:
+    return vector(value.y, value.z, value.x)
+
+
+@formula
+def flake_of(layer: Uniform[Layer], index: Index, loops: Condition) -> Flake:
+    home = random(index, layer.seed)
+    chance, rank, renews_at = random(index, layer.seed + 1)
+    phases = random(index, layer.seed + 2)
+    course = _course(layer, renews_at, loops)
+    time = course.time
+
+    powers = vector(1, chance, chance**2)
+    gust, gust_reach = time * GUST_RATES, layer.gusts * GUST_REACH
+    moved = course.drift + gust_reach * sin(gust) + _DOWN * dot(powers, course.fallen)
+    velocity = layer.wind + gust_reach * GUST_RATES * cos(gust) + _DOWN * dot(powers, layer.fall)
+
+    # It wraps into the cube.
+    half_size, ahead, hidden = layer.box
+    centre = layer.eye + layer.gaze * ahead
+    offset = 2 * fract(home + (moved - centre) / (2 * half_size)) - 1
+    position = centre + offset * half_size
+
+    swirl = _rolled(position) * SWIRL_WAVES + time * SWIRL_RATES
+    swirl_rate = _rolled(velocity) * SWIRL_WAVES + SWIRL_RATES
+    swirl_reach = minimum(layer.gusts * SWIRL_REACH, MAX_SWIRL)
+    sway_rate = (0.6 + 0.8 * phases.z) * FLUTTER_RATES
+    sway = math.tau * phases + time * sway_rate
+    sway_reach = layer.flutter * FLUTTER_REACH
+    position = position + swirl_reach * sin(swirl) + sway_reach * sin(sway)
+    velocity = velocity + swirl_reach * swirl_rate * cos(swirl) + sway_reach * sway_rate * cos(sway)
+
+    in_cube = saturate((1 - largest(abs(offset))) / EDGE_FADE)
+    past_lens = saturate(length(position - layer.eye) / maximum(0.7 * hidden, LENS_FADE) - 1)
+    is_falling = saturate((1.05 * layer.intensity - rank) * 20)
+    opacity = layer.look.y * course.opacity * in_cube * past_lens * is_falling
+    size = layer.size * layer.look.x * relative_size(chance, layer.size_variation)
+    turns = where(layer.tumble > 0, phases.x, 0) + (2 * phases.y - 1) * layer.tumble * time
+    return Flake(position, velocity, size, opacity, math.tau * turns)
 
 
 @dataclass(frozen=True)
@@ -37,44 +151,8 @@ class Flakes:
 
 def flakes_in(row: dict[str, Array], slot: int, count: int, eye: Array, gaze: Array) -> Flakes:
     """One layer, seen from `eye` along the unit vector `gaze`. `row` is from `weather_at`."""
-    half, distance, hidden = row[f"box{slot}"]
-    scale, opacity, identity = row[f"look{slot}"]
-    index, seed = np.arange(count), round(float(row["seed"] * SEEDS + identity * SEEDS_A_LAYER))
-    home, traits, phases = (random_vector(index, seed + i).astype(np.float64) for i in range(3))
-    chance, rank, renews_at = traits.T
-
-    # In a loop each flake jumps back by one whole loop at its own moment, while it is faded out.
-    time, drift, fallen = row["time"], row["drift"], row["fallen"]
-    if row["loop_time"] > 0:
-        back = (row["loop_share"] > renews_at)[:, None]
-        time = time - back * row["loop_time"]
-        drift, fallen = drift - back * row["loop_drift"], fallen - back * row["loop_fallen"]
-        apart = abs((row["loop_share"] - renews_at + 0.5) % 1 - 0.5)
-        opacity = opacity * saturate(apart * row["loop_time"] / RENEWAL)
-
-    powers = chance[:, None] ** np.arange(3)
-    down = np.array([0, 0, -1])
-    gust, gust_reach = time * np.array(GUST_RATES), row["gusts"] * np.array(GUST_REACH)
-    moved = drift + down * (powers * fallen).sum(axis=1)[:, None] + gust_reach * np.sin(gust)
-    velocity = row["wind"] + down * (powers @ row["fall"])[:, None]
-    velocity = velocity + gust_reach * GUST_RATES * np.cos(gust)
-
-    centre = eye + gaze * distance
-    offset = (home + (moved - centre) / (2 * half)) % 1 * 2 - 1
-    position = centre + offset * half
-    opacity = opacity * saturate((1 - abs(offset).max(axis=1)) / EDGE_FADE)
-
-    swirl = position[:, [1, 2, 0]] * SWIRL_WAVES + time * np.array(SWIRL_RATES)
-    swirl_rate = velocity[:, [1, 2, 0]] * SWIRL_WAVES + SWIRL_RATES
-    swirl_reach = min(float(row["gusts"]) * SWIRL_REACH, MAX_SWIRL)
-    sway_rate = (0.6 + 0.8 * phases[:, 2:]) * FLUTTER_RATES
-    sway = 2 * np.pi * phases + time * sway_rate
-    sway_reach = row["flutter"] * np.array(FLUTTER_REACH)
-    position = position + swirl_reach * np.sin(swirl) + sway_reach * np.sin(sway)
-    velocity = velocity + swirl_reach * swirl_rate * np.cos(swirl)
-    velocity = velocity + sway_reach * sway_rate * np.cos(sway)
-
-    opacity = opacity * saturate(length(position - eye) / max(hidden * 0.7, LENS_FADE) - 1)
-    opacity = opacity * saturate((row["intensity"] * 1.05 - rank) * 20)
-    size = row["size"] * scale * size_factor(chance, row["size_variation"])
-    return Flakes(position, velocity, size, opacity)
+    box, look = row[f"box{slot}"], row[f"look{slot}"]
+    seed = np.rint(run(layer_seed, row["seed"], look))
+    layer = row | {"box": box, "look": look, "seed": seed, "eye": eye, "gaze": gaze}
+    flakes = run(flake_of, layer, np.arange(count), row["loop_time"] > 0)
+    return Flakes(*(flakes[field.name] for field in fields(Flakes)))

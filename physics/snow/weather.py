@@ -2,22 +2,36 @@
 
 import numpy as np
 
+from ...formula.functions import Uniform, formula
+from ...formula.maths import maximum
+from ...formula.numeric import run
+from ...formula.values import Scalar, Vector, vector
 from .. import drops
-from ..arrays import Array
+from ..arrays import Array, unit
 from ..timeline import Timeline, integral, make_timeline
 from .layers import SLOTS, layers_for
 
-_COPIED = (
-    "count", "viewport_share", "seed", "intensity", "size", "size_variation", "wind", "gusts",
-    "flutter", "tumble", "streak", "shelter", "fall_speed", "range", "layers",
-)  # fmt: skip
+_FLAKE_SETTINGS = ("count", "viewport_share", "seed", "intensity", "size", "size_variation")
+_AIR_SETTINGS = ("wind", "gusts", "flutter", "tumble", "fall_speed")
+_VIEW_SETTINGS = ("streak", "shelter", "range", "layers", "eye", "gaze", "has_camera")
 _SAMPLES = (np.arange(16) + 0.5) / 16
 _TO_QUADRATIC = np.linalg.pinv(_SAMPLES[:, None] ** np.arange(3))
 
 
-def size_factor(chance: Array, variation: Array | float) -> Array:
+@formula
+def relative_size(chance: Scalar, variation: Uniform[Scalar]) -> Scalar:
     """A flake's size over the mean. Small flakes outnumber large ones."""
-    return 1 + variation * (2.4 * chance * chance - 0.8)
+    return 1 + variation * (2.4 * chance**2 - 0.8)
+
+
+@formula
+def skyward(wind: Vector, fall_speed: Scalar) -> Vector:
+    """Against the mean velocity. It points up even in dead air, so that there is a sky."""
+    return vector(-wind.x, -wind.y, maximum(fall_speed - wind.z, 0.01))
+
+
+def size_factor(chance: Array, variation: Array | float) -> Array:
+    return run(relative_size, chance, variation)
 
 
 def snow_timeline(
@@ -32,7 +46,7 @@ def snow_timeline(
     Besides the snow's own settings it holds the camera's `lens` (see layers.py), and its `eye`
     and `gaze` in the rows where `has_camera` is set.
     """
-    columns = {name: settings[name] for name in (*_COPIED, "eye", "gaze", "has_camera")}
+    columns = {name: settings[name] for name in _FLAKE_SETTINGS + _AIR_SETTINGS + _VIEW_SETTINGS}
     # A flake's speed is a quadratic in the same chance as its size, so three integrals serve all.
     sizes = settings["size"][:, None] * size_factor(_SAMPLES, settings["size_variation"][:, None])
     speeds = (drops.rain_speed if is_rain else drops.snow_speed)(sizes) @ _TO_QUADRATIC.T
@@ -71,7 +85,4 @@ def weather_at(timeline: Timeline, frame: float) -> dict[str, Array]:
 
 
 def fall_direction(row: dict[str, Array]) -> Array:
-    """The mean velocity. It points down even in dead air, so that there is a sky to look to."""
-    velocity = row["wind"] - np.array([0, 0, row["fall_speed"]])
-    velocity[2] = min(velocity[2], -0.01)
-    return velocity / np.linalg.norm(velocity)
+    return -unit(run(skyward, row["wind"], row["fall_speed"]))

@@ -1,13 +1,16 @@
 """Deep-water waves: a sum of Gerstner waves, carried along by a current.
 
 A particle that rests at p is at p + Σ (−h·k̂·sin θ, a·cos θ), with θ = k·p + phase. nodes/water.py
-builds the same sum from the same timeline, so bodies feel the surface that renders.
+sums `gerstner` over the same timeline that bodies read, so they feel the surface that renders.
 """
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...formula.functions import Uniform, formula
+from ...formula.maths import cos, dot, sin
+from ...formula.values import Vector, vector
 from ..arrays import Array, saturate
 from ..hashing import random_vector
 from ..timeline import Timeline, integral, make_timeline
@@ -22,6 +25,13 @@ COMPONENTS = len(_LENGTHS)
 _MAX_SHARPNESS = 0.8
 _HEIGHT_TOLERANCE = 2e-4  # m
 _MAX_ITERATIONS = 8
+
+
+@formula
+def gerstner(rest: Vector, wave: Uniform[Vector], orbit: Uniform[Vector]) -> Vector:
+    """How far one wave has moved a particle. `wave` and `orbit` are rows of a `WaveSurface`'s."""
+    angle = dot(rest * vector(1, 1, 0) + vector(0, 0, 1), wave)
+    return vector(sin(angle), sin(angle), cos(angle)) * orbit
 
 
 def wave_timeline(
@@ -53,8 +63,8 @@ def wave_timeline(
     columns["drift"] = integral(settings["current"], frames, fps)
     columns["gravity"] = np.full(len(frames), gravity)
     for i in range(COMPONENTS):
-        vector = direction[:, i] * wavenumber[:, i, None]
-        columns[f"wave{i}"] = np.column_stack([vector, phase[:, i]])
+        wave_vector = direction[:, i] * wavenumber[:, i, None]
+        columns[f"wave{i}"] = np.column_stack([wave_vector, phase[:, i]])
         columns[f"orbit{i}"] = np.column_stack([-direction[:, i] * sway[:, [i]], amplitude[:, i]])
     return make_timeline(frames, columns)
 
@@ -82,10 +92,8 @@ class WaveSurface:
         waves[:, 2] %= 2 * np.pi
         frequency = np.sqrt(row["gravity"] * np.hypot(waves[:, 0], waves[:, 1]))
         size, depth, density = (float(row[name]) for name in ("size", "depth", "density"))
-        return cls(
-            matrix, size, depth, density, row["current"], rise, waves[used], orbits[used],
-            frequency[used],
-        )  # fmt: skip
+        waves, orbits, frequency = waves[used], orbits[used], frequency[used]
+        return cls(matrix, size, depth, density, row["current"], rise, waves, orbits, frequency)
 
     def calmed(self) -> "WaveSurface":
         return replace(
@@ -119,12 +127,17 @@ class WaveSurface:
         return inside & (points[2] > self.level - self.depth) if self.depth > 0 else inside
 
     def _sample_waves(self, points: Array) -> tuple[Array, ...]:
-        vector = self.waves[:, :2].astype(np.float32)
+        """Inverts the sum of `gerstner`, and differentiates it. tests/test_formula.py checks both.
+
+        It is not generated, as here each sum over the waves is a row of one matrix product, and
+        the sines serve them all. A formula would pass over the points many times for each wave.
+        """
+        wave_vector = self.waves[:, :2].astype(np.float32)
         phase = self.waves[:, 2:].astype(np.float32)
         orbit = self.orbits.T.astype(np.float32)
         frequency = self.frequency.astype(np.float32)
-        wavenumber = np.hypot(*vector.T)
-        (kx, ky), speed = vector.T, orbit[2] * frequency
+        wavenumber = np.hypot(*wave_vector.T)
+        (kx, ky), speed = wave_vector.T, orbit[2] * frequency
         # What multiplies sin θ and cos θ in: the sway and the slope; the height and the Jacobian.
         by_sine = np.array([orbit[0], orbit[1], -orbit[2] * kx, -orbit[2] * ky, speed])
         by_cosine = np.array([orbit[2], orbit[0] * kx, orbit[0] * ky, orbit[1] * ky])
@@ -133,7 +146,7 @@ class WaveSurface:
         # Newton's method finds the particle that has swayed to each point.
         rest = points[:2]
         for _ in range(_MAX_ITERATIONS):
-            angle = vector @ rest
+            angle = wave_vector @ rest
             angle += phase
             sine = np.sin(angle)
             cosine = np.cos(angle, out=angle)

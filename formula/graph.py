@@ -1,0 +1,80 @@
+"""An expression is an operation on other expressions. Equal ones are the same object."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from enum import Enum, auto
+from typing import NoReturn, Self, cast
+from weakref import WeakValueDictionary
+
+
+class Op(Enum):
+    """What every back end can do. maths.py says what each means."""
+
+    # The payload is a number or three, a name, a function, nothing, and a member's name.
+    CONSTANT, INPUT, CALL, RECORD, MEMBER = auto(), auto(), auto(), auto(), auto()
+    ADD, SUBTRACT, MULTIPLY, DIVIDE, POWER = auto(), auto(), auto(), auto(), auto()
+    MINIMUM, MAXIMUM, SATURATE, MIX = auto(), auto(), auto(), auto()
+    ABSOLUTE, FLOOR, CEIL, FRACT = auto(), auto(), auto(), auto()
+    SQRT, EXP, SIN, COS = auto(), auto(), auto(), auto()
+    VECTOR, X, Y, Z = auto(), auto(), auto(), auto()
+    DOT, CROSS, LENGTH, UNIT = auto(), auto(), auto(), auto()
+    LESS, AND, OR, NOT, WHERE = auto(), auto(), auto(), auto(), auto()
+    RANDOM, ROW = auto(), auto()
+
+
+_made: "WeakValueDictionary[Hashable, Expression]" = WeakValueDictionary()
+watchers: list[Callable[["Expression"], None]] = []  # each is told of every expression asked for
+
+
+class Expression:
+    op: Enum  # an Op, or one that a back end adds for itself
+    operands: tuple["Expression", ...]
+    payload: Hashable
+
+    @classmethod
+    def of(cls, op: Enum, *operands: "Expression", payload: Hashable = None) -> Self:
+        key = cls, op, operands, payload
+        made = _made.get(key)
+        if made is None:
+            made = object.__new__(cls)
+            made.op, made.operands, made.payload = op, operands, payload
+            made = _made.setdefault(key, made)  # a render's thread may have been quicker
+        for watcher in watchers:
+            watcher(made)
+        return cast(Self, made)
+
+    def on(self, operands: Iterable["Expression"]) -> Self:
+        """The same operation on other operands."""
+        return self.of(self.op, *operands, payload=self.payload)
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("An expression has no value yet. Use where, minimum, maximum, &, | and ~")
+
+
+# Gives what is to stand for an expression, from what stands for its operands.
+Rule = Callable[[Expression, list[Expression]], Expression]
+
+
+def ordered(roots: Iterable[Expression]) -> list[Expression]:
+    """All that the roots are made of, each once and after its operands."""
+    found: dict[Expression, None] = {}
+
+    def visit(expression: Expression) -> None:
+        if expression not in found:
+            for operand in expression.operands:
+                visit(operand)
+            found[expression] = None
+
+    for root in roots:
+        visit(root)
+    return list(found)
+
+
+def rewritten(
+    roots: Sequence[Expression], rule: Rule, given: Mapping[Expression, Expression] | None = None
+) -> list[Expression]:
+    """Applies a rule from the leaves up, except to those that are `given` a replacement."""
+    new = dict(given or {})
+    for old in ordered(roots):
+        if old not in new:
+            new[old] = rule(old, [new[operand] for operand in old.operands])
+    return [new[root] for root in roots]
