@@ -21,7 +21,7 @@ class Op(Enum):
     RANDOM, ROW = auto(), auto()
 
 
-_made: "WeakValueDictionary[Hashable, Expression]" = WeakValueDictionary()
+_made: "WeakValueDictionary[object, Expression]" = WeakValueDictionary()
 watchers: list[Callable[["Expression"], None]] = []  # each is told of every expression asked for
 
 

@@ -11,12 +11,12 @@ from typing import TypeAlias, cast, overload
 
 import numpy as np
 
+from .arrays import Array
 from .functions import Arguments, Formula, Function, inline
 from .graph import Expression, Op, ordered
 from .hashing import hashed
 from .values import Condition, Record, Scalar, Vector, from_leaves, leaves
 
-Array: TypeAlias = np.ndarray
 # A record is given as a structured array, or as a mapping by name.
 Given: TypeAlias = "Array | float | Mapping[str, Given]"
 _Operation = Callable[[*tuple[Array, ...]], Array]

@@ -43,12 +43,12 @@ _FUNCTIONS: dict[Enum, str] = {
 }
 _PARTS = (Op.MEMBER, Op.X, Op.Y, Op.Z)
 # Words that Python allows and a shader does not. On Metal, Blender compiles GLSL as C++.
-_KEYWORDS = """active attribute auto bool buffer case cast char common const constant default delete
-    device discard do double explicit external filter fixed flat float fragment friend half
-    inline inout input int interface kernel layout long namespace new operator out output
-    partition patch precise private protected public register resource sample sampler shared
-    short signed smooth static struct switch template this thread threadgroup uniform union
-    unsigned using varying vertex virtual void volatile"""
+_KEYWORDS = """active attribute auto bool buffer case cast catch char common const constant default
+    delete device discard do double explicit external filter fixed flat float fragment friend goto
+    half inline inout input int interface kernel layout long mutable namespace new operator out
+    output partition patch precise private protected public register resource sample sampler
+    shared short signed smooth static struct switch template this thread threadgroup throw typedef
+    typename uniform union unsigned using varying vertex virtual void volatile xor"""
 _RESERVED = {*_KEYWORDS.split(), *_FUNCTIONS.values()}
 
 

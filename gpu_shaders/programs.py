@@ -1,6 +1,6 @@
 """Each program's formulas, files and inputs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,7 +31,9 @@ class Program:
     formulas: tuple[Function, ...] = ()  # that the vertex stage calls
     readers: str = ""  # GLSL that fills their records
 
-    def pack(self, view: Array, projection: Array, values: Mapping[str, object]) -> Array:
+    def pack(
+        self, view: Array, projection: Array, values: Mapping[str, Array | float | Sequence[float]]
+    ) -> Array:
         """The uniform block: two matrices, then one vec4 for each value."""
         names = self.scalars + self.vectors
         block = np.zeros((8 + len(names), 4), np.float32)

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from ..formula.graph import Expression
+from ..formula.graph import Expression, Op
 from ..formula.values import Condition, Index, Kind, Scalar, Value, Vector
 
 ROLE = "waterworks_role"  # a custom property that names our trees and materials in any language
@@ -50,6 +50,10 @@ class Socket(Expression):
         return self.output(key, Condition)
 
 
+class Name(Expression):
+    """Of an attribute."""
+
+
 def node(kind: str, /, *inputs: Hashable, **named: Hashable) -> Socket:
     """Lower-case keywords set its properties, and capitalised ones its inputs. None is left out."""
     given: dict[Key, Hashable] = dict(enumerate(inputs))
@@ -75,9 +79,17 @@ TO_WORLD = node("GeometryNodeObjectInfo", node("GeometryNodeSelfObject"))
 TO_LOCAL = node("FunctionNodeInvertMatrix", TO_WORLD)
 
 
+def attribute_name(name: str) -> Name:
+    return Name.of(Op.CONSTANT, payload=PREFIX + name)
+
+
+def named_attribute(name: Name, kind: type[Value]) -> Value:
+    return node("GeometryNodeInputNamedAttribute", name, data_type=data_type(kind)).output(0, kind)
+
+
 def attribute(name: str, kind: type[Value]) -> Value:
-    read = node("GeometryNodeInputNamedAttribute", PREFIX + name, data_type=data_type(kind))
-    return read.output(0, kind)
+    """One of ours."""
+    return named_attribute(attribute_name(name), kind)
 
 
 def sample(geometry: Socket, field: Value, index: Scalar | int) -> Value:

@@ -15,14 +15,20 @@ from ..formula.functions import Arguments, Formula, Function, Parameter, Result,
 from ..formula.graph import Expression, Op, ordered
 from ..formula.values import Condition, Index, Scalar, Vector, from_leaves, leaves
 from . import stamps
-from .builder import ROLE, NodeOp, Socket, node
+from .builder import ROLE, Name, NodeOp, Socket, node
 from .maths import as_nodes
 from .trees import fill
 
 INPUTS = node("NodeGroupInput")  # of the group that is being built
 
 _FEWEST_NODES = 7  # in a group; its sockets would take up more of the file than fewer do
-_SOCKET_TYPES = {Scalar: "Float", Condition: "Float", Index: "Int", Vector: "Vector"}
+_SOCKET_TYPES = {
+    Scalar: "Float",
+    Condition: "Float",
+    Index: "Int",
+    Vector: "Vector",
+    Name: "String",
+}
 
 
 def geometry_group(

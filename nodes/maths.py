@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from enum import Enum
 
 from ..formula.graph import Expression, Op, rewritten
-from ..formula.values import Vector, scalar
+from ..formula.numeric import folded
+from ..formula.values import Vector, elementwise, scalar
 from .builder import NodeOp, Socket, attribute, node
 from .fusing import fused
 
 _HALF = scalar(0.5)
-_AXES = {Op.X: 0, Op.Y: 1, Op.Z: 2}
+_AXES: dict[Enum, int] = {Op.X: 0, Op.Y: 1, Op.Z: 2}
 _OF_VECTORS = (Op.DOT, Op.LENGTH)  # whose results are scalars
 # The operations of Math and Vector Math, where their names differ from ours.
 _NAMES: dict[Enum, str] = {
@@ -51,6 +52,10 @@ def _node(operation: Expression, source: Expression) -> Socket:
             return node("ShaderNodeMath", operands[0], 0, operation="ADD", use_clamp=True)
         case Op.LENGTH if source.op is Op.SUBTRACT:
             return node("ShaderNodeVectorMath", *source.operands, operation="DISTANCE")
+        case Op.LENGTH if source.op is Op.ADD and source.operands[1].op is Op.CONSTANT:
+            point, shift = source.operands
+            origin = folded(elementwise(Op.SUBTRACT, 0, shift))
+            return node("ShaderNodeVectorMath", point, origin, operation="DISTANCE")
         case Op.FLOOR if _is_math(source) and source.op is Op.ADD and source.operands[1] is _HALF:
             return node("ShaderNodeMath", source.operands[0], operation="ROUND")
         case Op.X | Op.Y | Op.Z:

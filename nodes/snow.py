@@ -10,6 +10,7 @@ from typing import Literal, cast
 
 from bpy.types import NodeTree
 
+from ..formula.graph import Expression
 from ..formula.maths import ceil, largest, nearest, sqrt, where
 from ..formula.values import (
     Condition,
@@ -87,7 +88,7 @@ def _snow(features: Features) -> Socket:
     slot = nearest((INDEX - index) / count)
     box, look = (_by_slot(view, name, slot, layers > 1) for name in ("box", "look"))
     eye, gaze = _camera(view)
-    special = {
+    special: dict[str, Expression] = {
         "box": box,
         "look": look,
         "seed": layer_seed(row.held("seed", Scalar), look),

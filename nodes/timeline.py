@@ -1,27 +1,39 @@
-"""Reads physics/timeline.py's table from the first points of a mesh."""
+"""Reads physics/timeline.py's table from the first points of a mesh.
 
-from typing import TypeVar
+Each read is one node, for a group that takes the column's name. That halves what a read costs the
+tree, and an effect has dozens.
+"""
 
 from ..formula.maths import floor, maximum, minimum, mix, nearest
-from ..formula.values import Scalar, Value, Vector
-from .builder import Socket, attribute, sample
+from ..formula.values import Scalar, Value, Vector, checked
+from .builder import Name, Socket, attribute, attribute_name, named_attribute, sample
 from .groups import part
 
-_Column = TypeVar("_Column", Scalar, Vector)
+
+@part("Read Number")
+def _number(mesh: Socket, name: Name, row: Scalar) -> Scalar:
+    return sample(mesh, named_attribute(name, Scalar), row)
+
+
+@part("Read Vector")
+def _vector(mesh: Socket, name: Name, row: Scalar) -> Vector:
+    return sample(mesh, named_attribute(name, Vector), row)
 
 
 @part("Blend Numbers")
-def _numbers(mesh: Socket, column: Scalar, row: Scalar, share: Scalar) -> Scalar:
+def _numbers(mesh: Socket, name: Name, row: Scalar, share: Scalar) -> Scalar:
+    column = named_attribute(name, Scalar)
     return mix(sample(mesh, column, row), sample(mesh, column, row + 1), share)
 
 
 @part("Blend Vectors")
-def _vectors(mesh: Socket, column: Vector, row: Scalar, share: Scalar) -> Vector:
+def _vectors(mesh: Socket, name: Name, row: Scalar, share: Scalar) -> Vector:
+    column = named_attribute(name, Vector)
     return mix(sample(mesh, column, row), sample(mesh, column, row + 1), share)
 
 
 class Row:
-    """The table at one frame."""
+    """The table at one frame. A column is of Scalar or of Vector."""
 
     def __init__(self, mesh: Socket, frame: Scalar) -> None:
         self._mesh = mesh
@@ -33,10 +45,9 @@ class Row:
 
     def held(self, name: str, kind: type[Value]) -> Value:
         """The value in the nearest row."""
-        return sample(self._mesh, attribute(name, kind), self._nearest)
+        read = _vector if kind is Vector else _number
+        return checked(read(self._mesh, attribute_name(name), self._nearest), kind)
 
-    def blended(self, name: str, kind: type[_Column]) -> _Column:
-        column = attribute(name, kind)
-        if isinstance(column, Vector):
-            return _vectors(self._mesh, column, self._before, self._share)
-        return _numbers(self._mesh, column, self._before, self._share)
+    def blended(self, name: str, kind: type[Value]) -> Value:
+        read = _vectors if kind is Vector else _numbers
+        return checked(read(self._mesh, attribute_name(name), self._before, self._share), kind)

@@ -24,7 +24,6 @@ def fill(tree: NodeTree, ends: Sequence[Expression]) -> None:
     tree.nodes.clear()
     wanted = [each for each in ordered(ends) if each.op is NodeOp.NODE]
     outputs: dict[Expression, dict[Key, NodeSocket]] = {}
-    links: list[tuple[NodeSocket, NodeSocket]] = []
     for each in wanted:
         setup = cast(Setup, each.payload)
         made = _new_node(tree, setup, each.operands)
@@ -36,10 +35,7 @@ def fill(tree: NodeTree, ends: Sequence[Expression]) -> None:
                 _set(inputs[key], operand.payload)
             elif not _is_implied(made, key):
                 source, output = _source(operand)
-                links.append((outputs[source][output], inputs[key]))
-    # Each change updates the whole tree, which takes less time while that has no links.
-    for link in links:
-        tree.links.new(*link)
+                tree.links.new(outputs[source][output], inputs[key])
     _arrange(tree, wanted)
 
 
@@ -57,9 +53,9 @@ def _new_node(tree: NodeTree, setup: Setup, operands: Sequence[Expression]) -> N
             setattr(made, name, value)
     if isinstance(made, GeometryNodeCaptureAttribute):
         made.capture_items.clear()
-        for name, field in zip(setup.linked[1:], operands[1:], strict=True):
+        for key, field in zip(setup.linked[1:], operands[1:], strict=True):
             kind = {Vector: "VECTOR", Index: "INT"}.get(type(field), "FLOAT")
-            made.capture_items.new(kind, str(name))  # type: ignore[arg-type]
+            made.capture_items.new(kind, str(key))  # type: ignore[arg-type]
     if isinstance(made, GeometryNodeIndexSwitch):
         while len(made.index_switch_items) < len(operands) - 1:
             made.index_switch_items.new()

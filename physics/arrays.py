@@ -1,10 +1,10 @@
 """Row-wise vector arithmetic. The last axis holds x, y and z."""
 
-from typing import TypeAlias, overload
+from typing import cast
 
 import numpy as np
 
-Array: TypeAlias = np.ndarray
+from ..formula.arrays import Array
 
 
 def dot(a: Array, b: Array) -> Array:
@@ -35,12 +35,8 @@ def clamp(values: Array, low: Array | float, high: Array | float) -> Array:
     return np.minimum(np.maximum(values, low), high)
 
 
-@overload
-def mix(a: float, b: float, share: float) -> float: ...
-@overload
-def mix(a: Array | float, b: Array | float, share: Array | float) -> Array: ...
-def mix(a: Array | float, b: Array | float, share: Array | float) -> Array | float:
-    return a + (b - a) * share
+def mix(a: Array | float, b: Array | float, share: Array | float) -> Array:
+    return cast(Array, a + (b - a) * share)
 
 
 def saturate(values: Array) -> Array:

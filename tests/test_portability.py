@@ -22,7 +22,7 @@ DIALECTS = {
 RESERVED = """half vertex fragment kernel device constant thread threadgroup sampler
     auto char class delete explicit friend long namespace new operator private protected public
     register short signed static template this typedef typename union unsigned using virtual
-    and or not xor"""
+    and or not xor throw try catch goto mutable inline"""
 
 
 def stages(program):

@@ -212,9 +212,9 @@ def _rebound(packet: Packet, drop: Drop, incoming: Vector, radius: Scalar, luck:
     # Head-on, all the speed goes into the ring; at a grazing angle most of it carries on.
     into_water = packet.kind > SOLID
     agility = mix(SPLASH_FINE_SPEED, 1, 2 * radius / packet.drop_size)
-    throw = impact * (0.5 + 0.5 * packet.splash) * agility
-    ring_speed = throw * (0.08 + 0.42 * outward**2) * where(into_water, 0.6, 1)
-    lift_speed = where(lift < SKIMMING, 0, throw * 0.45 * lift**2 * (1.2 - outward))
+    push = impact * (0.5 + 0.5 * packet.splash) * agility
+    ring_speed = push * (0.08 + 0.42 * outward**2) * where(into_water, 0.6, 1)
+    lift_speed = where(lift < SKIMMING, 0, push * 0.45 * lift**2 * (1.2 - outward))
     onward = (0.15 + 0.5 * drop.reach) * where(into_water, 0.4, 1)
     return ring * ring_speed + normal * lift_speed + along * onward
 
