@@ -1,5 +1,6 @@
 """An expression is an operation on other expressions. Equal ones are the same object."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from enum import Enum, auto
 from typing import NoReturn, Self, cast
@@ -67,6 +68,11 @@ def ordered(roots: Iterable[Expression]) -> list[Expression]:
     for root in roots:
         visit(root)
     return list(found)
+
+
+def use_counts(roots: Sequence[Expression]) -> Counter[Expression]:
+    """How often each is an operand or a root."""
+    return Counter([*roots, *(operand for each in ordered(roots) for operand in each.operands)])
 
 
 def rewritten(

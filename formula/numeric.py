@@ -1,10 +1,7 @@
-"""The numpy back end. A formula becomes a list of numpy calls, once, and `run` makes them.
-
-While it runs, a scalar has a last axis of 1 and a vector one of 3, so all broadcast as they are.
-"""
+"""The numpy back end. A formula becomes nested Python functions, once, and `run` calls them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from enum import Enum
+from enum import Enum, auto
 from functools import cache
 from operator import itemgetter
 from typing import TypeAlias, cast, overload
@@ -13,30 +10,37 @@ import numpy as np
 
 from .arrays import Array
 from .functions import Arguments, Formula, Function, inline
-from .graph import Expression, Op, ordered
+from .graph import Expression, Op, ordered, rewritten, use_counts
 from .hashing import hashed
-from .values import Condition, Record, Scalar, Vector, from_leaves, leaves
+from .values import Condition, Record, Scalar, Vector, from_leaves, leaves, scalar, vector
 
 # A record is given as a structured array, or as a mapping by name.
 Given: TypeAlias = "Array | float | Mapping[str, Given]"
 _Operation = Callable[[*tuple[Array, ...]], Array]
+_Step = Callable[[list[Array]], Array]  # computes a value from those that are kept
+
+
+class _Own(Enum):
+    WIDEN = auto()  # gives a scalar a last axis, so that it broadcasts against vectors
 
 
 def _dot(a: Array, b: Array) -> Array:
-    return np.einsum("...i,...i->...", a, b)[..., None]
+    return np.einsum("...i,...i->...", a, b)
 
 
 def _length(vectors: Array) -> Array:
     return np.sqrt(_dot(vectors, vectors))
 
 
+def _vector(x: Array, y: Array, z: Array) -> Array:
+    vectors = np.empty((*np.broadcast(x, y, z).shape, 3), np.result_type(x, y, z, 0.0))
+    vectors[..., 0], vectors[..., 1], vectors[..., 2] = x, y, z
+    return vectors
+
+
 _OPERATIONS = cast(
     dict[Enum, _Operation],
     {
-        Op.ADD: np.add,
-        Op.SUBTRACT: np.subtract,
-        Op.MULTIPLY: np.multiply,
-        Op.DIVIDE: np.divide,
         Op.POWER: np.power,
         Op.MINIMUM: np.minimum,
         Op.MAXIMUM: np.maximum,
@@ -50,21 +54,22 @@ _OPERATIONS = cast(
         Op.EXP: np.exp,
         Op.SIN: np.sin,
         Op.COS: np.cos,
-        Op.VECTOR: lambda *parts: np.concatenate(np.broadcast_arrays(*np.atleast_1d(*parts)), -1),
-        Op.X: lambda vectors: vectors[..., :1],
-        Op.Y: lambda vectors: vectors[..., 1:2],
-        Op.Z: lambda vectors: vectors[..., 2:],
+        Op.VECTOR: _vector,
+        Op.X: itemgetter((..., 0)),
+        Op.Y: itemgetter((..., 1)),
+        Op.Z: itemgetter((..., 2)),
         Op.DOT: _dot,
         Op.CROSS: np.cross,
         Op.LENGTH: _length,
-        Op.UNIT: lambda vectors: vectors / np.maximum(_length(vectors), 1e-30),
+        Op.UNIT: lambda vectors: vectors / np.maximum(_length(vectors), 1e-30)[..., None],
         Op.LESS: np.less,
         Op.AND: np.logical_and,
         Op.OR: np.logical_or,
         Op.NOT: np.logical_not,
         Op.WHERE: np.where,
         Op.RANDOM: hashed,
-        Op.ROW: lambda table, number: table[np.atleast_1d(number)[..., 0].astype(int)],
+        Op.ROW: lambda table, number: table[np.asarray(number, int)],
+        _Own.WIDEN: lambda value: np.asarray(value)[..., None],
     },
 )
 
@@ -76,82 +81,94 @@ def run(formula: Formula[Arguments, Scalar | Vector | Condition], *given: Given)
 def run(formula: Function, *given: Given) -> Array | dict[str, Array]:
     """Scalars are (...) and vectors (..., 3), and they broadcast.
 
-    Each result has the shape and the precision of the inputs that it depends on.
+    Each result has the shape of the inputs that it depends on.
     """
-    results = _program(formula).run(given)
-    return results.get("", results)
+    return _program(formula).run(given)
 
 
 def folded(expression: Expression) -> Expression:
     """An operation on constants as a constant. Any other is left as it is."""
     operands = expression.operands
-    if expression.op not in _OPERATIONS or any(each.op is not Op.CONSTANT for each in operands):
+    if not isinstance(expression.op, Op) or {each.op for each in operands} != {Op.CONSTANT}:
         return expression
-    value = _OPERATIONS[expression.op](*(np.array(each.payload, ndmin=1) for each in operands))
-    numbers = (value + 0.0).tolist()  # never −0, nor a bool
-    if len(numbers) == 1:
-        return Scalar.of(Op.CONSTANT, payload=numbers[0])
-    return Vector.of(Op.CONSTANT, payload=tuple(numbers))
+    step = _step(expression.op, [itemgetter(place) for place in range(len(operands))])
+    numbers = np.asarray(step(list(map(_constant, operands))), float).tolist()
+    return vector(*numbers) if isinstance(numbers, list) else scalar(numbers)
+
+
+def _widened(old: Expression, operands: list[Expression]) -> Expression:
+    if not isinstance(old, Vector) or old.op in (Op.VECTOR, Op.ROW):
+        return old.on(operands)
+    return old.on(
+        each if isinstance(each, Vector) or each.op is Op.CONSTANT else Vector.of(_Own.WIDEN, each)
+        for each in operands
+    )
 
 
 class _Program:
-    """Values sit in numbered slots. A slot is used again, which frees the array that was in it."""
+    """Inputs and values that are used more than once are kept in a list. No others are."""
 
     def __init__(self, function: Function) -> None:
+        # An input's name is its parameter's place, and then the members that lead to it.
         inputs = [
-            from_leaves(each.kind, lambda path, kind: kind.of(Op.INPUT, payload=path), str(number))
-            for number, each in enumerate(function.parameters)
+            from_leaves(each.kind, lambda path, kind: kind.of(Op.INPUT, payload=path), str(place))
+            for place, each in enumerate(function.parameters)
         ]
-        results = leaves(inline(function, inputs))
-        order = ordered(results.values())
-        last_user = {operand: each for each in order for operand in each.operands}
-        slots = {each: slot for slot, each in enumerate(e for e in order if not e.operands)}
-        self._start = list(map(_constant, slots))
-        self._inputs = [
-            (slot, int(number), names, _has_axis_of_one(each))
-            for each, slot in slots.items()
-            if each.op is Op.INPUT
-            for number, *names in [str(each.payload).split(".")]
-        ]
-        self._steps: list[tuple[int, _Operation, Callable[[list[Array]], Sequence[Array]]]] = []
-        free: list[int] = []
-        for each in (each for each in order if each.operands):
-            done = [e for e in dict.fromkeys(each.operands) if last_user[e] is each]
-            free += [slots[operand] for operand in done if operand not in results.values()]
-            if not free:
-                free.append(len(self._start))
-                self._start.append(_UNSET)
-            slots[each] = free.pop()
-            taken = [slots[operand] for operand in each.operands]
-            take = itemgetter(*taken) if taken[1:] else itemgetter(slice(taken[0], taken[0] + 1))
-            self._steps.append((slots[each], _OPERATIONS[each.op], take))
-        self._results = [(path, slots[e], _has_axis_of_one(e)) for path, e in results.items()]
+        named = leaves(inline(function, inputs))
+        results = rewritten(list(named.values()), _widened)
+        order, uses = ordered(results), use_counts(results)
+        constants = [each for each in order if each.op is Op.CONSTANT]
+        inputs = [each for each in order if each.op is Op.INPUT]
+        shared = [each for each in order if each.operands and uses[each] > 1]
+        kept = {each: itemgetter(n) for n, each in enumerate(constants + inputs + shared)}
 
-    def run(self, given: Sequence[Given]) -> dict[str, Array]:
-        values = self._start.copy()
-        for slot, number, names, has_axis in self._inputs:
-            value = cast(Array, given[number])
+        def step(value: Expression) -> _Step:
+            return _step(value.op, [kept.get(each) or step(each) for each in value.operands])
+
+        self._constants = list(map(_constant, constants))
+        paths = (str(each.payload).split(".") for each in inputs)
+        self._inputs = [(int(place), names) for place, *names in paths]
+        self._shared = list(map(step, shared))
+        self._results = {p: kept.get(e) or step(e) for p, e in zip(named, results, strict=True)}
+
+    def run(self, given: Sequence[Given]) -> Array | dict[str, Array]:
+        values = self._constants.copy()
+        for place, names in self._inputs:
+            value: Array = given[place]  # type: ignore[assignment]
             for name in names:
                 value = value[name]
-            # A Python number stays one, so that it does not widen float32.
-            values[slot] = value[..., None] if has_axis and type(value) is np.ndarray else value
-        for slot, operation, take in self._steps:
-            values[slot] = operation(*take(values))
-        return {
-            path: np.atleast_1d(values[slot])[..., 0] if has_axis else values[slot]
-            for path, slot, has_axis in self._results
-        }
+            values.append(value)
+        for step in self._shared:
+            values.append(step(values))
+        if "" in self._results:
+            return self._results[""](values)
+        return {path: step(values) for path, step in self._results.items()}
 
 
 _program = cache(_Program)
-_UNSET = np.empty(0)
 
 
-def _constant(leaf: Expression) -> Array:
-    if leaf.op is not Op.CONSTANT:
-        return _UNSET
-    return np.array(leaf.payload) if isinstance(leaf, Vector) else cast(Array, leaf.payload)
+def _step(op: Enum, operands: Sequence[_Step]) -> _Step:
+    """Operators are spelled out, as numpy then works in place on a large temporary."""
+    match op, operands:
+        case Op.ADD, [a, b]:
+            return lambda values: a(values) + b(values)
+        case Op.SUBTRACT, [a, b]:
+            return lambda values: a(values) - b(values)
+        case Op.MULTIPLY, [a, b]:
+            return lambda values: a(values) * b(values)
+        case Op.DIVIDE, [a, b]:
+            return lambda values: a(values) / b(values)
+    operation = _OPERATIONS[op]
+    match operands:
+        case [a]:
+            return lambda values: operation(a(values))
+        case [a, b]:
+            return lambda values: operation(a(values), b(values))
+    a, b, c = operands
+    return lambda values: operation(a(values), b(values), c(values))
 
 
-def _has_axis_of_one(value: Expression) -> bool:
-    return isinstance(value, Scalar | Condition)
+def _constant(value: Expression) -> Array:
+    """A scalar stays a Python number, which does not turn float32 into float64."""
+    return np.array(value.payload) if isinstance(value, Vector) else cast(Array, value.payload)

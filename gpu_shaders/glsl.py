@@ -4,7 +4,6 @@ Locals have the names that they have in Python, and each statement says which li
 """
 
 import inspect
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from enum import Enum
 from pathlib import Path
@@ -13,7 +12,7 @@ from typing import cast
 
 from ..formula import graph
 from ..formula.functions import Function
-from ..formula.graph import Expression, Op, ordered
+from ..formula.graph import Expression, Op, ordered, use_counts
 from ..formula.values import Condition, Index, Kind, Record, Scalar, Vector
 
 _TYPES = {Scalar: "float", Index: "int", Vector: "vec3", Condition: "bool"}
@@ -132,8 +131,7 @@ class _Writer:
         declared = ", ".join(f"{type_name(type(e))} {name}" for e, name in self._locals.items())
         names, lines = _names_and_lines(function)
         file, body = Path(function.code.co_filename).name, function.body
-        order = ordered([body])
-        uses = Counter(operand for each in order for operand in each.operands)
+        order, uses = ordered([body]), use_counts([body])
         statements: list[tuple[str, Expression]] = []
         # In the order of the Python, in which a value also comes after its operands.
         place = {each: number for number, each in enumerate(lines)}

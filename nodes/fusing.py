@@ -3,13 +3,12 @@
 Sums and products are put in another order, so results may differ in their last digits.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import partial, reduce
 
-from ..formula.graph import Expression, Op, ordered, rewritten
+from ..formula.graph import Expression, Op, ordered, rewritten, use_counts
 from ..formula.numeric import folded
 from ..formula.values import Scalar, Vector, scalar
 from .builder import NodeOp
@@ -115,8 +114,7 @@ class _Fuser:
     """Takes each sum apart into terms, as far as nothing else uses the parts, and rebuilds it."""
 
     def __init__(self, roots: Sequence[Expression]) -> None:
-        order = ordered(roots)
-        self._uses = Counter([*roots, *(operand for each in order for operand in each.operands)])
+        self._uses = use_counts(roots)
         self._uniform: dict[Expression, bool] = {}
         self._new: dict[Expression, Expression] = {}
         self.results = list(map(self._fused, roots))

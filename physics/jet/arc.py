@@ -71,8 +71,9 @@ def arc(packet: Packet, launch: Launch, age: Scalar) -> Motion:
     broken = age - whole
     a, b = coast(packet.drag_launch, broken), fall(packet.drag_fall, broken)
     through_air = launch.velocity + gravity * whole + where(broken > 0, launch.stray, 0) - wind
-    start = launch.origin + (launch.velocity + gravity * (whole / 2)) * whole
-    position = start + wind * broken + through_air * a.distance + gravity * b.distance
+    fallen = whole**2 / 2 + b.distance
+    carried = launch.velocity * whole + wind * broken + through_air * a.distance
+    position = launch.origin + carried + gravity * fallen
     return Motion(position, wind + through_air * a.speed + gravity * b.speed)
 
 
@@ -84,8 +85,8 @@ def _arc_of_share(packet: Packet, age: Scalar, share: Scalar, stray: Vector) -> 
 def along_arc(
     packets: Array, age: Array, share: Array | float = 0.5, stray: Array | float = 0
 ) -> tuple[Array, Array]:
-    """Position and velocity in float64, for ages (n,) or (k, n)."""
-    motion = run(_arc_of_share, packets, age, np.asarray(share), stray)
+    """Position and velocity, for ages (n,) or (k, n)."""
+    motion = run(_arc_of_share, packets, age, share, stray)
     return motion["position"], motion["velocity"]
 
 

@@ -7,7 +7,7 @@ from ...formula.maths import maximum
 from ...formula.numeric import run
 from ...formula.values import Scalar, Vector, vector
 from .. import drops
-from ..arrays import Array, unit
+from ..arrays import Array
 from ..timeline import Timeline, integral, make_timeline
 from .layers import SLOTS, layers_for
 
@@ -85,4 +85,5 @@ def weather_at(timeline: Timeline, frame: float) -> dict[str, Array]:
 
 
 def fall_direction(row: dict[str, Array]) -> Array:
-    return -unit(run(skyward, row["wind"], row["fall_speed"]))
+    sky = run(skyward, row["wind"], row["fall_speed"])
+    return sky / -np.sqrt(sky @ sky)
