@@ -69,7 +69,6 @@ _OPERATIONS = cast(
         Op.WHERE: np.where,
         Op.RANDOM: hashed,
         Op.ROW: lambda table, number: table[np.asarray(number, int)],
-        _Own.WIDEN: lambda value: np.asarray(value)[..., None],
     },
 )
 
@@ -159,6 +158,8 @@ def _step(op: Enum, operands: Sequence[_Step]) -> _Step:
             return lambda values: a(values) * b(values)
         case Op.DIVIDE, [a, b]:
             return lambda values: a(values) / b(values)
+        case _Own.WIDEN, [a]:
+            return lambda values: np.asarray(a(values))[..., None]
     operation = _OPERATIONS[op]
     match operands:
         case [a]:

@@ -29,7 +29,8 @@ vec3 random_vector(int index, int seed)
 vec3 table_row(sampler2D table, int row)
 {
   int width = textureSize(table, 0).x;
-  return texelFetch(table, ivec2(row % width, row / width), 0).xyz;
+  int line = int((float(row) + 0.5) / float(width)); /* dividing integers is slow */
+  return texelFetch(table, ivec2(row - line * width, line), 0).xyz;
 }
 
 vec3 to_view(vec3 position) { return (inputs.view * vec4(position, 1.0)).xyz; }

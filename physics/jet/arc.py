@@ -52,9 +52,10 @@ def coast(rate: Scalar, time: Scalar) -> Response:
 def fall(rate: Scalar, time: Scalar) -> Response:
     """B(t)"""
     z = rate * time
-    q = 1 + z * (1 + z / 2)
+    rise = 1 + z / 2
+    q = 1 + z * rise
     slowed = time / q
-    return Response(time * slowed * (1 + z) / 2, slowed * (1 + z * (2 + z * (1 + z / 4))) / q)
+    return Response(time * slowed * (1 + z) / 2, slowed * (1 + z + z * rise * rise) / q)
 
 
 @formula
