@@ -15,7 +15,7 @@ Result = TypeVar("Result", bound=Expression, covariant=True)
 # Marks a parameter that is as a rule the same for all points, so that work on it is done once.
 Uniform = Annotated[Value, "uniform"]
 
-_modules: dict[str, str] = {}  # by formula
+_homes: dict[str, str] = {}  # the Python function of each name
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,11 @@ class Parameter:
 class Function:
     """What the back ends see of a formula."""
 
-    def __init__(self, python: FunctionType, name: str) -> None:
+    def __init__(self, python: FunctionType) -> None:
+        """Its name becomes that of a GLSL function and a node group, so no other may have it."""
+        name, home = python.__name__.lstrip("_"), f"{python.__module__}.{python.__qualname__}"
+        if (first := _homes.setdefault(name, home)) != home:
+            raise ValueError(f"{home} has the name of {first}")
         self.name, self.code, self._python = name, python.__code__, python
         self.signature = inspect.signature(python)
         self.parameters = list(map(_parameter, self.signature.parameters.values()))
@@ -53,8 +57,8 @@ class Function:
 class Formula(Function, Generic[Arguments, Result]):
     """Calling it gives an expression. Only a back end gives numbers."""
 
-    def __init__(self, function: Callable[Arguments, Result], name: str) -> None:
-        super().__init__(cast(FunctionType, function), name)
+    def __init__(self, function: Callable[Arguments, Result]) -> None:
+        super().__init__(cast(FunctionType, function))
 
     def __call__(self, *values: Arguments.args, **named: Arguments.kwargs) -> Result:
         given = self.signature.bind(*values, **named).arguments
@@ -63,11 +67,7 @@ class Formula(Function, Generic[Arguments, Result]):
 
 
 def formula(function: Callable[Arguments, Result]) -> Formula[Arguments, Result]:
-    """Its name becomes that of a GLSL function and a node group, so no other may have it."""
-    name = function.__name__.lstrip("_")
-    if _modules.setdefault(name, function.__module__) != function.__module__:
-        raise ValueError(f"{_modules[name]} has a formula named {name} too")
-    return Formula(function, name)
+    return Formula(function)
 
 
 def _parameter(declared: inspect.Parameter) -> Parameter:

@@ -43,12 +43,12 @@ def geometry_group(
 
 
 class _Part(Formula[Arguments, Result]):
-    pass
+    """A group however short it is."""
 
 
-def part(name: str) -> Callable[[Callable[Arguments, Result]], Formula[Arguments, Result]]:
-    """As `formula`, for one that holds nodes. It is a group however short it is."""
-    return lambda function: _Part(function, name)
+def part(function: Callable[Arguments, Result]) -> Formula[Arguments, Result]:
+    """As `formula`, for one that holds nodes."""
+    return _Part(function)
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,9 +120,7 @@ def _group_of(function: Function) -> tuple[_Group, dict[str, Expression]]:
         if leaf in used
     }
     outputs = {path or function.name: _socket_type(each) for path, each in varying.items()}
-    title = (
-        function.name if isinstance(function, _Part) else function.name.replace("_", " ").title()
-    )
+    title = function.name.replace("_", " ").title()
     return _Group(f".Waterworks {title}", "", inputs, outputs, nodes), constants
 
 

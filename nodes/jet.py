@@ -75,9 +75,9 @@ def _jet() -> Socket:
     counts = _drop_counts(now, reach, where(IN_VIEWPORT, INPUTS.scalar("Viewport Share"), 1))
     water = join(
         _stream(moment, packets),
-        _in_the_clear(moment, packets, counts.clear),
-        _landing(moment, packets, counts.landing),
-        _splashing(moment, packets, counts.landed),
+        _clear_drops(moment, packets, counts.clear),
+        _landing_drops(moment, packets, counts.landing),
+        _splash_drops(moment, packets, counts.landed),
     )
     return node("GeometryNodeSetMaterial", water, Material=INPUTS.socket("Material"))
 
@@ -109,7 +109,7 @@ def _finish(moment: _Moment, geometry: Socket, position: Vector, velocity: Vecto
     return store(placed(geometry, position + velocity * moment.late), velocity=velocity)
 
 
-@part("Stream")
+@part
 def _stream(moment: _Moment, packets: Socket) -> Socket:
     birth, span, piece = _PACKET.birth, _PACKET.span, shape.stream_piece(_PACKET, moment.now)
     packets = keep(packets, shape.has_stream(_PACKET, moment.now))
@@ -158,7 +158,7 @@ def _may_land(packet: Packet, elapsed: Scalar) -> Condition:
     return elapsed > packet.flight - early
 
 
-@part("Drop Counts")
+@part
 def _drop_counts(now: Scalar, reach: Scalar, share: Scalar) -> _Counts:
     """Most packets are clear of their surface or long past it, and need half of the work."""
     packet = _PACKET
@@ -175,8 +175,8 @@ def _drop_counts(now: Scalar, reach: Scalar, share: Scalar) -> _Counts:
     )
 
 
-@part("Drop Points")
-def _points(moment: _Moment, points: Socket, water: Water) -> Socket:
+@part
+def _drop_points(moment: _Moment, points: Socket, water: Water) -> Socket:
     velocity = _blurred(moment, water)
     points, captured = capture(points, water.position, velocity, water.radius, water.opacity)
     points = keep(points, captured[water.radius] > 0)
@@ -188,28 +188,28 @@ def _points(moment: _Moment, points: Socket, water: Water) -> Socket:
 def _flying(moment: _Moment, drops: _Expanded, drop: Drop, lands_at: Scalar) -> Socket:
     motion = arc(drops.packet, drop.launch, drop.age)
     water = shape.flying(drops.packet, drop, motion, lands_at, moment.curves)
-    return _points(moment, drops.points, water)
+    return _drop_points(moment, drops.points, water)
 
 
-@part("Drops in the Clear")
-def _in_the_clear(moment: _Moment, packets: Socket, amount: Scalar) -> Socket:
+@part
+def _clear_drops(moment: _Moment, packets: Socket, amount: Scalar) -> Socket:
     drops = _Expanded(packets, amount)
     drop = shape.drop_of(drops.packet, drops.rank, moment.now)
     return _flying(moment, drops, drop, drops.packet.flight)
 
 
-@part("Drops Landing")
-def _landing(moment: _Moment, packets: Socket, amount: Scalar) -> Socket:
+@part
+def _landing_drops(moment: _Moment, packets: Socket, amount: Scalar) -> Socket:
     drops = _Expanded(packets, amount)
     drop = shape.drop_of(drops.packet, drops.rank, moment.now)
     return _flying(moment, drops, drop, shape.landing_age(drops.packet, drop))
 
 
-@part("Splash")
-def _splashing(moment: _Moment, packets: Socket, amount: Scalar) -> Socket:
+@part
+def _splash_drops(moment: _Moment, packets: Socket, amount: Scalar) -> Socket:
     drops = _Expanded(packets, amount)
     packet, drop = drops.packet, shape.drop_of(drops.packet, drops.rank, moment.now)
     lands_at = shape.landing_age(packet, drop)
     landing = arc(packet, drop.launch, lands_at)
     water = shape.splashing(packet, drops.rank, drop, landing, lands_at, moment.curves)
-    return _points(moment, drops.points, water)
+    return _drop_points(moment, drops.points, water)

@@ -10,24 +10,24 @@ from .builder import Name, Socket, attribute, attribute_name, named_attribute, s
 from .groups import part
 
 
-@part("Read Number")
-def _number(mesh: Socket, name: Name, row: Scalar) -> Scalar:
+@part
+def _read_number(mesh: Socket, name: Name, row: Scalar) -> Scalar:
     return sample(mesh, named_attribute(name, Scalar), row)
 
 
-@part("Read Vector")
-def _vector(mesh: Socket, name: Name, row: Scalar) -> Vector:
+@part
+def _read_vector(mesh: Socket, name: Name, row: Scalar) -> Vector:
     return sample(mesh, named_attribute(name, Vector), row)
 
 
-@part("Blend Numbers")
-def _numbers(mesh: Socket, name: Name, row: Scalar, share: Scalar) -> Scalar:
+@part
+def _blend_numbers(mesh: Socket, name: Name, row: Scalar, share: Scalar) -> Scalar:
     column = named_attribute(name, Scalar)
     return mix(sample(mesh, column, row), sample(mesh, column, row + 1), share)
 
 
-@part("Blend Vectors")
-def _vectors(mesh: Socket, name: Name, row: Scalar, share: Scalar) -> Vector:
+@part
+def _blend_vectors(mesh: Socket, name: Name, row: Scalar, share: Scalar) -> Vector:
     column = named_attribute(name, Vector)
     return mix(sample(mesh, column, row), sample(mesh, column, row + 1), share)
 
@@ -45,9 +45,9 @@ class Row:
 
     def held(self, name: str, kind: type[Value]) -> Value:
         """The value in the nearest row."""
-        read = _vector if kind is Vector else _number
+        read = _read_vector if kind is Vector else _read_number
         return checked(read(self._mesh, attribute_name(name), self._nearest), kind)
 
     def blended(self, name: str, kind: type[Value]) -> Value:
-        read = _vectors if kind is Vector else _numbers
+        read = _blend_vectors if kind is Vector else _blend_numbers
         return checked(read(self._mesh, attribute_name(name), self._before, self._share), kind)

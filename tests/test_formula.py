@@ -13,7 +13,7 @@ from pytest import approx
 from support import offscreen
 from support import scenes as s
 from waterworks.formula import maths as m
-from waterworks.formula.functions import Formula, Uniform, flattened, formula, inline
+from waterworks.formula.functions import Uniform, flattened, formula, inline
 from waterworks.formula.graph import Op, ordered
 from waterworks.formula.numeric import run
 from waterworks.formula.values import (
@@ -97,9 +97,10 @@ recipes = st.lists(
 )
 
 
-def formula_of(recipe, name):
+def formula_of(recipe):
     """Each step takes some of the latest values. All that no step takes add up to the result."""
 
+    @formula
     def computed(index: Index, number: Uniform[Scalar], arrow: Uniform[Vector], rows: Rows) -> Pair:
         chance, other = m.random(index, scalar(5)), m.random(index, m.ceil(number) + 1)
         # What jumps is applied only here, where rounding cannot put a value on the other side.
@@ -123,7 +124,7 @@ def formula_of(recipe, name):
         numbers = left[Scalar] + [m.where(each, 1, 0) for each in left[Condition]]
         return Pair(sum(numbers, index / 16), sum(left[Vector], other))
 
-    return Formula(computed, name)
+    return computed
 
 
 def in_numpy(tested):
@@ -174,26 +175,26 @@ EVERY_STEP = [(step, [number % 5, number % 3, number % 4]) for number, step in e
 @pytest.mark.every_version
 @pytest.mark.parametrize("first", range(0, len(STEPS), 20))
 def test_every_operation_is_the_same_in_numpy_nodes_and_glsl(gpu_context, first):
-    tested = formula_of(EVERY_STEP[first : first + 20], "stepped")
+    tested = formula_of(EVERY_STEP[first : first + 20])
     assert_close(in_nodes(tested), in_numpy(tested))
     assert_close(in_glsl(tested), in_numpy(tested))
 
 
 def test_those_steps_leave_no_operation_out():
-    assert {each.op for each in ordered([formula_of(EVERY_STEP, "all").body])} == set(Op)
+    assert {each.op for each in ordered([formula_of(EVERY_STEP).body])} == set(Op)
 
 
 @settings(max_examples=100)
 @given(recipes)
 def test_random_expressions_are_the_same_in_nodes(recipe):
-    tested = formula_of(recipe, "tested")
+    tested = formula_of(recipe)
     assert_close(in_nodes(tested), in_numpy(tested))
 
 
 @pytest.mark.usefixtures("gpu_context")
 @given(recipes)
 def test_random_expressions_are_the_same_in_glsl(recipe):
-    tested = formula_of(recipe, "tested")
+    tested = formula_of(recipe)
     assert_close(in_glsl(tested), in_numpy(tested))
 
 
@@ -310,7 +311,7 @@ def test_two_formulas_cannot_share_a_name():
     def gerstner(value: Scalar) -> Scalar:
         return value
 
-    with pytest.raises(ValueError, match="waves has a formula named gerstner"):
+    with pytest.raises(ValueError, match=r"has the name of .*waves\.gerstner"):
         formula(gerstner)
 
 
