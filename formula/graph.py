@@ -8,18 +8,45 @@ from weakref import WeakValueDictionary
 
 
 class Op(Enum):
-    """What every back end can do. maths.py says what each means."""
+    """What every back end can do. values.py and maths.py say what each means."""
 
-    # The payload is a number or three, a name, a function, nothing, and a member's name.
-    CONSTANT, INPUT, CALL, RECORD, MEMBER = auto(), auto(), auto(), auto(), auto()
-    ADD, SUBTRACT, MULTIPLY, DIVIDE, POWER = auto(), auto(), auto(), auto(), auto()
-    MINIMUM, MAXIMUM, SATURATE, MIX = auto(), auto(), auto(), auto()
-    ABSOLUTE, FLOOR, CEIL, FRACT = auto(), auto(), auto(), auto()
-    SQRT, EXP, SIN, COS = auto(), auto(), auto(), auto()
-    VECTOR, X, Y, Z = auto(), auto(), auto(), auto()
-    DOT, CROSS, LENGTH, UNIT = auto(), auto(), auto(), auto()
-    LESS, AND, OR, NOT, WHERE = auto(), auto(), auto(), auto(), auto()
-    RANDOM, ROW = auto(), auto()
+    CONSTANT = auto()  # the payload is a number, or three
+    INPUT = auto()  # the payload is a parameter's name
+    CALL = auto()  # the payload is a formula
+    RECORD = auto()
+    MEMBER = auto()  # the payload is its name
+    ADD = auto()
+    SUBTRACT = auto()
+    MULTIPLY = auto()
+    DIVIDE = auto()
+    POWER = auto()
+    MINIMUM = auto()
+    MAXIMUM = auto()
+    SATURATE = auto()
+    MIX = auto()
+    ABSOLUTE = auto()
+    FLOOR = auto()
+    CEIL = auto()
+    FRACT = auto()
+    SQRT = auto()
+    EXP = auto()
+    SIN = auto()
+    COS = auto()
+    VECTOR = auto()
+    X = auto()
+    Y = auto()
+    Z = auto()
+    DOT = auto()
+    CROSS = auto()
+    LENGTH = auto()
+    UNIT = auto()
+    LESS = auto()
+    AND = auto()
+    OR = auto()
+    NOT = auto()
+    WHERE = auto()
+    RANDOM = auto()
+    ROW = auto()  # the payload is the table's attribute
 
 
 _made: "WeakValueDictionary[object, Expression]" = WeakValueDictionary()

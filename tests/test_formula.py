@@ -349,8 +349,8 @@ def test_bodies_feel_the_sum_of_the_waves_formula():
     step, now = 1e-3, particles()
     flow = surface.sample(now.T)
     assert flow.height == approx(now[:, 2], abs=2e-4)
-    assert approx((particles(step) - particles(-step)) / (2 * step), abs=0.03) == flow.velocity.T
-    curve = (particles(step) - 2 * now + particles(-step)) / step**2
-    assert approx(curve, abs=0.1) == flow.acceleration.T
-    normal = np.cross(particles(0, (step, 0, 0)) - now, particles(0, (0, step, 0)) - now)
-    assert approx(-normal[:, :2] / normal[:, 2:], abs=0.03) == flow.slope.T
+    before, after = particles(-step).T, particles(step).T
+    assert flow.velocity == approx((after - before) / (2 * step), abs=0.03)
+    assert flow.acceleration == approx((after - 2 * now.T + before) / step**2, abs=0.1)
+    normal = np.cross(particles(0, (step, 0, 0)) - now, particles(0, (0, step, 0)) - now).T
+    assert flow.slope == approx(-normal[:2] / normal[2], abs=0.03)
