@@ -1,31 +1,53 @@
-"""Reads physics/timeline.py's table from the first points of a mesh."""
+"""Reads physics/timeline.py's table from the first points of a mesh.
 
-from .builder import Tree, Value
+Each read is one node, for a group that takes the column's name. That halves what a read costs the
+tree, and an effect has dozens.
+"""
+
+from ..formula.maths import floor, maximum, minimum, mix, nearest
+from ..formula.values import Scalar, Value, Vector, checked
+from .builder import Name, Socket, attribute, attribute_name, named_attribute, sample
 from .groups import part
 
 
-def _blend(tree: Tree, mesh: Value, column: Value, row: Value, share: Value) -> list[Value]:
-    return [tree.mix(tree.sample(mesh, column, row), tree.sample(mesh, column, row + 1), share)]
+@part
+def _read_number(mesh: Socket, name: Name, row: Scalar) -> Scalar:
+    return sample(mesh, named_attribute(name, Scalar), row)
 
 
-_BLENDS = part("Blend Numbers", "Value")(_blend), part("Blend Vectors", "Value")(_blend)
+@part
+def _read_vector(mesh: Socket, name: Name, row: Scalar) -> Vector:
+    return sample(mesh, named_attribute(name, Vector), row)
+
+
+@part
+def _blend_numbers(mesh: Socket, name: Name, row: Scalar, share: Scalar) -> Scalar:
+    column = named_attribute(name, Scalar)
+    return mix(sample(mesh, column, row), sample(mesh, column, row + 1), share)
+
+
+@part
+def _blend_vectors(mesh: Socket, name: Name, row: Scalar, share: Scalar) -> Vector:
+    column = named_attribute(name, Vector)
+    return mix(sample(mesh, column, row), sample(mesh, column, row + 1), share)
 
 
 class Row:
-    """The table at one frame."""
+    """The table at one frame. A column is of Scalar or of Vector."""
 
-    def __init__(self, tree: Tree, mesh: Value, frame: Value) -> None:
-        self._tree, self._mesh = tree, mesh
-        offset = frame - tree.sample(mesh, tree.attribute("first_frame"), 0)
-        last = tree.sample(mesh, tree.attribute("rows"), 0) - 1
-        self._nearest = offset.apply("ROUND").min(last).max(0)
-        self._before = offset.apply("FLOOR").min(last - 1).max(0)
+    def __init__(self, mesh: Socket, frame: Scalar) -> None:
+        self._mesh = mesh
+        offset = frame - sample(mesh, attribute("first_frame", Scalar), 0)
+        last = sample(mesh, attribute("rows", Scalar), 0) - 1
+        self._nearest = maximum(minimum(nearest(offset), last), 0)
+        self._before = maximum(minimum(floor(offset), last - 1), 0)
         self._share = offset - self._before
 
-    def held(self, name: str, is_vector: bool = False) -> Value:
+    def held(self, name: str, kind: type[Value]) -> Value:
         """The value in the nearest row."""
-        return self._tree.sample(self._mesh, self._tree.attribute(name, is_vector), self._nearest)
+        read = _read_vector if kind is Vector else _read_number
+        return checked(read(self._mesh, attribute_name(name), self._nearest), kind)
 
-    def blended(self, name: str, is_vector: bool = False) -> Value:
-        column = self._tree.attribute(name, is_vector)
-        return _BLENDS[is_vector](self._tree, self._mesh, column, self._before, self._share)[0]
+    def blended(self, name: str, kind: type[Value]) -> Value:
+        read = _blend_vectors if kind is Vector else _blend_numbers
+        return checked(read(self._mesh, attribute_name(name), self._before, self._share), kind)
