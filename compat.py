@@ -83,6 +83,12 @@ def new_node_material(name: str) -> Material:
     return material
 
 
+def keep_from_lighting(material: Material) -> None:
+    """Cycles then does not sample its glow. A Blender without Cycles lacks the setting."""
+    if hasattr(material, "cycles"):
+        cast(Any, material).cycles.emission_sampling = "NONE"
+
+
 def curve_to_mesh_takes_scale(node: Node) -> bool:
     """Before 4.5 the node scales its profile by the curve's radius unasked."""
     return any(socket.identifier == "Scale" for socket in node.inputs)

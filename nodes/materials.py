@@ -64,8 +64,7 @@ def _material(
     for setting, value in {"diffuse_color": colour, **solid}.items():
         setattr(material, setting, value)
     material.use_raytrace_refraction = outputs in (_jet, _water)
-    if hasattr(material, "cycles"):
-        material.cycles.emission_sampling = "NONE"  # a million faint lights would only add noise
+    compat.keep_from_lighting(material)  # a million faint lights would only add noise
     assert material.node_tree
     fill(material.node_tree, as_nodes(flattened(outputs(), inline), has_switch=False))
     stamps.stamp(material)

@@ -28,6 +28,11 @@ def outdated():
     return sorted(each.name for each in our_blocks() if stamps.is_outdated(each))
 
 
+def shown_names():
+    """Without the inner groups, which differ from format to format."""
+    return {kind: [n for n in names if n[0] != "."] for kind, names in s.inventory().items()}
+
+
 def test_the_stored_schema_is_that_of_its_format():
     """If this fails, raise FORMAT_VERSION. docs/architecture.md says what else that takes."""
     released = json.loads((RELEASED / f"format-{FORMAT_VERSION}.json").read_text())
@@ -40,7 +45,7 @@ def test_every_earlier_format_has_a_step():
 
 def test_a_baked_shot_keeps_its_nodes_until_it_is_baked_again():
     bpy.ops.wm.open_mainfile(filepath=FIRST)
-    names = s.inventory()
+    names = shown_names()
     s.play(3)
     assert {
         obj.waterworks.format_version for obj in bpy.data.objects if obj.waterworks.kind != "NONE"
@@ -49,7 +54,8 @@ def test_a_baked_shot_keeps_its_nodes_until_it_is_baked_again():
     assert not [each.name for each in our_blocks() if stamps.is_given_up(each)]
     ww.bake()
     assert (outdated(), s.status()) == ([], "BAKED")
-    assert s.inventory() == names
+    assert shown_names() == names
+    assert all(each.users for each in our_blocks())
     shots.assert_same(
         {"Snow": shots.rendered(30)["Snow"]}, {"Snow": np.load(FIRST[:-5] + "npz")["Snow"]}
     )
