@@ -56,7 +56,7 @@ class SceneProperties(bpy.types.PropertyGroup):
 
 def effect(obj: Object) -> ObjectProperties:
     """Reading it adds it to an object that has none. `kinds_of` does not."""
-    return cast(ObjectProperties, obj.waterworks)  # type: ignore[attr-defined]
+    return obj.waterworks  # type: ignore[attr-defined]
 
 
 def shot(scene: Scene) -> SceneProperties:

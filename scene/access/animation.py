@@ -23,6 +23,7 @@ _RESTLESS_MODIFIERS = {
 
 
 Plain = str | float | tuple[float, ...] | None
+_SCALARS = (float, int, str, type(None))
 
 
 def curves_under(owner: ID, prefix: str | tuple[str, ...]) -> list[FCurve]:
@@ -70,13 +71,15 @@ def curves_digest(curves: Iterable[FCurve]) -> int:
 
 
 def plain(value: str | float | Iterable[float] | None) -> Plain:
-    return value if isinstance(value, str | int | float | None) else tuple(value)
+    return value if isinstance(value, _SCALARS) else tuple(value)
 
 
 def unanimated_values(
     group: bpy_struct, prefix: str, names: Iterable[str], animated: set[str]
 ) -> tuple[object, ...]:
     """The settings that hold for all frames."""
+    if not animated:
+        return tuple([plain(getattr(group, name)) for name in names])
     values: list[object] = []
     for name in names:
         value = plain(getattr(group, name))

@@ -28,7 +28,6 @@ class Members:
         self.shown_helpers = [obj for kind in HELPERS if TRAITS[kind].role for obj in self[kind]]
         self.marked = self.effects + self.shown_helpers + self.parts
         self.count = _count(scene)
-        self.is_trusted = False
         self._types = [obj.type for obj in self.marked]
 
     def __getitem__(self, kind: Kind) -> list[Object]:
@@ -37,15 +36,18 @@ class Members:
     def are_intact(self) -> bool:
         """A script can convert or delete objects, and go straight on with no evaluation."""
         try:
-            return self.is_trusted or [obj.type for obj in self.marked] == self._types
+            return [obj.type for obj in self.marked] == self._types
         except ReferenceError:
             return False
 
 
 _members = Part(Members, Change.MEMBERS)
+_trusted: list[tuple[Scene, Members]] = []
 
 
 def members_of(scene: Scene) -> Members:
+    if _trusted and _trusted[-1][0] is scene:
+        return _trusted[-1][1]
     known = _members.of(scene)
     return known if known.are_intact() else find_again(scene)
 
@@ -68,13 +70,12 @@ def last_seen(scene: Scene) -> Members | None:
 
 @contextmanager
 def trusted(scene: Scene) -> Iterator[None]:
-    """Spares the check at each `members_of`, for work that deletes no object."""
-    known = members_of(scene)
-    was_trusted, known.is_trusted = known.is_trusted, True
+    """Spares the check at each `members_of`, for work that adds and deletes no object."""
+    _trusted.append((scene, members_of(scene)))
     try:
         yield
     finally:
-        known.is_trusted = was_trusted
+        _trusted.pop()
 
 
 def file_has_effects() -> bool:

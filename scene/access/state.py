@@ -5,6 +5,7 @@ data-block in any scene, such as the hull of a mesh, is in a memo. Both go by `s
 outlives renaming and undo.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from collections.abc import Collection as AnyOf
 from enum import Enum, auto
@@ -48,17 +49,16 @@ class Part(Generic[Value]):
         return self.put(scene, self._make(scene)) if known is None else known
 
     def peek(self, scene: Scene) -> Value | None:
-        state = _states.get(scene.session_uid)
-        held = state and state.get(self)
-        return cast(Value, held[1]) if held else None
+        held = _states.get(scene.session_uid, _NOTHING).get(self)
+        return held and held[1]  # type: ignore[return-value]
 
     def put(self, scene: Scene, value: Value) -> Value:
-        _states.setdefault(scene.session_uid, SceneState())[self] = self._until, value
+        _states[scene.session_uid][self] = self._until, value
         return value
 
     def take(self, scene: Scene) -> Value | None:
         """Gives what there is, and leaves nothing."""
-        held = _states.get(scene.session_uid, SceneState()).pop(self, None)
+        held = _states.get(scene.session_uid, _NOTHING).pop(self, None)
         return cast(Value, held[1]) if held else None
 
 
@@ -77,7 +77,8 @@ class Memo(dict[int, Value]):
             self.pop(block.session_uid, None)
 
 
-_states: dict[int, SceneState] = {}
+_states: defaultdict[int, SceneState] = defaultdict(SceneState)
+_NOTHING = SceneState()
 _memos: list[Memo[object]] = []
 
 

@@ -1,6 +1,7 @@
 """The nozzle, which is the object that the user moves, at any frame."""
 
 from dataclasses import fields
+from operator import attrgetter
 
 import bpy
 import numpy as np
@@ -12,12 +13,15 @@ from ...properties.effects import effect, mark
 from ...properties.kinds import Kind
 from ..access import animation, objects, visibility
 from ..access.narrow import scene_of
+from ..access.state import Memo
 
 PREFIX = "waterworks.jet."
 SETTINGS = tuple(field.name for field in fields(JetSettings))
 _NUMBERS = tuple(name for name in SETTINGS if name != "shape")
 _SMALLEST_SCALE = 1e-9
 _FARTHEST = 1e9  # m
+_read_settings = attrgetter(*SETTINGS)
+_last: Memo[tuple[list[animation.Plain], Matrix, Nozzle]] = Memo()
 
 
 def add_jet(context: Context) -> None:
@@ -30,9 +34,13 @@ def add_jet(context: Context) -> None:
 
 
 def nozzle_now(scene: Scene, obj: Object) -> Nozzle:
-    jet = effect(obj).jet
-    values = {name: animation.plain(getattr(jet, name)) for name in SETTINGS}
-    return _posed(values, visibility.pose_of(scene, obj))
+    """The same object while nothing changes, which recordings then compare at no cost."""
+    values = list(map(animation.plain, _read_settings(effect(obj).jet)))
+    pose, known = visibility.pose_of(scene, obj), _last.get(obj.session_uid)
+    if known is None or known[0] != values or known[1] != pose:
+        nozzle = _posed(dict(zip(SETTINGS, values, strict=True)), pose)
+        known = _last[obj.session_uid] = values, pose.copy(), nozzle
+    return known[2]
 
 
 def nozzles_at(scene: Scene, obj: Object, frames: range) -> tuple[list[Nozzle], bool]:

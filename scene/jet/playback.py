@@ -134,7 +134,7 @@ def store(scene: Scene, obj: Object) -> None:
 
 def inputs_key(scene: Scene, obj: Object) -> object:
     """Changes with anything about the nozzle that bears on every frame."""
-    jet, curves = effect(obj).jet, animation.curves_under(obj, "")
+    jet, curves = effect(obj).jet, animation.curves_under(obj, "") if obj.animation_data else []
     animated = animation.animated_paths(obj)
     return (
         animation.unanimated_values(jet, nozzles.PREFIX, (*nozzles.SETTINGS, "preroll"), animated),

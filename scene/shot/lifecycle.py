@@ -122,6 +122,7 @@ def after_frame(scene: Scene, depsgraph: Depsgraph) -> None:
                 each.observe(scene, *made)
         staleness.after_frame(scene, depsgraph)
     if evaluation.has_regrouped and jobs.may_write() and not scene.rigidbody_world:
+        # A script's new effect gets its helpers before it is stepped.
         _prepare_frame(scene, has_evaluated=True)
     with members.trusted(scene):
         _step(scene)

@@ -31,7 +31,7 @@ class Lookout:
         restless = (
             o for o in shown if sources.still_bounds(o) is None and not visibility.blinks(o)
         )
-        self._objects = {obj.session_uid: obj for obj in restless}
+        self._objects = {obj.session_uid: _Watched(obj) for obj in restless}
         self._features = np.zeros((len(self._objects), _FEATURES))
         self._has_looked = False
 
@@ -42,31 +42,41 @@ class Lookout:
         """(4,): three mixes of the features, and their size. Call it after every evaluation."""
         changed = {some(some(each.id).original).session_uid for each in depsgraph.updates}
         instances = following.instances_of(scene, self._objects)
-        for row, (uid, obj) in enumerate(self._objects.items()):
+        for features, (uid, watched) in zip(self._features, self._objects.items(), strict=True):
             if uid in changed or uid in instances or not self._has_looked:
-                features = _features(obj, depsgraph)
-                features[:18] += sum(solid.sums for solid in instances.get(uid, ()))
-                self._features[row] = np.nan_to_num(features, posinf=0, neginf=0)
+                features[:] = 0
+                watched.read(depsgraph, features)
+                for solid in instances.get(uid, ()):
+                    features[:18] += solid.sums
         self._has_looked = True
-        return np.append(self._features.sum(axis=0) @ _WEIGHTS, abs(self._features).sum())
+        finite = np.nan_to_num(self._features, posinf=0, neginf=0)
+        return np.append(finite.sum(axis=0) @ _WEIGHTS, abs(finite).sum())
 
 
 def agree(first: Array, second: Array) -> bool:
     return bool(abs(first[:3] - second[:3]).max() <= _TOLERANCE + _ROUNDING * first[3])
 
 
-def _features(obj: Object, depsgraph: Depsgraph) -> Array:
-    features, kinds = np.zeros(_FEATURES), kinds_of(obj)
-    evaluated = obj.evaluated_get(depsgraph)
-    if is_placed(obj):
-        features[:12] = np.array(evaluated.matrix_world)[:3].ravel()
-    mesh = None if objects.is_generated(obj) else evaluated.data
-    if isinstance(mesh, Mesh) and len(mesh.vertices):
-        axes = read_vertices(mesh).T
-        features[12:18] = [*axes.min(axis=1), *axes.max(axis=1)]
-        if all(TRAITS[kind].keeps_its_vertices for kind in kinds):
-            features[18:21] = axes.mean(axis=1, dtype=float)
-    for kind in set(kinds).intersection(EFFECTS):
-        group, names = settings_of(obj, kind), timelines.driven_names(obj, kind)
-        features[21] += sum(np.sum(getattr(group, name)) for name in names)
-    return features
+class _Watched:
+    """An object, and which of its features count. That holds until the next edit."""
+
+    def __init__(self, obj: Object) -> None:
+        kinds = kinds_of(obj)
+        self._obj, self._is_placed = obj, is_placed(obj)
+        self._has_own_shape = not objects.is_generated(obj)
+        self._keeps_its_vertices = all(TRAITS[kind].keeps_its_vertices for kind in kinds)
+        effects = (kind for kind in kinds if kind in EFFECTS)
+        self._driven = [(k, name) for k in effects for name in timelines.driven_names(obj, k)]
+
+    def read(self, depsgraph: Depsgraph, features: Array) -> None:
+        evaluated = self._obj.evaluated_get(depsgraph)
+        if self._is_placed:
+            features[:12] = [value for row in evaluated.matrix_world[:3] for value in row[:]]
+        mesh = evaluated.data
+        if self._has_own_shape and isinstance(mesh, Mesh) and len(mesh.vertices):
+            axes = np.ascontiguousarray(read_vertices(mesh).T)
+            features[12:15], features[15:18] = axes.min(axis=1), axes.max(axis=1)
+            if self._keeps_its_vertices:
+                features[18:21] = axes.sum(axis=1, dtype=float) / axes.shape[1]
+        for kind, name in self._driven:
+            features[21] += np.sum(getattr(settings_of(self._obj, kind), name))
