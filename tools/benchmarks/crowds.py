@@ -7,7 +7,7 @@ from unittest import mock
 
 import bpy
 
-from benchmarks.timing import as_in_playback, row, seconds, table, timed
+from benchmarks.timing import as_in_playback, figure, row, seconds, table, timed
 from support import crowds
 from support import scenes as s
 from waterworks.scene.shot import lifecycle
@@ -26,14 +26,14 @@ def our_share(times):
 
 
 def shares(actions):
-    """The median milliseconds within our handlers, and outside them, which are Blender's own."""
+    """The median milliseconds within our handlers, and in brackets Blender's own outside them."""
     ours, others = [], []
     for action in actions:
         with our_share(times := []):
             whole = seconds(action)
         ours.append(1000 * sum(times))
         others.append(1000 * whole - ours[-1])
-    return statistics.median(ours), statistics.median(others)
+    return f"{figure(statistics.median(ours))} ({figure(statistics.median(others))})"
 
 
 def rocks(count):
@@ -57,7 +57,7 @@ def jet_among(name, build):
         s.play(36)
         frame = shares(partial(s.scene().frame_set, number) for number in range(37, 49))
     s.scene().frame_set(1)
-    row(name, *frame, *shares([nudge] * 7), added)
+    row(name, frame, shares([nudge] * 5), shares([lambda: (s.empty(), s.update())]), added)
 
 
 def operators_on(count):
@@ -70,14 +70,14 @@ def operators_on(count):
 
 
 def run():
-    headings = "Frame: ours (ms)", "Blender's", "Edit: ours (ms)", "Blender's", "Add Jet (s)"
+    headings = "A frame (ms)", "Moving an object (ms)", "Adding one (ms)", "Add Jet (s)"
     table("A swinging jet, a keyed prop, and", *headings)
     jet_among("Nothing else", lambda: None)
     for count in (100_000, 1_000_000):
         jet_among(f"{count:,} instances far off", partial(crowds.meadow, count))
     for count in (100_000, 1_000_000):
         jet_among(f"{count:,} instances under it", partial(crowds.meadow, count, UNDER_THE_JET))
-    for count in (2_000, 20_000):
+    for count in (2_000, 20_000):  # with ten times more, Blender itself takes many minutes
         jet_among(f"{count:,} objects far off", partial(rocks, count))
 
     table("Bodies", "Make Float (ms a body)", "Bake of 12 frames", "Remove")

@@ -69,8 +69,10 @@ def table(*headings):
     row(*["---"] * len(headings))
 
 
+def figure(value):
+    return f"{float(f'{value:.3g}'):,g}"
+
+
 def row(*cells):
-    texts = [
-        f"{float(f'{cell:.3g}'):,g}" if isinstance(cell, float) else str(cell) for cell in cells
-    ]
+    texts = [figure(cell) if isinstance(cell, float) else str(cell) for cell in cells]
     print(f"| {' | '.join(texts)} |", flush=True)
