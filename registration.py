@@ -1,7 +1,6 @@
 """Everything that Waterworks adds to Blender, and takes away again in reverse."""
 
 import bpy
-from bpy.types import Object
 
 from . import compat, handlers
 from .operators import buoyancy as buoyancy_operators
@@ -83,7 +82,8 @@ def register() -> None:
 
 
 def unregister() -> None:
-    if not hasattr(Object, "waterworks"):  # the bpy module disables extensions after `exit_cleanly`
+    # The bpy module disables extensions after `exit_cleanly`.
+    if not CLASSES[0].is_registered:  # type: ignore[attr-defined]
         return
     for scene in getattr(bpy.data, "scenes", ()):  # hidden while Blender reloads scripts
         rig.rest(scene)

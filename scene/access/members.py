@@ -46,8 +46,9 @@ _trusted: list[tuple[Scene, Members]] = []
 
 
 def members_of(scene: Scene) -> Members:
-    if _trusted and _trusted[-1][0] is scene:
-        return _trusted[-1][1]
+    for held, known in _trusted[-1:]:  # a copy, as a job's thread may change the list
+        if held is scene:
+            return known
     known = _members.of(scene)
     return known if known.are_intact() else find_again(scene)
 
