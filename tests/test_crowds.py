@@ -131,6 +131,17 @@ def test_a_wall_that_is_hidden_with_the_eye_still_stops_the_water(has_instances)
     assert hits(jet)["hit_point"][:, 0] == approx(2.5, abs=1e-4)
 
 
+def test_a_script_can_make_a_wall_unseen_and_play_at_once():
+    s.sheet()
+    wall, jet = s.box((1, 9, 9), (3, 0, 0)), s.jet()
+    s.play(3)
+    for ray in ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow"):
+        setattr(wall, f"visible_{ray}", False)
+    for frame in range(1, 48):
+        s.scene().frame_set(frame)
+    assert hits(jet)["hit_point"][:, 0] == approx(10.194, abs=0.01)
+
+
 class Editor:
     """Each method is one thing that a user does to a set."""
 

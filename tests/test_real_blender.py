@@ -86,3 +86,8 @@ def test_render_animation_from_the_interface(blender, lock):
     assert len(found) == 250
     assert abs(np.diff(right, axis=0)).max(axis=(1, 2, 3)).min() > 5
     assert abs(found - right).max() <= 1
+
+
+@with_interface
+def test_nothing_touches_the_rig_while_blender_is_idle(blender):
+    assert PASSED in blender.run("idle", interface=True)

@@ -88,6 +88,9 @@ def follow(scene: Scene, evaluation: Evaluation) -> None:
             start_again(scene)
             return
         suspects += [*lists.large, *(b for b in updated if isinstance(b, Object))]
+    else:  # a script can change a setting and go straight on to another frame
+        unmoved = (block for block, *changes in evaluation.updates if not any(changes))
+        suspects += [block for block in unmoved if isinstance(block, Object)]
     for obj in filter(lists.natures.__contains__, suspects):
         if (nature := _nature_of(scene, obj)) != lists.natures[obj]:
             lists.natures[obj] = nature
