@@ -8,7 +8,7 @@ from typing import TypeAlias, cast, overload
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, dot, length, unit
 from .functions import Arguments, Formula, Function, inline
 from .graph import Expression, Op, ordered, rewritten, use_counts
 from .hashing import hashed
@@ -22,14 +22,6 @@ _Step = Callable[[list[Array]], Array]  # computes a value from those that are k
 
 class _Own(Enum):
     WIDEN = auto()  # gives a scalar a last axis, so that it broadcasts against vectors
-
-
-def _dot(a: Array, b: Array) -> Array:
-    return np.einsum("...i,...i->...", a, b)
-
-
-def _length(vectors: Array) -> Array:
-    return np.sqrt(_dot(vectors, vectors))
 
 
 def _vector(x: Array, y: Array, z: Array) -> Array:
@@ -58,10 +50,10 @@ _OPERATIONS = cast(
         Op.X: itemgetter((..., 0)),
         Op.Y: itemgetter((..., 1)),
         Op.Z: itemgetter((..., 2)),
-        Op.DOT: _dot,
+        Op.DOT: dot,
         Op.CROSS: np.cross,
-        Op.LENGTH: _length,
-        Op.UNIT: lambda vectors: vectors / np.maximum(_length(vectors), 1e-30)[..., None],
+        Op.LENGTH: length,
+        Op.UNIT: unit,
         Op.LESS: np.less,
         Op.AND: np.logical_and,
         Op.OR: np.logical_or,

@@ -5,19 +5,9 @@ from typing import cast
 import numpy as np
 
 from ..formula.arrays import Array
-
-
-def dot(a: Array, b: Array) -> Array:
-    return np.einsum("...i,...i->...", a, b)
-
-
-def length(vectors: Array) -> Array:
-    return np.sqrt(dot(vectors, vectors))
-
-
-def unit(vectors: Array) -> Array:
-    """Zero vectors stay zero."""
-    return vectors / np.maximum(length(vectors), 1e-30)[..., None]
+from ..formula.arrays import dot as dot
+from ..formula.arrays import length as length
+from ..formula.arrays import unit as unit
 
 
 def cross(a: Array, b: Array) -> Array:

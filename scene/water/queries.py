@@ -128,9 +128,8 @@ def _recent(scene: Scene, obj: Object, frame: float) -> tuple[list[_Sighting], f
     seen = _seen.of(scene).get(obj.session_uid)
     if seen is None or seen.frames.latest is None:
         return [], 0
-    return seen.frames.recent(), min(max(frame - seen.frames.latest, 0), 2) / units.frame_rate(
-        scene
-    )
+    frames_ahead = min(max(frame - seen.frames.latest, 0), 2)
+    return seen.frames.recent(), frames_ahead / units.frame_rate(scene)
 
 
 def _placing(scene: Scene, obj: Object, frame: float) -> tuple[Matrix, float]:
