@@ -17,6 +17,8 @@ IMPACT = np.dtype(
         ("target", int),  # and the one that it met
         ("normal", float, 3),  # of the surface, facing the water
         ("surface_velocity", float, 3),
+        ("spread", float),  # m from `place`, over which its drops land
+        ("splash", float),  # share of it that may splash
     ]
 )
 _GRIP = 0.15  # share of its momentum along a surface that water leaves there
@@ -28,7 +30,8 @@ def id_of(session_uid: int) -> int:
 
 
 def join(batches: Iterable[Array]) -> Array:
-    return np.concatenate([np.empty(0, IMPACT), *batches])
+    filled = [batch for batch in batches if len(batch)]
+    return filled[0] if len(filled) == 1 else np.concatenate([np.empty(0, IMPACT), *filled])
 
 
 def impulse_on(impacts: Array, origin: Array, mass: float) -> Array:

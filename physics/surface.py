@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from .arrays import Array, cross, length
+from .arrays import Array, cross, dot, length
 
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], np.uint64)
 
 
-def tidy(vertices: Array, triangles: Array, faces: Array) -> tuple[Array, Array]:
-    """Drops vertices that have no face, and the twins that make a face double-sided.
+def are_twins(vertices: Array, triangles: Array, faces: Array) -> Array:
+    """Which triangles only make a face double-sided.
 
     `faces` (m,) is the polygon of each triangle, in order: twins may be cut on other diagonals.
     """
-    if len(triangles):
-        triangles = triangles[~_spare_twins(_place_keys(vertices), triangles, faces)[faces]]
-    return compact(vertices, triangles)[:2]
+    if len(triangles) == 0:
+        return np.zeros(0, bool)
+    return _spare_twins(_place_keys(vertices), triangles, faces)[faces]
 
 
 def compact(vertices: Array, triangles: Array) -> tuple[Array, Array, Array]:
@@ -29,8 +29,13 @@ def compact(vertices: Array, triangles: Array) -> tuple[Array, Array, Array]:
 
 def weld(vertices: Array, triangles: Array) -> tuple[Array, Array]:
     """Joins vertices at the same place, which exporters split at every seam and sharp edge."""
+    return compact(vertices, first_at_each_place(vertices)[triangles])[:2]
+
+
+def first_at_each_place(vertices: Array) -> Array:
+    """For each vertex, the first that is at the same place."""
     _, first, group = np.unique(_place_keys(vertices), return_index=True, return_inverse=True)
-    return compact(vertices, first[group][triangles])[:2]
+    return first[group]
 
 
 def coarsen(vertices: Array, triangles: Array, cell: float) -> tuple[Array, Array]:
@@ -70,6 +75,49 @@ def scatter(vertices: Array, triangles: Array, count: int) -> tuple[Array, Array
     a, b, c = vertices[triangles[chosen].T]
     points = a + (b - a) * u[:, None] + (c - a) * v[:, None]
     return points, sides[chosen] / (length(sides[chosen])[:, None] + 1e-30)
+
+
+def edges_of(triangles: Array, count: int) -> tuple[Array, Array]:
+    """The edges among `count` vertices, and each triangle's three. Side i runs from corner i."""
+    ends = triangles.astype(np.int64), np.roll(triangles, -1, axis=1).astype(np.int64)
+    keys, sides = np.unique(np.minimum(*ends) * count + np.maximum(*ends), return_inverse=True)
+    return np.column_stack(np.divmod(keys, max(count, 1))), sides.reshape(-1, 3)
+
+
+def split(vertices: Array, triangles: Array, middles: Array) -> tuple[Array, Array]:
+    """Halves triangles at their longest side with a middle, until none is left. −1 is no middle.
+
+    Also gives the row of `triangles` that each piece comes from.
+    """
+    done, rows = [], np.arange(len(triangles))
+    while len(triangles):
+        marked = (middles >= 0).any(axis=1)
+        done.append((triangles[~marked], rows[~marked]))
+        triangles, middles, rows = triangles[marked], middles[marked], np.tile(rows[marked], 2)
+        spans = length(vertices[triangles] - vertices[np.roll(triangles, -1, axis=1)])
+        order = (np.where(middles < 0, -1, spans).argmax(axis=1)[:, None] + np.arange(3)) % 3
+        a, b, c = np.take_along_axis(triangles, order, axis=1).T
+        ab, bc, ca = np.take_along_axis(middles, order, axis=1).T
+        none = np.full_like(a, -1)
+        triangles = np.hstack([[a, ab, c], [ab, b, c]]).T
+        middles = np.hstack([[none, none, ca], [none, bc, none]]).T
+    pieces, sources = zip(*done, strict=True)
+    return np.vstack(pieces), np.concatenate(sources)
+
+
+def summed_at_corners(triangles: Array, values: Array, count: int) -> Array:
+    """For each of `count` vertices, the sum of the vectors (m, 3) of its triangles."""
+    sums = [np.bincount(triangles.ravel(), axis.repeat(3), count) for axis in values.T]
+    return np.column_stack(sums)
+
+
+def weights_in(corners: Array, points: Array) -> Array:
+    """(n, 3): the mix of each triangle's corners (n, 3, 3) that is nearest to its point."""
+    a, b, c = (corners.astype(float) - points[:, None]).transpose(1, 0, 2)
+    normal = cross(b - a, c - a)
+    areas = np.column_stack([dot(cross(p, q), normal) for p, q in ((b, c), (c, a), (a, b))])
+    areas = np.maximum(areas, 0) + 1e-60
+    return areas / areas.sum(axis=1, keepdims=True)
 
 
 def components(count: int, pairs: Array) -> Array:

@@ -4,7 +4,7 @@ Values are linear between rows and continue in a straight line past the ends. So
 an effect without keys at any frame, integrals such as the drift of the wind included.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +16,7 @@ from .arrays import Array
 class Timeline:
     first_frame: int
     columns: dict[str, Array]  # float32, each (rows,) or (rows, 3), with two rows or more
+    lists: dict[str, Array] = field(default_factory=dict)  # stored beside them, of any length
 
     @property
     def rows(self) -> int:

@@ -14,6 +14,7 @@ import numpy as np
 from ..arrays import Array, beside, clamp, cross, length
 from ..water.flow import Flow
 from . import rotations
+from .helm import Helm, UnderWay
 from .hull_batch import (
     HullBatch,
     Immersion,
@@ -33,6 +34,7 @@ _PRESSURE_DRAG = 0.275
 _WAVE_DAMPING = 0.76
 _SKIN_FRICTION = 0.003  # shear over ρ·v², turbulent
 _VISCOUS_SPEED = 0.002  # m/s: shear over ρ·v, for a boundary layer of 0.5 mm
+_CARRIED = np.repeat([1, 0.5], 3)
 # From sums of 1, x², y² and z² to the squared lever of each of the six velocities.
 _TO_REACH = np.block([[np.ones((1, 3)), np.zeros((1, 3))], [np.zeros((3, 3)), 1 - np.eye(3)]])
 
@@ -44,6 +46,8 @@ class Bodies:
     centre: Array  # (n, 3) where the weight acts, in the body's axes
     gravity: Array  # (n, 3) in world axes
     drag: Array  # (n,) scales damping and drag
+    aboard: Array  # (n, 4): the mass of the water inside, and that times its centre
+    inside: Array  # (n,) the level of that. NaN once it is one with the water outside
 
     def __getitem__(self, rows: "Array | slice[None, None, None]") -> "Bodies":
         return Bodies(*(getattr(self, field.name)[rows] for field in fields(self)))
@@ -75,6 +79,7 @@ def advance(
     acceleration: Array,
     from_rest: Array,
     frame_time: float,
+    helm: Helm | None = None,
 ) -> Advance:
     """`flow` holds midway between the first kick and the last.
 
@@ -84,6 +89,10 @@ def advance(
     position, rotation = pose
     steps = steps_in(frame_time)
     step = frame_time / steps
+    way = None
+    if helm and helm.bow.any():
+        weight = bodies.mass, bodies.centre, float(length(bodies.gravity).max())
+        way = UnderWay(batch, helm, flow, pose, velocity, *weight)
     water = _LocalWater(batch, bodies, flow, rotation)
     travelled = np.zeros_like(velocity)
     is_wet = np.zeros(len(batch), bool)
@@ -95,7 +104,15 @@ def advance(
         # A body at rest has no half step behind it, and the solver starts it half a frame early.
         duration = np.where(from_rest & (index == 0), (frame_time + step) / 2, step)[:, None]
         outside = duration * acceleration + (impulse if index == 0 else 0)
-        velocity = _kick(batch, bodies, water, immersion, rotation, velocity, outside, duration)
+        own = _in_body_axes(rotation, velocity)
+        matrix, momentum = _kick(batch, bodies, water, immersion, rotation, own, outside, duration)
+        if way:
+            momentum += duration * way.load(rotation)
+            _diagonals(matrix)[:, :3] += duration * way.damping[:, None]
+        own += np.linalg.solve(matrix, momentum[:, :, None])[:, :, 0]
+        if way:
+            own += way.guided(matrix, own, (position, rotation), index * step, duration)
+        velocity = beside(rotations.to_world(rotation, own[:, :3]), own[:, 3:])
         move = velocity * step
         if not touches.all():
             move[:, 2] += _held_at_entry(batch, bodies, water, immersion, move[:, 2], step)
@@ -136,12 +153,11 @@ def _kick(
     water: _LocalWater,
     immersion: Immersion,
     rotation: Array,
-    velocity: Array,
+    own: Array,
     outside: Array,
     duration: Array,
-) -> Array:
-    """Solves (M + added mass + h·damping + β·h²·K)·Δu = h·load for the change of velocity."""
-    own = _in_body_axes(rotation, velocity)
+) -> tuple[Array, Array]:
+    """The two sides of (M + added mass + h·damping + β·h²·K)·Δu = h·load, in the body's axes."""
     masses = bodies.masses
     displaced = displace(batch, immersion, water.density)
     gravity = rotations.to_body(rotation, bodies.gravity)
@@ -153,12 +169,14 @@ def _kick(
     pushed = pushed @ rotation
     load += beside(pushed[:, 0], rotations.axial(pushed[:, 1:]))
     load[:, 3:] += cross(bodies.inertia * own[:, 3:], own[:, 3:])
+    load += beside(bodies.aboard[:, :1] * gravity, cross(bodies.aboard[:, 1:], gravity))
     momentum = duration * load + masses * _in_body_axes(rotation, outside)
 
     matrix, from_panels = _panel_terms(batch, water, immersion, own, duration)
     friction, slip = _skin_friction(batch, water, immersion, rotation, own)
     diagonal = _diagonals(matrix)
-    diagonal += masses + duration * friction
+    # Water that is free to slosh takes about half its part in a turn.
+    diagonal += masses * (1 + bodies.aboard[:, :1] / masses[:, :1] * _CARRIED) + duration * friction
     momentum += from_panels - duration * friction * slip
 
     # β = 1/12 gives a resolved oscillation its true period (Numerov). One too quick for the
@@ -168,9 +186,7 @@ def _kick(
     stiff = (quickness**3 / (quickness**3 + 8))[:, None]
     matrix += (1 + 11 * stiff[:, :, None]) / 12 * spring
     momentum -= stiff * (spring @ slip[:, :, None])[:, :, 0]
-
-    own = own + np.linalg.solve(matrix, momentum[:, :, None])[:, :, 0]
-    return beside(rotations.to_world(rotation, own[:, :3]), own[:, 3:])
+    return matrix, momentum
 
 
 def _panel_terms(
@@ -195,8 +211,10 @@ def _panel_terms(
     carried = water.added_mass * was_wet
     braking = water.added_mass * wet - carried + step * resisted
     levers = batch.levers.astype(np.float64)
-    matrix = (levers * (carried + braking)[:, None]) @ levers.transpose(0, 2, 1)
-    return matrix, gather(levers, step * carried * water.acceleration - braking * slip)
+    added, damped = ((levers * m[:, None]) @ levers.transpose(0, 2, 1) for m in (carried, braking))
+    pushed = gather(levers, step * carried * water.acceleration)
+    _relieve_turns(added, pushed, batch.turning_share)
+    return added + damped, pushed - gather(levers, braking * slip)
 
 
 def _skin_friction(
@@ -243,3 +261,16 @@ def _in_body_axes(rotation: Array, vectors: Array) -> Array:
 def _diagonals(matrices: Array) -> Array:
     """A view that can be written to."""
     return np.einsum("nii->ni", matrices)
+
+
+def _relieve_turns(added: Array, pushed: Array, share: Array) -> None:
+    """Cuts down, in place, the part of an added mass and its momentum that is a pure turn.
+
+    That is a turn about the middle of the added mass, so nothing changes for a straight motion.
+    """
+    straight, coupled = added[:, :3, :3], added[:, :3, 3:]
+    slack = 1e-6 * np.trace(straight, axis1=1, axis2=2)[:, None, None] + 1e-30
+    lever = np.linalg.solve(straight + slack * np.eye(3), coupled).transpose(0, 2, 1)
+    kept = np.sqrt(share[:, :, None] * share[:, None])
+    added[:, 3:, 3:] -= (1 - kept) * (added[:, 3:, 3:] - lever @ coupled)
+    pushed[:, 3:] -= (1 - share) * (pushed[:, 3:] - (lever @ pushed[:, :3, None])[:, :, 0])

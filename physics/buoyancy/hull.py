@@ -9,7 +9,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..arrays import Array, cross, dot, unit
 from ..errors import Refusal
 from . import lattice
-from .survey import survey_of
+from .holds import Room, find_rim
+from .pieces import Pieces
+from .survey import Survey, survey_of
 
 MAX_RESOLUTION = 32
 _FLATTEST = 1e-5  # thickness over length, below which float32 vertices are noise
@@ -18,17 +20,11 @@ _MIN_OPENING = 0.15  # share of the deck plan that must be open for a hull to co
 # A panel drags along a layer of water this many times the area over the perimeter of the hull's
 # outline. Fitted between the exact added masses of a sphere, a disc, a cylinder and a cube.
 _ENTRAINED_DEPTH = 1.08
+# In a turn, water slips from the side that pushes to the side that pulls. It does so as that depth
+# nears the hull's radius of gyration. Fitted between a disc, a strip and a square bar.
+_SLIPPING = 0.9
 # The order of the six entries of a symmetric 3 × 3 matrix.
 ROW, COLUMN = np.array([[0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]])
-
-
-@dataclass(frozen=True)
-class Pieces:
-    """Voxels or panels, in the body's axes and in metres."""
-
-    measure: Array  # (n,) volume or area
-    centre: Array  # (n, 3)
-    covariance: Array  # (n, 6) of the points within the piece
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,22 +41,37 @@ class Hull:
     # For an open boat, a coarse bool lattice over `bounds`: the cells that it keeps dry.
     hold: Array | None
     closed: Array  # as coarse: the solid cells that have a face above them
+    room: Room | None  # of an open boat
 
     @cached_property
     def inertia(self) -> Array:
-        """(3,) for each kilogram, of a uniform solid of this shape, about its middle."""
-        share = self.voxels.measure / self.voxels.measure.sum()
-        offsets = self.voxels.centre - share @ self.voxels.centre
-        squares = share @ (offsets**2 + self.voxels.covariance[:, :3])
+        """(3,) for each kilogram, about its middle. A boat is a shell, and all else a solid."""
+        pieces = self.panels if self.room else self.voxels
+        share = pieces.measure / pieces.measure.sum()
+        squares = share @ ((pieces.centre - share @ pieces.centre) ** 2 + pieces.covariance[:, :3])
         return squares.sum() - squares
+
+    @cached_property
+    def turning_share(self) -> Array:
+        """(3,) of the panels' added mass, what a turn about each axis really carries along."""
+        voxels, share = self.voxels, self.voxels.measure / self.voxels.measure.sum()
+        middle = share @ voxels.centre
+        spread = share @ ((voxels.centre - middle) ** 2 + voxels.covariance[:, :3])
+        levers = cross(self.panels.centre - middle, self.normals)
+        weights = (self.panels.measure * self.entrained)[:, None] * levers**2 + 1e-30
+        # About one axis, a panel that faces along a second has its lever along the third.
+        facing = [np.roll(self.normals**2, shift, axis=1) + 1e-9 for shift in (1, 2)]
+        nearness = (facing[0] / np.roll(spread, 2) + facing[1] / np.roll(spread, 1)) / sum(facing)
+        kept = 1 / (1 + (_SLIPPING * self.entrained[:, None]) ** 2 * nearness)
+        return np.average(kept, axis=0, weights=weights)
 
     def shifted(self, shift: Array) -> "Hull":
         voxels = replace(self.voxels, centre=self.voxels.centre + shift)
         panels = replace(self.panels, centre=self.panels.centre + shift)
         centroid, bounds, bulk = self.centroid + shift, self.bounds + shift, self.bulk + shift
-        return replace(
-            self, centroid=centroid, bounds=bounds, bulk=bulk, voxels=voxels, panels=panels
-        )
+        moved = replace(self, centroid=centroid, bounds=bounds, bulk=bulk)
+        room = self.room and self.room.shifted(shift)
+        return replace(moved, voxels=voxels, panels=panels, room=room)
 
     @property
     def displacement(self) -> float:
@@ -91,11 +102,13 @@ def build_hull(vertices: Array, triangles: Array, resolution: int, up: int = 2) 
     under_sky = lattice.open_to_sky(crossings[up % 3], dry, up)
 
     skins = [_find_skin(dry, crossings[axis], corners, axis) for axis in range(3)]
-    voxels = _gather_voxels(_filled_share(dry, skins), counts, fine, bounds[0], cell)
+    share = _filled_share(dry, skins)
+    voxels = _gather_voxels(share, counts, fine, bounds[0], cell)
     volume, centroid = _material(corners, interior, dry, voxels, origin, cell)
     if interior.is_clean and abs(voxels.measure.sum() / volume - 1) < 0.01:
         voxels = _matched(voxels, volume, centroid)
     panels, normals = _gather_panels(skins, counts, fine, origin, cell)
+    is_open = _has_hold(under_sky, dry, np.ptp(bulk, axis=0) / cell, up)
     return Hull(
         volume=volume,
         centroid=centroid,
@@ -106,7 +119,8 @@ def build_hull(vertices: Array, triangles: Array, resolution: int, up: int = 2) 
         entrained=normals**2 @ [_entrained_depth(dry, cell, axis) for axis in range(3)],
         bounds=bounds,
         bulk=bulk,
-        hold=_coarse(dry) if _has_hold(under_sky, dry, np.ptp(bulk, axis=0) / cell, up) else None,
+        hold=_coarse(dry) if is_open else None,
+        room=_room_of(survey, share, under_sky, volume, up) if is_open else None,
         closed=_coarse(interior.solid & ~under_sky),
     )
 
@@ -251,3 +265,22 @@ def _has_hold(under_sky: Array, dry: Array, bulk_cells: Array, up: int) -> bool:
     axis = up % 3
     opening = np.count_nonzero(under_sky.sum(axis=axis) > 0.15 * (bulk_cells[axis] + 2))
     return bool(opening >= _MIN_OPENING * np.count_nonzero(dry.any(axis=axis)))
+
+
+def _room_of(survey: Survey, share: Array, under_sky: Array, material: float, up: int) -> Room:
+    """`share` is that of each cell in the displacement, and `material` the volume of the mesh."""
+    cell, corner = survey.cell, survey.origin + survey.cell
+    spare = share.sum() * cell.prod() - material
+    is_a_skin = bool(spare < 0.3 * under_sky.sum() * cell.prod())  # it counts as solid to its rim
+    hollow = share * (under_sky | ~survey.interior.solid | is_a_skin)[1:-1, 1:-1, 1:-1]
+    voxels = _gather_voxels(hollow, survey.counts, survey.fine, corner, cell)
+    if not is_a_skin:  # walls that are thinner than a cell still take up room
+        voxels = replace(voxels, measure=voxels.measure * spare / voxels.measure.sum())
+    rim, lengths = find_rim(survey.crossings, survey.dry, under_sky, up, cell)
+    cells = np.argwhere(survey.dry)
+    heights = cells[:, up % 3] * (1 if up < 3 else -1)
+    bottom = cells[heights == heights.min()].mean(axis=0) + 0.5
+    bottom[up % 3] -= 0.5 if up < 3 else -0.5
+    return Room(
+        voxels, survey.origin + rim * cell, lengths, survey.origin + bottom * cell, is_a_skin
+    )

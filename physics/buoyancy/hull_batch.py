@@ -9,13 +9,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, beside, cross
-from ..water.flow import Flow, Water, sample_waters
+from ..arrays import Array, beside, clamp, cross, saturate
+from ..water.flow import Flow, Water, as_felt, sample_waters
 from . import rotations
 from .hull import COLUMN, ROW, Hull
 
 _TO_MATRIX = np.array([[0, 3, 4], [3, 1, 5], [4, 5, 2]])
 _OFF_DIAGONAL_TWICE = np.where(ROW == COLUMN, 1, 2)
+_SOFTEST_CUT = np.float32(0.1)  # of a voxel's thickness, over which it joins the waterplane
 _THINNEST = 1e-4  # of a hull's size: the depth over which a level panel turns wet
 
 
@@ -37,6 +38,7 @@ class HullBatch:
         self.volume = _batch([hull.voxels.measure for hull in hulls], voxels, padding=0)
         self.area = _batch([hull.panels.measure for hull in hulls], panels, padding=0)
         self.entrained = _batch([hull.entrained for hull in hulls], panels)
+        self.turning_share = np.array([hull.turning_share for hull in hulls])
         # A panel's speed along its normal is this row times the body's six velocities.
         levers = [beside(h.normals, cross(h.panels.centre, h.normals)) for h in hulls]
         self.levers = _batch(levers, panels)
@@ -53,6 +55,7 @@ class HullBatch:
         of_piece = beside(of_voxel, np.tile(count + np.arange(panels), (len(hulls), 1)))
         self._offsets = centre - np.take_along_axis(self._probes[:, 1:], of_piece[:, None], axis=2)
         self._probe_of = of_piece + (count + panels) * np.arange(len(hulls))[:, None]
+        self._grain = (2 * np.median(self.voxel_size, axis=1)).repeat(count + panels)
 
     def __len__(self) -> int:
         return len(self.hulls)
@@ -61,11 +64,23 @@ class HullBatch:
         """The water at every piece. Each field's last axis becomes (bodies, pieces)."""
         pose = np.concatenate([position[:, :, None], rotation], axis=2).astype(np.float32)
         probes = (pose @ self._probes).transpose(1, 0, 2).reshape(3, -1)
-        fields = sample_waters(waters, probes)
+        fields = sample_waters([as_felt(each, self._grain) for each in waters], probes)
         flow = Flow(*(field.take(self._probe_of, axis=-1, mode="clip") for field in fields))
         aside = pose[:, :2, 1:] @ self._offsets
         flow.height[:] += flow.slope[0] * aside[:, 0] + flow.slope[1] * aside[:, 1]
         return flow
+
+    def add_ripples(
+        self, flow: Flow, planes: Array, position: Array, rotation: Array, gravity: Array
+    ) -> None:
+        """`planes` (bodies, 6) are a place in plan, and there a height, a slope and a climb."""
+        slope, climb = planes[:, 3:5], planes[:, 5:]
+        height = planes[:, 2] + ((position[:, :2] - planes[:, :2]) * slope).sum(axis=1)
+        tilt = (slope[:, None] @ rotation[:, :2])[:, 0]
+        flow.height[:] += weigh(beside(height[:, None], tilt), self.points)
+        flow.climb[:] += climb
+        flow.velocity[2] += climb
+        flow.acceleration[:2] -= (gravity * slope.T)[:, :, None]
 
 
 @dataclass(frozen=True)
@@ -98,25 +113,37 @@ class Displacement:
 
 
 def displace(batch: HullBatch, immersion: Immersion, density: Array) -> Displacement:
-    voxels = batch.voxels
+    """A tilted voxel's area rises, holds and falls with depth, as a trapezoid.
+
+    That is the sum of a wide and a narrow even spread, which are given the voxel's second and
+    fourth moments along the vertical. It is exact for a box that is tilted about one axis.
+    """
+    voxels, thickness = batch.voxels, immersion.thickness[:, batch.voxels]
+    share = (immersion.up * batch.voxel_size) ** 2
+    share /= share.sum(axis=1, keepdims=True)
+    gap = np.sqrt(clamp(2 * (share**2).sum(axis=1, keepdims=True) - 1, 1e-8, 1 - 1e-6))
+    wide, narrow = (np.sqrt((1 + side * gap) / 2).astype(np.float32) for side in (1, -1))
+
+    # In thicknesses. The tip is what the surface cuts off, above it or below.
+    depth = immersion.depth[:, voxels] / thickness
+    reach = wide / 2 - abs(depth)
+    sloped, flat = saturate(reach / narrow + 0.5), np.maximum(reach - narrow / 2, 0)
+    corner = sloped * sloped * (narrow / 2)
     full = batch.volume * density[:, voxels]
-    wet, thickness = immersion.wet[:, voxels], immersion.thickness[:, voxels]
-    voxel_mass = full * wet
+    voxel_mass = full * (0.5 + np.copysign(0.5 - (corner + flat) / wide, depth))
     totals = gather(batch.points[:, :, voxels], voxel_mass)
 
     # The wet part of a cut voxel lies off its centre. Without this shift, n voxels across would
-    # lose 1/n² of the waterplane's inertia. Along the voxel's most upright axis the shift is a
-    # parabola in the wet share; along the other two it is the same wherever the cut lies.
-    full /= thickness
-    cut = np.clip(5.5 - 10 * abs(immersion.depth[:, voxels] / thickness), 0, 1)
-    waterplane = full * cut
+    # lose 1/n² of the waterplane's inertia. Along the voxel's most upright axis the shift is about
+    # a parabola in the wet share; along the other two it is the same wherever the cut lies.
+    full /= thickness * wide
+    cut = saturate(reach / np.maximum(narrow, _SOFTEST_CUT) + 0.5)
+    waterplane = full * (cut * cut * (3 - 2 * cut))
+    arch = corner * (wide / 2 - narrow / 3 * sloped) + flat * (wide - narrow - flat) / 2
     covariance = batch.covariance[:, :, voxels]
-    level = gather(covariance, waterplane)
-    upright = 6 * gather(covariance, full * wet * (1 - wet))
+    level, upright = gather(covariance, waterplane), gather(covariance, full * arch) * 12 / wide**2
     level, upright = (rotations.to_world(m[:, _TO_MATRIX], immersion.up) for m in (level, upright))
-    share = (immersion.up * batch.voxel_size) ** 2
-    share /= share.sum(axis=1, keepdims=True)
-    moment = totals[:, 1:] - level - share * (upright - level)
+    moment = totals[:, 1:] - level - saturate((share - narrow**2) / gap) * (upright - level)
     return Displacement(voxel_mass, totals[:, 0], moment, waterplane)
 
 

@@ -28,9 +28,9 @@ class HullSet:
         self._sizes = np.array([np.ptp(hull.bounds, axis=0).max() for hull in hulls])
         self._boats = [(row, hull.hold) for row, hull in enumerate(hulls) if hull.hold is not None]
 
-    def cargo(self, position: Array, rotation: Array) -> Array:
-        """Which bodies are in the hold of an open boat, and so dry even below the waterline."""
-        is_cargo = np.zeros(len(position), bool)
+    def carriers(self, position: Array, rotation: Array) -> Array:
+        """For each body, the open boat whose hold it is in, or −1."""
+        found = np.full(len(position), -1)
         for boat, hold in self._boats:
             size, (low, high) = self._sizes[boat], self.hulls[boat].bounds
             near = (length(position - position[boat]) < size) & (self._sizes < size)
@@ -38,5 +38,6 @@ class HullSet:
                 points = position[body] + self.hulls[body].voxels.centre @ rotation[body].T
                 share = ((points - position[boat]) @ rotation[boat] - low) / (high - low)
                 cells = (share[((share >= 0) & (share < 1)).all(axis=1)] * hold.shape).astype(int)
-                is_cargo[body] |= hold[*cells.T].sum() > _ABOARD * len(points)
-        return is_cargo
+                if hold[*cells.T].sum() > _ABOARD * len(points):
+                    found[body] = boat
+        return found

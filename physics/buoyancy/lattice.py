@@ -70,8 +70,8 @@ def find_interior(crossings: list[Crossings], shape: tuple[int, ...]) -> Interio
     votes, walls = np.zeros((2, *shape), np.int8)
     is_clean = True
     for axis, crossed in enumerate(crossings):
-        winding = _running_sum(crossed.cell, crossed.sign, shape, axis)
-        passed = _running_sum(crossed.cell, np.ones_like(crossed.sign), shape, axis)
+        winding = running_sum(crossed.cell, crossed.sign, shape, axis)
+        passed = running_sum(crossed.cell, np.ones_like(crossed.sign), shape, axis)
         walls += passed > 0
         walls += passed < passed.take([-1], axis)
         odd = passed & 1 == 1
@@ -150,11 +150,11 @@ def find_pockets(crossings: list[Crossings], dry: Array, up: int) -> Array:
 def open_to_sky(crossed: Crossings, dry: Array, up: int) -> Array:
     """The dry cells with no face above them. `crossed` runs along the axis of `up`."""
     axis = up % 3
-    below = _running_sum(crossed.cell, np.ones_like(crossed.sign), dry.shape, axis)
+    below = running_sum(crossed.cell, np.ones_like(crossed.sign), dry.shape, axis)
     return dry & (below == (below.take([-1], axis) if up < 3 else 0))
 
 
-def _running_sum(cells: Array, values: Array, shape: tuple[int, ...], axis: int) -> Array:
+def running_sum(cells: Array, values: Array, shape: tuple[int, ...], axis: int) -> Array:
     steps = np.zeros(shape, np.int16)
     np.add.at(steps.reshape(-1), cells, values)
     return np.cumsum(steps, axis=axis, dtype=np.int16)

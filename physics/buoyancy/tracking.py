@@ -16,9 +16,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Array, beside
-from ..water.flow import NO_WATER, Water
+from ..water.flow import Water
 from . import rotations
 from .dynamics import Advance, Bodies, advance, spin_acceleration, steps_in
+from .helm import Helm
 from .hull_set import HullSet
 
 # The share of a miss that is taken to last. At 1 the observer settles in two frames, but takes
@@ -68,25 +69,36 @@ def plan_step(
     push: Array,
     clock: Clock,
     solver_inertia: Array,
+    ripples: Array | None = None,
+    helm: Helm | None = None,
 ) -> tuple[Array, Track]:
     """The acceleration (n, 6) to hand the solver, and the track that it should lead to.
 
     `push` (n, 6) is an acceleration that the bodies would gain when dry, such as a jet's.
     `solver_inertia` (n, 3) is that of the collision shape, which for a ship is mostly air.
+    `ripples` (n, 6) are as `HullBatch.add_ripples` takes them.
     """
     dt, velocity = clock.frame_time, track.solver_velocity
     pose = _moved(track.position, track.rotation, velocity * clock.lead)
     midway = _moved(*pose, track.velocity * (clock.sample_time - clock.lead))
     outside = track.outside + push
-    is_cargo = hull_set.cargo(track.position, track.rotation)
+    carriers = hull_set.carriers(track.position, track.rotation)
+    inside = bodies.inside[carriers]
+    is_cargo = (carriers >= 0) & ~np.isnan(inside)
     moved = Advance(np.empty_like(velocity), np.empty_like(velocity), np.empty_like(is_cargo))
     for rows, batch in hull_set.batches:
         flow = batch.sample(waters, midway[0][rows], midway[1][rows])
+        if ripples is not None:
+            gravity = -bodies.gravity[rows, 2]
+            batch.add_ripples(flow, ripples[rows], midway[0][rows], midway[1][rows], gravity)
         if is_cargo.any():
-            flow.height[is_cargo[rows]] = NO_WATER
+            held = is_cargo[rows]
+            flow.height[held], flow.acceleration[:, held] = inside[rows][held, None], 0
+            flow.velocity[:, held] = track.velocity[carriers[rows][held], :3].T[:, :, None]
+            flow.climb[held] = flow.velocity[2, held]
         start = pose[0][rows], pose[1][rows]
         motion = track.velocity[rows], track.impulse[rows], outside[rows], track.from_rest[rows]
-        part = advance(batch, bodies[rows], flow, start, *motion, dt)
+        part = advance(batch, bodies[rows], flow, start, *motion, dt, helm and helm[rows])
         for name, values in vars(part).items():
             getattr(moved, name)[rows] = values
 
@@ -96,6 +108,8 @@ def plan_step(
         track.outside[:, :3] + bodies.gravity,
         turning + spin_acceleration(solver_inertia, velocity[:, 3:]),
     )
+    if helm:  # a guide leads a boat that has left the water too
+        moved.is_wet[:] |= helm.grip > 0
     is_wet = moved.is_wet[:, None]
     total = np.where(is_wet, (moved.mean_velocity - velocity) / dt, unaided + push)
     # The step of entry is held back while the body is still dry.

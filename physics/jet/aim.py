@@ -43,7 +43,7 @@ def stream_along(settings: JetSettings, start: Vector, forward: Array, gravity: 
     """One packet of the stream's core, not yet traced."""
     sideways = unit(np.cross(forward, np.eye(3)[abs(forward).argmin()]))
     nozzle = Nozzle(
-        replace(settings, emit=True, drop_rate=0), start, tuple(forward), tuple(sideways)
+        replace(settings, emit=True, drop_rate=0, width=0), start, tuple(forward), tuple(sideways)
     )
     return emit(None, nozzle, nozzle, 0, 24, gravity)[:1]
 

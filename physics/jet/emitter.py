@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from .. import drops
 from ..arrays import Array, cross, length, mix, unit
-from .arc import fit_drag
+from . import droplets
 from .packets import MAX_A_FRAME, empty_packets
 
 PATTERN_FRAMES = 8  # the spray repeats its directions, so a still nozzle reuses traced arcs
@@ -17,10 +17,11 @@ _MAX_PACKETS = MAX_A_FRAME - 8  # keeps a bake under 20 kB a frame
 _SWING_A_PACKET = math.radians(1.5)
 _SLIDE_A_PACKET = 0.1  # m
 _MIN_SPEED = 1e-3
-_TURBULENCE = 0.022  # share of its speed that a drop strays by, in real air
-_WIDEST_SCATTER = math.radians(2)  # wider, and drops would slip past what their packet hits
-# Spray that follows a stream shelters in its wake, and slows as a drop this much larger would.
-_DRAFTING = 4.0
+_STRIP = 0.05  # m of a sheet's width that is traced as one
+_MOST_STRIPS, _MOST_STRANDS = 64, 1000
+_SPRAYS_IN_ALL = 400  # packets a frame, above which each of many nozzles gets fewer
+MAX_NOZZLES = 500
+DELAYED = ("emit", "speed", "diameter", "spread")
 _IRRATIONALS = np.array([0.8191725134, 0.6710436067, 0.5497004779])  # an even 3D sequence
 
 Vector = tuple[float, float, float]
@@ -42,11 +43,25 @@ class JetSettings:
     splash_time: float = 0.5
     drop_rate: int = 12_000
     seed: int = 0
+    width: float = 0
+    slugs: float = 0
+    mist: float = 0
+    splat: float = 0
 
-    @property
-    def flow(self) -> float:
-        """m³/s"""
-        return math.pi / 4 * self.diameter**2 * self.speed
+
+@dataclass(frozen=True, eq=False)
+class Outlets:
+    """The nozzles of a jet that has many."""
+
+    poses: Array  # (n, 3, 3), as `Nozzle.pose`
+    delayed: dict[str, Array]  # (n,) for each of DELAYED that differs from one to the next
+
+    @cached_property
+    def _key(self) -> list[bytes]:
+        return [each.tobytes() for each in (self.poses, *self.delayed.values())]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Outlets) and self._key == other._key
 
 
 @dataclass(frozen=True)
@@ -57,10 +72,20 @@ class Nozzle:
     position: Vector
     forward: Vector  # unit
     sideways: Vector  # unit; a fan opens along it
+    outlets: Outlets | None = None  # which then stand in for it
 
-    @property
+    @cached_property
     def pose(self) -> Array:
-        return np.array([self.position, self.forward, self.sideways])
+        """(outlets, 3, 3): position, forward and sideways."""
+        own = [[self.position, self.forward, self.sideways]]
+        return self.outlets.poses if self.outlets else np.array(own, float)
+
+    def each(self, name: str, strips: int = 1) -> Array:
+        """(outlets × strips, 1): a setting."""
+        values = self.outlets.delayed.get(name) if self.outlets else None
+        if values is None:
+            return np.full((len(self.pose) * strips, 1), float(getattr(self.settings, name)))
+        return values.repeat(strips)[:, None]
 
 
 def emit(
@@ -70,19 +95,34 @@ def emit(
 
     `earlier` is the frame before `start`, and `pattern` counts frames up to PATTERN_FRAMES.
     """
-    settings = start.settings
-    if not settings.emit or max(settings.speed, end.settings.speed) < _MIN_SPEED:
+    settings, outlets = start.settings, len(start.pose)
+    if len(end.pose) != outlets:  # the mesh of nozzles has other vertices now
+        end = start
+    if earlier and len(earlier.pose) != outlets:
+        earlier = None
+    strips = _strips(settings.width, outlets)
+    speeds, spread = (
+        [each.each("speed", strips) for each in (start, end)],
+        start.each("spread", strips),
+    )
+    is_open = (start.each("emit", strips) > 0) & (np.maximum(*speeds) >= _MIN_SPEED)
+    if not is_open.any():
         return empty_packets(0)
-    pieces = _pieces_to_follow(start, end)
-    streams, sprays = _packet_counts(settings, pieces, fps)
-    serial = pattern * sprays + np.arange(sprays) + 1
-    chance = np.vstack([np.zeros((streams, 3)), (serial[:, None] * _IRRATIONALS) % 1])
+    lanes, pieces = len(is_open), _pieces_to_follow(start, end)
+    streams, sprays, mists = _packet_counts(settings, float(spread.max()), pieces, fps, lanes)
+    others = sprays + mists
+    lane = np.arange(lanes)[:, None]
+    serial = pattern * sprays + np.arange(sprays) + 1, pattern * mists + np.arange(mists) + 500
+    serials = np.concatenate(serial) + 977 * lane + 131 * settings.seed
+    chance = np.zeros((lanes, streams + others, 3))
+    chance[:, streams:] = (serials[..., None] * _IRRATIONALS) % 1
     # Where the nozzle's motion allows, spray lasts the whole frame: threads, and not puffs.
-    lasts = np.concatenate([np.ones(streams, int), np.full(sprays, streams if pieces <= 1 else 1)])
-    slot = np.concatenate([np.arange(streams), serial % streams]) * (lasts == 1)
+    lasts = np.concatenate([np.ones(streams, int), np.full(others, streams if pieces <= 1 else 1)])
+    slot = np.concatenate([np.arange(streams), np.concatenate(serial) % streams]) * (lasts == 1)
 
-    packets = empty_packets(streams + sprays)
-    packets["order"] = np.arange(len(packets))
+    packets = empty_packets(lanes * len(slot)).reshape(lanes, -1)
+    packets["order"] = np.arange(len(slot))
+    packets["strand"] = lane + 0.5 * (np.arange(len(slot)) >= streams)
     packets["span"] = lasts / (fps * streams)
     packets["birth"] = slot / (fps * streams)
     packets["gravity"] = gravity
@@ -91,99 +131,72 @@ def emit(
         packets[name] = getattr(settings, name)
 
     knots = np.linspace(0, 1, streams + 1)
-    poses, motion = _poses_between(earlier, start, end, knots)
-    speed = mix(settings.speed, end.settings.speed, knots)
-    heading = _headings(settings, chance)
+    poses, motion = (each.repeat(strips, 0) for each in _poses_between(earlier, start, end, knots))
+    forward = unit(poses[:, :, 1])
+    upward = unit(cross(forward, poses[:, :, 2]))
+    axes = np.stack([cross(upward, forward), upward, forward], axis=2)
+    aside = ((lane % strips + 0.5) / strips - 0.5) * mix(settings.width, end.settings.width, knots)
+    origin = poses[:, :, 0] + axes[:, :, 0] * aside[..., None]
+    packets["across"] = axes[:, slot, 0] * (settings.width / strips / 2)
+    speed, heading = mix(speeds[0], speeds[1], knots), _headings(settings.shape, spread, chance)
     for knot, suffix in ((slot, ""), (slot + lasts, "_end")):
-        position, forward, sideways = poses[knot].transpose(1, 0, 2)
-        forward = unit(forward)
-        upward = unit(cross(forward, sideways))
-        axes = np.stack([cross(upward, forward), upward, forward], axis=1)
-        packets["origin" + suffix] = position
+        packets["origin" + suffix] = origin[:, knot]
         packets["velocity" + suffix] = (
-            np.einsum("ni,nij->nj", heading, axes) * speed[knot, None]
-            + settings.inherit * fps * motion[knot]
+            np.einsum("lni,lnij->lnj", heading, axes[:, knot]) * speed[:, knot, None]
+            + settings.inherit * fps * motion[:, knot]
         )
-    _add_drops(packets, settings, streams, chance[:, 2], fps, np.array(gravity))
-    return packets
+    rate = min(settings.drop_rate, droplets.MAX_DROP_RATE / outlets) / strips
+    mouth = droplets.Mouths(
+        np.maximum(speeds[0], _MIN_SPEED), start.each("diameter", strips), spread,
+        settings.width / strips, settings.breakup, settings.air_drag, rate / fps,
+        settings.slugs, settings.mist, settings.splat,
+    )  # fmt: skip
+    droplets.fill(packets, mouth, streams, mists, chance, fps, np.array(gravity))
+    return packets.ravel() if is_open.all() else packets[is_open[:, 0]].ravel()
+
+
+def _strips(width: float, outlets: int) -> int:
+    return max(min(math.ceil(width / _STRIP), _MOST_STRIPS, _MOST_STRANDS // max(outlets, 1)), 1)
 
 
 def _pieces_to_follow(start: Nozzle, end: Nozzle) -> float:
     """Into how many pieces a frame must be cut for each to trace as one arc."""
-    slide, swing, _ = length(end.pose - start.pose)
+    slide, swing, _ = length(end.pose - start.pose).max(axis=0)
     return float(max(swing / _SWING_A_PACKET, slide / _SLIDE_A_PACKET))
 
 
-def _packet_counts(settings: JetSettings, pieces: float, fps: float) -> tuple[int, int]:
-    needed = max(_MIN_PACKETS_A_SECOND / fps, pieces, 2)
+def _packet_counts(
+    settings: JetSettings, spread: float, pieces: float, fps: float, lanes: int
+) -> tuple[int, int, int]:
+    """For each lane: of stream, of spray and of mist."""
+    is_sheet, has_air = settings.width > 0, settings.air_drag > 0
+    needed = max(_MIN_PACKETS_A_SECOND / fps / (2 if is_sheet else 1), pieces, 2)
     streams = min(math.ceil(needed - 1e-6), _MAX_STREAM_PACKETS)
-    sprays = 6 * (settings.air_drag > 0) + math.ceil(math.degrees(settings.spread) * 5)
-    return streams, min(math.ceil(sprays * min(24 / fps, 1)), _MAX_PACKETS - streams)
+    mists = (1 if lanes > 8 else 3) * (has_air and settings.mist > 0)
+    sprays = (1 if is_sheet else 6) * has_air + math.ceil(math.degrees(spread) * 5)
+    most = min(_MAX_PACKETS - streams - mists, max(_SPRAYS_IN_ALL // lanes, 2))
+    return streams, min(math.ceil(sprays * min(24 / fps, 1)), most), mists
 
 
 def _poses_between(
     earlier: Nozzle | None, start: Nozzle, end: Nozzle, knots: Array
 ) -> tuple[Array, Array]:
-    """Poses on a Hermite curve, and the nozzle's motion a frame.
+    """Each outlet's poses on a Hermite curve, and its motion a frame.
 
     Tangents look only backward, so a frame's packets never wait for the next frame.
     """
-    stride = end.pose - start.pose
-    last_stride = start.pose - earlier.pose if earlier else stride
+    stride = (end.pose - start.pose)[:, None]
+    last_stride = (start.pose - earlier.pose)[:, None] if earlier else stride
     t = knots[:, None, None]
-    poses = start.pose + stride * t + (last_stride - stride) * t * (1 - t) ** 2
-    return poses, mix(last_stride[0], stride[0], knots[:, None])
+    poses = start.pose[:, None] + stride * t + (last_stride - stride) * t * (1 - t) ** 2
+    return poses, mix(last_stride[:, :, 0], stride[:, :, 0], knots[:, None])
 
 
-def _scatter_angle(settings: JetSettings) -> float:
-    return min(0.3 * settings.spread, _WIDEST_SCATTER)
-
-
-def _headings(settings: JetSettings, chance: Array) -> Array:
+def _headings(shape: str, spread: Array, chance: Array) -> Array:
     """Unit vectors in the nozzle's axes. A chance of zero is straight ahead."""
-    reach = settings.spread - _scatter_angle(settings)
-    if settings.shape == "FAN":
-        tilt, turn = reach * chance[:, 0], np.pi * (chance[:, 1] > 0.5)
+    reach = spread - droplets.scatter_angle(spread)
+    if shape == "FAN":
+        tilt, turn = reach * chance[..., 0], np.pi * (chance[..., 1] > 0.5)
     else:
-        tilt, turn = reach * np.sqrt(chance[:, 0]), 2 * np.pi * chance[:, 1]
-    return np.column_stack([np.sin(tilt) * np.cos(turn), np.sin(tilt) * np.sin(turn), np.cos(tilt)])
-
-
-def _add_drops(
-    packets: Array, settings: JetSettings, streams: int, chance: Array, fps: float, gravity: Array
-) -> None:
-    """Shares the water among the packets, and sizes their drops. Each size flies its own arc."""
-    is_stream = np.arange(len(packets)) < streams
-    speed, diameter = max(settings.speed, _MIN_SPEED), settings.diameter
-    opening = 1 - math.exp(-settings.spread / math.radians(2))  # 0 a stream, 1 all spray
-
-    whole = drops.breakup_length(diameter, speed) * settings.breakup
-    if settings.spread > 0:
-        whole = min(whole, 1.5 * diameter / math.tan(min(settings.spread, 1.5)))
-    peels_at = (0.35 + 0.65 * chance) * (settings.spread == 0)
-    packets["breakup"] = np.maximum(whole / speed * np.where(is_stream, 1, peels_at), 1e-4)
-    packets["diameter"] = diameter * is_stream
-
-    stream_weight = mix(12.0, 0.3, opening)
-    weight = np.where(is_stream, stream_weight, 1)
-    volume = settings.flow / fps * weight / weight.sum()
-    packets["mass"] = drops.WATER_DENSITY * volume
-
-    fineness = np.where(is_stream, 1, mix(0.15 + 0.35 * chance, 0.6 + 0.5 * chance, opening))
-    size = drops.main_drop_size(diameter) * (1 - 0.6 * opening) * fineness
-    packets["drop_size"] = size
-    # The smaller drops that follow the main ones hold 0.4 of the water; see shape.py.
-    packets["main_drops"] = np.maximum(0.6 * volume / (np.pi / 6 * size**3), 0.5)
-    weight = np.sqrt(weight)
-    shares = np.concatenate([[0], np.cumsum(weight)]) / weight.sum()
-    packets["drops"] = np.diff(np.rint(shares * settings.drop_rate / fps))
-    turbulence = _TURBULENCE * min(settings.air_drag, 1) * np.where(is_stream, 1, 1.6)
-    packets["scatter"] = speed * np.maximum(turbulence, _scatter_angle(settings))
-
-    if settings.air_drag > 0:
-        slug = np.maximum(1.9 * diameter * (1 - opening), size * mix(_DRAFTING, 1.5, opening))
-        felt = np.where(is_stream, slug, slug * np.sqrt(fineness))
-        launch = (packets["velocity"] + packets["velocity_end"]) / 2
-        through_air = launch + gravity * packets["breakup"][:, None] - packets["wind"]
-        drag = settings.air_drag * drops.drag_constant(felt)
-        packets["drag_launch"], packets["drag_fall"] = fit_drag(through_air, gravity, drag)
+        tilt, turn = reach * np.sqrt(chance[..., 0]), 2 * np.pi * chance[..., 1]
+    return np.stack([np.sin(tilt) * np.cos(turn), np.sin(tilt) * np.sin(turn), np.cos(tilt)], -1)

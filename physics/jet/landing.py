@@ -20,4 +20,6 @@ def impacts_between(packets: Array, since: float, until: float, source: int) -> 
     impacts["volume"] = landed["mass"].astype(float) / WATER_DENSITY
     impacts["source"], impacts["target"] = source, landed["target"]
     impacts["normal"], impacts["surface_velocity"] = landed["hit_normal"], landed["hit_velocity"]
+    impacts["spread"] = landed["scatter"] * np.maximum(landed["flight"] - landed["breakup"], 0)
+    impacts["splash"] = landed["splash"]
     return impacts

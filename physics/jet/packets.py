@@ -22,7 +22,9 @@ class Packet(Record):
     hit_point: Vector
     hit_normal: Vector  # faces the water
     hit_velocity: Vector  # of the surface
-    order: Scalar  # 64 × frame + rank within the frame
+    across: Vector  # from the middle of a strip of a sheet to its side, or else zero
+    ledge: Vector  # from the hit to the nearest edge of that surface, or zero if it has none near
+    order: Scalar  # 64 × frame + rank within the frame and the strand
     seed: Scalar
     birth: Scalar  # seconds since frame 0
     span: Scalar  # seconds that it takes to leave the nozzle
@@ -42,14 +44,18 @@ class Packet(Record):
     splash: Scalar
     splash_time: Scalar
     floor_height: Scalar  # at which falling splash stops
+    strand: Scalar  # the number of its nozzle or strip, and a half more for a thread of spray
+    slugs: Scalar  # seconds that slugs and ligaments outlast the stream
+    splat: Scalar  # radius of the sheet that it spreads into, if it lands whole
 
 
 VECTORS = tuple(name for name, kind in Packet.members.items() if kind is Vector)
 SCALARS = tuple(name for name, kind in Packet.members.items() if kind is Scalar)
 STORED = VECTORS + SCALARS
-# Kilograms and the collider hit, for pushing; padding to whole RGBA texels; and for drawing,
-# how many drops the packets before this one have.
-_TRANSIENT = ("mass", "target", "padding0", "padding1", "first_drop")
+OPTIONAL = ("across", "ledge", "strand", "slugs", "splat")  # formats 1 to 3 lack these
+# Kilograms and the collider hit, for pushing; its row among its frame's packets; and for drawing,
+# how many drops the packets before this one have. In all they fill whole RGBA texels.
+_TRANSIENT = ("mass", "target", "row", "first_drop")
 
 PACKET = np.dtype(
     [(name, np.float32, 3) for name in VECTORS]
@@ -115,7 +121,12 @@ class Pool:
         self._cursor = 0
 
 
-def alive(packets: Array, now: float) -> Array:
-    """The packets that may show at `now`, oldest first."""
+def alive_rows(packets: Array, now: float) -> Array:
+    """Of the packets that may show at `now`, oldest first."""
     index = np.flatnonzero((packets["birth"] < now) & (packets["end"] >= now))
-    return select(packets, index[np.argsort(packets["order"][index])])
+    ranks = packets["order"][index].astype(np.int64) << 12 | packets["strand"][index].astype(int)
+    return index[np.argsort(ranks, kind="stable")]
+
+
+def alive(packets: Array, now: float) -> Array:
+    return select(packets, alive_rows(packets, now))

@@ -7,9 +7,10 @@ import numpy as np
 from ..arrays import Array
 from ..history import FrameHistory
 from . import tracing
+from .droplets import is_mist
 from .emitter import PATTERN_FRAMES, Nozzle, Vector, emit
+from .hits import Cast
 from .packets import MAX_A_FRAME, Pool, as_floats, join, launch_time, select
-from .tracing import Cast
 
 _SEEDS = 1 << 22  # exact in float32, also times the three streams that a drop draws from
 
@@ -89,7 +90,9 @@ class Recording:
         batch["birth"] += start
         batch["end"] += start
         batch["order"] += (self.last + 1) * MAX_A_FRAME
-        batch["seed"] = (batch["order"].astype(np.int64) + 1_000_003 * settings.seed) % _SEEDS
+        batch["row"] = np.arange(len(batch))
+        own = batch["order"].astype(np.int64) + 40_009 * batch["strand"].astype(np.int64)
+        batch["seed"] = (own + 1_000_003 * settings.seed) % _SEEDS
         return batch
 
     def _in_flight(self, since: float) -> tuple[Array, Array]:
@@ -108,11 +111,15 @@ class Recording:
         index, packets = self._in_flight(since)
         # Half a frame more covers the leading edge of a packet, and a quarter an open shutter.
         cut = tracing.sweep(packets, moving, floor, since, since + 1.75 / self._fps)
-        self._store(index[cut], select(packets, cut))
+        struck = select(packets, cut)
+        # Mist strays far ahead of its packet, so a plane found now would bear on earlier frames.
+        for name in ("kind", "target", "hit_normal") if len(cut) else ():
+            struck[name][is_mist(struck)] = 0
+        self._store(index[cut], struck)
 
     def _store(self, index: Array, packets: Array) -> None:
         rows = as_floats(packets)
         as_floats(self.pool.slots)[index] = rows
-        frames, ranks = np.divmod(packets["order"].astype(np.int64), MAX_A_FRAME)
+        frames, ranks = packets["order"].astype(int) // MAX_A_FRAME, packets["row"].astype(int)
         for frame in set(frames.tolist()):
             as_floats(self._batches[frame])[ranks[frames == frame]] = rows[frames == frame]

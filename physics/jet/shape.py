@@ -9,6 +9,7 @@ from ...formula.functions import Uniform, formula
 from ...formula.maths import (
     across,
     clamp,
+    cross,
     dot,
     fract,
     length,
@@ -46,6 +47,7 @@ STREAM_END = 1.3  # times the breakup age, where the last of the stream has pinc
 DROPS_START = 0.6  # times the breakup age, where drops begin to show
 BULGE_RATES = vector(53, 97, 151)  # Hz at the nozzle
 WOBBLE_RATES = vector(31, 43, 71)
+SLUG_RATES = vector(13.3, 29.1, 67.7)
 SIZE_FALLOFF = -0.8  # the exponent of a small drop's size, by its rank over the main drops
 SPLASH_DRAG = 2.5  # 1/s
 SPLASH_FINE_SPEED = 1.6  # how much faster than the main drops the finest leave a splash
@@ -82,6 +84,7 @@ class Ring(Record):
     age: Scalar
     width: Scalar  # the radius without bulges, pinching or fading
     froth: Scalar  # from 0 at the nozzle to 1 at the breakup
+    left_at: Scalar  # the time, which goes with the water
 
 
 class Drop(Record):
@@ -103,6 +106,24 @@ def height_over_hit(packet: Packet, position: Vector, since_hit: Scalar) -> Scal
 
 def hits(packet: Packet) -> Condition:
     return packet.kind > MISS
+
+
+def is_sheet(packet: Packet) -> Condition:
+    return length(packet.across) > 0
+
+
+def is_thread(packet: Packet) -> Condition:
+    return fract(packet.strand) > 0.25
+
+
+@formula
+def splat_radius(packet: Packet) -> Scalar:
+    """0 unless it lands on a solid as a stream or as slugs."""
+    is_whole = packet.flight < STREAM_END * packet.breakup + 0.5 * packet.slugs
+    spreads = is_whole & (abs(packet.kind - SOLID) < 0.5) & (packet.splash > 0)
+    edge = length(packet.ledge)
+    room = where(edge > 0, maximum(edge, 3 * packet.diameter), packet.splat)
+    return where(spreads, minimum(packet.splat, room), 0)
 
 
 def _chance(packet: Packet, rank: Index, draw: int) -> Vector:
@@ -127,7 +148,7 @@ def _look_in_flight(packet: Packet, age: Scalar, curves: Curves) -> Vector:
 @formula
 def stream_piece(packet: Packet, now: Uniform[Scalar]) -> Piece:
     elapsed = now - packet.birth
-    oldest = minimum(packet.flight, STREAM_END * packet.breakup)
+    oldest = minimum(packet.flight, STREAM_END * packet.breakup + packet.slugs)
     return Piece(saturate((elapsed - oldest) / packet.span), saturate(elapsed / packet.span))
 
 
@@ -154,18 +175,50 @@ def stream_ring(packet: Packet, share: Scalar, now: Uniform[Scalar], curves: Cur
     # The same flow passes every ring, so the stream thins as it speeds up.
     thinning = sqrt(length(launch.velocity) / (length(motion.velocity) + 1e-6))
     width = minimum(thinning, 1.4) * packet.diameter / 2
-    ripeness = age / packet.breakup
+    ripeness = minimum(age / packet.breakup, STREAM_END)
     froth = ripeness * (0.3 + 0.7 * ripeness)
-    bulge = dot(sin(math.tau * fract(left_at * BULGE_RATES)), vector(1, 1, 1))
-    wobble = sin(math.tau * fract(left_at * WOBBLE_RATES))
-    pinch = saturate((ripeness - 0.8) / (STREAM_END - 0.8))
+    beat = left_at + 0.618 * packet.strand + where(is_thread(packet), 7.3 * packet.order, 0)
+    bulge = dot(sin(math.tau * fract(beat * BULGE_RATES)), vector(1, 1, 1))
+    wobble = sin(math.tau * fract(beat * WOBBLE_RATES))
+    torn = maximum(age - 0.8 * packet.breakup, 0)
+    pinch = saturate(torn / ((STREAM_END - 0.8) * packet.breakup + packet.slugs))
     look = _look_in_flight(packet, age, curves)
 
-    position = motion.position + wobble * (0.35 * width * froth)
-    radius = width * maximum(1 + 0.22 * froth * bulge, 0) * (1 - pinch**2) * look.x
+    # Water gathers in the bulges, and the necks between them draw out and part.
+    has_slugs = packet.slugs > 0
+    lumps = sin(math.tau * fract(beat * SLUG_RATES) + 1.3 * wobble)
+    lump = dot(lumps, vector(0.3, 0.4, 0.5)) + 0.13 * bulge
+    parting = saturate(froth * torn * 6)
+    slug = sqrt(saturate(1 - parting * (0.62 + 0.7 * pinch - lump))) * (1 + 0.35 * parting * lump)
+    ends = where(is_thread(packet), sqrt(saturate(5 * minimum(share, 1 - share))), 1)
+    girth = where(has_slugs, slug * ends * (1 - pinch**8), 1 - pinch**2)
+    stray = where(has_slugs, where(is_thread(packet), 0.05, 0.22) * packet.scatter * torn, 0)
+    sway = wobble * (0.35 * width * froth) + (lumps + 0.2 * wobble) * stray
+    is_round = ~is_sheet(packet)
+
+    position = motion.position + where(is_round, sway, 0)
+    radius = (
+        width * where(is_round, maximum(1 + 0.22 * froth * bulge, 0) * girth, thinning) * look.x
+    )
     leeway = minimum(age, packet.flight - age)
-    water = Water(position, motion.velocity, radius, look.y, leeway, condition(False))
-    return Ring(water, age, width, froth)
+    opacity = look.y * where(is_round, 1, 1 - pinch**2)
+    water = Water(position, motion.velocity, radius, opacity, leeway, condition(False))
+    return Ring(water, age, width + stray / 3, froth, left_at)
+
+
+@formula
+def on_the_strip(packet: Packet, ring: Ring, side: Scalar) -> Vector:
+    """`side` runs from −1 to 1. Folds go by the place along the lip, so that strips meet."""
+    offset, along = packet.across * side, unit(packet.across)
+    lip = dot(packet.origin + offset, along)
+    folds = sin(lip * vector(9, 23, 53) + 2 * sin(ring.left_at * vector(7.1, 11.3, 19.7) + 3 * lip))
+    flaps = sin(ring.left_at * vector(23, 41, 67) + 2.5 * folds)
+    height = (
+        dot(folds + flaps, vector(0.5, 0.3, 0.15)) * 0.07 * minimum(packet.slugs, 1) * ring.age**2
+    )
+    outward = unit(cross(along, ring.water.velocity))
+    sway = dot(flaps, vector(0.2, 0.1, 0.05)) * 0.1 * minimum(packet.slugs, 1) * ring.age**2
+    return ring.water.position + offset + outward * height + along * sway
 
 
 @formula
@@ -178,7 +231,9 @@ def drop_of(packet: Packet, rank: Index, now: Uniform[Scalar]) -> Drop:
     stray = unit(direction) * (packet.scatter * reach * (1 - 0.5 * smallness))
     born = packet.birth + share * packet.span
     lag = (share - 0.5) * packet.span
-    return Drop(launch_of(packet, share, stray), direction, reach, radius, lag, now - born)
+    launch = launch_of(packet, share, stray)
+    origin = launch.origin + packet.across * (2 * fract(37 * reach) - 1)
+    return Drop(Launch(origin, launch.velocity, stray), direction, reach, radius, lag, now - born)
 
 
 @formula
@@ -195,7 +250,10 @@ def landing_age(packet: Packet, drop: Drop) -> Scalar:
 def flying(packet: Packet, drop: Drop, motion: Motion, lands_at: Scalar, curves: Curves) -> Water:
     look = _look_in_flight(packet, drop.age, curves)
     ripe = saturate((drop.age / packet.breakup - DROPS_START) / (1 - DROPS_START))
-    radius = where(drop.age < lands_at, drop.radius * look.x * ripe, 0)
+    # Until they have pinched off, slugs hold the water of the largest drops.
+    freed = saturate((drop.age - packet.breakup) / (packet.slugs + 1e-6))
+    most = where(packet.slugs > 0, packet.drop_size * (0.1 + 0.5 * freed), drop.radius)
+    radius = where(drop.age < lands_at, minimum(drop.radius, most) * look.x * ripe, 0)
     leeway = minimum(drop.age, lands_at - drop.age)
     return Water(motion.position, motion.velocity, radius, look.y, leeway, condition(False))
 
@@ -234,21 +292,33 @@ def splashing(
     thrown = _rebound(packet, drop, landing.velocity, landed_radius, luck)
     age = drop.age - lands_at
     a, b = coast(scalar(SPLASH_DRAG), age), fall(scalar(SPLASH_DRAG / 2), age)
-    position = landing.position + carried * age + thrown * a.distance + gravity * b.distance
+    rim = unit(across(thrown, normal)) * (splat_radius(packet) * saturate(1.25 - 1.3 * luck.y))
+    position = landing.position + rim + carried * age + thrown * a.distance + gravity * b.distance
     velocity = carried + thrown * a.speed + gravity * b.speed
 
     skims = luck.y < SKIMMING
     lasts = packet.splash_time * (0.4 + 0.6 * drop.reach) * where(skims, 0.5, 1) + 1e-6
     look = _over_life(curves, age / lasts, CURVE_SAMPLES)
-    radius = landed_radius * look.x * (0.85 - 0.45 * luck.x)
+    # The rim of a sheet sheds only small drops.
+    largest = where(splat_radius(packet) > 0, 0.035 * packet.splat, landed_radius)
+    radius = minimum(landed_radius, largest) * look.x * (0.85 - 0.45 * luck.x)
 
     # What has sunk into the surface slides on it if it skims, and is else soon gone.
     height = height_over_hit(packet, position, drop.age + drop.lag - packet.flight)
     sunk = maximum(radius - height, 0)
-    position = position + normal * sunk
-    velocity = velocity - normal * where(sunk > 0, minimum(dot(velocity, normal), 0), 0)
-    lives = hits(packet) & (luck.z < packet.splash) & (age > 0) & (age < lasts)
-    shows = lives & (skims | (sunk < 0.02)) & (position.z > packet.floor_height + radius)
+    # Past a ledge it falls, by the square of the time since then.
+    ledge, hit = packet.ledge, packet.hit_point + carried * age
+    edge = dot(ledge, ledge)
+    fallen = saturate(1 - edge / maximum(dot(position - hit, ledge), 1e-12)) * where(edge > 0, 1, 0)
+    aside = across(position - hit, normal)
+    is_held = (skims | (sunk < 0.02)) & ((edge < 1e-12) | (dot(aside, aside) < edge))
+    position = position + normal * (sunk * (1 - fallen**2))
+    held = where(sunk > 0, minimum(dot(velocity, normal), 0) * (1 - fallen), 0)
+    velocity = velocity - normal * held
+    has_ground = dot(landing.position - packet.hit_point, ledge) < 2 * edge + 1e-12
+    lives = hits(packet) & has_ground & (luck.z < packet.splash) & (age > 0) & (age < lasts)
+    is_clear = is_held | (fallen > 0) | (sunk < 1e-9)
+    shows = lives & is_clear & (position.z > packet.floor_height + radius)
     leeway = minimum(age, (height + sunk) / (abs(dot(velocity - carried, normal)) + 1e-6))
     return Water(position, velocity, where(shows, radius, 0), look.y, leeway, condition(True))
 

@@ -1,12 +1,11 @@
 """Finds where each packet's arc ends, by casting short rays along the true curve."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..arrays import Array, dot, length, mix
+from . import ledges
 from .arc import along_arc
+from .hits import Cast
 from .packets import MISS, NEVER, launch_time
 
 TOLERANCE = 0.005  # m: the most that gravity bends the arc away from a ray
@@ -17,31 +16,11 @@ _MUZZLE = 0.001  # m, so that a nozzle that sits on a surface does not hit it
 _FLOOR_SEARCH = np.array([0, 0.3, 1, 4, 20])  # m; one long ray could end outside a water
 
 
-@dataclass(frozen=True)
-class Hits:
-    """The first hit on each of n paths."""
-
-    along: Array  # (n,) segment index plus the share of that segment; inf for a miss
-    normal: Array  # (n, 3) unit, facing either way
-    velocity: Array  # (n, 3) of the surface
-    kind: Array  # (n,)
-    target: Array  # (n,) names the collider to whoever cast the rays
-
-    @classmethod
-    def none(cls, count: int) -> "Hits":
-        vectors, scalars = np.zeros((2, count, 3)), np.zeros((2, count))
-        return cls(np.full(count, np.inf), vectors[0], vectors[1], scalars[0], scalars[1])
-
-
-# Takes the points (n, k, 3) of n paths, and the times (n, k) at which water is there.
-Cast = Callable[[Array, Array], Hits]
-
-
 def plan(packets: Array, cast: Cast, floor: Cast, since: float = -np.inf) -> None:
     """Traces whole arcs, or what is left of them after `since`, and forgets earlier hits."""
     packets["kind"], packets["target"] = MISS, 0
     packets["flight"] = packets["lifetime"]
-    packets["hit_normal"] = packets["hit_velocity"] = packets["hit_point"] = 0
+    packets["hit_normal"] = packets["hit_velocity"] = packets["hit_point"] = packets["ledge"] = 0
     sweep(packets, cast, floor, since, np.inf)
     update_end(packets)
 
@@ -69,6 +48,7 @@ def sweep(packets: Array, cast: Cast, floor: Cast, since: float, until: float) -
             struck[field] = values[index]
         struck["kind"], struck["target"] = hits.kind[index], hits.target[index]
         _refine(struck, step[index])
+        ledges.find(struck, floor)
         _find_floor(struck, floor)
         update_end(struck)
         packets[index] = struck
@@ -93,9 +73,11 @@ def reach(packets: Array) -> Array:
     bend = length(packets["gravity"]).max() * (packets["flight"].max() / steps) ** 2 + 0.05
     low, high = path.min(axis=(0, 1)) - bend, path.max(axis=(0, 1)) + bend
     sought = packets[(packets["kind"] != MISS) & (packets["splash"] > 0)]
-    sought = sought[sought["hit_normal"][:, 2] < _LEVEL]
-    ends = sought["hit_point"] + _down_from(sought["hit_normal"]) * _FLOOR_SEARCH[-1]
-    corners = np.vstack([low, high, ends - bend, ends + bend])
+    probed = ledges.reach(sought)
+    sought = sought[_needs_a_floor(sought)]
+    start, down = _way_down(sought)
+    ends = start + down * _FLOOR_SEARCH[-1]
+    corners = np.vstack([low, high, ends - bend, ends + bend, probed])
     return np.array([corners.min(axis=0), corners.max(axis=0)])
 
 
@@ -119,20 +101,27 @@ def _refine(packets: Array, step: Array) -> None:
     packets["hit_point"] = on_plane + slide - normal * dot(slide, normal)[:, None]
 
 
-def _down_from(normal: Array) -> Array:
-    """The ray slants down the plane where that faces up, and so clears the surface itself."""
-    return np.array([0, 0, -1.0]) + normal * np.maximum(normal[:, 2:], 0)
+def _needs_a_floor(packets: Array) -> Array:
+    """Splash stops at the plane that it came from, unless that is steep or ends."""
+    is_steep = packets["hit_normal"][:, 2] < _LEVEL
+    return np.asarray((is_steep | packets["ledge"].any(axis=1)) & (packets["splash"] > 0))
+
+
+def _way_down(packets: Array) -> tuple[Array, Array]:
+    """A ray from past the ledge, or else one that slants down the plane and so clears it."""
+    normal, ledge = packets["hit_normal"], packets["ledge"]
+    slant = np.maximum(normal[:, 2:], 0) * ~ledge.any(axis=1, keepdims=True)
+    return packets["hit_point"] + 0.01 * normal + 1.6 * ledge, np.array(
+        [0, 0, -1.0]
+    ) + normal * slant
 
 
 def _find_floor(packets: Array, cast: Cast) -> None:
-    """Splash stops at the plane that it came from. Off a steep one, it needs a floor as well."""
     packets["floor_height"] = NEVER
-    steep = np.flatnonzero((packets["hit_normal"][:, 2] < _LEVEL) & (packets["splash"] > 0))
+    steep = np.flatnonzero(_needs_a_floor(packets))
     if len(steep) == 0:
         return
-    normal = packets["hit_normal"][steep]
-    start = packets["hit_point"][steep] + 0.01 * normal
-    down = _down_from(normal)
+    start, down = _way_down(packets[steep])
     paths = start[:, None] + down[:, None] * _FLOOR_SEARCH[:, None]
     time = (launch_time(packets) + packets["flight"])[steep]
     along = cast(paths, time[:, None] + 0 * _FLOOR_SEARCH).along

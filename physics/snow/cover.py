@@ -7,6 +7,7 @@ import numpy as np
 
 from .. import surface
 from ..arrays import Array, dot, length, saturate, smoothstep, unit
+from ..tiling import Tiling
 
 MAX_VERTICES = 200_000
 _MAX_PASSES = 20  # each halves the edges that are too long
@@ -15,6 +16,7 @@ _COARSEST = 12  # times the detail: a shadow narrower than this can be missed
 _COARSE_VERTICES = 20_000  # for a wide ground, the coarsest edges lengthen to stay near this
 _RIM_SPREAD = 24  # rings of vertices that learn how far they are from the rim
 _FAR = 1e3
+_LEAF = 0.15  # m² in plan, below which a piece of a mesh is one
 
 # Takes points (n, 3) and says which of them the fall reaches.
 Exposure = Callable[[Array], Array]
@@ -52,7 +54,7 @@ def build_cover(vertices: Array, triangles: Array, exposure: Exposure, detail: f
         middle_of = np.where(split, len(vertices) + np.cumsum(split) - 1, -1)
         vertices = np.vstack([vertices, middles])
         exposed = np.concatenate([exposed, exposure(middles)])
-        triangles = _split(vertices, triangles, middle_of[sides])
+        triangles, _ = surface.split(vertices, triangles, middle_of[sides])
 
     upright = np.zeros_like(vertices)
     np.add.at(upright, triangles, surface.normals(vertices, triangles)[:, None])
@@ -67,16 +69,45 @@ def build_cover(vertices: Array, triangles: Array, exposure: Exposure, detail: f
     return Cover(vertices, triangles, share[kept], inset[kept])
 
 
+def thinned(cover: Cover, passing: Exposure, detail: float) -> Cover:
+    """Under foliage. `passing` gives the share of the fall that gets to each point."""
+    tiles, shares = Tiling(MAX_VERTICES), np.zeros(0)
+    tiles.add(cover.vertices, cover.triangles, np.arange(len(cover.triangles)))
+
+    def rule(edges: Array) -> Array:
+        nonlocal shares
+        shares = np.concatenate([shares, passing(tiles.points[len(shares) :])])
+        span = length(tiles.points[edges[:, 0]] - tiles.points[edges[:, 1]])
+        return np.asarray((shares[edges].min(axis=1) < 1) & (span > 4 * detail))
+
+    tiles.refine(tiles.whole(), rule, 0)
+    rule(np.empty((0, 2), int))
+    triangles = tiles.triangles[tiles.whole()]
+    edges, _ = surface.edges_of(triangles, len(shares))
+    shares = _smoothed(_smoothed(shares, edges), edges)
+    return Cover(
+        tiles.points, triangles, tiles.spread(cover.share) * shares, tiles.spread(cover.inset)
+    )
+
+
+def is_foliage(vertices: Array, triangles: Array) -> bool:
+    """Whether a mesh is round or in many small pieces, as a tree is, and not a few planes."""
+    vertices, triangles = surface.weld(vertices, triangles)
+    normals = surface.normals(vertices, triangles)
+    plan = abs(normals[:, 2]) / 2
+    pieces = surface.components(len(vertices), triangles[:, [0, 1, 1, 2]].reshape(-1, 2))
+    areas = np.bincount(pieces[triangles[:, 0]], plan)
+    ways = np.round(unit(normals) * np.sign(normals[:, 2:]) * 8) @ [1, 17, 289]
+    planes = np.sort(np.bincount(np.unique(ways, return_inverse=True)[1], plan))
+    return bool(max(areas[areas < _LEAF].sum(), planes[:-5].sum()) > 0.35 * plan.sum())
+
+
 def _edges(triangles: Array, count: int) -> tuple[Array, Array, Array]:
     """The edges, each triangle's three (side i runs from corner i), and the border's vertices."""
-    ends = triangles.astype(np.int64), np.roll(triangles, -1, axis=1).astype(np.int64)
-    keys, sides, uses = np.unique(
-        np.minimum(*ends) * count + np.maximum(*ends), return_inverse=True, return_counts=True
-    )
-    edges = np.column_stack(np.divmod(keys, max(count, 1)))
+    edges, sides = surface.edges_of(triangles, count)
     on_border = np.zeros(count, bool)
-    on_border[edges[uses == 1]] = True
-    return edges, sides.reshape(-1, 3), on_border
+    on_border[edges[np.bincount(sides.ravel()) == 1]] = True
+    return edges, sides, on_border
 
 
 def _inset(vertices: Array, edges: Array, on_rim: Array, along: Array | None = None) -> Array:
@@ -112,23 +143,6 @@ def _both_neighbours(edges: Array) -> tuple[Array, Array]:
     """Every directed edge, in two orders. Assigned by start, each leaves another end last."""
     directed = np.vstack([edges, edges[:, ::-1]])
     return directed.T, directed[::-1].T
-
-
-def _split(vertices: Array, triangles: Array, middles: Array) -> Array:
-    """Halves triangles at their longest marked side until none is left. -1 is unmarked."""
-    done = []
-    while len(triangles):
-        marked = (middles >= 0).any(axis=1)
-        done.append(triangles[~marked])
-        triangles, middles = triangles[marked], middles[marked]
-        spans = length(vertices[triangles] - vertices[np.roll(triangles, -1, axis=1)])
-        order = ((spans * (middles >= 0)).argmax(axis=1)[:, None] + np.arange(3)) % 3
-        a, b, c = np.take_along_axis(triangles, order, axis=1).T
-        ab, bc, ca = np.take_along_axis(middles, order, axis=1).T
-        none = np.full_like(a, -1)
-        triangles = np.hstack([[a, ab, c], [ab, b, c]]).T
-        middles = np.hstack([[none, none, ca], [none, bc, none]]).T
-    return np.vstack(done)
 
 
 def _smoothed(values: Array, edges: Array) -> Array:

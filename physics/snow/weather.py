@@ -9,6 +9,7 @@ from ...formula.values import Scalar, Vector, vector
 from .. import drops
 from ..arrays import Array
 from ..timeline import Timeline, integral, make_timeline
+from . import rain
 from .layers import SLOTS, layers_for
 
 _FLAKE_SETTINGS = ("count", "viewport_share", "seed", "intensity", "size", "size_variation")
@@ -46,7 +47,10 @@ def snow_timeline(
     Besides the snow's own settings it holds the camera's `lens` (see layers.py), and its `eye`
     and `gaze` in the rows where `has_camera` is set.
     """
+    settings = settings | _as_measured(settings, is_rain)
     columns = {name: settings[name] for name in _FLAKE_SETTINGS + _AIR_SETTINGS + _VIEW_SETTINGS}
+    columns["haze"] = settings["haze"] * _extinction(settings, is_rain)
+    columns["splashes"] = settings["splash"] * is_rain * _landing_rate(settings)
     # A flake's speed is a quadratic in the same chance as its size, so three integrals serve all.
     sizes = settings["size"][:, None] * size_factor(_SAMPLES, settings["size_variation"][:, None])
     speeds = (drops.rain_speed if is_rain else drops.snow_speed)(sizes) @ _TO_QUADRATIC.T
@@ -68,6 +72,31 @@ def snow_timeline(
     for name in ("drift", "fallen"):
         columns[f"loop_{name}"] = np.tile(last[name] - first[name], (len(frames), 1))
     return make_timeline(frames, columns)
+
+
+def _as_measured(settings: dict[str, Array], is_rain: bool) -> dict[str, Array]:
+    """What a rainfall in mm an hour makes of the other settings."""
+    if not (is_rain and settings["rainfall"].any()):
+        return {}
+    drawn = rain.drawn(settings["rainfall"], settings["count"], settings["range"])
+    return {"intensity": settings["intensity"] * drawn.pop("share"), **drawn}
+
+
+def _density(settings: dict[str, Array]) -> Array:
+    """Flakes in each m³ of the nearest cube."""
+    return settings["count"] * settings["intensity"] / (2 * settings["range"]) ** 3
+
+
+def _landing_rate(settings: dict[str, Array]) -> Array:
+    """On each m², in a second."""
+    return _density(settings) * settings["fall_speed"]
+
+
+def _extinction(settings: dict[str, Array], is_rain: bool) -> Array:
+    """The share of light that is lost in each metre. A flake blocks twice its own outline."""
+    if is_rain and settings["rainfall"].any():
+        return rain.extinction(settings["rainfall"]) * (settings["intensity"] > 0)
+    return _density(settings) * np.pi / 2 * settings["size"] ** 2
 
 
 def weather_at(timeline: Timeline, frame: float) -> dict[str, Array]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -26,6 +26,19 @@ class Water(Protocol):
     def sample(self, points: Array) -> Flow:
         """`points` is (3, n)."""
         ...
+
+
+@runtime_checkable
+class _WithShortWaves(Protocol):
+    def as_felt(self, grain: Array) -> Water: ...
+
+
+def as_felt(water: Water, grain: Array) -> Water:
+    """For sampling n points, each of which stands for all within its `grain` (n,).
+
+    Shorter waves cancel over that distance, and one sample of them would be noise.
+    """
+    return water.as_felt(grain) if isinstance(water, _WithShortWaves) else water
 
 
 def sample_waters(waters: Sequence[Water], points: Array) -> Flow:
@@ -64,6 +77,9 @@ class Levelled:
 class _SpedUp:
     water: Water
     factor: float
+
+    def as_felt(self, grain: Array) -> Water:
+        return _SpedUp(as_felt(self.water, grain), self.factor)
 
     def sample(self, points: Array) -> Flow:
         flow, factor = self.water.sample(points), np.float32(self.factor)

@@ -21,6 +21,11 @@ class HeightField:
         self._low = np.minimum(np.minimum(a, b), c)
         self._high = np.maximum(np.maximum(a, b), c)
 
+    @property
+    def bounds(self) -> Array:
+        """(2, 3)"""
+        return np.array([self._vertices.min(axis=1), self._vertices.max(axis=1)])
+
     def sample(self, points: Array) -> tuple[Array, Array]:
         """The height (n,) and the slope (2, n) over `points` (3, n)."""
         point, triangle = self._candidates(points[:2])

@@ -4,7 +4,7 @@ A particle that rests at p is at p + Σ (−h·k̂·sin θ, a·cos θ), with θ 
 sums `gerstner` over the same timeline that bodies read, so they feel the surface that renders.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -24,7 +24,8 @@ COMPONENTS = len(_LENGTHS)
 # Σ k·h of 1 would give cusps, and more would fold the surface over.
 _MAX_SHARPNESS = 0.8
 _HEIGHT_TOLERANCE = 2e-4  # m
-_MAX_ITERATIONS = 8
+_MAX_ITERATIONS = 12
+_LEAST_STRETCH = 0.12  # keeps Newton's step finite on the rare crest that folds
 
 
 @formula
@@ -82,6 +83,7 @@ class WaveSurface:
     waves: Array  # (w, 3) wave vector and phase
     orbits: Array  # (w, 3) sway along x and y, and amplitude
     frequency: Array  # (w,) rad/s, in the water's own frame
+    felt: Array | None = field(default=None, kw_only=True)  # (w, n) shares, from `as_felt`
 
     @classmethod
     def at(cls, timeline: Timeline, frame: float, matrix: Array, rise: float = 0) -> "WaveSurface":
@@ -100,12 +102,37 @@ class WaveSurface:
             self, waves=self.waves[:0], orbits=self.orbits[:0], frequency=self.frequency[:0]
         )
 
+    def as_felt(self, grain: Array) -> "WaveSurface":
+        return self
+
+    @property
+    def swell(self) -> float:
+        """How far the surface may be from its level. Many waves never all peak together."""
+        amplitudes = self.orbits[:, 2]
+        return float(min(amplitudes.sum(), 3.5 * np.linalg.norm(amplitudes)))
+
     @property
     def level(self) -> float:
         return float(self.matrix[2, 3])
 
+    @property
+    def is_enclosed(self) -> bool:
+        """Whether its edge is a wall. Ripples pass out over any other."""
+        return False
+
+    @property
+    def mean_depth(self) -> float:
+        """0 is bottomless."""
+        return self.depth
+
     def sample(self, points: Array) -> Flow:
         """`points` is (3, n)."""
+        points = points.astype(np.float32, copy=False)
+        flow = self.sample_unbounded(points)
+        return flow._replace(height=np.where(self.covers(points), flow.height, NO_WATER))
+
+    def sample_unbounded(self, points: Array) -> Flow:
+        """As if it had no edge and no bottom."""
         points = points.astype(np.float32, copy=False)
         drift = (self.current + np.array([0, 0, self.rise])).astype(np.float32)[:, None]
         if len(self.waves):
@@ -115,11 +142,12 @@ class WaveSurface:
             height = np.zeros(points.shape[1], np.float32)
             climb, acceleration = np.zeros_like(height), np.zeros_like(points)
             velocity, slope = acceleration + drift, acceleration[:2]
-        height = np.where(self._contains(points), height + np.float32(self.level), NO_WATER)
+        height = height + np.float32(self.level)
         density = np.full_like(height, self.density)
         return Flow(height, climb + np.float32(self.rise), velocity, acceleration, density, slope)
 
-    def _contains(self, points: Array) -> Array:
+    def covers(self, points: Array) -> Array:
+        """Whether each is in the water or over it."""
         (a, b), (c, d) = self.matrix[:2, :2].tolist()
         x, y = points[:2] - self.matrix[:2, 3:].astype(np.float32)
         reach = abs(a * d - b * c) * self.size / 2
@@ -150,10 +178,13 @@ class WaveSurface:
             angle += phase
             sine = np.sin(angle)
             cosine = np.cos(angle, out=angle)
+            if self.felt is not None:
+                sine *= self.felt
+                cosine *= self.felt
             odd, (height, xx, xy, yy) = by_sine @ sine, by_cosine @ cosine
             miss_x, miss_y = points[:2] - rest - odd[:2]
             xx, yy = xx + 1, yy + 1
-            stretch = xx * yy - xy * xy
+            stretch = np.maximum(xx * yy - xy * xy, _LEAST_STRETCH)
             step = np.array([yy * miss_x - xy * miss_y, xx * miss_y - xy * miss_x]) / stretch
             if curvature * float(abs(step).max(initial=0)) ** 2 < 2 * _HEIGHT_TOLERANCE:
                 break

@@ -1,0 +1,190 @@
+"""Boats under way: thrust, rudder and resistance, and the pull that keeps one with its guide.
+
+The panels' damping is that of a body that bobs, and would be far too much for steady headway. So a
+boat's panels meet water that already goes its way, and a ship's resistance acts in its place.
+"""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from ..arrays import Array, beside, clamp, cross, dot, length, saturate, unit
+from ..water.flow import Flow
+from . import rotations
+from .hull import Hull
+from .hull_batch import HullBatch, displace, immerse
+
+FASTEST_GUIDE = 100.0  # m/s. A guide that moves faster has jumped
+_UP = np.array([0.0, 0, 1])
+_VISCOSITY = 1.14e-6  # m²/s, of water at 15 °C
+_FORM_FACTOR = 0.12  # the drag of eddies, over that of friction
+_BLUNT_DRAG = 0.275  # as `dynamics._PRESSURE_DRAG`
+# Wave-making levels off at this share of the weight over the slenderness squared, and reaches half
+# of that at this Froude number. Chosen to suit fast round-bilged hulls such as the DTMB 5415.
+_HUMP, _HUMP_FROUDE = 2.3, 0.47
+_TURNING = 1 / 2 / np.radians(35)  # lengths⁻¹ of curvature a radian: a circle four lengths across
+_RUDDER_DRAG = 2.5  # share that the resistance gains for a rudder's angle squared
+_HARDEST = 2.5  # of gravity: the most that a thrust or a guide accelerates a boat
+_HARDEST_TURN = 12.0  # rad/s²
+_CATCHING_UP = 4.0  # share a second of its way to a guide
+_EASING = 20.0  # share a second of the velocity that it lacks
+
+
+@dataclass(frozen=True)
+class Helm:
+    """For n bodies. A place is x, y and the heading of the bow."""
+
+    bow: Array  # (n, 3) in the body's axes, and zero if it is no boat
+    thrust: Array  # (n,) N
+    rudder: Array  # (n,) rad, toward port
+    grip: Array  # (n,) 0 without a guide, 1 with one, and infinite while it is put under way
+    place: Array  # (n, 3) of the guide, at the first kick
+    velocity: Array  # (n, 3)
+    acceleration: Array  # (n, 3)
+
+    def __getitem__(self, rows: "Array | slice[None, None, None]") -> "Helm":
+        return Helm(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+
+def find_bow(hull: Hull, up: int) -> Array:
+    """The sharper end of the longer level axis. Ends that are alike give the positive one."""
+    size = np.ptp(hull.bulk, axis=0) * (np.arange(3) != up % 3)
+    axis = int(np.argmax(size * (1.02, 1.01, 1)))
+    share = (hull.voxels.centre[:, axis] - hull.bulk[0, axis]) / size[axis]
+    aft, fore = (hull.voxels.measure @ saturate(1 - 4 * each) for each in (share, 1 - share))
+    return np.eye(3)[axis] * (-1 if aft < 0.97 * fore else 1)
+
+
+def turn_between(start: Array, end: Array) -> Array:
+    return (end - start + np.pi) % (2 * np.pi) - np.pi
+
+
+def friction_coefficient(speed: Array, length: Array) -> Array:
+    """The ITTC's line of 1957."""
+    return 0.075 / (np.log10(np.maximum(speed * length / _VISCOSITY, 1e4)) - 2) ** 2
+
+
+class UnderWay:
+    """What holds for the boats of a batch over one frame. It changes `flow` for their panels."""
+
+    def __init__(
+        self,
+        batch: HullBatch,
+        helm: Helm,
+        flow: Flow,
+        pose: tuple[Array, Array],
+        velocity: Array,
+        mass: Array,
+        centre: Array,
+        gravity: float,
+    ) -> None:
+        position, rotation = pose
+        self._helm, self._gravity = helm, gravity
+        ahead = unit(rotations.to_world(rotation, helm.bow) * [1, 1, 0])
+        aside = cross(_UP, ahead)
+        immersion = immerse(batch, flow.height, position, rotation)
+        displaced = displace(batch, immersion, flow.density)
+        points = rotation @ batch.points[:, 1:]  # from the origin, in world axes
+        along, across = ((each[:, None] @ points)[:, 0] for each in (ahead, aside))
+        panels, voxels = batch.panels, batch.voxels
+
+        wetted = batch.area * immersion.wet[:, panels]
+        area, afloat = wetted.sum(axis=1) + 1e-30, saturate(4 * displaced.mass / mass)
+        stream = (flow.velocity[:, :, panels] * wetted).sum(axis=2).T / area[:, None]
+        speed = dot(velocity[:, :3] - stream, ahead)
+        waterplane = displaced.waterplane + 1e-9 * batch.volume
+        stiffness = [_second_moment(waterplane, each[:, voxels]) for each in (across, along)]
+        # That of a waterplane that tapers. Under water it is the hull's own.
+        reach = np.sqrt(14 * stiffness[1] / waterplane.sum(axis=1)) + 1e-9
+        froude = abs(speed) / np.sqrt(gravity * reach + 1e-30)
+        density = flow.density.max(axis=1)
+        fullness = np.minimum(np.cbrt(displaced.mass / (density + 1e-9)) / reach, 0.25) ** 2
+
+        facing = abs((ahead[:, None] @ rotation @ batch.levers[:, :3])[:, 0])
+        frontal, blunt = ((wetted * facing**power).sum(axis=1) + 1e-30 for power in (1, 3))
+        drag = area * friction_coefficient(abs(speed), reach) * (1 + _FORM_FACTOR) / 2
+        drag += _BLUNT_DRAG * blunt * (blunt / frontal) ** 2
+        hump = froude**6 / (froude**6 + _HUMP_FROUDE**6)
+        nearness = saturate(displaced.waterplane.sum(axis=1) * reach / mass)
+        waves = _HUMP * fullness * hump * displaced.mass * gravity * nearness
+        resistance = (density * drag * speed**2 + waves) * (1 + _RUDDER_DRAG * helm.rudder**2)
+        is_guided = helm.grip > 0
+        most = _HARDEST * gravity * mass
+        push = clamp(helm.thrust, -most, most) * afloat - np.sign(speed) * resistance
+        self.force = ahead * push[:, None]
+        self.damping = 2 * resistance / (abs(speed) + 1e-9)  # how fast that grows with speed
+
+        turning = np.where(is_guided, helm.velocity[:, 2], speed * helm.rudder * _TURNING / reach)
+        middle = (along[:, panels] * wetted).sum(axis=1) / area * ~is_guided
+        forward = speed[:, None] - turning[:, None] * across[:, panels]
+        sideways = turning[:, None] * (along[:, panels] - middle[:, None])
+        flow.velocity[:, :, panels] += (
+            ahead.T[:, :, None] * forward + aside.T[:, :, None] * sideways
+        )
+
+        # A fast hull rides up its bow wave, and leans into a turn.
+        gaining = np.where(is_guided, dot(helm.acceleration * [1, 1, 0], ahead), push / mass)
+        trim = 1.6 * fullness * hump / (1 + froude**2 / 3) * np.sign(speed)
+        trim += 8 * fullness * clamp(gaining / (gravity + 1e-9), -0.08, 0.2)
+        bank = clamp(speed * turning / (gravity + 1e-9), -0.3, 0.3) * saturate(froude / 0.4)
+        lift, weight = (
+            dot(each, immersion.up) for each in (displaced.moment, mass[:, None] * centre)
+        )
+        rolling, pitching = (gravity * np.maximum(each + lift - weight, 0) for each in stiffness)
+        # The water's side force acts low on the hull, and would heel it outward.
+        heeling = -lift * speed * turning * ~is_guided
+        torque = ahead * (rolling * bank + heeling)[:, None] + aside * (pitching * trim)[:, None]
+        self.torque = -torque * afloat[:, None]
+
+    def load(self, rotation: Array) -> Array:
+        """(n, 6), in each body's axes."""
+        return beside(*(rotations.to_body(rotation, each) for each in (self.force, self.torque)))
+
+    def guided(
+        self, matrix: Array, own: Array, pose: tuple[Array, Array], time: float, duration: Array
+    ) -> Array:
+        """The change of velocity (n, 6) that steers toward the guides, `time` after the first kick.
+
+        `own` is what the kick has given, and `matrix` the masses that it met. The pull has a
+        limit, so that a wall still stops a boat.
+        """
+        change, rows = np.zeros_like(own), np.flatnonzero(self._helm.grip)
+        if len(rows) == 0:
+            return change
+        helm, rotation, step = self._helm[rows], pose[1][rows], duration[rows]
+        bow = rotations.to_world(rotation, helm.bow)
+        miss = helm.place + helm.velocity * time
+        miss[:, :2] -= pose[0][rows, :2]
+        miss[:, 2] = turn_between(np.arctan2(bow[:, 1], bow[:, 0]), miss[:, 2])
+        hurry = np.maximum(length(helm.velocity * [1, 1, 0]), 4)
+        wanted = helm.velocity + _limited(_CATCHING_UP * miss, hurry, 1.5)
+
+        picks = np.zeros((len(rows), 3, 6))  # the velocities in plan, from the body's own
+        picks[:, :2, :3], picks[:, 2, 3:] = rotation[:, :2], rotation[:, 2]
+        lacking = wanted - (picks @ own[rows, :, None])[:, :, 0]
+        eased = lacking * np.minimum(_EASING * step, 1)
+        is_launch = np.isinf(helm.grip)
+        lacking = np.where(is_launch[:, None], lacking, eased)
+        yields = np.linalg.solve(matrix[rows], picks.transpose(0, 2, 1))
+        masses = np.linalg.inv(picks @ yields)
+        most = np.where(is_launch, 1e30, step[:, 0])
+        pull = _limited(
+            (masses @ lacking[:, :, None])[:, :, 0],
+            most * _HARDEST * max(self._gravity, 1) * (masses[:, 0, 0] + masses[:, 1, 1]) / 2,
+            most * _HARDEST_TURN * masses[:, 2, 2],
+        )
+        change[rows] = (yields @ pull[:, :, None])[:, :, 0]
+        return change
+
+
+def _second_moment(weights: Array, offsets: Array) -> Array:
+    middle = (weights * offsets).sum(axis=1, keepdims=True) / weights.sum(axis=1, keepdims=True)
+    return (weights * (offsets - middle) ** 2).sum(axis=1)
+
+
+def _limited(motion: Array, fastest: Array, quickest: Array | float) -> Array:
+    """`motion` (n, 3) is along x and y, and a turn."""
+    share = np.minimum(fastest / (np.hypot(motion[:, 0], motion[:, 1]) + 1e-30), 1)
+    return np.column_stack(
+        [motion[:, :2] * share[:, None], clamp(motion[:, 2], -quickest, quickest)]
+    )

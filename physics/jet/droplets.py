@@ -1,0 +1,120 @@
+"""Shares a frame's water among its packets, and says how and into what each breaks up."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import drops
+from ..arrays import Array, mix, saturate
+from .arc import fit_drag
+
+MAX_DROP_RATE = 1_000_000  # a second, from all the nozzles of a jet
+_TURBULENCE = 0.022  # share of its speed that a drop strays by, in real air
+_WIDEST_SCATTER = math.radians(2)  # wider, and drops would slip past what their packet hits
+# Spray that follows a stream shelters in its wake, and slows as a drop this much larger would.
+_DRAFTING = 4.0
+_WIDEST_SPLAT = 11  # diameters of the stream, by which a turbulent sheet has torn
+_MIST_SIZE, _MIST_LIFE, _MIST_SCATTER = 0.0016, 1.8, 0.7  # m as it is drawn, s, m/s
+_MIST_DRAG = 3.0, 30.0  # 1/s: the air that the stream drags along slows, and mist hardly falls
+
+
+class Mouths(NamedTuple):
+    """What the water leaves by. The arrays are (lanes, 1), and the rest are the jet's settings."""
+
+    speed: Array
+    diameter: Array  # or the thickness of a sheet
+    spread: Array
+    width: float  # of one strip of a sheet, or 0
+    breakup: float
+    air_drag: float
+    drops: float  # in this frame, for each lane
+    slugs: float
+    mist: float
+    splat: float
+
+
+def scatter_angle(spread: Array) -> Array:
+    return np.minimum(0.3 * spread, _WIDEST_SCATTER)
+
+
+def fill(
+    packets: Array,
+    mouth: Mouths,
+    streams: int,
+    mists: int,
+    chance: Array,
+    fps: float,
+    gravity: Array,
+) -> None:
+    """`packets` is (lanes, n): first those of the stream, and last those of mist."""
+    rank, luck = np.arange(packets.shape[1]), chance[..., 2]
+    is_stream, is_mist = rank < streams, rank >= len(rank) - mists
+    speed, diameter, spread, air = mouth.speed, mouth.diameter, mouth.spread, min(mouth.air_drag, 1)
+    opening = 1 - np.exp(-spread / math.radians(2))  # 0 a stream, 1 all spray
+    flow = speed * diameter * (mouth.width or math.pi / 4 * diameter)
+
+    whole = _time_whole(mouth, gravity)
+    peels_at = (0.35 + 0.65 * luck) * (spread == 0)
+    packets["breakup"] = np.maximum(whole * np.where(is_stream, 1, peels_at), 1e-4)
+
+    weight = np.where(is_stream, mix(12.0, 0.3, opening), np.where(is_mist, 0.002, 1))
+    volume = flow / fps * weight / weight.sum(axis=1, keepdims=True)
+    packets["mass"] = drops.WATER_DENSITY * volume
+
+    fineness = np.where(is_stream, 1, mix(0.15 + 0.35 * luck, 0.6 + 0.5 * luck, opening))
+    size = (
+        drops.main_drop_size(diameter / (4 if mouth.width else 1)) * (1 - 0.6 * opening) * fineness
+    )
+    packets["drop_size"] = size
+    # The smaller drops that follow the main ones hold 0.4 of the water; see shape.py.
+    packets["main_drops"] = np.maximum(0.6 * volume / (np.pi / 6 * size**3), 0.5)
+    weight = np.sqrt(weight) * ~is_mist
+    weight += is_mist * (0.3 * mouth.mist / max(mists, 1) * weight.sum(axis=1, keepdims=True))
+    shares = np.rint(np.cumsum(weight, axis=1) / weight.sum(axis=1, keepdims=True) * mouth.drops)
+    packets["drops"] = np.diff(shares, prepend=0)
+    turbulence = _TURBULENCE * air * np.where(is_stream, 1, 1.6)
+    packets["scatter"] = speed * np.maximum(turbulence, scatter_angle(spread))
+
+    # A thin stream pinches evenly into drops. A thick one tears, and slow slugs last longest.
+    lasts = np.clip(8 / speed, 0.15, 1.3) * np.exp(-spread / math.radians(20))
+    slugs = mouth.slugs * air * saturate((diameter - 0.004) / 0.008) * lasts
+    is_thread = ~is_stream & ~is_mist & (slugs * opening > 0.2) & (mouth.width == 0)
+    packets["slugs"] = slugs * (is_stream + is_thread * (0.6 + 0.8 * chance[..., 1]))
+    packets["diameter"] = np.where(is_stream, diameter, 1.15 * size * is_thread)
+    if mouth.splat and not mouth.width:
+        radius = np.minimum(drops.sheet_radius(flow), _WIDEST_SPLAT * diameter)
+        packets["splat"] = mouth.splat * radius * (1 - opening) * is_stream
+
+    if mouth.air_drag > 0:
+        slug = np.maximum(1.9 * diameter * (1 - opening), size * mix(_DRAFTING, 1.5, opening))
+        felt = np.where(is_stream, slug, slug * np.sqrt(fineness))
+        launch = (packets["velocity"] + packets["velocity_end"]) / 2
+        through_air = launch + gravity * packets["breakup"][..., None] - packets["wind"]
+        drag = mouth.air_drag * drops.drag_constant(felt)
+        packets["drag_launch"], packets["drag_fall"] = fit_drag(through_air, gravity, drag)
+    if mists:
+        _make_mist(packets[:, -mists:], whole + 0.7 * chance[:, -mists:, 0] ** 2)
+
+
+def is_mist(packets: Array) -> Array:
+    return np.asarray(packets["drag_fall"] == _MIST_DRAG[1])
+
+
+def _time_whole(mouth: Mouths, gravity: Array) -> Array:
+    if mouth.width:
+        # A sheet of q m²/s falls 6·q^0.32 m before it breaks (Horeni 1956).
+        far = 6 * (mouth.speed * mouth.diameter) ** 0.32
+        time = np.minimum(np.sqrt(2 * far / (np.linalg.norm(gravity) + 1e-9)), far / mouth.speed)
+        return np.asarray(time * mouth.breakup)
+    far = drops.breakup_length(mouth.diameter, mouth.speed) * mouth.breakup
+    fanned = 1.5 * mouth.diameter / (np.tan(np.minimum(mouth.spread, 1.5)) + 1e-30)
+    return np.asarray(np.minimum(far, fanned) / mouth.speed)
+
+
+def _make_mist(packets: Array, peels_at: Array) -> None:
+    packets["breakup"] = np.maximum(peels_at, 1e-4)
+    packets["lifetime"] = np.minimum(packets["lifetime"], peels_at + _MIST_LIFE)
+    packets["drop_size"], packets["main_drops"] = _MIST_SIZE, np.maximum(packets["drops"] / 2, 0.5)
+    packets["scatter"], packets["splash"] = _MIST_SCATTER, 0
+    packets["drag_launch"], packets["drag_fall"] = _MIST_DRAG

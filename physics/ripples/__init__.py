@@ -1,0 +1,1 @@
+"""The water's answer to what touches it: ripples, foam and spray."""

@@ -1,0 +1,1 @@
+"""Where water has wetted a surface, and how it dries."""
