@@ -59,6 +59,8 @@ def custom_inputs(modifier: NodesModifier) -> list[tuple[str, object]]:
 def set_modifier_input(modifier: NodesModifier, name: str, value: Any) -> None:
     """Writes only a change, as each write makes Blender evaluate the object again."""
     old = modifier_input(modifier, name)
+    if isinstance(value, tuple) and tuple(old) == value:
+        return
     if old == value or (isinstance(value, float) and abs(old - value) <= 1e-6 * abs(value)):
         return
     identifier = _identifier(modifier, name)
@@ -72,7 +74,7 @@ def set_modifier_input(modifier: NodesModifier, name: str, value: Any) -> None:
 def release_inputs(modifier: NodesModifier) -> None:
     """From 5.2, a modifier that is removed still counts as a user of its inputs."""
     for item in _inputs(modifier):
-        if item.socket_type in {"NodeSocketMaterial", "NodeSocketCollection", "NodeSocketImage"}:
+        if item.socket_type.endswith(("Material", "Collection", "Image", "Object")):
             set_modifier_input(modifier, item.name, None)
 
 
@@ -101,11 +103,14 @@ def is_steady_input(socket: bpy.types.NodeSocket) -> bool:
 
 
 def steady_name(output: bpy.types.NodeSocket) -> str | int:
-    """Blender has renamed many outputs, and has put a new one first in Capture Attribute."""
+    """Blender has renamed many outputs, and has put new ones before the old in two nodes."""
     assert output.node
     if output.node.type == "CAPTURE_ATTRIBUTE":
         return output.name
-    return [each for each in output.node.outputs if each.enabled].index(output)
+    names = [each.identifier for each in output.node.outputs if each.enabled]
+    if output.node.type == "LIGHT_PATH":
+        names.sort(key=lambda name: name == "Is Volume Scatter Ray")  # 4.2 lacks it
+    return names.index(output.identifier)
 
 
 def import_handlers() -> list[Any]:
@@ -138,3 +143,11 @@ def _identifier(modifier: NodesModifier, name: str) -> str:
 def _inputs(modifier: NodesModifier) -> list[Any]:
     items = cast(Any, modifier.node_group).interface.items_tree
     return [item for item in items if getattr(item, "in_out", "") == "INPUT"]
+
+
+def copy_action(source: AnimData, target: AnimData) -> None:
+    """Gives `target` a copy of the action. From 4.4 it needs the same slot of that, too."""
+    slot = getattr(source, "action_slot", None)
+    target.action = source.action and cast(Any, source.action.copy())
+    if slot and target.action:
+        target.action_slot = target.action.slots[slot.identifier]

@@ -18,4 +18,14 @@ void main()
   gl_Position = inputs.projection * vec4(seen + normal * radius, 1.0);
   surface = vec4(normal, corner.y);
   shade = vec4(p.birth + share * p.span, 0.0, 0.0, water.opacity * water.radius / radius);
+
+  if (length(p.across) > 0.0) { /* the near half of the tube is laid flat, as a strip of a sheet */
+    vec3 place = on_the_strip(p, ring, corner.x);
+    vec3 flat_normal = direction_of(turned_to_view(cross(p.across, water.velocity)));
+    flat_normal *= sign(dot(flat_normal, to_eye));
+    float streak = sin(61.0 * dot(place, direction_of(p.across)) + 3.0 * sin(9.0 * ring.left_at));
+    gl_Position = inputs.projection * vec4(to_view(place), 1.0);
+    surface = vec4(flat_normal + 0.2 * streak, corner.y < -1e-3 ? -1e3 : 0.8 - 0.35 * ring.froth);
+    shade = vec4(0.2 * ring.left_at + 0.004 * streak, 0.0, 0.0, water.opacity);
+  }
 }

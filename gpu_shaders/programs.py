@@ -12,8 +12,9 @@ from ..formula.functions import Function
 from ..formula.values import Record, Scalar, Vector
 from ..physics import quads
 from ..physics.arrays import Array
-from ..physics.jet import packets, shape
-from ..physics.snow import flakes
+from ..physics.jet import packets, shape, splat
+from ..physics.ripples import spray
+from ..physics.snow import flakes, splashes
 from . import glsl
 
 QUADS_AN_INSTANCE = 512  # a GPU idles on instances of only four vertices
@@ -77,13 +78,30 @@ def _jet(vertex: tuple[str, ...], fragment: str, *formulas: Function) -> Program
     return Program(vertex, fragment, scalars, ("tint",), samplers, formulas, _packet_readers())
 
 
+def _spray() -> Program:
+    """Its texture has a row for each piece, and a texel for each member of that."""
+    texels = [
+        f"texelFetch(piece_table, ivec2({n}, index), 0)" for n in range(len(spray.Piece.members))
+    ]
+    reader = _reader("piece_at(int index)", spray.Piece, [], [f"{each}.xyz" for each in texels])
+    return Program(
+        vertex=("drops", "spray_drops", "drop_quad", "spray_vertex"),
+        fragment="jet_drop_fragment",
+        scalars=("pixel", "pieces", "drops", "exposure"),
+        vectors=("tint",),
+        samplers=("piece_table",),
+        formulas=(spray.droplet, quads.stretched),
+        readers=reader + f"float first_drop_of(int index) {{ return {texels[0]}.w; }}\n",
+    )
+
+
 def _snow() -> Program:
     layer = flakes.Layer.members
     scalars, vectors = ([name for name in layer if layer[name] is k] for k in (Scalar, Vector))
     return Program(
         vertex=("snow_flakes", "snow_vertex"),
         fragment="snow_fragment",
-        scalars=(*scalars, "pixel", "count", "exposure", "has_image", "roof_reach"),
+        scalars=(*scalars, "pixel", "count", "exposure", "has_image", "roof_reach", "light"),
         vectors=(*vectors, "roof_centre", "roof_x", "roof_y", "sky"),
         samplers=("flake_image", "roof_heights"),
         formulas=(flakes.flake_of, quads.tumbled, quads.streaked),
@@ -91,11 +109,31 @@ def _snow() -> Program:
     )
 
 
-STREAM = _jet(("jet_stream_vertex",), "jet_stream_fragment", shape.stream_share, shape.stream_ring)
-DROPS = _jet(
-    ("jet_drops", "jet_drop_vertex"), "jet_drop_fragment", shape.drop_water, quads.stretched
+STREAM = _jet(
+    ("jet_stream_vertex",),
+    "jet_stream_fragment",
+    shape.stream_share,
+    shape.stream_ring,
+    shape.on_the_strip,
 )
+SPLAT = _jet(("jet_splat_vertex",), "jet_stream_fragment", splat.splat_point)
+DROPS = _jet(
+    ("drops", "jet_drops", "drop_quad", "jet_drop_vertex"),
+    "jet_drop_fragment",
+    shape.drop_water,
+    quads.stretched,
+)
+SPRAY = _spray()
 SNOW = _snow()
+RAIN_SPLASHES = Program(
+    vertex=("drop_quad", "rain_splash_vertex"),
+    fragment="jet_drop_fragment",
+    scalars=("pixel", "time", "size", "drops", "exposure", "roof_reach"),
+    vectors=("tint", "eye", "gaze", "roof_centre", "roof_x", "roof_y", "sky"),
+    samplers=("roof_heights",),
+    formulas=(splashes.site_of, splashes.rain_droplet, quads.stretched),
+    readers=f"#define DROPLETS {splashes.DROPLETS}\n",
+)
 ROOFS = Program(("roof_vertex",), "roof_fragment", scalars=(), vectors=())
 
 

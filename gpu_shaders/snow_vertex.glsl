@@ -14,5 +14,5 @@ void main()
   bool shows = float(index) < u_count && opacity > 0.002 && !is_sheltered(flake.position);
   gl_Position = shows ? inputs.projection * vec4(to_view(flake.position + offset), 1.0) : nowhere();
   surface = vec4(corner.xy, 0.0, 0.0);
-  shade = vec4(0.0, 0.0, 0.0, opacity);
+  shade = vec4(streak.stretch > 2.0 ? 0.0 : 0.01 + fract(flake.size * 977.0), 0.0, 0.0, opacity);
 }

@@ -1,24 +1,40 @@
 """Raises the mesh of physics/snow/cover.py to the depth that the snow has at this frame."""
 
-from functools import partial
+from functools import partial, reduce
+from operator import add
 
 from bpy.types import NodeTree
 
-from ..formula.maths import saturate
+from ..formula.maths import maximum, nearest, saturate, where
 from ..formula.values import Scalar, Vector
-from .builder import FRAME, POSITION, TO_WORLD, Socket, attribute, capture, keep, node, sample
+from ..physics.ledger import PAGES
+from . import anchors
+from .builder import (
+    FRAME,
+    POSITION,
+    TO_WORLD,
+    Socket,
+    attribute,
+    capture,
+    keep,
+    node,
+    sample,
+    store,
+)
 from .groups import INPUTS, geometry_group
 from .timeline import Row
 
+_DUSTING = 0.012  # m, below which the ground shows between the grains
 _THINNEST = 2e-4  # m; thinner snow would flicker against the surface under it
 
 
 def cover_group(variant: str) -> NodeTree:
-    """Only the variant "Keyed" reads the time, and so is evaluated again at every frame."""
-    return geometry_group("Waterworks Snow Cover", partial(_cover, variant == "Keyed"), variant)
+    """Only the variants "Keyed" and "Tracked" read the time, and are evaluated at each frame."""
+    build = partial(_cover, "Keyed" in variant, "Tracked" in variant)
+    return geometry_group("Waterworks Snow Cover", build, variant, **anchors.SOCKETS)
 
 
-def _cover(is_keyed: bool) -> Socket:
+def _cover(is_keyed: bool, has_tracks: bool) -> Socket:
     mesh = INPUTS.socket("Geometry")
     if is_keyed:
         depth = Row(mesh, FRAME).blended("depth", Scalar)
@@ -30,6 +46,19 @@ def _cover(is_keyed: bool) -> Socket:
     world = node("FunctionNodeTransformDirection", POSITION, TO_WORLD)
     lumps = 0.75 + 0.5 * node("ShaderNodeTexNoise", world, Scale=1.3, Detail=1.0).scalar()
     height = depth * profile * lumps * attribute("share", Scalar)
+    if has_tracks:
+        whole = nearest(FRAME)
+        entries = (attribute(f"dent{number}", Vector) for number in range(PAGES))
+        dent = reduce(add, (where(each.x < whole + 0.5, each.y, 0) for each in entries))
+        crumbs = node("ShaderNodeTexNoise", world, Scale=17, Detail=1.0).scalar()
+        height *= maximum(
+            1 - dent / (depth + 1e-9) * where(dent < 0, 2 * crumbs, 0.92 + 0.16 * crumbs), 0.05
+        )
+        mesh = store(mesh, ww_packed=saturate(dent / (depth + 1e-9)))
+    mesh = store(mesh, ww_dusting=saturate(1 - depth * attribute("share", Scalar) / _DUSTING))
     mesh, captured = capture(mesh, height)
-    mesh = node("GeometryNodeSetPosition", mesh, Offset=attribute("up", Vector) * captured[height])
+    up = attribute("up", Vector)
+    mesh = node("GeometryNodeSetPosition", anchors.tied(mesh), Offset=up * captured[height])
+    if has_tracks:
+        mesh = keep(mesh, anchors.alive(whole), "FACE")
     return node("GeometryNodeSetShadeSmooth", keep(mesh, captured[height] > _THINNEST, "FACE"))

@@ -6,7 +6,7 @@ topology holds while the shutter is open.
 
 from bpy.types import NodeTree
 
-from ..formula.maths import ceil, dot, length, maximum, mix, nearest, saturate, where
+from ..formula.maths import ceil, dot, length, maximum, mix, nearest, saturate, unit, where
 from ..formula.values import (
     Condition,
     Index,
@@ -18,7 +18,7 @@ from ..formula.values import (
     scalar,
     vector,
 )
-from ..physics.jet import shape
+from ..physics.jet import shape, splat
 from ..physics.jet.arc import arc, launch_of
 from ..physics.jet.packets import Packet
 from ..physics.jet.shape import Curves, Drop, Water
@@ -42,6 +42,7 @@ from .builder import (
 from .groups import INPUTS, geometry_group, part
 
 _TUBE_SIDES = 10
+_ROUND = vector(1, 1, 0)
 _PACKET = from_leaves(Packet, attribute)  # on a point that is one
 
 
@@ -72,9 +73,13 @@ def _jet() -> Socket:
     is_alive = (_PACKET.birth < now) & (_PACKET.end > now)
     packets = node("GeometryNodeMeshToPoints", INPUTS.socket("Geometry"), is_alive, mode="FACES")
     packets = node("GeometryNodeSortElements", packets, Sort_Weight=_PACKET.order)
+    strands = node(
+        "GeometryNodeSortElements", packets, Group_ID=2 * _PACKET.strand, Sort_Weight=INDEX
+    )
     counts = _drop_counts(now, reach, where(IN_VIEWPORT, INPUTS.scalar("Viewport Share"), 1))
     water = join(
-        _stream(moment, packets),
+        _stream(moment, strands),
+        _splats(moment, strands),
         _clear_drops(moment, packets, counts.clear),
         _landing_drops(moment, packets, counts.landing),
         _splash_drops(moment, packets, counts.landed),
@@ -93,11 +98,11 @@ class _Expanded:
         amount = sample(packets, amount, INDEX)
         self.points = node("GeometryNodeDuplicateElements", seeds, Amount=amount)
         self.rank = self.points.output(1, Index)
-        self._packets, self._owner = packets, captured[INDEX]
-        self.packet = from_leaves(Packet, lambda name, kind: self.read(attribute(name, kind)))
+        self._packets, self.owner = packets, captured[INDEX]
+        self.packet = _packet_at(packets, self.owner)
 
     def read(self, field: Value) -> Value:
-        return sample(self._packets, field, self._owner)
+        return sample(self._packets, field, self.owner)
 
 
 def _blurred(moment: _Moment, water: Water) -> Vector:
@@ -117,7 +122,8 @@ def _stream(moment: _Moment, packets: Socket) -> Socket:
     # A piece that starts where the one before it ends shares its ring, and its curve.
     before = node("GeometryNodeFieldAtIndex", Index=INDEX - 1, Value=birth + piece.tail * span)
     gap = abs(birth + piece.head * span - before.scalar())
-    starts = where((gap < 0.05 * span) & (INDEX > 0), 0, 1)
+    is_next = _is_strand_of(INDEX - 1) & (INDEX > 0) & ~shape.is_thread(_PACKET)
+    starts = where((gap < 0.05 * span) & is_next, 0, 1)
     rings = _Expanded(packets, shape.RINGS + starts)
     run = rings.read(node("GeometryNodeAccumulateField", starts).scalar())
     along = (rings.rank + 1 - rings.read(starts)) / shape.RINGS
@@ -131,20 +137,67 @@ def _stream(moment: _Moment, packets: Socket) -> Socket:
     since_hit = (share - 0.5) * packet.span - left
     plane = dot(packet.hit_point + packet.hit_velocity * since_hit, normal)
 
-    velocity = _blurred(moment, water)
-    looks = water.radius, water.opacity, ring.froth
-    points, captured = capture(rings.points, water.position, velocity, *looks, normal, plane, run)
-    points = placed(points, captured[water.position])
+    velocity, is_sheet = _blurred(moment, water), shape.is_sheet(packet)
+    flow = vector(0.37 * packet.strand, 0, 2 * ring.left_at)
+    looks = water.radius, water.opacity, ring.froth, flow
+    links = run, share
+    points, captured = capture(
+        rings.points, water.position, velocity, *looks, normal, plane, *links
+    )
+    points = keep(placed(points, captured[water.position]), ~is_sheet)
     tube = _tube(node("GeometryNodePointsToCurves", points, captured[run]), captured[water.radius])
+    tube = store(tube, ww_flow=captured[flow] + (POSITION - captured[water.position]) * _ROUND)
+    strips = _strips(moment, points.socket(1), captured[run], packets, rings.owner, captured[share])
+    mesh = join(tube, strips)
     sunk = maximum(captured[plane] - dot(POSITION, captured[normal]), 0)
-    tube = _finish(moment, tube, POSITION + captured[normal] * sunk, captured[velocity])
-    return store(tube, ww_opacity=captured[water.opacity], ww_froth=captured[ring.froth])
+    mesh = _finish(moment, mesh, POSITION + captured[normal] * sunk, captured[velocity])
+    return store(mesh, ww_opacity=captured[water.opacity], ww_froth=captured[ring.froth])
+
+
+def _is_strand_of(index: Scalar) -> Condition:
+    other = node("GeometryNodeFieldAtIndex", Index=index, Value=_PACKET.strand).scalar()
+    return abs(other - _PACKET.strand) < 0.1
 
 
 def _tube(curves: Socket, radius: Scalar) -> Socket:
     curves = node("GeometryNodeSetCurveRadius", curves, Radius=radius)
     circle = node("GeometryNodeCurvePrimitiveCircle", Resolution=_TUBE_SIDES, Radius=1)
     return node("GeometryNodeCurveToMesh", curves, circle, Fill_Caps=True, Scale=radius)
+
+
+def _strips(
+    moment: _Moment, rings: Socket, run: Scalar, packets: Socket, owner: Index, share: Scalar
+) -> Socket:
+    """Side by side, they are joined into one sheet."""
+    line = node("GeometryNodeCurvePrimitiveLine", (-1, 0, 0), (1, 0, 0))
+    line, side = capture(node("GeometryNodeSubdivideCurve", line, 2), POSITION.x)
+    mesh = node("GeometryNodeCurveToMesh", node("GeometryNodePointsToCurves", rings, run), line)
+    packet = _packet_at(packets, owner)
+    ring = shape.stream_ring(packet, share, moment.now, moment.curves)
+    position = shape.on_the_strip(packet, ring, side[POSITION.x])
+    lip = dot(packet.origin + packet.across * side[POSITION.x], unit(packet.across))
+    mesh = store(mesh, ww_flow=vector(lip, 0, 0.6 * ring.left_at), ww_sheet=scalar(1))
+    return node("GeometryNodeMergeByDistance", placed(mesh, position), Distance=2e-4)
+
+
+def _packet_at(packets: Socket, index: Scalar) -> Packet:
+    return from_leaves(Packet, lambda name, kind: sample(packets, attribute(name, kind), index))
+
+
+@part
+def _splats(moment: _Moment, packets: Socket) -> Socket:
+    packets = keep(packets, splat.is_landing(_PACKET, moment.now))
+    packets = keep(packets, ~_is_strand_of(INDEX + 1) | (point_count(packets) < INDEX + 1.5))
+    seeds, captured = capture(node("GeometryNodePoints", point_count(packets), (0, 0, 0)), INDEX)
+    grid = node("GeometryNodeMeshGrid", 1, 1, splat.RINGS + 1, splat.TURNS + 1)
+    mesh = node(
+        "GeometryNodeRealizeInstances", node("GeometryNodeInstanceOnPoints", seeds, Instance=grid)
+    )
+    packet = _packet_at(packets, captured[INDEX])
+    point = splat.splat_point(packet, POSITION.y + 0.5, POSITION.x + 0.5, moment.now)
+    mesh = store(mesh, ww_opacity=point.opacity, ww_froth=point.froth, ww_flow=point.flow)
+    mesh = _finish(moment, store(mesh, ww_sheet=scalar(1)), point.position, packet.hit_velocity)
+    return node("GeometryNodeSetShadeSmooth", mesh)
 
 
 def _may_land(packet: Packet, elapsed: Scalar) -> Condition:

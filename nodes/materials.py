@@ -1,40 +1,50 @@
 """The default materials. Each works in Cycles and in EEVEE, with or without ray tracing."""
 
-from collections.abc import Callable
-
-import bpy
 from bpy.types import Material, ShaderNodeTexImage
 
-from .. import compat
-from ..formula.functions import flattened, inline
-from ..formula.maths import across, dot, length, maximum, minimum, saturate, sqrt, where
-from ..formula.values import Number, Scalar, Vector, vector
-from . import stamps
+from ..formula.maths import across, dot, length, maximum, minimum, mix, saturate, sqrt, where
+from ..formula.values import Condition, Scalar, Vector, vector
 from .builder import PREFIX, ROLE, Socket, node
-from .maths import as_nodes
-from .trees import fill
+from .film_material import film_material
+from .shading import (
+    CLEAR,
+    PATH,
+    SURFACE,
+    WATER_IOR,
+    added,
+    faded,
+    mixed,
+    output,
+    scalar_attribute,
+    scattering,
+    shared_material,
+    vector_attribute,
+)
+from .water_material import water_material
 
-_WATER_IOR = 1.333
 _CLEAR_ANGLE = 0.002  # radius over distance, from which a drop is glass: 5 pixels at 1080p, 50 mm
 _WHITE = (1, 1, 1, 1)
-_SURFACE = node("ShaderNodeNewGeometry")
+_FROTH, _IS_SHEET = scalar_attribute(PREFIX + "froth"), scalar_attribute(PREFIX + "sheet") > 0.5
+_FLOW = vector_attribute(PREFIX + "flow")  # metres across the water, and the time that it left
+_STREAKS = saturate(
+    3.2 * node("ShaderNodeTexNoise", _FLOW, Scale=14, Detail=4, Roughness=0.85).scalar() - 1.1
+)
 
 
 def jet_material() -> Material:
-    return _material("Jet Water", _jet, (0.7, 0.85, 1, 1))
-
-
-def water_material() -> Material:
-    # Solid shading shows waves only by their highlights, which metal widens.
-    return _material("Water", _water, (0.1, 0.45, 0.7, 0.8), roughness=0.3, metallic=0.7)
+    return shared_material("Jet Water", _jet, (0.7, 0.85, 1, 1), use_raytrace_refraction=True)
 
 
 def snow_material() -> Material:
-    return _material("Snowflakes", _snow, _WHITE)
+    return shared_material("Snowflakes", _snow, _WHITE)
+
+
+def haze_material() -> Material:
+    return shared_material("Haze", _haze, (1, 1, 1, 0))
 
 
 def cover_material() -> Material:
-    return _material("Snow Cover", _cover, _WHITE, roughness=0.9)
+    return shared_material("Snow Cover", _cover, _WHITE, roughness=0.9)
 
 
 # By role.
@@ -42,7 +52,9 @@ MATERIALS = {
     "Jet Water": jet_material,
     "Water": water_material,
     "Snowflakes": snow_material,
+    "Haze": haze_material,
     "Snow Cover": cover_material,
+    "Wet Film": film_material,
 }
 
 
@@ -54,124 +66,120 @@ def image_node(material: Material | None) -> ShaderNodeTexImage | None:
     return next((each for each in nodes if isinstance(each, ShaderNodeTexImage)), None)
 
 
-def _material(
-    name: str, outputs: Callable[[], list[Socket]], colour: tuple[float, ...], **solid: float
-) -> Material:
-    if known := stamps.find(bpy.data.materials, name):
-        return known
-    material = compat.new_node_material(name)
-    material[ROLE] = name
-    for setting, value in {"diffuse_color": colour, **solid}.items():
-        setattr(material, setting, value)
-    material.use_raytrace_refraction = outputs in (_jet, _water)
-    compat.keep_from_lighting(material)  # a million faint lights would only add noise
-    assert material.node_tree
-    fill(material.node_tree, as_nodes(flattened(outputs(), inline), has_switch=False))
-    stamps.stamp(material)
-    return material
-
-
-def _output(shader: Socket, target: str = "ALL") -> Socket:
-    return node("ShaderNodeOutputMaterial", shader, target=target)
-
-
-def _vector_attribute(name: str) -> Vector:
-    return node("ShaderNodeAttribute", attribute_name=name).vector(1)
-
-
-def _scalar_attribute(name: str) -> Scalar:
-    return node("ShaderNodeAttribute", attribute_name=name).scalar(2)
-
-
-def _mix(share: Number, first: Socket, second: Socket) -> Socket:
-    return node("ShaderNodeMixShader", share, first, second)
-
-
-def _faded(shader: Socket, opacity: Number, shadow: float) -> Socket:
-    """Refraction casts a black shadow unless caustics converge, so let light through instead."""
-    is_shadow = node("ShaderNodeLightPath").condition("Is Shadow Ray")
-    return _mix(opacity * where(is_shadow, shadow, 1), node("ShaderNodeBsdfTransparent"), shader)
-
-
-def _scattering(colour: Vector, through: float) -> Socket:
-    """White from the front, and nearly as bright when lit from behind, as spray and snow are."""
-    front = node("ShaderNodeBsdfDiffuse", colour)
-    return node("ShaderNodeAddShader", front, node("ShaderNodeBsdfTranslucent", colour * through))
-
-
 def _jet() -> list[Socket]:
-    opacity = _scalar_attribute(PREFIX + "opacity")
+    # A sheet frays: holes open in it where it is thinnest.
+    frayed = saturate((_STREAKS - 0.62 * _FROTH + 0.36) * 9)
+    opacity = scalar_attribute(PREFIX + "opacity")
+    opacity = where(_IS_SHEET, frayed * saturate(6 * (_STREAKS + opacity - 0.82)), opacity)
     whiteness = _whiteness(node("ShaderNodePointInfo").scalar("Radius"))
-    in_cycles = _faded(_clear_or_white(whiteness, None), opacity, shadow=0.3)
-    return [_output(_jet_in_eevee(opacity), "EEVEE"), _output(in_cycles)]
+    in_cycles = faded(_clear_or_white(whiteness, None), opacity, shadow=0.3)
+    return [output(_jet_in_eevee(opacity), "EEVEE"), output(in_cycles)]
 
 
 def _jet_in_eevee(opacity: Scalar) -> Socket:
     def in_world(name: str, kind: str) -> Vector:  # Point Info gives nothing in Blender 4.2
         spaces = {"vector_type": kind, "convert_from": "OBJECT", "convert_to": "WORLD"}
-        return node("ShaderNodeVectorTransform", _vector_attribute(name), **spaces).vector()
+        return node("ShaderNodeVectorTransform", vector_attribute(name), **spaces).vector()
 
     centre, radius = in_world("position", "POINT"), length(in_world("radius", "VECTOR")) / 3**0.5
-    is_drop, eye, whiteness = radius > 0, _SURFACE.vector("Incoming"), _whiteness(radius)
+    is_drop, eye, whiteness = radius > 0, SURFACE.vector("Incoming"), _whiteness(radius)
 
     # It draws a point as a diamond. The circle within that is shaded as a ball.
-    aside = across(_SURFACE.vector("Position") - centre, eye) * (1.35 / radius)
+    aside = across(SURFACE.vector("Position") - centre, eye) * (1.35 / radius)
     bulge = 1 - dot(aside, aside)
-    normal = where(is_drop, aside + eye * sqrt(bulge), _SURFACE.vector("Normal"))
-    shows = where(is_drop, bulge > 0, ~_SURFACE.condition("Backfacing"))
+    normal = where(is_drop, aside + eye * sqrt(bulge), SURFACE.vector("Normal"))
+    shows = where(is_drop, bulge > 0, _IS_SHEET | ~SURFACE.condition("Backfacing"))
 
     # Without ray tracing it refracts only the sky. So the scene shows through where the surface
     # faces the eye, and would hardly bend the light.
     rim = 1 - abs(dot(normal, eye))
     solid = where(shows, saturate(1.1 * rim + whiteness + 0.12), 0)
-    return _faded(_clear_or_white(whiteness, normal), opacity * solid, shadow=0.5)
+    solid = where(_IS_SHEET, 1, solid)
+    return faded(_clear_or_white(whiteness, normal), opacity * solid, shadow=0.5)
 
 
 def _whiteness(radius: Scalar) -> Scalar:
     """Water is clear up close. Too far off to show its glints, it reads as their sum: white."""
     distance = node("ShaderNodeCameraData").scalar("View Distance")
     drop = maximum(0.7 - 0.56 * radius / distance / _CLEAR_ANGLE, 0.14)
-    stream = 0.03 + 0.015 * minimum(distance, 12) + 0.2 * _scalar_attribute(PREFIX + "froth")
+    # A stream glints in patches that travel with it, and is clear between them.
+    rough = (
+        0.01
+        + 0.005 * minimum(distance, 12)
+        + where(_IS_SHEET, 0.4, 0.09) * minimum(_FROTH, 1.2) ** 2
+    )
+    stream = saturate(rough * 2 * _STREAKS**2 * (0.5 + _STREAKS))
     return where(radius > 0, drop, stream)
 
 
 def _clear_or_white(whiteness: Scalar, normal: Vector | None) -> Socket:
-    clear = {"Base_Color": (0.93, 0.97, 1, 1), "Transmission_Weight": 1, "IOR": _WATER_IOR}
+    clear = {"Base_Color": (0.93, 0.97, 1, 1), "Transmission_Weight": 1, "IOR": WATER_IOR}
     glass = node("ShaderNodeBsdfPrincipled", Roughness=0.1, Normal=normal, **clear)
-    return _mix(whiteness, glass, _scattering(vector(0.9, 0.96, 1), 0.7))
-
-
-def _water() -> list[Socket]:
-    # Water that is a user's own mesh has no ripple coordinates, and takes its position.
-    ripples = _vector_attribute(PREFIX + "ripples")
-    place = where(length(ripples) > 0, ripples * vector(1, 1, 0.22), _SURFACE.vector("Position"))
-    noise = node("ShaderNodeTexNoise", place, Scale=2.6, Detail=2)
-    normal = node("ShaderNodeBump", Strength=0.35, Distance=0.09, Height=noise)
-    smooth = {"Roughness": 0.03, "Normal": normal}
-    clear = node("ShaderNodeBsdfRefraction", (0.5, 0.86, 0.9, 1), IOR=_WATER_IOR, **smooth)
-    # The glow of light scattered in the depths, without the cost of a volume.
-    deep = node("ShaderNodeBsdfDiffuse", (0.004, 0.085, 0.13, 1))
-    mirror = node("ShaderNodeBsdfAnisotropic", _WHITE, **smooth)
-    reflected = node("ShaderNodeFresnel", _WATER_IOR, normal).scalar()
-    return [_output(_faded(_mix(reflected, _mix(0.55, clear, deep), mirror), 1, shadow=0.35))]
+    # A sheet is one surface for two, so light goes straight through it.
+    rippled = node(
+        "ShaderNodeBump", Strength=0.5, Distance=0.006, Height=_STREAKS * minimum(_FROTH + 0.1, 1)
+    )
+    grazing = 1 - abs(dot(rippled.vector(), SURFACE.vector("Incoming")))
+    mirror = node("ShaderNodeBsdfAnisotropic", _WHITE, 0.06, Normal=rippled.vector())
+    through = node("ShaderNodeBsdfTransparent", (0.9, 0.95, 0.96, 1))
+    sheet = mixed(0.06 + 0.94 * grazing**4, through, mirror)
+    return mixed(whiteness, mixed(_IS_SHEET, glass, sheet), scattering(vector(0.9, 0.96, 1), 0.7))
 
 
 def _snow() -> list[Socket]:
-    uv = _vector_attribute(PREFIX + "uv")
+    uv = vector_attribute(PREFIX + "uv")
     image = node("ShaderNodeTexImage", uv, extension="CLIP")
     is_quad, is_image = uv.z > 0.5, uv.z > 1.5
-    disc = where(is_quad, saturate(20 * (0.5 - length(uv - vector(0.5, 0.5, 1)))), 1)
-    opacity = _scalar_attribute(PREFIX + "opacity") * where(is_image, image.scalar(1), disc)
+    opacity = scalar_attribute(PREFIX + "opacity") * where(
+        is_image, image.scalar(1), _clump(uv, is_quad)
+    )
     colour = where(is_image, image.vector(), vector(0.95, 0.97, 1))
     # A little glow stands for light from the rest of the snow, and keeps flakes from going black.
     glow = node("ShaderNodeEmission", colour, 0.12)
-    flake = node("ShaderNodeAddShader", _scattering(colour, 0.7), glow)
-    return [_output(_faded(flake, opacity, shadow=0))]
+    flake = added(scattering(colour, 0.7), glow)
+    return [output(faded(flake, opacity, shadow=0))]
+
+
+def _clump(uv: Vector, is_quad: Condition) -> Scalar:
+    """How solid a flake is at this point. Its size, which it keeps, picks its outline.
+
+    It falls broadside on, so it has its full width and is ragged above and below.
+    """
+    on_a_ball = across(SURFACE.vector("Normal"), SURFACE.vector("Incoming"))
+    place = where(is_quad, 2 * uv - vector(1, 1, 2), on_a_ball)
+    size = scalar_attribute(PREFIX + "size") + node("ShaderNodePointInfo").scalar("Radius")
+    noise = node("ShaderNodeTexNoise", place + size * 5e4, Scale=1.4, Detail=1.5).scalar()
+    # Up is y on a quad, and z on a ball. A streak has no size here, and is smooth.
+    height = where(size > 0, abs(dot(place, vector(0, 1, 1))), 0)
+    return saturate((1 - length(place) - height * noise * 0.85) / (0.08 + 0.7 * height))
+
+
+def _haze() -> list[Socket]:
+    """It glows in place of scattering, which costs no noise, and dims no light but the camera's."""
+
+    def held(name: str) -> Socket:
+        return node("ShaderNodeAttribute", attribute_name=PREFIX + name, attribute_type="INSTANCER")
+
+    def veil(density: Scalar) -> Socket:
+        glow = node("ShaderNodeEmission", held("haze_color").vector(1), density)
+        return added(node("ShaderNodeVolumeAbsorption", (0, 0, 0, 1), density), glow)
+
+    density = held("haze").scalar(2)
+    seen = density * PATH.scalar("Is Camera Ray")
+    return [
+        node("ShaderNodeOutputMaterial", None, veil(each), target=target)
+        for each, target in ((density, "EEVEE"), (seen, "ALL"))
+    ]
 
 
 def _cover() -> list[Socket]:
-    position = _SURFACE.vector("Position")
+    position = SURFACE.vector("Position")
     grain = node("ShaderNodeTexNoise", position, Scale=14, Detail=4, Roughness=0.7)
     normal = node("ShaderNodeBump", Strength=0.35, Distance=0.03, Height=grain)
-    matte = {"Base_Color": (0.9, 0.93, 0.97, 1), "Roughness": 0.65}
-    return [_output(node("ShaderNodeBsdfPrincipled", Normal=normal, **matte))]
+    # Trodden snow is denser, and lets more light sink in.
+    colour = mix(
+        vector(0.9, 0.93, 0.97), vector(0.55, 0.62, 0.72), scalar_attribute(PREFIX + "packed")
+    )
+    snow = node("ShaderNodeBsdfPrincipled", Base_Color=colour, Roughness=0.65, Normal=normal)
+    is_bare = scalar_attribute(PREFIX + "dusting") > 2.5 * grain.scalar() - 0.75
+    return [output(mixed(is_bare & (scalar_attribute(PREFIX + "dusting") > 0), snow, CLEAR))]

@@ -6,6 +6,7 @@ flake wraps, appears or vanishes while the shutter is open.
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 from typing import Literal, cast
 
 from bpy.types import NodeTree
@@ -26,6 +27,7 @@ from ..physics.quads import facing, streaked, tumbled
 from ..physics.snow.flakes import Flake, Layer, flake_of, layer_seed
 from ..physics.snow.layers import SLOTS
 from ..physics.snow.weather import skyward
+from . import weather
 from .builder import (
     FRAME,
     IN_VIEWPORT,
@@ -34,6 +36,7 @@ from .builder import (
     TO_LOCAL,
     Socket,
     capture,
+    join,
     keep,
     node,
     placed,
@@ -47,6 +50,10 @@ from .timeline import Row
 
 Look = Literal["Round", "Discs", "Streaks", "Image", "Object"]
 _FAINTEST = 0.004
+_ROOFS = node(
+    "GeometryNodeRealizeInstances", node("GeometryNodeCollectionInfo", INPUTS.socket("Shelter"))
+)
+_WORDS = "Sheltered", "Looped", "Splashing", "Hazy"
 
 
 @dataclass(frozen=True)
@@ -56,19 +63,23 @@ class Features:
     look: Look = "Round"
     shelter: bool = False
     loop: bool = False
+    splash: bool = False
+    haze: bool = False
 
     @property
     def variant(self) -> str:
-        return self.look + " Sheltered" * self.shelter + " Looped" * self.loop
+        has = self.shelter, self.loop, self.splash, self.haze
+        return " ".join([self.look, *compress(_WORDS, has)])
 
     @classmethod
     def of(cls, variant: str) -> "Features":
         look, *others = variant.split()
-        return cls(cast(Look, look), "Sheltered" in others, "Looped" in others)
+        return cls(cast(Look, look), *(word in others for word in _WORDS))
 
 
 def snow_group(features: Features) -> NodeTree:
     inputs = {"Material": "Material", "Flake": "Object", "Shelter": "Collection"}
+    inputs |= {"Haze": "Material", "Haze_Color": "Vector"} if features.haze else {}
     return geometry_group("Waterworks Snow", partial(_snow, features), features.variant, **inputs)
 
 
@@ -116,14 +127,28 @@ def _snow(features: Features) -> Socket:
     position += velocity * ((FRAME - whole) / fps)
     flake = Flake(position, velocity, size, opacity, captured[flake.turn] if tumbles else scalar(0))
 
+    others = [weather.haze(row, eye)] if features.haze else []
+    if features.splash:
+        time, late = looped / fps, (FRAME - whole) / fps
+        droplets, droplet = weather.splashes(row, _ROOFS, _sky(row), (time, late), (eye, gaze))
+        droplets = _quads(droplets, droplet, gaze, 0.3 * row.held("streak", Scalar), "Streaks")
+        others.append(_painted(droplets))
     if features.look == "Object":
-        return _instances(points, flake)
+        return _joined(_instances(points, flake), others)
     if features.look == "Round":
         dots = node("GeometryNodeSetPointRadius", points, Radius=size / 2)
         result = _shaded(dots, position, velocity, opacity)
     else:
         result = _quads(points, flake, gaze, row.held("streak", Scalar), features.look)
-    return node("GeometryNodeSetMaterial", result, Material=INPUTS.socket("Material"))
+    return _joined(_painted(result), others)
+
+
+def _painted(geometry: Socket) -> Socket:
+    return node("GeometryNodeSetMaterial", geometry, Material=INPUTS.socket("Material"))
+
+
+def _joined(flakes: Socket, others: list[Socket]) -> Socket:
+    return join(flakes, *others) if others else flakes
 
 
 def _camera(view: Row) -> tuple[Vector, Vector]:
@@ -144,12 +169,13 @@ def _by_slot(view: Row, name: str, slot: Scalar, has_several: Condition) -> Vect
     return where(has_several, chosen, values[0])
 
 
+def _sky(row: Row) -> Vector:
+    return skyward(row.held("wind", Vector), row.held("fall_speed", Scalar))
+
+
 def _is_sheltered(row: Row, position: Vector) -> Condition:
-    roofs = node("GeometryNodeCollectionInfo", INPUTS.socket("Shelter"))
-    roofs = node("GeometryNodeRealizeInstances", roofs)
-    sky = skyward(row.held("wind", Vector), row.held("fall_speed", Scalar))
-    ray = {"Source_Position": position, "Ray_Direction": sky, "Ray_Length": 1e5}
-    return node("GeometryNodeRaycast", roofs, **ray).condition()
+    ray = {"Source_Position": position, "Ray_Direction": _sky(row), "Ray_Length": 1e5}
+    return node("GeometryNodeRaycast", _ROOFS, **ray).condition()
 
 
 def _shaded(geometry: Socket, position: Vector, velocity: Vector, opacity: Scalar) -> Socket:
@@ -169,7 +195,8 @@ def _quads(points: Socket, flake: Flake, gaze: Vector, exposure: Scalar, look: L
     face, index = quads.scalar(1), node("GeometryNodeFaceOfCorner", INDEX).scalar()
     centre, size = sample(points, flake.position, index), sample(points, flake.size, index)
     if look == "Discs":  # for EEVEE, which has no use for a velocity
-        quads = store(quads, "FACE", ww_opacity=sample(points, flake.opacity, face))
+        looks = {"ww_opacity": flake.opacity, "ww_size": flake.size}
+        quads = store(quads, "FACE", **{k: sample(points, each, face) for k, each in looks.items()})
         return placed_in_world(quads, centre + POSITION * size / 2)
 
     corner, velocity = POSITION, sample(points, flake.velocity, index)

@@ -1,4 +1,4 @@
-"""`obj.waterworks.water` and `obj.waterworks.floater`"""
+"""`obj.waterworks.floater`"""
 
 import math
 from collections.abc import Callable
@@ -10,60 +10,21 @@ from bpy.types import Object, PropertyGroup
 from mathutils import Vector
 
 from ..physics.buoyancy.hull import MAX_RESOLUTION
-from .fields import count, number, readout, settings, stored, toggle, vector
+from .fields import choice, count, link, number, readout, settings, stored, toggle, vector
 
 DEFAULT_RESOLUTION = 8
 DENSITY_LIMITS = (0.01, 30_000.0)
+_BOWS = [
+    ("AUTO", "Auto", "The sharper end of its longer side"),
+    *((axis, f"+{axis}", "") for axis in "XYZ"),
+    *((f"NEG_{axis}", f"-{axis}", "") for axis in "XYZ"),
+]
 # Measuring a body needs the scene, a layer above this one, which adds itself here.
 measurers: list[Callable[[Object, str], float]] = []
 
 
 def _measured(name: str) -> Callable[[PropertyGroup], float]:
     return lambda group: next((each(cast(Object, group.id_data), name) for each in measurers), 0.0)
-
-
-@settings
-class WaterProperties(bpy.types.PropertyGroup):
-    density: float = number(
-        "Density",
-        "In kg/m³: 1000 for fresh water, 1025 for the sea",
-        1000,
-        (1, 30_000),
-        (700, 1400),
-    )
-    size: float = number("Size", "Length of each edge", 20, (0.01, 100_000), (1, 500), "length")
-    depth: float = number(
-        "Depth", "Below this there is no water. 0 is bottomless", 0, (0, 10_000), (0, 20), "length"
-    )
-    wave_height: float = number(
-        "Wave Height", "From crest to trough. 0 is calm", 0.12, (0, 50), (0, 5), "length"
-    )
-    wavelength: float = number(
-        "Wavelength", "From crest to crest of the main wave", 4, (0.05, 1000), (0.5, 100), "length"
-    )
-    direction: float = number(
-        "Direction", "Where the waves travel, from +X toward +Y",
-        0.5, (-1000, 1000), (-math.pi, math.pi), "angle",
-    )  # fmt: skip
-    spread: float = number(
-        "Spread", "How far side waves turn from the main one", 1.1, (0, math.pi), unit="angle"
-    )
-    irregularity: float = number(
-        "Irregularity", "0 is one regular wave, and 1 a natural mix", 1, (0, 1), unit="share"
-    )
-    choppiness: float = number(
-        "Choppiness", "Sharpens crests and flattens troughs", 0.8, (0, 2), (0, 1), "share"
-    )
-    seed: int = count("Seed", "Picks another pattern of waves", 0, (0, 10_000))
-    current: Vector = vector("Current", "Velocity of the whole water", (0, 0, 0), "VELOCITY", 100)
-    detail: int = count(
-        "Render Detail", "Faces along each edge. Side waves too short for them are left out",
-        256, (1, 2048), 1024,
-    )  # fmt: skip
-    viewport_detail: int = count(
-        "Viewport Detail", "Faces along each edge in viewports", 80, (1, 2048), 512
-    )
-    is_mesh: bool = stored(BoolProperty)  # the user's own mesh, from Make Water
 
 
 @settings
@@ -90,6 +51,23 @@ class FloaterProperties(bpy.types.PropertyGroup):
     keep_origin: bool = toggle(
         "Mass at Origin", "Take the origin as the centre of mass, and not the centroid", False
     )
+    guide: Object | None = link(
+        "Guide", "It keeps to this object's place and heading in plan, and rides the waves",
+        Object, lambda group, obj: obj != group.id_data,
+    )  # fmt: skip
+    bow: str = choice("Bow", "The end that goes first", _BOWS)
+    thrust: float = number(
+        "Thrust", "In newtons, toward the bow. A guide overrides it", 0, (-1e10, 1e10), (-2e3, 1e4)
+    )
+    rudder: float = number(
+        "Rudder", "Above 0 turns it to port, and below 0 to starboard",
+        0, (-math.pi / 3, math.pi / 3), (-math.radians(35), math.radians(35)), "angle",
+    )  # fmt: skip
+    # Off unless Make Float turns it on, so that it is off in files from before it.
+    floods: bool = toggle("Floods", "Water comes into an open boat, and weighs it down", False)
+    leak: float = number(
+        "Leak", "The area of a hole at its lowest point", 0, (0, 10_000), (0, 0.1), "area"
+    )
     show_overlay: bool = toggle(
         "Overlay", "Draw the voxels, their lift, and the centres of mass and buoyancy", False
     )
@@ -99,6 +77,9 @@ class FloaterProperties(bpy.types.PropertyGroup):
     draft: float = readout("Draft", "Depth of the lowest point", _measured("draft"), "LENGTH")
     submerged: float = readout(
         "Under Water", "Share of the hull that is under water", _measured("submerged")
+    )
+    flood_volume: float = readout(
+        "Water Inside", "That has come in", _measured("flood_volume"), "VOLUME"
     )
     metacentric_height: float = readout(
         "Metacentric Height",
@@ -110,6 +91,8 @@ class FloaterProperties(bpy.types.PropertyGroup):
     accepted_resolution: int = stored(IntProperty, default=DEFAULT_RESOLUTION)
     applied_mass: float = stored(FloatProperty)  # what we last gave the rigid body
     applied_shape: str = stored(StringProperty)  # likewise; empty if the user chose it
+    muted_motion: str = stored(StringProperty)  # JSON: the keys and constraints that a guide mutes
+    former_basis: str = stored(StringProperty)  # JSON: its own transform when those were muted
     owns_rigid_body: bool = stored(BoolProperty)
     former_body: str = stored(StringProperty)  # JSON: what Make Float changed in the user's own
 

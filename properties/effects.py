@@ -8,11 +8,13 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, PointerProperty, 
 from bpy.types import Collection, Object, PropertyGroup, Scene
 
 from ..stored_format import FORMAT_VERSION
-from .buoyancy import FloaterProperties, PartProperties, WaterProperties
+from .buoyancy import FloaterProperties, PartProperties
 from .fields import settings, stored, toggle
 from .jet import JetProperties
 from .kinds import TRAITS, Kind
 from .snow import CoverProperties, SnowProperties
+from .water import WaterProperties
+from .wetness import WetnessProperties
 
 _ITEMS = [(kind.value, kind.value.title(), "") for kind in Kind]
 _KINDS = {kind.value: kind for kind in TRAITS}
@@ -35,6 +37,7 @@ class ObjectProperties(bpy.types.PropertyGroup):
     floater: FloaterProperties = stored(PointerProperty, type=FloaterProperties)
     snow: SnowProperties = stored(PointerProperty, type=SnowProperties)
     cover: CoverProperties = stored(PointerProperty, type=CoverProperties)
+    wetness: WetnessProperties = stored(PointerProperty, type=WetnessProperties)
     part: PartProperties = stored(PointerProperty, type=PartProperties)
 
 

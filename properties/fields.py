@@ -13,7 +13,13 @@ from .changes import changed
 
 Group = TypeVar("Group")
 _DEFERRED = type(props.BoolProperty())
-_UNITS = {"length": "LENGTH", "speed": "VELOCITY", "time": "TIME_ABSOLUTE", "mass": "MASS"}
+_UNITS = {
+    "length": "LENGTH",
+    "area": "AREA",
+    "speed": "VELOCITY",
+    "time": "TIME_ABSOLUTE",
+    "mass": "MASS",
+}
 _SUBTYPES = {"length": "DISTANCE", "angle": "ANGLE", "share": "FACTOR", "time": "TIME_ABSOLUTE"}
 
 
@@ -34,7 +40,7 @@ def number(
     unit: str = "",
     keyable: bool = True,
 ) -> Any:
-    """`usual` is the slider's range, and `unit` is length, speed, time, mass, angle or share."""
+    """`usual` is the slider's range, and `unit` a key of `_UNITS` or `_SUBTYPES`."""
     usual = usual or limits
     declare: Any = props.FloatProperty
     return declare(
@@ -63,6 +69,11 @@ def vector(name: str, tip: str, default: Sequence[float], subtype: str, limit: f
     return declare(
         **_common(name, tip, True), default=default, subtype=subtype, min=-limit, max=limit
     )
+
+
+def colour(name: str, tip: str, default: Sequence[float]) -> Any:
+    declare: Any = props.FloatVectorProperty
+    return declare(**_common(name, tip, False), default=default, subtype="COLOR", min=0, max=1)
 
 
 def toggle(name: str, tip: str, default: bool, keyable: bool = False) -> Any:

@@ -7,9 +7,9 @@ from bpy.props import PointerProperty
 from bpy.types import Collection, NodeTree, Object
 from mathutils import Vector
 
+from ..physics.jet.droplets import MAX_DROP_RATE
 from .fields import choice, count, link, number, readout, settings, stored, toggle, vector
 
-MAX_DROP_RATE = 1_000_000
 # In the order of physics/jet/shape.py's table, each with its default points.
 CURVES = {
     "flight_size": ((0, 1), (1, 1)),
@@ -20,7 +20,11 @@ CURVES = {
 
 
 def _litres_a_second(jet: "JetProperties") -> float:
-    return float(1000 * math.pi / 4 * jet.diameter**2 * jet.speed)
+    return float(1000 * (jet.width or math.pi / 4 * jet.diameter) * jet.diameter * jet.speed)
+
+
+def _is_a_mesh(_: "JetProperties", obj: Object) -> bool:
+    return obj.type == "MESH" and not obj.name.startswith(".")
 
 
 @settings
@@ -30,9 +34,30 @@ class JetProperties(bpy.types.PropertyGroup):
         "Speed", "Speed of the water at the nozzle", 7, (0, 200), (0, 50), "speed"
     )
     diameter: float = number(
-        "Diameter", "Width of the stream at the nozzle", 0.025, (0.0005, 1), (0.002, 0.1), "length"
+        "Diameter",
+        "Width of the stream at the nozzle, or thickness of a sheet",
+        0.025,
+        (0.0005, 1),
+        (0.002, 0.1),
+        "length",
     )
-    flow: float = readout("Flow (L/s)", "Litres a second through the nozzle", _litres_a_second)
+    flow: float = readout("Flow (L/s)", "Litres a second through each nozzle", _litres_a_second)
+    width: float = number(
+        "Width", "Pour a sheet this wide, along the nozzle's X axis. 0 is a round stream",
+        0, (0, 1000), (0, 10), "length",
+    )  # fmt: skip
+    nozzles: Object | None = link(
+        "Nozzles", "Fire from every vertex of this mesh, along its normal", Object, _is_a_mesh
+    )
+    align: float = number(
+        "Align",
+        "Turn the nozzles from their normals toward the jet's own direction. Over 1 goes past it",
+        0, (0, 2), unit="share",
+    )  # fmt: skip
+    delay: float = number(
+        "Delay", "Keys on Emit, Speed, Diameter and Spread reach each nozzle this much later",
+        0, (0, 60), (0, 0.5), "time", keyable=False,
+    )  # fmt: skip
     spread: float = number(
         "Spread", "Half the angle of the spray", 0, (0, math.pi / 2), (0, math.pi / 4), "angle"
     )
@@ -55,6 +80,13 @@ class JetProperties(bpy.types.PropertyGroup):
         "Scales the length at which the stream turns to drops. 1 is a real, turbulent stream",
         1, (0, 1000), (0, 10),
     )  # fmt: skip
+    slugs: float = number(
+        "Slugs", "How long a thick stream flies on as slugs and ligaments, once it has broken up",
+        0, (0, 10), (0, 2),
+    )  # fmt: skip
+    mist: float = number(
+        "Mist", "Fine spray that peels off and drifts on the wind", 0, (0, 10), (0, 2)
+    )
     inherit: float = number(
         "Inherit", "Share of the nozzle's own velocity that water keeps", 1, (0, 2), (0, 1), "share"
     )
@@ -74,8 +106,12 @@ class JetProperties(bpy.types.PropertyGroup):
     splash_time: float = number(
         "Splash Time", "How long the drops of a splash can last", 0.7, (0, 5), (0.1, 2), "time"
     )
+    splat: float = number(
+        "Splat", "Scales the thin sheet that a stream spreads into on a solid. 1 is real",
+        0, (0, 10), (0, 2),
+    )  # fmt: skip
     drop_rate: int = count(
-        "Render Drops", "Drops a second in renders. More adds finer ones",
+        "Render Drops", "Drops a second from each nozzle in renders. More adds finer ones",
         24_000, (0, MAX_DROP_RATE), 200_000, keyable=True,
     )  # fmt: skip
     viewport_share: float = number(

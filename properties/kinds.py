@@ -17,6 +17,7 @@ class Kind(StrEnum):
     PUSHER = "MOTOR"  # one of the rig's Motor constraints
     ANCHOR = "ANCHOR"  # what they push off
     PIECE = "PIECE"  # of a concave body's collision shape
+    WETNESS = "WETNESS"  # a film on its parent
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ TRAITS = {
     Kind.FLOATER: Traits(meets_water=True),
     Kind.SNOW: Traits("Waterworks Snow", is_solid=False, is_generated=True, is_placed=False),
     Kind.COVER: Traits("Waterworks Snow Cover"),
+    Kind.WETNESS: Traits("Waterworks Film", is_solid=False, is_generated=True, meets_water=True),
     Kind.STREAM: Traits("Waterworks Jet", is_helper=True, is_solid=False),
     Kind.PUSHER: Traits(is_helper=True, is_solid=False, is_mesh=False),
     Kind.ANCHOR: Traits(is_helper=True, is_solid=False),

@@ -8,7 +8,7 @@ from bpy.types import Object
 
 from ..physics.drops import rain_speed, snow_speed
 from ..physics.snow.weather import size_factor
-from .effects import kinds_of
+from .effects import effect, kinds_of
 from .kinds import Kind
 
 Settings = dict[str, float | str | tuple[float, float, float]]
@@ -24,14 +24,31 @@ def _jet(
     label: str, diameter: float, speed: float, drop_rate: int, **others: float | str
 ) -> Preset:
     usual: Settings = {"spread": 0, "shape": "CONE", "breakup": 1, "air_drag": 1, "lifetime": 4}
-    usual |= {"splash": 1, "splash_time": 0.7}
+    usual |= {"splash": 1, "splash_time": 0.7, "width": 0}
     sizes = {"diameter": diameter, "speed": speed, "drop_rate": drop_rate}
     return Preset(Kind.JET, label, {**usual, **sizes, **others})
 
 
-def _waves(label: str, height: float, length: float, spread: float, choppiness: float) -> Preset:
+def _waves(
+    label: str, height: float, length: float, spread: float, choppiness: float, look: Settings
+) -> Preset:
     shape = {"spread": radians(spread), "choppiness": choppiness, "irregularity": 1}
-    return Preset(Kind.WATER, label, {"wave_height": height, "wavelength": length, **shape})
+    return Preset(Kind.WATER, label, {"wave_height": height, "wavelength": length, **shape, **look})
+
+
+def _breeze(wind: float) -> Settings:
+    return {"is_natural": True, "wind_speed": wind}
+
+
+def _beaufort(force: int, name: str) -> Preset:
+    """A gale seldom blows long enough over enough water to raise a fully developed sea."""
+    wind = {"wind_speed": round(0.836 * force**1.5, 1), "fetch": 0 if force < 7 else 300_000}
+    look = _look(18 if force < 7 else 9, 0.006, 0.085, 0.19)
+    return Preset(Kind.WATER, f"Force {force}: {name}", {**wind, **look})
+
+
+def _look(clarity: float, *color: float) -> Settings:
+    return {"clarity": clarity, "color": (color[0], color[1], color[2])}
 
 
 def _weather(
@@ -49,10 +66,14 @@ def _weather(
     fall_speed = float(speed(size * size_factor(np.linspace(0, 1, 50), size_variation)).mean())
     flakes = {"count": count, "size": size, "size_variation": size_variation, "streak": streak}
     air: Settings = {"wind": (wind, 0, 0), "gusts": gusts, "flutter": flutter}
-    fall: Settings = {"precipitation": precipitation, "fall_speed": fall_speed}
+    fall: Settings = {"precipitation": precipitation, "fall_speed": fall_speed, "rainfall": 0}
     return Preset(Kind.SNOW, label, {**flakes, **air, **fall})
 
 
+_FORCES = (
+    "Calm", "Light Air", "Light Breeze", "Gentle Breeze", "Moderate Breeze", "Fresh Breeze",
+    "Strong Breeze", "Near Gale", "Gale", "Strong Gale", "Storm", "Violent Storm", "Hurricane",
+)  # fmt: skip
 _DENSITIES = {
     "FOAM": 30, "CORK": 240, "PINE": 500, "OAK": 750, "ICE": 917, "RUBBER": 1100,
     "CONCRETE": 2400, "ALUMINIUM": 2700, "STEEL": 7850, "LEAD": 11_340,
@@ -66,12 +87,12 @@ PRESETS = {
     "FIRE_HOSE": _jet(
         "Fire Hose", 0.05, 24, 150_000, spread=radians(1.4), splash_time=1.1, lifetime=6
     ),
-    "POOL": _waves("Pool", 0.02, 1.2, 180, 0.3),
-    "POND": _waves("Pond", 0.05, 2, 90, 0.6),
-    "LAKE": _waves("Lake", 0.12, 4, 63, 0.8),
-    "HARBOUR": _waves("Harbour", 0.25, 5, 70, 1),
-    "SEA": _waves("Open Sea", 0.7, 12, 45, 1),
-    "STORM": _waves("Storm", 1.8, 20, 50, 1.3),
+    "POOL": _waves("Pool", 0.02, 1.2, 180, 0.3, _look(25, 0.02, 0.75, 0.7) | _breeze(0.5)),
+    "POND": _waves("Pond", 0.05, 2, 90, 0.6, _look(1.2, 0.1, 0.14, 0.04) | _breeze(1.5)),
+    "LAKE": _waves("Lake", 0.12, 4, 63, 0.8, _look(4, 0.02, 0.1, 0.11) | _breeze(2.5)),
+    "HARBOUR": _waves("Harbour", 0.25, 5, 70, 1, _look(3, 0.03, 0.17, 0.15) | _breeze(3)),
+    "SEA": _waves("Open Sea", 0.7, 12, 45, 1, _look(12, 0.005, 0.09, 0.2) | _breeze(8)),
+    "STORM": _waves("Storm", 1.8, 20, 50, 1.3, _look(6, 0.03, 0.11, 0.13) | _breeze(17)),
     **{
         name: Preset(Kind.FLOATER, name.title(), {"density": density, "mass": 0})
         for name, density in _DENSITIES.items()
@@ -82,12 +103,14 @@ PRESETS = {
     "RAIN": _weather(
         "Rain", 50_000, 0.0026, 1, 0.3, "RAIN", flutter=0, streak=0.02, size_variation=0.35
     ),
+    **{f"BEAUFORT_{force}": _beaufort(force, name) for force, name in enumerate(_FORCES)},
+    "WATERFALL": _jet("Waterfall", 0.03, 1.4, 100_000, width=2),
 }
 
 
 def presets_for(obj: Object | None) -> dict[str, Preset]:
     kinds = kinds_of(obj)
-    return {name: preset for name, preset in PRESETS.items() if preset.kind in kinds}
-
-
-# For each kind: identifier, then label and settings.
+    found = {name: preset for name, preset in PRESETS.items() if preset.kind in kinds}
+    if obj and Kind.WATER in kinds and effect(obj).water.is_ocean:
+        return found
+    return {name: preset for name, preset in found.items() if "fetch" not in preset.settings}

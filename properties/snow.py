@@ -3,10 +3,10 @@
 import bpy
 from bpy.props import PointerProperty
 from bpy.types import Collection, Image, Object, PropertyGroup
-from mathutils import Vector
+from mathutils import Color, Vector
 
 from ..physics.snow.layers import MAX_LAYERS
-from .fields import choice, link, number, settings, stored, toggle, vector
+from .fields import choice, colour, link, number, settings, stored, toggle, vector
 from .fields import count as whole_number
 
 MAX_COUNT = 10_000_000
@@ -21,6 +21,12 @@ class SnowProperties(bpy.types.PropertyGroup):
     count: int = whole_number(
         "Count", "Flakes in the nearest cube, and in each layer beyond",
         16_000, (0, MAX_COUNT), 500_000, keyable=True,
+    )  # fmt: skip
+    rainfall: float = number(
+        "Rainfall (mm/h)",
+        "Sets the size and speed of raindrops, and how many of Count fall. 2 is light, and 50 a "
+        "downpour. At 0, they are set by hand",
+        0, (0, 500), (0, 60),
     )  # fmt: skip
     viewport_share: float = number(
         "Viewport Share", "Share of the flakes that viewports show",
@@ -80,6 +86,16 @@ class SnowProperties(bpy.types.PropertyGroup):
         "What gives shelter. Empty means all that is enabled in both viewport and render",
         Collection,
     )
+    splash: float = number(
+        "Splash", "Share of the raindrops near the camera that splash. It needs Shelter",
+        0, (0, 1), unit="share",
+    )  # fmt: skip
+    haze: float = number(
+        "Haze", "Veils the distance. 1 is what so heavy a fall really does", 0, (0, 1000), (0, 10)
+    )
+    haze_color: Color = colour(
+        "Haze Color", "Of the distance, where the haze hides all", (0.5, 0.53, 0.58)
+    )
     loop: bool = toggle("Loop", "Repeat seamlessly over the scene's frame range", False)
     seed: int = whole_number("Seed", "Picks another set of flakes", 0, (0, 10_000))
     show_overlay: bool = toggle("Overlay", "Draw the cubes that wrap round the scene camera", False)
@@ -98,3 +114,9 @@ class CoverProperties(bpy.types.PropertyGroup):
         "Detail", "Edge length at the rim of the snow. Update Cover applies it",
         0.04, (0.001, 10), (0.01, 0.3), "length", keyable=False,
     )  # fmt: skip
+    colliders: Collection | None = link(
+        "Colliders",
+        "What shelters it and leaves tracks in it. Empty means what shelters the scene's snow",
+        Collection,
+    )
+    tracks: bool = toggle("Tracks", "Let what moves press tracks into it", False)

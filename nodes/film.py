@@ -1,0 +1,68 @@
+"""Shows the part of a film that is wet at this frame, just off the surface that it lies on."""
+
+from functools import reduce
+
+from bpy.types import NodeTree
+
+from ..formula.maths import dot, length, maximum, nearest, saturate, where
+from ..formula.values import Scalar, Vector, vector
+from ..physics.ledger import PAGES
+from ..physics.wetness.spells import wetness_from
+from . import anchors
+from .anchors import NORMAL
+from .builder import (
+    FRAME,
+    POSITION,
+    TO_LOCAL,
+    TO_WORLD,
+    Socket,
+    attribute,
+    keep,
+    node,
+    placed,
+    store,
+)
+from .groups import INPUTS, geometry_group
+from .timeline import Row
+
+LIFT = 0.001  # m
+_WET, _DEPTH = attribute("wet", Scalar), attribute("puddle", Scalar)
+
+
+def film_group() -> NodeTree:
+    numbers = dict.fromkeys(("Frame_Rate", "Dry_Time", "Darken"), "Float")
+    return geometry_group(
+        "Waterworks Film", _film, Material="Material", **numbers, **anchors.SOCKETS
+    )
+
+
+def _film() -> Socket:
+    # What is wet is chosen at the whole frame, so that the faces hold while the shutter is open.
+    mesh, whole, fps = INPUTS.socket("Geometry"), nearest(FRAME), INPUTS.scalar("Frame Rate")
+    row, now, dry_time = Row(mesh, whole), whole / fps, INPUTS.scalar("Dry Time")
+    spells = (wetness_from(attribute(f"spell{n}", Vector), now, dry_time) for n in range(PAGES))
+    rained_on = attribute("exposure", Scalar) * row.held("soaked", Scalar)
+    depth = dot(attribute("puddles0", Vector), row.held("early", Vector))
+    depth += dot(attribute("puddles1", Vector), row.held("late", Vector))
+    wet = reduce(maximum, spells, maximum(rained_on, row.held("damp", Scalar)))
+    mesh = store(mesh, ww_puddle=depth)
+    mesh = store(mesh, ww_wet=saturate(maximum(wet, _DEPTH * 1e3)))
+    mesh = keep(mesh, anchors.alive(whole) & (_on_faces(_WET) > 0), "FACE")
+
+    smooth = anchors.on_the_ground(NORMAL, attribute("normal", Vector))
+    mesh = anchors.tied(where(anchors.IS_TIED, store(mesh, ww_normal=smooth), mesh))
+    finer = placed(node("GeometryNodeSubdivideMesh", mesh), anchors.nearest_on_the_ground())
+    mesh = where(anchors.IS_ROUGHLY_PLACED, finer, mesh)
+
+    up = node("FunctionNodeTransformDirection", (0, 0, 1), TO_LOCAL).vector()
+    scale = length(node("FunctionNodeTransformDirection", NORMAL, TO_WORLD).vector())
+    weather = vector(FRAME / fps, row.held("rings", Scalar), INPUTS.scalar("Darken"))
+    mesh = store(mesh, ww_weather=weather)
+    lift = where(anchors.HAS_GROUND, NORMAL / scale, attribute("out", Vector)) * LIFT
+    lift += up * maximum(_DEPTH, 0)
+    mesh = placed(mesh, POSITION + lift)
+    return node("GeometryNodeSetMaterial", mesh, Material=INPUTS.socket("Material"))
+
+
+def _on_faces(field: Scalar) -> Scalar:
+    return node("GeometryNodeFieldOnDomain", field, domain="FACE").scalar()

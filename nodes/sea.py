@@ -1,0 +1,134 @@
+"""Moves a mesh by the sea of physics/water/sea.py, and marks its whitecaps."""
+
+import math
+
+from ..formula.maths import clamp, cos, dot, floor, fract, maximum, mix, saturate, sin, sqrt, where
+from ..formula.values import Condition, Scalar, Vector, scalar, vector
+from ..physics.water.sea import BAND_ROWS, BANDS, SHOWN_FROM, TRIPLETS, Fact
+from .builder import (
+    FRAME,
+    IN_VIEWPORT,
+    POSITION,
+    PREFIX,
+    TO_LOCAL,
+    Socket,
+    attribute,
+    node,
+    sample,
+    store,
+)
+from .groups import part
+from .timeline import Row
+
+# While the bands are summed. The sum that decides where waves break is a height, a climb and
+# their variance.
+_SWAY, _BREAKING, _FLOW = (attribute(name, Vector) for name in ("sway", "breaking", "flow"))
+_ALL = vector(1, 1, 1)
+# The angle by which the crest has passed, and how white it has left the water by then.
+_TRAIL = ((0, 1), (0.7, 0.7), (1.4, 0.48), (2.1, 0.3))
+
+
+def waved(
+    mesh: Socket, table: Socket, row: Row, place: Vector, anchor: Vector, grain: Scalar
+) -> Socket:
+    """The mesh is level, in world space. `place` is from `anchor`, which keeps the angles small.
+
+    A vertex gets the waves that cells as wide as its `grain` can show. Both must be captured.
+    """
+    clock = (anchor - row.blended("drift", Vector)) * vector(1, 1, 0)
+    clock += vector(0, 0, row.blended("time", Scalar))
+    first, rows = (sample(table, attribute(name, Scalar), 0) for name in ("first_frame", "rows"))
+    along, stride = clamp(FRAME - first, 0, rows - 1.001), row.held("stride", Scalar)
+    frame = vector(floor(along) * stride, stride, fract(along))
+    for band in range(BANDS):
+        mesh = _with_band(mesh, table, scalar(band), place, grain, clock, frame)
+    return mesh
+
+
+def whitecaps(row: Row) -> Scalar:
+    rarity, variance, share = row.blended("breaking", Vector)
+    height, climb, shown = _BREAKING
+    scale = 1 / sqrt(maximum(shown, 0.2 * variance) + 1e-12)
+    foam = scalar(0)
+    for angle, white in _TRAIL:
+        steep = (height * math.cos(angle) - climb * math.sin(angle)) * scale
+        foam = maximum(foam, white * saturate(0.5 + (steep - rarity) * (1.3 * white**1.5)))
+    return foam * saturate(share * 1e5)
+
+
+def crests(row: Row, level: Scalar) -> Scalar:
+    """From 0 to 1, how thin and high the water stands."""
+    height, variance = row.blended("sea", Vector).x, row.blended("breaking", Vector).y
+    sharp = _BREAKING.x / sqrt(variance + 1e-12)
+    return saturate(0.1 + 0.17 * sharp + 0.6 * (POSITION.z - level) / (height + 1e-6))
+
+
+def finished(mesh: Socket) -> Socket:
+    """Cycles blurs by `velocity`, so the mesh may change while the shutter is open."""
+    velocity = node("FunctionNodeTransformDirection", _FLOW, TO_LOCAL).vector()
+    mesh = where(IN_VIEWPORT, mesh, store(mesh, velocity=velocity))
+    for name in ("sway", "breaking", "flow"):
+        mesh = node("GeometryNodeRemoveAttribute", _with(mesh, name), Name=PREFIX + name)
+    return mesh
+
+
+def _with(mesh: Socket, name: str) -> Socket:
+    """Removing an attribute that is not there shows a warning."""
+    return _stored(mesh, scalar(1) < 0, name, vector(0, 0, 0))
+
+
+def _stored(mesh: Socket, selection: Condition, name: str, value: Vector) -> Socket:
+    inputs = mesh, selection, PREFIX + name, value
+    return node("GeometryNodeStoreNamedAttribute", *inputs, data_type="FLOAT_VECTOR")
+
+
+@part
+def _of_band(table: Socket, index: Scalar, frame: Vector) -> Vector:
+    """`frame` is where its rows start, how far on the next frame's do, and the share of those."""
+    bands, start = attribute("bands", Vector), frame.x + index
+    return mix(sample(table, bands, start), sample(table, bands, start + frame.y), frame.z)
+
+
+@part
+def _with_band(
+    mesh: Socket,
+    table: Socket,
+    band: Scalar,
+    place: Vector,
+    grain: Scalar,
+    clock: Vector,
+    frame: Vector,
+) -> Socket:
+    """Each vector node works on three waves."""
+    sizes, rising, running = (_of_band(table, band * BAND_ROWS + each, frame) for each in Fact)
+    sums, strength = [], scalar(0)
+    for triplet in range(TRIPLETS):
+        east, north, phase, frequency = (
+            sample(table, attribute(name, Vector), band * TRIPLETS + triplet)
+            for name in ("east", "north", "phase", "frequency")
+        )
+        amplitude = _of_band(table, band * BAND_ROWS + triplet, frame)
+        turns = (east * clock.x + north * clock.y + phase - frequency * clock.z) / math.tau
+        angle = east * place.x + (north * place.y + fract(turns) * math.tau)
+        # The wavenumber is ω²/g, which is also the length of (east, north).
+        gravity = frequency.x**2 / sqrt(east.x**2 + north.x**2)
+        lean = amplitude * (-sizes.x * gravity) / (frequency * frequency)
+        sums.append(
+            (sin(angle) * (lean * east), sin(angle) * (lean * north), cos(angle) * amplitude)
+        )
+        strength += dot(amplitude, _ALL)
+    finest = running.z / SHOWN_FROM
+    is_shown, weight = grain < finest, saturate(finest / grain - 1)
+    sway = vector(*(dot(a + b + c, _ALL) for a, b, c in zip(*sums, strict=True))) * weight
+
+    moved = node("GeometryNodeSetPosition", mesh, is_shown, Offset=sway)
+    known = node(
+        "GeometryNodeSetPosition", _stored(mesh, is_shown, "sway", sway), is_shown, Offset=_SWAY
+    )
+    climb = dot(_SWAY, rising * vector(1, 1, 0))
+    breaking = vector(_SWAY.z, climb, weight**2) * vector(sizes.y, sizes.y, sizes.z)
+    breaks, flows = sizes.y > 0, (rising.z > 0) & ~IN_VIEWPORT
+    known = where(breaks, _stored(known, is_shown, "breaking", _BREAKING + breaking), known)
+    flow = vector(_SWAY.z, _SWAY.z, climb) * (vector(running.x, running.y, 1) * rising.z)
+    known = where(flows, _stored(known, is_shown, "flow", _FLOW + flow), known)
+    return where(strength > 1e-4, where(breaks | flows, known, moved), mesh)

@@ -1,0 +1,33 @@
+"""`obj.waterworks.wetness`"""
+
+import bpy
+
+from .fields import number, settings
+
+
+@settings
+class WetnessProperties(bpy.types.PropertyGroup):
+    dry_time: float = number(
+        "Dry Time", "How long a soaked surface takes to dry, once no more water reaches it",
+        30, (0.5, 86_400), (1, 120), "time", keyable=False,
+    )  # fmt: skip
+    start_wet: float = number(
+        "Start Wet", "How wet the whole surface is at the first frame",
+        0, (0, 1), unit="share", keyable=False,
+    )  # fmt: skip
+    darken: float = number(
+        "Darken", "Share of its brightness that a wet surface loses. Porous ones lose most",
+        0.55, (0, 1), unit="share", keyable=False,
+    )  # fmt: skip
+    detail: float = number(
+        "Detail", "Edge length of the film where water lands",
+        0.02, (0.001, 10), (0.005, 0.2), "length", keyable=False,
+    )  # fmt: skip
+    rain_pace: float = number(
+        "Rain Pace", "How many times faster than life rain soaks it and fills its hollows",
+        60, (0, 100_000), (1, 600), keyable=False,
+    )  # fmt: skip
+    rain_before: float = number(
+        "Rain Before", "How long it has really been raining before the first frame",
+        0, (0, 86_400), (0, 3600), "time", keyable=False,
+    )  # fmt: skip
