@@ -3,16 +3,19 @@
 import bpy
 
 from . import compat, handlers
+from .operators import boats
 from .operators import buoyancy as buoyancy_operators
 from .operators import jet as jet_operators
 from .operators import shot as shot_operators
 from .operators import snow as snow_operators
+from .operators import wetness as wetness_operators
 from .panels import buoyancy as buoyancy_panels
 from .panels import jet as jet_panels
 from .panels import menus
 from .panels import shot as shot_panels
 from .panels import snow as snow_panels
-from .properties import buoyancy, changes, effects, jet, snow
+from .panels import wetness as wetness_panels
+from .properties import buoyancy, changes, effects, jet, snow, water, wetness
 from .scene import rig
 from .scene.access import state
 from .scene.access.state import Change
@@ -22,18 +25,23 @@ from .viewport import resources
 
 CLASSES = (
     jet.JetProperties,
-    buoyancy.WaterProperties,
+    water.WaterProperties,
     buoyancy.FloaterProperties,
     buoyancy.PartProperties,
     snow.SnowProperties,
     snow.CoverProperties,
+    wetness.WetnessProperties,
     effects.ObjectProperties,
     effects.SceneProperties,
     jet_operators.AddJet,
+    jet_operators.AddWaterfall,
     jet_operators.Fire,
     jet_operators.AimAt,
     buoyancy_operators.AddWater,
+    buoyancy_operators.AddOcean,
+    buoyancy_operators.ReachHorizon,
     buoyancy_operators.MakeWater,
+    buoyancy_operators.Fill,
     buoyancy_operators.MatchRender,
     buoyancy_operators.MakeFloat,
     buoyancy_operators.FloatAsPlaced,
@@ -41,10 +49,14 @@ CLASSES = (
     buoyancy_operators.MoveApart,
     buoyancy_operators.Settle,
     buoyancy_operators.BakeToKeyframes,
+    boats.FollowPath,
+    boats.MakeGuide,
     snow_operators.AddSnow,
+    snow_operators.AddRain,
     snow_operators.UseCrystal,
     snow_operators.AddSnowCover,
     snow_operators.UpdateSnowCover,
+    wetness_operators.AddWetness,
     shot_operators.ApplyPreset,
     shot_operators.Bake,
     shot_operators.FreeBake,
@@ -58,7 +70,9 @@ CLASSES = (
     buoyancy_panels.WaterPanel,
     buoyancy_panels.FloaterPanel,
     snow_panels.SnowPanel,
+    snow_panels.RainPanel,
     snow_panels.CoverPanel,
+    wetness_panels.WetnessPanel,
     shot_panels.BakePanel,
 )
 _POINTERS = (

@@ -18,8 +18,17 @@ from ..scene import rig
 from ..scene.access import animation, objects
 from ..scene.access.members import members_of
 from ..scene.access.narrow import scene_of, some
-from ..scene.buoyancy import floaters, hulls, hydrostatics, keyframes, parts, placing
-from ..scene.water import making, render_match
+from ..scene.buoyancy import (
+    containers,
+    floaters,
+    guides,
+    hulls,
+    hydrostatics,
+    keyframes,
+    parts,
+    placing,
+)
+from ..scene.water import filling, lenses, making, render_match
 from .base import Action, a_selected, a_selection, active, active_effect, selected_of, selection
 
 _MOST_EXAMINED = 8  # new bodies whose start is checked at once. The others' panels still tell
@@ -63,6 +72,32 @@ class AddWater(Action):
         making.add_water(context)
 
 
+class ReachHorizon(Action):
+    """Raise the Clip End of the shot's cameras, so that they see an ocean out to the horizon"""
+
+    bl_idname = "waterworks.reach_horizon"
+    bl_label = "Reach Horizon"
+
+    def run(self, context: Context) -> None:
+        _reach_horizon(self, context)
+
+
+class AddOcean(Action):
+    """Add a sea that reaches the horizon, with waves that follow from the wind"""
+
+    bl_idname = "waterworks.add_ocean"
+    bl_label = "Add Ocean"
+
+    def run(self, context: Context) -> None:
+        making.add_ocean(context)
+        _reach_horizon(self, context)
+
+
+def _reach_horizon(action: Action, context: Context) -> None:
+    if names := [camera.name for camera in lenses.lengthen(scene_of(context))]:
+        action.report({"INFO"}, f"Raised the Clip End of {quoted(names)} to reach the horizon")
+
+
 class MakeWater(Action):
     """Make the active mesh water, with its Ocean modifier, shape keys or nodes"""
 
@@ -75,6 +110,27 @@ class MakeWater(Action):
         making.make_water(obj, context.evaluated_depsgraph_get())
         if cause := render_match.render_mismatch(obj):
             self.report({"WARNING"}, f'Bodies will not feel "{obj.name}" as it renders: {cause}')
+
+
+@settings
+class Fill(Action):
+    """Add water in the shape of the active mesh's inside, or fit the water that it has anew"""
+
+    bl_idname = "waterworks.fill"
+    bl_label = "Fill"
+    needs = (_an_active_object,)
+
+    level: float = option(
+        FloatProperty, "Level", "Share of the way from its floor to where it would spill",
+        default=0.8, min=0, max=1, subtype="FACTOR",
+    )  # fmt: skip
+
+    def run(self, context: Context) -> None:
+        if not math.isfinite(self.level):
+            raise Refusal("The level must be a number")
+        is_given = some(self.properties).is_property_set("level")
+        filling.fill(context, some(active(context)), self.level, is_given)
+        containers.hold(scene_of(context))
 
 
 class MatchRender(Action):
@@ -106,13 +162,15 @@ class _Floating(Action):
         with rig.at_start(scene, stay=self.stays_at_start) if has_moved else nullcontext():
             planned = floaters.plan(context, selected, how)
             kept = make(planned)
+            containers.hold(scene)
         if others := [obj.name for obj in planned.passed_over]:
             self.report({"WARNING"}, f"Left as they were, as they cannot float: {quoted(others)}")
         for obj, cause in kept.items():
             text = f'"{obj.name}" keeps its origin, as {cause} depends on it, and turns about that'
             self.report({"WARNING"}, text)
         for body in planned.bodies[:_MOST_EXAMINED]:
-            for each in placing.advise_on_start(scene, body.leader):
+            obj = body.leader
+            for each in placing.advise_on_start(scene, obj) + guides.advise(scene, obj):
                 self.report({"WARNING"}, f"{each.text}. Its panel has {each.label}")
 
 

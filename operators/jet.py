@@ -7,9 +7,10 @@ from bpy.types import Context, Event
 from ..physics.errors import Refusal
 from ..properties.fields import option, settings
 from ..properties.kinds import Kind
+from ..scene.access import objects
 from ..scene.access.narrow import layout_of, scene_of, some
 from ..scene.jet import aiming, nozzles
-from .base import Action, Outcome, active, an_active, selection
+from .base import Action, Outcome, a_selected, active, an_active, selected_of, selection
 
 
 class AddJet(Action):
@@ -22,13 +23,23 @@ class AddJet(Action):
         nozzles.add_jet(context)
 
 
+class AddWaterfall(Action):
+    """Add a level lip at the 3D cursor, which pours a sheet of water while the animation plays"""
+
+    bl_idname = "waterworks.add_waterfall"
+    bl_label = "Add Waterfall"
+
+    def run(self, context: Context) -> None:
+        nozzles.add_waterfall(context)
+
+
 @settings
 class Fire(Action):
-    """Key a burst of water that starts at the current frame"""
+    """Key a burst of water from each selected jet, which starts at the current frame"""
 
     bl_idname = "waterworks.fire"
     bl_label = "Fire"
-    needs = (an_active(Kind.JET, "a jet"),)
+    needs = (a_selected(Kind.JET, "a jet"),)
 
     duration: float = option(
         FloatProperty, "Duration", "How long the burst lasts",
@@ -36,7 +47,11 @@ class Fire(Action):
     )  # fmt: skip
 
     def run(self, context: Context) -> None:
-        aiming.fire(scene_of(context), some(active(context)), self.duration)
+        jets = selected_of(context, Kind.JET)
+        for obj in jets:
+            objects.require_local(obj)
+        for obj in jets:
+            aiming.fire(scene_of(context), obj, self.duration)
 
 
 @settings

@@ -12,12 +12,14 @@ from .. import handlers
 from ..physics.errors import Refusal
 from ..properties.effects import is_baked, settings_of
 from ..properties.fields import option, settings
+from ..properties.kinds import Kind
 from ..properties.presets import PRESETS, presets_for
 from ..scene.access import links, objects
 from ..scene.access.members import members_of
 from ..scene.access.narrow import scene_of, some
 from ..scene.jet import unseen
 from ..scene.shot import advice, bake, removal
+from ..scene.water import filling
 from .base import Action, Outcome, active, active_effect, selected_of, selection
 
 _WORK_A_TICK = 0.1  # s between two chances to redraw, and to notice Esc
@@ -71,6 +73,8 @@ class ApplyPreset(Action):
         for obj in targets:
             for name, value in values.items():
                 setattr(settings_of(obj, kind), name, value)
+            if kind == Kind.WATER and (text := filling.limit_on_waves(obj)):
+                self.report({"WARNING"}, text)
 
 
 class Bake(Action):

@@ -45,6 +45,17 @@ class AddSnow(Action):
         snowfall.add_snow(context)
 
 
+class AddRain(Action):
+    """Add rain that follows the scene camera, splashes on what it hits, and rings any water"""
+
+    bl_idname = "waterworks.add_rain"
+    bl_label = "Add Rain"
+    needs = (_a_camera,)
+
+    def run(self, context: Context) -> None:
+        snowfall.add_rain(context)
+
+
 @settings
 class UseCrystal(Action):
     """Draw a snow crystal, pack it into the file, and show it on every flake"""

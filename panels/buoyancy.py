@@ -3,11 +3,13 @@
 import bpy
 from bpy.types import Object, UILayout
 
-from ..properties.buoyancy import FloaterProperties, WaterProperties
+from ..properties.buoyancy import FloaterProperties
 from ..properties.kinds import Kind
+from ..properties.water import WaterProperties
 from ..scene.access import objects
 from ..scene.access.narrow import scene_of
-from ..scene.buoyancy import parts
+from ..scene.buoyancy import hulls, parts
+from ..scene.water import container_of, is_ocean
 from .base import EffectPanel, fields, material_slot
 
 
@@ -18,16 +20,38 @@ class WaterPanel(EffectPanel[WaterProperties]):
 
     def draw_settings(self, layout: UILayout, obj: Object, group: WaterProperties) -> None:
         if not objects.is_generated(obj):
-            fields(layout, group, "density", "depth", "current")
+            layout.label(text="Its waves are those of its mesh", icon="INFO")
+            fields(layout, group, "color", "clarity", "density", "depth", "current")
+            self._draw_ripples(layout, group)
             return
-        fields(layout, group, "size", "wave_height", "wavelength")
+        # A container settles these.
+        sway, depth = ((), ()) if group.basin else (("choppiness",), ("depth",))
+        shape: tuple[str, ...]
+        if is_ocean(obj):
+            fields(layout, group, "wind_speed", "direction", "fetch", "swell_height")
+            shape = ("swell_period", "swell_direction", "spread", "choppiness", "seed", "is_ocean")
+        else:
+            fields(layout, group, "level" if group.basin else "size", "wave_height", "wavelength")
+            sea = ("is_natural", *["wind_speed"] * group.is_natural, "is_ocean")
+            shape = ("direction", "spread", "irregularity", *sway, "seed", *sea * (not group.basin))
+        fields(layout, group, "color", "clarity")
+        if container_of(obj):
+            layout.operator("waterworks.fill", text="Fit to Container", icon="FILE_REFRESH")
+        self._draw_ripples(layout, group)
         if body := self.section(layout, "Waves"):
-            fields(body, group, "direction", "spread", "irregularity", "choppiness", "seed")
+            fields(body, group, *shape)
         if body := self.section(layout, "Body of Water"):
-            fields(body, group, "density", "depth", "current")
+            fields(body, group, "density", *depth, "current")
         if body := self.section(layout, "Display"):
             material_slot(body, obj)
             fields(body, group, "detail", "viewport_detail")
+
+    def _draw_ripples(self, layout: UILayout, group: WaterProperties) -> None:
+        fields(layout, group, "ripples")
+        if body := self.section(layout, "Ripples, Foam and Splashes"):
+            body.active = group.ripples > 0
+            fields(body, group, "foam", "splash", "colliders")
+            fields(body, group, "ripple_cell", "ripple_reach", "viewport_share")
 
 
 class FloaterPanel(EffectPanel[FloaterProperties]):
@@ -45,6 +69,15 @@ class FloaterPanel(EffectPanel[FloaterProperties]):
         row.prop(group, "density")
         fields(layout, group, "mass")
         layout.operator("waterworks.settle", icon="MOD_OCEAN")
+        if body := self.section(layout, "Steering"):
+            body.operator("waterworks.follow_path", icon="CURVE_DATA")
+            fields(body, group, "guide", "bow")
+            engine = body.column()
+            engine.active = not group.guide
+            fields(engine, group, "thrust", "rudder")
+        shape = hulls.shape_of(obj)
+        if shape and shape.hull.room and (body := self.section(layout, "Flooding")):
+            fields(body, group, "floods", "leak", "flood_volume")
         if body := self.section(layout, "Balance and Drag"):
             fields(body, group, "ballast", "keep_origin", "drag")
         if body := self.section(layout, "Readouts"):

@@ -14,16 +14,19 @@ class JetPanel(EffectPanel[JetProperties]):
     kind = Kind.JET
 
     def draw_settings(self, layout: UILayout, obj: Object, group: JetProperties) -> None:
-        fields(layout, group, "emit", "speed", "diameter", "flow", "spread")
+        fields(layout, group, "emit", "speed", "diameter", "width", "flow", "spread")
         if group.spread:
             layout.row().prop(group, "shape", expand=True)
         row = layout.row(align=True)
         row.operator("waterworks.fire", icon="KEY_HLT")
         row.operator("waterworks.aim_at", icon="CON_TRACKTO")
+        if body := self.section(layout, "Nozzles"):
+            fields(body, group, "nozzles", *(("align", "delay") if group.nozzles else ()))
         if body := self.section(layout, "Flight"):
-            fields(body, group, "air_drag", "wind", "breakup", "inherit", "lifetime", "preroll")
+            fields(body, group, "air_drag", "wind", "breakup", "slugs", "mist")
+            fields(body, group, "inherit", "lifetime", "preroll")
         if body := self.section(layout, "Collisions"):
-            fields(body, group, "colliders", "push", "splash", "splash_time")
+            fields(body, group, "colliders", "push", "splash", "splash_time", "splat")
         if body := self.section(layout, "Over Life"):
             body.use_property_split = False
             for name in CURVES:

@@ -11,13 +11,17 @@ from ..scene.access.narrow import layout_of
 
 # Pairs that the sidebar shows as rows: operator and icon.
 _Icon = Literal[
-    "MOD_FLUIDSIM", "FREEZE", "MOD_OCEAN", "RIGID_BODY", "MOD_WAVE", "MOD_SHRINKWRAP", "PINNED"
-]
+    "MOD_FLUIDSIM", "FREEZE", "MOD_OCEAN", "RIGID_BODY", "MOD_WAVE", "MOD_SHRINKWRAP", "PINNED",
+    "MOD_FLUID", "WORLD", "CURVE_DATA", "MATFLUID", "MOD_PARTICLES", "FORCE_TURBULENCE",
+]  # fmt: skip
 EFFECT_BUTTONS: tuple[tuple[tuple[str, _Icon], ...], ...] = (
     (("add_jet", "MOD_FLUIDSIM"), ("add_snow", "FREEZE")),
     (("add_water", "MOD_OCEAN"), ("make_float", "RIGID_BODY")),
     (("make_water", "MOD_WAVE"), ("add_snow_cover", "MOD_SHRINKWRAP")),
-    (("float_as_placed", "PINNED"),),
+    (("fill", "MOD_FLUID"), ("float_as_placed", "PINNED")),
+    (("add_ocean", "WORLD"), ("follow_path", "CURVE_DATA")),
+    (("add_waterfall", "FORCE_TURBULENCE"), ("add_rain", "MOD_PARTICLES")),
+    (("add_wetness", "MATFLUID"),),
 )
 
 

@@ -14,9 +14,9 @@ from ..properties.kinds import Kind
 from ..scene.access import members, objects
 from ..scene.access.narrow import scene_of, some
 from ..scene.shot import display
-from . import jet, overlays, resources, snow
+from . import jet, overlays, resources, snow, spray
 
-_DRAWERS = {Kind.JET: jet.draw, Kind.SNOW: snow.draw}
+_DRAWERS = {Kind.JET: jet.draw, Kind.WATER: spray.draw, Kind.SNOW: snow.draw}
 
 
 def draw(scene: Scene, view_matrix: Matrix, projection_matrix: Matrix) -> None:

@@ -1,4 +1,4 @@
-"""Draws a jet from its live packets: one call for the stream and one for the drops."""
+"""Draws a jet from its live packets: a call each for the stream, its splats and the drops."""
 
 from dataclasses import dataclass
 
@@ -6,10 +6,10 @@ import numpy as np
 from bpy.types import Object, Scene
 from gpu.types import GPUTexture
 
-from ..gpu_shaders.programs import DROPS, PACKETS_A_ROW, STREAM
+from ..gpu_shaders.programs import DROPS, PACKETS_A_ROW, SPLAT, STREAM
 from ..physics.arrays import Array
-from ..physics.jet import shape
-from ..physics.jet.packets import TEXELS, as_floats, select
+from ..physics.jet import shape, splat
+from ..physics.jet.packets import PACKET, TEXELS, alive_rows, as_floats
 from ..properties.effects import effect
 from ..scene.access import objects, units
 from ..scene.access.narrow import numbers, some
@@ -33,6 +33,7 @@ class Upload:
     stream: GPUTexture
     drops: GPUTexture
     curves: GPUTexture
+    splats: GPUTexture
 
 
 _uploads: Memo[Upload] = Memo()
@@ -49,6 +50,8 @@ def draw(scene: Scene, obj: Object, view: View) -> None:
     resources.run(
         STREAM, tube, int(data.values["pieces"]), view, values, (data.stream, data.curves)
     )
+    disc = resources.grid(splat.TURNS, splat.RINGS)
+    resources.run(SPLAT, disc, int(data.values["splats"]), view, values, (data.splats, data.curves))
     resources.run_quads(DROPS, int(data.values["drops"]), view, values, (data.drops, data.curves))
 
 
@@ -62,19 +65,23 @@ def upload(scene: Scene, obj: Object) -> Upload:
     return known
 
 
-def packed(scene: Scene, obj: Object) -> tuple[dict[str, float], Array, Array, Array]:
-    """The shaders' values, and the texels of the stream, the drops and the curves."""
-    packets, now = playback.live_packets(scene, obj), units.current_time(scene)
+def packed(scene: Scene, obj: Object) -> tuple[dict[str, float], Array, Array, Array, Array]:
+    """The shaders' values, and the texels of the stream, the drops, the curves and the splats."""
+    pool, now = playback.pool(scene, obj), units.current_time(scene)
+    packets, texels = _table(pool, alive_rows(pool, now))
     counts = np.ceil(packets["drops"] * np.float32(effect(obj).jet.viewport_share))
     packets["first_drop"] = np.cumsum(counts) - counts
-    stream = select(packets, np.flatnonzero(shape.is_stream(packets, now)))
-    values = {"now": now, "packets": len(packets), "pieces": len(stream), "exposure": _EXPOSURE}
-    values["drops"] = min(int(counts.sum()), _MAX_DROPS)
-    return values, _texels(stream), _texels(packets), np.tile(curve_table(obj), 2).reshape(2, -1, 4)
+    stream, pieces = _table(packets, np.flatnonzero(shape.is_stream(packets, now)))
+    landing, splats = _table(packets, splat.landing(packets, now))
+    values = {"now": now, "packets": len(packets), "pieces": len(stream), "splats": len(landing)}
+    values |= {"exposure": _EXPOSURE, "drops": min(int(counts.sum()), _MAX_DROPS)}
+    return values, pieces, texels, np.tile(curve_table(obj), 2).reshape(2, -1, 4), splats
 
 
-def _texels(packets: Array) -> Array:
-    rows = len(packets) // PACKETS_A_ROW + 1
-    floats = np.zeros((rows * PACKETS_A_ROW, 4 * TEXELS), np.float32)
-    floats[: len(packets)] = as_floats(packets)
-    return floats.reshape(rows, -1, 4)
+def _table(packets: Array, index: Array) -> tuple[Array, Array]:
+    """A copy of some packets, and the same memory as whole rows of texels."""
+    rows = len(index) // PACKETS_A_ROW + 1
+    floats = np.empty((rows * PACKETS_A_ROW, 4 * TEXELS), np.float32)
+    as_floats(packets).take(index, 0, floats[: len(index)], "clip")
+    floats[len(index) :] = 0
+    return floats[: len(index)].view(PACKET)[:, 0], floats.reshape(rows, -1, 4)

@@ -106,9 +106,19 @@ def tube(rings: int) -> GPUBatch:
     return triangle_batch(corners, triangles.reshape(-1, 3))
 
 
+@cache
+def grid(columns: int, rows: int) -> GPUBatch:
+    """Of so many quads, from 0 to 1 in x and in y."""
+    row, column = np.divmod(np.arange((rows + 1) * (columns + 1)), columns + 1)
+    here = np.flatnonzero((row < rows) & (column < columns))[:, None]
+    triangles = here + np.array([0, 1, columns + 2, 0, columns + 2, columns + 1])
+    corners = np.column_stack([column / columns, row / rows, 0 * row])
+    return triangle_batch(corners, triangles.reshape(-1, 3))
+
+
 def release() -> None:
     failures.clear()
-    for maker in (_shader, _quads, tube, blank_texture):
+    for maker in (_shader, _quads, tube, grid, blank_texture):
         maker.cache_clear()
 
 

@@ -8,15 +8,17 @@ import numpy as np
 from bpy.types import Object, Scene
 from gpu.types import GPUTexture
 
-from ..gpu_shaders.programs import SNOW
+from ..formula.numeric import run
+from ..gpu_shaders.programs import RAIN_SPLASHES, SNOW
 from ..physics.arrays import Array, unit
-from ..physics.snow import flakes
+from ..physics.snow import flakes, splashes
 from ..physics.snow.layers import SLOTS, layers_for
 from ..physics.snow.weather import fall_direction, weather_at
 from ..properties.effects import effect
 from ..scene.access import units
 from ..scene.snow import snowfall
 from . import resources, roofs
+from .lighting import light_on
 from .resources import View
 
 _EXPOSURE = 0.008  # s of its path that a flake is stretched over, so only a fast one is
@@ -25,9 +27,18 @@ _EXPOSURE = 0.008  # s of its path that a flake is stretched over, so only a fas
 def draw(scene: Scene, obj: Object, view: View) -> None:
     image = snowfall.usable_image(effect(obj).snow)
     picture = gpu.texture.from_image(image) if image else resources.blank_texture()
-    for values, heights in reversed(layers(scene, obj, view)):
-        count, values = cast(int, values["count"]), {**values, "has_image": image is not None}
-        resources.run_quads(SNOW, count, view, values, (picture, heights))
+    found, look = (
+        layers(scene, obj, view),
+        {"has_image": image is not None, "light": light_on(scene)},
+    )
+    for values, heights in reversed(found):
+        count = cast(int, values["count"])
+        resources.run_quads(SNOW, count, view, {**values, **look}, (picture, heights))
+    values, heights = found[0]
+    if values["splashes"] and values["roof_reach"]:
+        count = int(run(splashes.site_count, np.asarray(values["splashes"]))) * splashes.DROPLETS
+        values = {**values, "drops": count, "tint": (0.8, 0.85, 0.9), "exposure": 0.005}
+        resources.run_quads(RAIN_SPLASHES, count, view, values, (heights,))
 
 
 def layers(scene: Scene, obj: Object, view: View) -> list[tuple[resources.Values, GPUTexture]]:

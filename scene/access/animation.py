@@ -150,6 +150,14 @@ def sets_pose(obj: Object) -> bool:
     return bool(obj.constraints) or any(p.startswith(TRANSFORM_PATHS) for p in animated_paths(obj))
 
 
+def sets_place(obj: Object) -> bool:
+    """As `sets_pose`, for where it is and not how it is turned."""
+    paths = animated_paths(obj)
+    return bool(obj.constraints) or any(
+        path.endswith("location") and "." not in path for path in paths
+    )
+
+
 def is_simulated(obj: Object) -> bool:
     is_active = obj.rigid_body and obj.rigid_body.type == "ACTIVE"
     return bool(
@@ -187,3 +195,14 @@ def _basis_at(obj: Object, frame: float) -> Matrix | None:
     location = Vector(channels["location"]) + obj.delta_location
     scale = Vector(channels["scale"]) * obj.delta_scale
     return Matrix.LocRotScale(location[:], rotation, scale[:])
+
+
+def has_rekeyed(updated: set[ID] | None) -> bool:
+    """A moved key can leave this frame as it was, and still change all that led up to it."""
+    if not any(block.id_type == "ACTION" for block in updated or ()):
+        return False
+    movers = (
+        b for b in updated or () if isinstance(b, Object) and b.type not in {"LIGHT", "CAMERA"}
+    )
+    keyed = (o for o in movers if o.animation_data and o.animation_data.action in (updated or ()))
+    return any(map(may_move, keyed))

@@ -8,11 +8,14 @@ from bpy.types import ID, NodesModifier, NodeTree, Object
 from ...nodes import stamps
 from ...nodes.builder import ROLE
 from ...nodes.cover import cover_group
+from ...nodes.film import film_group
 from ...nodes.jet import jet_group
 from ...nodes.keep_out import keep_out_group
 from ...nodes.materials import MATERIALS
 from ...nodes.origin import mirror_group, origin_group
+from ...nodes.ripples import picker_group, ripples_group
 from ...nodes.snow import Features, snow_group
+from ...nodes.spray import spray_group
 from ...nodes.water import water_group
 from . import objects
 
@@ -20,12 +23,16 @@ CURVES = "Curves"  # the role of a jet's over-life curves, which are among its s
 # By role. Each takes the variant.
 GROUPS: dict[str, Callable[[str], NodeTree]] = {
     "Waterworks Jet": lambda _: jet_group(),
-    "Waterworks Water": lambda _: water_group(),
+    "Waterworks Water": water_group,
+    "Waterworks Ripples": lambda _: ripples_group(),
+    "Waterworks Baked Ripples": lambda _: picker_group(),
+    "Waterworks Spray": lambda _: spray_group(),
     "Waterworks Keep Out": lambda _: keep_out_group(),
     "Waterworks Origin": lambda _: origin_group(),
     "Waterworks Mirror": lambda axis: mirror_group("XYZ".index(axis)),
     "Waterworks Snow": lambda variant: snow_group(Features.of(variant)),
     "Waterworks Snow Cover": cover_group,
+    "Waterworks Film": lambda _: film_group(),
 }
 
 

@@ -103,7 +103,7 @@ class Effect:
     def after_setting(self, scene: Scene, obj: Object) -> None:
         """Updates what a script may read back at once. `obj` may not carry this effect."""
 
-    def colliders_of(self, obj: Object) -> list[Collection | None]:
+    def colliders_of(self, scene: Scene, obj: Object) -> list[Collection | None]:
         """What it must be able to hit as the scene plays. None is the whole scene."""
         return []
 
@@ -206,3 +206,10 @@ class Effect:
     def remove(self, scene: Scene, carriers: list[Object]) -> list[Object]:
         """Takes it off the user's own objects. Returns those that it added, to be deleted."""
         return carriers
+
+    def borrowed(self, scene: Scene, removed: list[Object]) -> list[Object]:
+        """Rigid bodies that it has set up, which carry no effect and go with those removed."""
+        return []
+
+    def give_back(self, scene: Scene, borrowed: list[Object]) -> None:
+        """Leaves those as it found them."""

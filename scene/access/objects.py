@@ -137,7 +137,7 @@ def find_modifier(obj: Object, role: str) -> NodesModifier | None:
     return None
 
 
-def set_inputs(modifier: NodesModifier, **values: float | ID | None) -> None:
+def set_inputs(modifier: NodesModifier, **values: float | tuple[float, ...] | ID | None) -> None:
     """An input that the user has taken out of the group is passed over."""
     names = compat.input_names(modifier)
     for key, value in values.items():

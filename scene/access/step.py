@@ -1,6 +1,6 @@
 """One step of the rigid body solver, as the effects that offer it forces see it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bpy.types import Depsgraph, Object
@@ -22,3 +22,5 @@ class Step:
     is_first: bool  # of a run
     is_from_rest: bool  # also when bodies have come or gone in mid-run
     load: Array  # (n, 6) for effects to add to: force in world axes, torque in each body's
+    # By `session_uid`, what a body felt at the last frame, as `HullBatch.add_ripples` takes it.
+    ripples: dict[int, Array] = field(default_factory=dict)

@@ -46,8 +46,12 @@ def timeline_of(
     names: Sequence[str],
     build: Builder,
     context: object = None,
+    varies: bool = False,
 ) -> Timeline:
-    """Writes nothing, so drawing may call it. `context` is all else that `build` depends on."""
+    """Writes nothing, so drawing may call it.
+
+    `context` is all else that `build` depends on, and `varies` is whether that does over time.
+    """
     prefix, group = _prefix_of(kind), settings_of(obj, kind)
     curves = animation.curves_under(obj, prefix)
     samples = _samples_of(obj)
@@ -62,7 +66,7 @@ def timeline_of(
     )
     entry = _entries.get(obj.session_uid)
     if entry is None or entry.key != key:
-        frames = _frames(scene, curves, bool(samples))
+        frames = _frames(scene, curves, varies or bool(samples))
         columns = animation.sample(group, prefix, names, frames)
         for name in set(samples.keys()) - {_FIRST_FRAME}:
             if name not in names or prefix + name in driven:
@@ -81,8 +85,9 @@ def write(obj: Object) -> None:
     mesh, timeline = mesh_of(obj), entry.timeline
     if entry.written_to == mesh.session_uid:
         return
-    mesh.vertices.add(max(timeline.rows - len(mesh.vertices), 0))
-    for name, column in _table(timeline).items():
+    longest = max(map(len, table_of(timeline).values()))
+    mesh.vertices.add(max(longest - len(mesh.vertices), 0))
+    for name, column in table_of(timeline).items():
         write_attribute(mesh, name, column)
     mesh.update_tag()
     entry.written_to = mesh.session_uid
@@ -93,7 +98,7 @@ def check(obj: Object) -> None:
     entry = _entries.get(obj.session_uid)
     if entry and objects.is_writable(obj):
         mesh = mesh_of(obj)
-        for name, column in _table(entry.timeline).items():
+        for name, column in table_of(entry.timeline).items():
             held = read_attribute(mesh, name) if has_attribute(mesh, name) else column[:0]
             if not np.array_equal(held[: len(column)], column, equal_nan=True):
                 entry.written_to = 0
@@ -146,9 +151,9 @@ def _samples_of(obj: Object) -> _Samples:
     return cast(_Samples, obj.data.get(_SAMPLES, {}) if obj.data else {})
 
 
-def _table(timeline: Timeline) -> dict[str, Array]:
+def table_of(timeline: Timeline) -> dict[str, Array]:
     header = {"first_frame": np.array([timeline.first_frame]), "rows": np.array([timeline.rows])}
-    return timeline.columns | header
+    return timeline.columns | timeline.lists | header
 
 
 def _sampled(samples: _Samples, name: str, frames: Array) -> Array:
@@ -157,9 +162,9 @@ def _sampled(samples: _Samples, name: str, frames: Array) -> Array:
     return column if column.shape[1] > 1 else column[:, 0]
 
 
-def _frames(scene: Scene, curves: list[FCurve], has_baked_samples: bool) -> Array:
+def _frames(scene: Scene, curves: list[FCurve], varies: bool) -> Array:
     """Two rows more at each end than anything changes in, so that the table continues level."""
-    if not curves and not has_baked_samples:
+    if not curves and not varies:
         return np.arange(2)
     keyed = (frame for curve in curves for frame in curve.range()[:])
     ends = np.array([scene.frame_start, scene.frame_end, *keyed])

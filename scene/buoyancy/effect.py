@@ -2,15 +2,30 @@
 
 from bpy.types import ID, Object, PropertyGroup, Scene
 
+from ...physics.arrays import Array
 from ...properties.effects import carries, is_baked
 from ...properties.kinds import Kind
-from .. import rig, water
-from ..access import animation
-from ..access.effect import Advice, Effect, Impacts
+from .. import rig
+from ..access import animation, jobs
+from ..access.effect import Advice, Baker, Effect, Impacts
 from ..access.evaluation import Evaluation
+from ..access.fingerprints import dependencies
 from ..access.members import members_of
 from ..access.step import Poses, Step
-from . import collision, floaters, floating, hulls, keep_out, measuring, parts, placing
+from . import (
+    bilges,
+    collision,
+    containers,
+    floaters,
+    floating,
+    guides,
+    hulls,
+    keep_out,
+    measuring,
+    parts,
+    placing,
+    steering,
+)
 
 _ONLY_SCALE = (("location", False), ("rotation", False), ("scale", True))
 
@@ -26,14 +41,15 @@ class FloaterEffect(Effect):
         changed |= collision.repair(scene, may_rebuild=not (world and world.point_cache.is_baked))
         for obj in self.carriers(scene):
             floaters.sync_mass(obj)
-        keep_out.repair(scene)
-        return changed
+        return keep_out.repair(scene) or changed
 
     def tidy(self, scene: Scene) -> None:
         collision.repair(scene)
+        bilges.sweep(scene)
 
     def changed_by_handlers(self, scene: Scene) -> list[ID | PropertyGroup]:
-        return list(collision.pieces(scene))
+        tables = (block for table in bilges.tables(scene) for block in (table, table.data) if block)
+        return [*collision.pieces(scene), *tables]
 
     def after_setting(self, scene: Scene, obj: Object) -> None:
         floaters.check_resolution(obj)
@@ -44,8 +60,6 @@ class FloaterEffect(Effect):
         if not self.carriers(scene):
             return
         is_whole_frame = not scene.frame_subframe
-        if is_whole_frame:
-            water.follow(scene, evaluation.depsgraph)
         is_at_start = bool(scene.rigidbody_world) and scene.frame_current <= rig.first_frame(scene)
         if evaluation.is_edit or (is_whole_frame and is_at_start):
             measuring.follow(scene, evaluation.depsgraph, evaluation.updated)
@@ -57,9 +71,10 @@ class FloaterEffect(Effect):
         return self.carriers(scene)
 
     def solver_inputs(self, scene: Scene) -> object:
-        return [
+        keys = [
             animation.curves_digest(animation.curves_under(o, "")) for o in self.carriers(scene)
         ]
+        return keys, dependencies.digest_of(self._guides(scene))
 
     def push(self, scene: Scene, step: Step, impacts: Impacts) -> None:
         if step.is_first:
@@ -69,10 +84,28 @@ class FloaterEffect(Effect):
     def observe(self, scene: Scene, step: Step, reached: Poses) -> None:
         floating.note_poses(scene, reached)
 
+    def step(self, scene: Scene, impacts: Impacts) -> None:
+        if self.carriers(scene) and jobs.may_write() and not scene.frame_subframe:
+            bilges.show(scene, scene.frame_current)
+
+    def impacts(self, scene: Scene, since: float, until: float) -> list[Array]:
+        return floating.washes(scene, since, until)
+
+    def foresee(self, scene: Scene, frame: int) -> None:
+        bilges.show(scene, frame)
+
+    def store(self, scene: Scene) -> None:
+        bilges.show(scene, None)
+
     def must_be_evaluated(self, scene: Scene) -> list[Object]:
-        return [
-            obj for obj in self.carriers(scene) + members_of(scene).parts if not obj.hide_render
-        ]
+        shown = (o for o in self.carriers(scene) + members_of(scene).parts if not o.hide_render)
+        return [*shown, *(obj for obj in self._guides(scene) if not animation.pose_at(obj, 0))]
+
+    def baker(self, scene: Scene) -> Baker:
+        return bilges.FloodBaker(scene)
+
+    def free_bake(self, scene: Scene) -> None:
+        bilges.free_bake(scene)
 
     def sources(self, scene: Scene) -> dict[Object, list[Object]]:
         by_body = parts.by_body(scene)
@@ -88,7 +121,7 @@ class FloaterEffect(Effect):
             return [Advice("There is no water, so it falls", "waterworks.add_water", "Add Water")]
         if is_baked(scene):
             return []
-        found = placing.advise_on_start(scene, obj)
+        found = placing.advise_on_start(scene, obj) + guides.advise(scene, obj)
         if not rig.has_reached(scene, scene.frame_current):
             text = "The simulation is not up to date here. Play from the start, or bake"
             found.append(Advice(text, "waterworks.bake", "Bake"))
@@ -100,6 +133,18 @@ class FloaterEffect(Effect):
 
     def remove(self, scene: Scene, carriers: list[Object]) -> list[Object]:
         carried = parts.carried_by(scene, set(carriers))
+        for obj in carriers:
+            guides.release(obj)
         floaters.unmake_float(scene, carriers)
         parts.let_go(scene, carried + carriers)
         return []
+
+    def borrowed(self, scene: Scene, removed: list[Object]) -> list[Object]:
+        return containers.freed_by(scene, removed)
+
+    def give_back(self, scene: Scene, borrowed: list[Object]) -> None:
+        containers.release(scene, borrowed)
+        bilges.sweep(scene)
+
+    def _guides(self, scene: Scene) -> list[Object]:
+        return list(filter(None, map(steering.guide_of, self.carriers(scene))))

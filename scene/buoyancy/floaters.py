@@ -18,7 +18,7 @@ from ..access import animation, links, members, objects, state
 from ..access.members import members_of
 from ..access.narrow import scene_of, some
 from ..access.state import Change
-from . import collision, grouping, hulls, origins, parts
+from . import collision, containers, grouping, hulls, origins, parts
 
 _SIMPLE = 500  # triangles, up to which mesh collisions are quick
 # What floating needs of a rigid body. A sleeping one ignores its motors.
@@ -45,6 +45,7 @@ def plan(context: Context, selected: list[Object], how: str) -> Plan:
     bodies = grouping.group(scene, depsgraph, chosen, how)
     if not bodies:
         raise Refusal(_why_not(selected[0]))
+    containers.require_empty(scene, [o for body in bodies for o in (body.leader, *body.members)])
     assembly = parts.Assembly(scene, {body.leader: body.members for body in bodies}, selected)
     ups = hulls.upward_axes([body.leader for body in bodies])
     shapes = {body.leader: _measure(body, depsgraph, ups[body.leader]) for body in bodies}
@@ -89,6 +90,7 @@ def make_float(
         floater = effect(obj).floater
         floater.up, effect(obj).part.left_solver = ups[obj], False
         floater.owns_rigid_body |= is_new
+        floater.floods |= not was_floater and shape.hull.room is not None
         _set_up_body(obj, shape, is_new, was_floater)
         for name, value in settings.items():
             setattr(floater, name, value)

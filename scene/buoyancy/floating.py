@@ -7,21 +7,26 @@ from functools import cached_property
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...physics.arrays import Array
+from ...physics.arrays import Array, length
+from ...physics.buoyancy import rotations
 from ...physics.buoyancy.dynamics import Bodies
+from ...physics.buoyancy.flooding import Flood, Holds
 from ...physics.buoyancy.hull_set import HullSet
 from ...physics.buoyancy.tracking import Track, observe, plan_step
 from ...physics.history import FrameHistory
-from ...physics.water.flow import sped_up
+from ...physics.impacts import id_of
+from ...physics.water.flow import NO_WATER, sped_up
 from ...properties.effects import carries, effect
 from ...properties.kinds import Kind
 from .. import rig, water
+from ..access import units
+from ..access.members import members_of
 from ..access.narrow import some, world_of
 from ..access.state import Part
 from ..access.step import Poses, Step
-from . import hulls
+from . import hulls, steering
 
-_UNSCALED = np.ones(3)
+_UNSCALED, _CALM = np.ones(3), np.zeros(6)
 
 
 class _Floaters:
@@ -42,7 +47,16 @@ class _Floaters:
         self.mass, self.drag, self.centre = np.ones(count), np.ones(count), np.zeros((count, 3))
         self.is_animated = np.zeros(count, bool)
         self.keyed = [index for index, obj in enumerate(self.objects) if obj.animation_data]
+        self.boats = steering.Boats(self.objects, self.shapes)
+        self.boats_with_holds = [index for index in range(count) if self.shapes[index].hull.room]
+        self.open = [i for i in self.boats_with_holds if effect(self.objects[i]).floater.floods]
+        self.leak, self.material = np.zeros((2, count))
         self.read_settings(range(count))
+
+    @cached_property
+    def holds(self) -> Holds:
+        boats = [self.shapes[index].hull for index in self.open]
+        return Holds(boats, [some(hull.room) for hull in boats])
 
     @cached_property
     def hulls(self) -> HullSet:
@@ -51,20 +65,30 @@ class _Floaters:
     def read_settings(self, indices: Iterable[int]) -> None:
         for index in indices:
             obj, shape = self.objects[index], self.shapes[index]
-            body = some(obj.rigid_body)
-            self.mass[index], self.drag[index] = hulls.mass_of(obj, shape), effect(obj).floater.drag
+            body, floater = some(obj.rigid_body), effect(obj).floater
+            self.mass[index], self.drag[index] = hulls.mass_of(obj, shape), floater.drag
+            self.leak[index] = floater.leak
+            self.material[index] = np.inf if floater.mass else floater.density
             self.centre[index] = hulls.centre_of_mass(obj, shape)
             self.is_animated[index] = body.kinematic or not body.enabled
+
+
+@dataclass(frozen=True)
+class _State:
+    """The bodies at one frame."""
+
+    track: Track
+    courses: steering.Courses
+    thrust: dict[int, float]
+    flood: Flood  # of `_Floaters.open`
 
 
 @dataclass
 class _Run:
     floaters: _Floaters = field(default_factory=lambda: _Floaters([]))
-    tracks: FrameHistory[Track] = field(default_factory=FrameHistory)
+    states: FrameHistory[_State] = field(default_factory=FrameHistory)
     expected: Track | None = None  # of the step under way
-
-
-_run = Part(lambda _: _Run())
+    has_flooded: bool = False
 
 
 def push(scene: Scene, step: Step) -> None:
@@ -72,28 +96,111 @@ def push(scene: Scene, step: Step) -> None:
     run, last = _run.of(scene), scene.frame_current - 1
     run.expected = None
     if run.floaters.rigged is not step.bodies:
-        before, run.floaters = run.floaters.uids, _Floaters(step.bodies)
-        if run.floaters.uids != before:
-            run.tracks.clear()
-    rows = run.floaters.rows
+        before, run.floaters = run.floaters, _Floaters(step.bodies)
+        if (run.floaters.uids, run.floaters.open) != (before.uids, before.open):
+            run.states.clear()
+    floaters, rows = run.floaters, run.floaters.rows
     if len(rows) == 0:
         return
-    if step.is_from_rest or last not in run.tracks:
-        run.tracks.note(last, Track.at_rest(step.start.position[rows], step.start.rotation[rows]))
+    if step.is_from_rest or last not in run.states:
+        track = Track.at_rest(step.start.position[rows], step.start.rotation[rows])
+        courses = floaters.boats.courses({}, last, 0)
+        run.states.note(last, _State(track, courses, {}, Flood.dry(len(floaters.open))))
     if not step.is_first:
-        _hand_over_masses(scene, step, run.floaters)
-    run.expected = _float(scene, step, run.floaters, run.tracks[last])
+        _hand_over_masses(scene, step, floaters)
+    run.expected = _float(scene, step, floaters, run.states[last])
 
 
 def note_poses(scene: Scene, reached: Poses) -> None:
     """After the step that `push` was last called for."""
     run, frame = _run.of(scene), scene.frame_current
-    if run.expected:
-        floaters = run.floaters
-        floaters.read_settings(floaters.keyed)
-        pose = reached.position[floaters.rows], reached.rotation[floaters.rows]
-        before, is_animated = run.tracks[frame - 1], floaters.is_animated.copy()
-        run.tracks.note(frame, observe(before, run.expected, pose, is_animated, rig.clock(scene)))
+    if not run.expected:
+        return
+    floaters, before, clock = run.floaters, run.states[frame - 1], rig.clock(scene)
+    floaters.read_settings(floaters.keyed)
+    pose = reached.position[floaters.rows], reached.rotation[floaters.rows]
+    track = observe(before.track, run.expected, pose, floaters.is_animated.copy(), clock)
+    courses, flood = floaters.boats.courses(before.courses, frame, clock.frame_time), before.flood
+    if boats := floaters.open:
+        gaps = floaters.leak[boats], floaters.material[boats]
+        waters, gravity = water.surfaces(scene, frame), float(length(rig.gravity(scene)))
+        placed = pose[0][boats], pose[1][boats]
+        flood = floaters.holds.flow_in(flood, waters, placed, *gaps, gravity, clock.frame_time)
+        run.has_flooded |= bool(flood.volume.any())
+    run.states.note(frame, _State(track, courses, floaters.boats.thrusts(), flood))
+
+
+def has_flooded(scene: Scene) -> bool:
+    """Whether any boat has taken in water since the file was opened."""
+    return _run.of(scene).has_flooded
+
+
+def flood_volume(scene: Scene, obj: Object, frame: int) -> float:
+    run = _run.of(scene)
+    uids, state = [run.floaters.uids[index] for index in run.floaters.open], run.states.get(frame)
+    is_known = state and obj.session_uid in uids
+    return float(state.flood.volume[uids.index(obj.session_uid)]) if state and is_known else 0.0
+
+
+def flood_rows(scene: Scene, frame: int | None) -> Array:
+    """(n, 6) for nodes/keep_out.py, at that frame or else at all, while any boat holds water.
+
+    A row is the middle of a boat; then the frame, and the level and the depth of the water in it.
+    """
+    run, rows = _run.of(scene), [np.empty((0, 6))]
+    middles = np.reshape([each.hull.bulk.mean(axis=0) for each in run.floaters.shapes], (-1, 3))
+    for number in run.states if frame is None else run.states.keys() & {frame}:
+        state, boats = run.states[number], run.floaters.boats_with_holds
+        if state.flood.volume.any():
+            track, facts = state.track, np.zeros((len(middles), 3))
+            facts[:, 0], facts[run.floaters.open, 1] = number, state.flood.level
+            facts[run.floaters.open, 2] = state.flood.depth
+            places = track.position + rotations.to_world(track.rotation, middles)
+            rows.append(np.hstack([places, facts])[boats])
+    return np.concatenate(rows)
+
+
+def first_jump(scene: Scene, obj: Object) -> int | None:
+    """The frame at which its guide has been seen to jump."""
+    run = _run.of(scene)
+    index = run.floaters.uids.index(obj.session_uid) if obj.session_uid in run.floaters.uids else -1
+    seen = ((frame, state.courses.get(index)) for frame, state in run.states.items())
+    return min((frame for frame, course in seen if course and course.has_jumped), default=None)
+
+
+def _float(scene: Scene, step: Step, floaters: _Floaters, state: _State) -> Track:
+    """Returns the track that the step should lead to."""
+    rows, clock, masses = floaters.rows, rig.clock(scene), floaters.mass[:, None]
+    gravity = np.tile(rig.gravity(scene), (len(rows), 1))
+    aboard, inside = np.zeros((len(rows), 4)), np.full(len(rows), NO_WATER)
+    if state.flood.volume.any():
+        aboard[floaters.open] = np.column_stack([state.flood.mass, state.flood.moment])
+        inside[floaters.open] = np.where(state.flood.is_full, np.nan, state.flood.level)
+    inertia = floaters.inertia * masses
+    bodies = Bodies(floaters.mass, inertia, floaters.centre, gravity, floaters.drag, aboard, inside)
+    frame = scene.frame_current - 1 + clock.sample_time / clock.frame_time
+    speed = world_of(scene).time_scale
+    waters = [sped_up(each, 1 / speed) for each in water.surfaces(scene, frame)]
+    offered = step.load[rows] / bodies.masses
+    helm = floaters.boats.helm(state.courses, clock)
+    if helm:
+        offered += floaters.boats.launch(state.courses, state.track, clock.frame_time)
+    ripples = None
+    if step.ripples:
+        ripples = np.array([step.ripples.get(uid, _CALM) for uid in floaters.uids])
+        ripples[:, 2] += ripples[:, 5] * clock.sample_time / speed
+        ripples[:, 5] /= speed
+    solver_inertia = floaters.solver_inertia * masses
+    acceleration, expected = plan_step(
+        floaters.hulls, bodies, waters, state.track, offered, clock, solver_inertia, ripples, helm
+    )
+    inertia = floaters.first_inertia if step.is_first else floaters.solver_inertia
+    step.load[rows] = acceleration * step.mass[rows, None]
+    step.load[rows, 3:] *= inertia
+    return expected
+
+
+_run = Part(lambda _: _Run())
 
 
 def _solver_inertia(obj: Object, shape: hulls.Shape, scale: Array) -> Array:
@@ -102,28 +209,22 @@ def _solver_inertia(obj: Object, shape: hulls.Shape, scale: Array) -> Array:
     return rig.inertia(body, geometry, scale)
 
 
-def _float(scene: Scene, step: Step, floaters: _Floaters, track: Track) -> Track:
-    """Returns the track that the step should lead to."""
-    rows, clock, masses = floaters.rows, rig.clock(scene), floaters.mass[:, None]
-    gravity = np.tile(rig.gravity(scene), (len(rows), 1))
-    bodies = Bodies(
-        floaters.mass, floaters.inertia * masses, floaters.centre, gravity, floaters.drag
-    )
-    frame = scene.frame_current - 1 + clock.sample_time / clock.frame_time
-    speed = world_of(scene).time_scale
-    waters = [sped_up(each, 1 / speed) for each in water.surfaces(scene, frame)]
-    offered = step.load[rows] / bodies.masses
-    acceleration, expected = plan_step(
-        floaters.hulls, bodies, waters, track, offered, clock, floaters.solver_inertia * masses
-    )
-    inertia = floaters.first_inertia if step.is_first else floaters.solver_inertia
-    step.load[rows] = acceleration * step.mass[rows, None]
-    step.load[rows, 3:] *= inertia
-    return expected
-
-
 def _hand_over_masses(scene: Scene, step: Step, floaters: _Floaters) -> None:
     """Of keyed bodies at every step, and of all once the solver has built them."""
     is_second_step = scene.frame_current == rig.first_frame(scene) + 2
     for index in range(len(floaters.rows)) if is_second_step else floaters.keyed:
         rig.set_mass(step, floaters.rows[index], floaters.mass[index])
+
+
+def washes(scene: Scene, since: float, until: float) -> list[Array]:
+    """The impacts of propellers on every water, at the frames between two times."""
+    run, fps, found = _run.of(scene), units.frame_rate(scene), []
+    boats, frames = run.floaters.boats, range(round(since * fps) + 1, round(until * fps) + 1)
+    for frame in run.states.keys() & frames if boats.objects else ():
+        state = run.states[frame]
+        streams = boats.streams(state.courses, state.track, state.thrust, 1 / fps)
+        streams["time"] = frame / fps
+        for obj in members_of(scene)[Kind.WATER]:
+            streams["target"] = id_of(obj.session_uid)
+            found.append(streams.copy())
+    return found

@@ -7,7 +7,7 @@ from typing import cast
 import bpy
 import numpy as np
 from bpy.types import Object, Scene
-from mathutils import Matrix, Vector
+from mathutils import Matrix
 
 from ...physics.arrays import Array
 from ...physics.buoyancy import statics
@@ -19,7 +19,7 @@ from ...properties.kinds import Kind
 from .. import rig, water
 from ..access import animation, objects, units
 from ..access.narrow import scene_of
-from . import hulls
+from . import bilges, hulls
 
 
 @dataclass
@@ -58,6 +58,10 @@ class Survey:
     @property
     def total_mass(self) -> float:
         return hulls.mass_of(self.obj, self.shape)
+
+    @property
+    def flood_volume(self) -> float:
+        return bilges.volume_in(self.scene, self.obj)
 
     @property
     def submerged(self) -> float:
@@ -121,15 +125,15 @@ def _settle(scene: Scene, floaters: list[Object], shapes: list[hulls.Shape]) -> 
         change = np.eye(4)
         change[:3, :3] = rotation[row] @ pose[1][row].T
         change[:3, 3] = position[row] - change[:3, :3] @ pose[0][row]
-        obj, scale = floaters[row], floaters[row].scale.copy()
-        obj.matrix_world = Matrix(change.tolist()) @ obj.matrix_world
-        _keep_scale(obj, scale)
+        move(floaters[row], Matrix(change.tolist()))
     rig.outdate(scene)
     return message if sunk else ""
 
 
-def _keep_scale(obj: Object, scale: Vector) -> None:
+def move(obj: Object, change: Matrix) -> None:
     """Setting a matrix turns one negative scale into three, and the mesh's numbers would jump."""
+    scale = obj.scale.copy()
+    obj.matrix_world = change @ obj.matrix_world
     basis = obj.matrix_basis @ Matrix.Diagonal([1 / value for value in scale[:]]).to_4x4()
     obj.matrix_basis = basis
     obj.scale = scale

@@ -104,7 +104,19 @@ def may_have_moved(scene: Scene, collection: Collection | None) -> bool:
     """Whether colliders may have been elsewhere at other frames, as with keys or nodes."""
     followed = _followed.of(scene)
     view = followed.views.get(collection)
-    return followed.has_seen_motion or bool(view and view.listed.may_move)
+    return followed.has_seen_motion or bool(view and view.listed.movable)
+
+
+def solids(scene: Scene, collection: Collection | None) -> Snapshot:
+    """As `snapshot`, without generated water."""
+    view = _followed.of(scene).views.get(collection)
+    return view.solids if view else NOTHING
+
+
+def colliders_of(scene: Scene, uids: Iterable[int]) -> list[Collider]:
+    """What those objects show, apart from scatters."""
+    shown = _followed.of(scene).shown
+    return [s for uid in uids if uid in shown for s in shown[uid].solids if isinstance(s, Collider)]
 
 
 def instances_of(scene: Scene, uids: Iterable[int]) -> dict[int, list[Solid]]:
@@ -232,5 +244,5 @@ def _view(
 def _sheet(uid: int, surface: WaveSurface) -> Collider | None:
     matrix = np.eye(4)
     matrix[:2, :2], matrix[:3, 3] = surface.matrix[:2, :2] * surface.size, surface.matrix[:3, 3]
-    waves = surface if len(surface.waves) else None
+    waves = surface if len(surface.waves) or surface.is_enclosed else None
     return Collider((uid,), _SQUARE, matrix, WATER, waves) if is_invertible(matrix) else None

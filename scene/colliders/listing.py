@@ -29,7 +29,7 @@ class Listing:
     shown: dict[int, Object]  # those that are evaluated, by `session_uid`
     unseen: dict[int, Object]  # those that are not, but render
     blinking: list[Object]  # any with a surface whose visibility is animated, whatever it is now
-    may_move: bool  # whether anything that we know of could move one of them
+    movable: list[Object]  # those that anything we know of could move
 
 
 @dataclass
@@ -115,7 +115,7 @@ def _list(scene: Scene, collection: Collection | None, view_layer: ViewLayer) ->
         shown={obj.session_uid: obj for obj in solid if obj in enabled},
         unseen={o.session_uid: o for o in solid if o not in enabled and not o.hide_render},
         blinking=[obj for obj in held if natures[obj].blinks and tangibility.has_surface(obj)],
-        may_move=any(natures[obj].may_move for obj in solid),
+        movable=[obj for obj in solid if natures[obj].may_move],
     )
 
 

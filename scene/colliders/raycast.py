@@ -8,8 +8,8 @@ import numpy as np
 from ...physics.arrays import Array, length, mix, transform, unit
 from ...physics.boxes import Boxes
 from ...physics.impacts import id_of
+from ...physics.jet.hits import Hits
 from ...physics.jet.packets import WATER
-from ...physics.jet.tracing import Hits
 from ...physics.water.waves import WaveSurface
 from ..access.meshes import Geometry
 from ..access.narrow import some
@@ -180,12 +180,8 @@ def _near_deformation(now: Geometry, then: Geometry, paths: Array) -> tuple[Geom
 
     if len(now.triangles) > _CROP_ABOVE:
         low, high = paths[near].min(axis=(0, 1)) - reach, paths[near].max(axis=(0, 1)) + reach
-        sides = np.zeros(len(now.vertices), np.uint8)  # a bit for each side of the box
-        for axis, values in enumerate(now.vertices.T):
-            sides |= (values < low[axis]).view(np.uint8) << 2 * axis
-            sides |= (values > high[axis]).view(np.uint8) << 2 * axis + 1
-        a, b, c = sides.take(now.triangles).T
-        used, triangles = np.unique(now.triangles[(a & b & c) == 0], return_inverse=True)
+        within = now.triangles[now.rows_in(np.array([low, high]))]
+        used, triangles = np.unique(within, return_inverse=True)
         if len(used) == 0:
             return Geometry(now.vertices[:1], now.triangles[:0]), bent
         now, moves = Geometry(now.vertices[used], triangles.reshape(-1, 3)), moves[used]
@@ -200,11 +196,14 @@ def _near_deformation(now: Geometry, then: Geometry, paths: Array) -> tuple[Geom
 
 def _cast_at_waves(surface: WaveSurface, paths: Array) -> tuple[Array, Array, Array]:
     """Only water that comes down on the surface hits it: a fountain may start below."""
-    flow = surface.sample(paths.reshape(-1, 3).T)
+    flow = surface.sample_unbounded(paths.reshape(-1, 3).T)
     above = paths[..., 2] - flow.height.reshape(paths.shape[:2])
-    crosses = (above[:, :-1] > 0) & (above[:, 1:] <= 0) & (above[:, :-1] < 1e8)
+    crosses = (above[:, :-1] > 0) & (above[:, 1:] <= 0)
     row, segment = np.arange(len(paths)), crosses.argmax(axis=1)
     before, after = above[row, segment], above[row, segment + 1]
-    along = np.where(crosses.any(axis=1), segment + before / (before - after + 1e-30), np.inf)
+    share = np.clip(before / (before - after + 1e-30), 0, 1)
+    met = mix(paths[row, segment], paths[row, segment + 1], share[:, None])
+    met[:, 2] = surface.level
+    along = np.where(crosses.any(axis=1) & surface.covers(met.T), segment + share, np.inf)
     velocity = flow.velocity.T.reshape(paths.shape)[row, segment + 1]
     return along, np.tile([0.0, 0, 1], (len(paths), 1)), velocity

@@ -25,6 +25,7 @@ from bpy.types import (
 )
 from mathutils import Matrix
 
+from ...nodes.builder import ROLE
 from ...physics.jet.packets import SOLID, WATER
 from ...properties.effects import carries
 from ...properties.kinds import Kind
@@ -36,6 +37,7 @@ from .solids import Collider, Key, Scatter, Solid, is_invertible
 
 _MOST_SINGLE = 64  # instances of one source, above which they become a scatter
 _MAKES_INSTANCES = re.compile("Instance|ObjectInfo|CollectionInfo|StringToCurves|Import|Bake")
+_ONLY_RIPPLE = {"Waterworks Ripples", "Waterworks Spray"}  # their instances are not solid
 _WITH_A_MESH = {"MESH", "CURVE", "SURFACE", "FONT"}
 
 
@@ -172,6 +174,8 @@ class Reading:
             return True
         for modifier in obj.modifiers:
             if isinstance(modifier, NodesModifier) and modifier.node_group:
+                if modifier.node_group.get(ROLE) in _ONLY_RIPPLE:
+                    continue
                 if obj.type != "MESH" or self._makes_instances(modifier.node_group):
                     return True
             elif modifier.type == "PARTICLE_SYSTEM":

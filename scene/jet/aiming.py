@@ -27,6 +27,10 @@ _CANDIDATES, _MOST_TRIED = 600, 12  # points on the target's surface
 def aim_at(context: Context, obj: Object, target: Object, high: bool) -> None:
     """At the target's middle. If the water would pass through a gap there, at its surface."""
     objects.require_local(obj)
+    if mesh := effect(obj).jet.nozzles:
+        raise Refusal(
+            f'"{obj.name}" fires along the normals of "{mesh.name}", so it cannot be aimed'
+        )
     scene, solids = scene_of(context), solids_now(context, [target])
     nozzle, gravity = nozzles.nozzle_now(scene, obj), units.gravity(scene)
     cast = partial(Caster(Snapshot(Index(solids))).cast, clearance=Clearance())
@@ -68,7 +72,6 @@ def _broad_faces(solids: list[Solid], middle: Array, approach: Array) -> Array:
 
 def fire(scene: Scene, obj: Object, duration: float) -> None:
     """Keys `emit` on for `duration` seconds. The first burst also keys it off beforehand."""
-    objects.require_local(obj)
     jet, path, first = effect(obj).jet, nozzles.PREFIX + "emit", scene.frame_current
     last = first + max(round(duration * units.frame_rate(scene)), 1)
     curves = animation.curves_under(obj, path)

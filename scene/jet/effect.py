@@ -25,7 +25,7 @@ from ..access.evaluation import Evaluation
 from ..access.members import members_of
 from ..access.narrow import some
 from ..access.step import Step
-from . import nozzles, playback, pushing, storage, streams
+from . import nozzles, outlets, playback, pushing, storage, streams
 from .curves import curve_table
 from .unseen import unseen_colliders
 
@@ -67,11 +67,21 @@ class JetEffect(Effect):
         is_shown = any(is_visible(each, view_layer, viewport) for each in self.helpers_of(obj))
         return is_shown and not (obj.hide_viewport or obj.hide_get(view_layer=view_layer))
 
-    def colliders_of(self, obj: Object) -> list[Collection | None]:
+    def after_setting(self, scene: Scene, obj: Object) -> None:
+        if kind_of(obj) == Kind.JET and (cause := outlets.why_shut(obj)):
+            effect(obj).jet.nozzles = None
+            raise Refusal(cause)
+
+    def colliders_of(self, scene: Scene, obj: Object) -> list[Collection | None]:
         return [effect(obj).jet.colliders]
 
     def follow(self, scene: Scene, evaluation: Evaluation) -> None:
-        if evaluation.is_edit and self.carriers(scene) and _changes_motion(evaluation):
+        outlets.follow(evaluation, self.carriers(scene))
+        if (
+            evaluation.is_edit
+            and self.carriers(scene)
+            and animation.has_rekeyed(evaluation.updated)
+        ):
             playback.keep_only(scene, ())
 
     def pushed(self, scene: Scene) -> list[Object]:
@@ -117,6 +127,8 @@ class JetEffect(Effect):
         for obj in self.carriers(scene):
             if not _is_baked(obj):
                 objects.require_local(obj)
+            if cause := outlets.why_shut(obj):
+                raise Refusal(cause)
             if (stream := effect(obj).jet.stream) and stream.mode == "EDIT":
                 raise Refusal(f'"{stream.name}" is in Edit Mode')
 
@@ -152,6 +164,8 @@ class JetEffect(Effect):
         if nozzles.is_collapsed(obj.matrix_world):
             text = "The nozzle has no scale, so it is shut"
             return [Advice(text, "object.scale_clear", "Reset Scale")]
+        if cause := outlets.why_shut(obj):
+            return [Advice(cause, "waterworks.remove", "Remove")]
         if not playback.is_exact(scene, obj):
             text = "Things move, so this frame's water is a guess. Play from the start, or bake"
             return [Advice(text, "waterworks.bake", "Bake")]
@@ -195,13 +209,3 @@ class _JetBaker(Baker):
 
 def _is_baked(nozzle: Object) -> bool:
     return storage.is_baked(effect(nozzle).jet.stream)
-
-
-def _changes_motion(evaluation: Evaluation) -> bool:
-    """A moved key can leave this frame as it was, and still change the water that led up to it."""
-    updated = evaluation.updated or set()
-    if not any(block.id_type == "ACTION" for block in updated):
-        return False
-    movers = (b for b in updated if isinstance(b, Object) and b.type not in {"LIGHT", "CAMERA"})
-    keyed = (obj for obj in movers if obj.animation_data and obj.animation_data.action in updated)
-    return any(map(animation.may_move, keyed))

@@ -73,5 +73,5 @@ class Watcher:
 
 
 def _differs(now: Solid, before: Solid | None) -> bool:
-    has_waves = isinstance(now, Collider) and now.waves is not None
+    has_waves = isinstance(now, Collider) and now.waves and len(now.waves.waves) > 0
     return has_waves or before is None or before.digest != now.digest

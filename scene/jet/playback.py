@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+import numpy as np
 from bpy.types import Object, Scene
 
 from ...physics.arrays import Array
@@ -26,6 +27,7 @@ from .curves import curve_table
 from .obstacles import Watcher, family_of
 
 _MAX_SKIP = 12  # frames that slow playback may drop and still carry on with the same water
+_INPUTS = (*nozzles.SETTINGS, "preroll", "delay", "align")
 
 
 @dataclass
@@ -137,10 +139,10 @@ def inputs_key(scene: Scene, obj: Object) -> object:
     jet, curves = effect(obj).jet, animation.curves_under(obj, "") if obj.animation_data else []
     animated = animation.animated_paths(obj)
     return (
-        animation.unanimated_values(jet, nozzles.PREFIX, (*nozzles.SETTINGS, "preroll"), animated),
+        animation.unanimated_values(jet, nozzles.PREFIX, _INPUTS, animated),
         animation.curves_digest(curves),
         (scene.frame_start, units.frame_rate(scene), units.gravity(scene)),
-        obj.parent and obj.parent.session_uid,
+        [each and each.session_uid for each in (obj.parent, jet.nozzles)],
     )
 
 
@@ -165,12 +167,15 @@ def _is_close(recorded: Nozzle, now: Nozzle) -> bool:
     """A pose from keys and one from Blender's evaluation differ in their last bits."""
     if recorded == now:
         return True
-    return recorded.settings == now.settings and abs(recorded.pose - now.pose).max() < 1e-5
+    is_alike = recorded.settings == now.settings and recorded.pose.shape == now.pose.shape
+    return is_alike and abs(recorded.pose - now.pose).max() < 1e-5
 
 
 def _was_moved_by_script(obj: Object, recording: Recording, now: Nozzle) -> bool:
     """Placing a new nozzle and stepping off the first frame is not a swing of that nozzle."""
-    return recording.nozzles[recording.last] != now and not animation.may_move(obj)
+    last = recording.nozzles[recording.last]
+    has_moved = not np.array_equal(last.pose, now.pose) if last.outlets else last != now
+    return has_moved and not nozzles.may_move(obj)
 
 
 def _restart(scene: Scene, obj: Object, player: _Player, frame: int, now: Nozzle | None) -> None:

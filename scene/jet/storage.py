@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...physics.arrays import Array
-from ...physics.jet.packets import STORED, as_floats, column_of, empty_packets, join
+from ...physics.jet.packets import OPTIONAL, STORED, as_floats, column_of, empty_packets, join
 from ...physics.jet.shape import CURVE_SAMPLES
 from ..access import objects
 from ..access.meshes import has_attribute, read_attribute, write_attribute, write_triangles
@@ -48,11 +48,12 @@ def stored_packets(stream: Object) -> Array:
     known, mesh = _contents.get(stream.session_uid), mesh_of(stream)
     if known is None or known.mesh != _outline(stream):
         has_triangles = len(mesh.vertices) == 3 * len(mesh.polygons)
-        is_whole = has_triangles and all(has_attribute(mesh, name) for name in STORED)
+        held = [name for name in STORED if has_attribute(mesh, name)]
+        is_whole = has_triangles and {*held, *OPTIONAL} == set(STORED)
         if is_whole and mesh.is_editmode:  # where attributes read as empty
             return known.packets if known else empty_packets(0)
         packets = empty_packets(len(mesh.polygons) if is_whole else 0)
-        for name in STORED if len(packets) else ():
+        for name in held if len(packets) else ():
             packets[name] = read_attribute(mesh, name)
         known = _contents[stream.session_uid] = _Contents(packets, _outline(stream))
     return known.packets

@@ -4,6 +4,8 @@ The stream stays at the world's origin. If the water were part of the nozzle, a 
 blur water in flight with the nozzle's motion.
 """
 
+from itertools import count
+
 import bpy
 import numpy as np
 from bpy.types import ID, Collection, Mesh, NodesModifier, Object, Scene
@@ -142,6 +144,9 @@ def _give_stream(nozzle: Object) -> Object:
     stream = objects.new_mesh_effect(f"{nozzle.name} Water", Kind.STREAM, jet_group(), material)
     stream.hide_select, stream.modifiers[0].show_viewport = True, False
     objects.lock(stream, True)
+    if jet.stream and kind_of(jet.stream) == Kind.STREAM:  # a duplicate gets drops of its own
+        taken = {effect(obj).jet.seed for obj in bpy.data.objects if kind_of(obj) == Kind.JET}
+        jet.seed = next(seed for seed in count(jet.seed) if seed not in taken)
     jet.stream, jet.curves = stream, jet.curves.copy() if jet.curves else new_curves()
     storage.write(stream, empty_packets(0), curve_table(nozzle))
     return stream

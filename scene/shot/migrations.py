@@ -47,6 +47,7 @@ def _stamp_blocks(_: Iterable[Object]) -> None:
 STEPS: dict[int, Callable[[list[Object]], None]] = {
     1: _stamp_blocks,
     2: lambda _: None,  # format 3 has other node groups, which `migrate` renews
+    3: lambda _: None,  # ripples are off until an operator or the user turns them on
 }
 
 

@@ -25,6 +25,8 @@ def remove(scene: Scene, targets: list[Object]) -> None:
         objects.require_local(obj)
     carriers = {each: [obj for obj in targets if carries(obj, each.kind)] for each in table.EFFECTS}
     has_bodies = any(each.is_in_solver and found for each, found in carriers.items())
+    borrowed = {each: each.borrowed(scene, targets) for each in table.EFFECTS}
+    has_bodies |= any(borrowed.values())
     if has_bodies:
         rig.require_no_users_bake(scene)
     if is_baked(scene) and (has_bodies or len(targets) == len(members.find_again(scene).effects)):
@@ -39,6 +41,8 @@ def remove(scene: Scene, targets: list[Object]) -> None:
         state.release({obj.session_uid for obj in targets})
         _delete([each for obj, helpers in added.items() for each in (obj, *helpers)])
         members.find_again(scene)
+        for each, found in borrowed.items():
+            each.give_back(scene, found)
         rig.repair(scene, table.rigged_bodies(scene))
     blocks.purge_unused()
 

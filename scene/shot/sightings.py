@@ -12,7 +12,7 @@ from ...physics.hashing import random_vector
 from ...properties.effects import is_placed, kinds_of, settings_of
 from ...properties.kinds import EFFECTS, TRAITS
 from ..access import objects, timelines, visibility
-from ..access.meshes import read_vertices
+from ..access.meshes import read_vertices, without_ripples
 from ..access.narrow import some
 from ..colliders import following, listing
 from . import sources
@@ -74,7 +74,7 @@ class _Watched:
             features[:12] = [value for row in evaluated.matrix_world[:3] for value in row[:]]
         mesh = evaluated.data
         if self._has_own_shape and isinstance(mesh, Mesh) and len(mesh.vertices):
-            axes = np.ascontiguousarray(read_vertices(mesh).T)
+            axes = np.ascontiguousarray(without_ripples(mesh, read_vertices(mesh)).T)
             features[12:15], features[15:18] = axes.min(axis=1), axes.max(axis=1)
             if self._keeps_its_vertices:
                 features[18:21] = axes.sum(axis=1, dtype=float) / axes.shape[1]

@@ -53,7 +53,10 @@ def find(scene: Scene, view_layer: ViewLayer, reach: Array | None) -> Sources:
     if has_world:
         roots.update(_add_world(reader, scene))
     hit = [
-        c for each, obj in table.carriers(scene) if each.stores_hits for c in each.colliders_of(obj)
+        c
+        for each, obj in table.carriers(scene)
+        if each.stores_hits
+        for c in each.colliders_of(scene, obj)
     ]
     if has_world or hit:
         roots.update(obj for obj in _unseen_actors.of(scene) if None in hit or _is_felt(obj))
@@ -104,7 +107,7 @@ def _read_by_effects(
         for obj, read in each.sources(scene).items():
             links[obj] += read
     for each, obj in table.carriers(scene):
-        for collection in each.colliders_of(obj):
+        for collection in each.colliders_of(scene, obj):
             listed = listing.listing_for(scene, collection, view_layer)
             links[obj] += _colliders(scene, listed, reach if each.stores_hits else None)
     return links

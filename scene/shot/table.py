@@ -11,16 +11,20 @@ from ..access import animation
 from ..access.effect import Effect
 from ..buoyancy.effect import FloaterEffect
 from ..jet.effect import JetEffect
+from ..ripples.effect import RipplesEffect
 from ..snow.effect import CoverEffect, SnowEffect
 from ..water.effect import WaterEffect
+from ..wetness.effect import WetnessEffect
 
 # Floating bodies come after all that pushes them, as a push acts on their added mass too.
 EFFECTS: tuple[Effect, ...] = (
     JetEffect(),
     WaterEffect(),
+    RipplesEffect(),
     FloaterEffect(),
     SnowEffect(),
     CoverEffect(),
+    WetnessEffect(),
 )
 
 
@@ -34,7 +38,9 @@ def carriers(scene: Scene) -> Iterator[tuple[Effect, Object]]:
 
 
 def colliders(scene: Scene) -> set[Collection | None]:
-    return {collection for each, obj in carriers(scene) for collection in each.colliders_of(obj)}
+    return {
+        collection for each, obj in carriers(scene) for collection in each.colliders_of(scene, obj)
+    }
 
 
 def impacts_between(scene: Scene, since: float, until: float) -> Array:

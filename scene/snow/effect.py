@@ -1,17 +1,19 @@
 """Snowfall and settled snow, as the shot sees them."""
 
-from bpy.types import Collection, Mesh, NodesModifier, Object, Scene
+from bpy.types import ID, Collection, Mesh, NodesModifier, Object, PropertyGroup, Scene
 
+from ...physics.arrays import Array
 from ...physics.errors import Refusal
 from ...properties.effects import effect
 from ...properties.kinds import Kind
-from ..access import blocks, jobs, objects, timelines
-from ..access.effect import Advice, Impacts
+from ..access import animation, blocks, jobs, objects, timelines
+from ..access.effect import Advice, Baker, Impacts
 from ..access.evaluation import Evaluation
 from ..access.fingerprints.contents import Reader
 from ..access.meshes import has_attribute, read_attribute
 from ..access.tabled import TabledEffect
-from . import cover, snowfall
+from ..colliders import grounds
+from . import cover, laid, raindrops, snowfall, tracking
 
 
 class SnowEffect(TabledEffect):
@@ -32,7 +34,7 @@ class SnowEffect(TabledEffect):
     def drawn_modifier(self, obj: Object) -> NodesModifier | None:
         return self.modifier(obj)
 
-    def colliders_of(self, obj: Object) -> list[Collection | None]:
+    def colliders_of(self, scene: Scene, obj: Object) -> list[Collection | None]:
         snow = effect(obj).snow
         return [snow.colliders] if snow.shelter else []
 
@@ -44,6 +46,13 @@ class SnowEffect(TabledEffect):
         """The lens may be keyed, and is known only now."""
         if jobs.may_write() and not scene.frame_subframe:
             self.write(scene)
+
+    def impacts(self, scene: Scene, since: float, until: float) -> list[Array]:
+        return [
+            batch
+            for obj in self.carriers(scene)
+            for batch in raindrops.impacts(scene, obj, since, until)
+        ]
 
     def check_bake(self, scene: Scene) -> None:
         if self.carriers(scene) and scene.camera is None:
@@ -74,14 +83,95 @@ class CoverEffect(TabledEffect):
         is_laid = has_attribute(mesh, "up") and read_attribute(mesh, "up").any(axis=1).all()
         return super().holds_a_model(mesh) and not is_laid
 
+    def taken_over(self, scene: Scene, edited: set[ID] | None) -> list[Object]:
+        for obj in objects.edited_meshes(self.carriers(scene), edited):
+            tracking.check(scene, obj)
+        return super().taken_over(scene, edited)
+
+    def repair(self, scene: Scene) -> bool:
+        tracking.keep_only(scene, self._tracked(scene))
+        return False
+
+    def changed_by_handlers(self, scene: Scene) -> list[ID | PropertyGroup]:
+        meshes = (obj.data for obj in self._tracked(scene) if obj.data)
+        return [*super().changed_by_handlers(scene), *meshes]
+
     def write(self, scene: Scene) -> None:
         for obj in filter(objects.is_local, self.carriers(scene)):
             if modifier := self.modifier(obj):
+                if not laid.is_baked(obj):
+                    tracking.store(scene, obj)
                 blocks.use_variant(modifier, cover.wanted_variant(scene, obj))
                 timelines.write(obj)
+                grounds.tell_nodes(obj, modifier)
+
+    def colliders_of(self, scene: Scene, obj: Object) -> list[Collection | None]:
+        is_pressed = effect(obj).cover.tracks and tracking.movers(scene, obj)
+        return [tracking.colliders_of(scene, obj)] if is_pressed else []
+
+    def follow(self, scene: Scene, evaluation: Evaluation) -> None:
+        if (
+            evaluation.is_edit
+            and self.carriers(scene)
+            and animation.has_rekeyed(evaluation.updated)
+        ):
+            tracking.keep_only(scene, ())
+
+    def step(self, scene: Scene, impacts: Impacts) -> None:
+        for obj in () if jobs.is_rendering() or scene.frame_subframe else self._tracked(scene):
+            depths = cover.depths(scene, obj)
+            depth = float(depths.at(scene.frame_current)["depth"])
+            tracking.visit(scene, obj, depth, depths.columns["depth"].tobytes())
+
+    def baker(self, scene: Scene) -> Baker:
+        tracking.keep_only(scene, ())
+        return _CoverBaker(self, scene, super().baker(scene), self._tracked(scene))
+
+    def free_bake(self, scene: Scene) -> None:
+        super().free_bake(scene)
+        for obj in filter(objects.is_writable, self.carriers(scene)):
+            laid.set_baked(obj, False)
+
+    def unready(self, scene: Scene, is_stored: bool) -> list[Object]:
+        shown = (obj for obj in self._tracked(scene) if not obj.hide_render)
+        late = [obj for obj in shown if not tracking.is_exact(scene, obj, scene.frame_current)]
+        return super().unready(scene, is_stored) + late
 
     def advise(self, scene: Scene, obj: Object) -> list[Advice]:
-        return self.advise_on_nodes(obj, lambda: cover.wanted_variant(scene, obj))
+        found = self.advise_on_nodes(obj, lambda: cover.wanted_variant(scene, obj))
+        if effect(obj).cover.tracks and laid.has_users_work(obj) and tracking.movers(scene, obj):
+            text = "Tracks would wipe what you have added to its mesh, so none are pressed"
+            found.append(Advice(text, "waterworks.update_snow_cover", "Lay It Anew"))
+        if not tracking.is_exact(scene, obj, scene.frame_current):
+            text = "Tracks need every frame up to this one. Play from the start, or bake"
+            found.append(Advice(text, "waterworks.bake", "Bake"))
+        return found
 
     def lying_on(self, scene: Scene, obj: Object) -> list[Object]:
         return [each for each in self.carriers(scene) if each.parent == obj]
+
+    def _tracked(self, scene: Scene) -> list[Object]:
+        live = (o for o in self.carriers(scene) if effect(o).cover.tracks and not laid.is_baked(o))
+        return list(filter(objects.is_writable, live))
+
+
+class _CoverBaker(Baker):
+    """The tracks press themselves as the bake plays."""
+
+    def __init__(
+        self, covers: CoverEffect, scene: Scene, sampler: Baker, tracked: list[Object]
+    ) -> None:
+        self._covers, self._scene, self._sampler, self._tracked = covers, scene, sampler, tracked
+
+    def note_frame(self) -> None:
+        self._sampler.note_frame()
+
+    def is_whole(self) -> bool:
+        return all(tracking.is_exact(self._scene, o, self._scene.frame_end) for o in self._tracked)
+
+    def store(self) -> None:
+        self._covers.write(self._scene)
+        for obj in self._tracked:
+            laid.set_baked(obj, True)
+        tracking.keep_only(self._scene, ())
+        self._sampler.store()

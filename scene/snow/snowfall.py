@@ -8,7 +8,8 @@ import numpy as np
 from bpy.types import Context, Image, NodesModifier, NodeTree, Object, Scene
 from mathutils import Vector
 
-from ...nodes.materials import image_node, snow_material
+from ... import compat
+from ...nodes.materials import haze_material, image_node, snow_material
 from ...nodes.snow import Features, Look, snow_group
 from ...nodes.stamps import variant_of
 from ...physics.arrays import Array
@@ -17,6 +18,7 @@ from ...physics.snow.weather import snow_timeline
 from ...physics.timeline import Timeline
 from ...properties.effects import carries, effect
 from ...properties.kinds import TRAITS, Kind
+from ...properties.presets import PRESETS
 from ...properties.snow import SnowProperties
 from ..access import blocks, objects, timelines, units
 from ..access.narrow import mesh_of, numbers, scene_of, some
@@ -26,6 +28,7 @@ from ..colliders import listing
 SETTINGS = (
     "count", "viewport_share", "intensity", "range", "layers", "size", "size_variation",
     "fall_speed", "wind", "gusts", "flutter", "tumble", "streak", "shelter", "seed",
+    "rainfall", "splash", "haze",
 )  # fmt: skip
 NO_CAMERA = "The scene has no camera, which snow follows in renders. Add one first"
 _CAMERA_SAMPLES = ("eye", "gaze", "lens", "has_camera")
@@ -46,17 +49,25 @@ class _Fall(NamedTuple):
 _roofs_listed: Part[dict[int, object]] = Part(lambda _: {}, Change.MEMBERS)
 
 
-def add_snow(context: Context) -> None:
+def add_snow(context: Context, name: str = "Snow") -> Object:
     scene = scene_of(context)
     if scene.camera is None:
         raise Refusal(NO_CAMERA)
     group = snow_group(Features(_round_look(scene)))
-    obj = objects.new_mesh_effect("Snow", Kind.SNOW, group, snow_material())
+    obj = objects.new_mesh_effect(name, Kind.SNOW, group, snow_material())
     mesh_of(obj).from_pydata(*_emblem(), [])
     obj.modifiers[0].show_viewport = False
     obj.location = scene.cursor.location
     objects.lock(obj, True, ("rotation", "scale"))
     objects.place(context, obj)
+    return obj
+
+
+def add_rain(context: Context) -> None:
+    rain = effect(add_snow(context, "Rain")).snow
+    for name, value in PRESETS["RAIN"].settings.items():
+        setattr(rain, name, value)
+    rain.rainfall, rain.shelter, rain.splash = 10, True, 1
 
 
 def weather(scene: Scene, obj: Object) -> Timeline:
@@ -76,10 +87,16 @@ def write(scene: Scene, obj: Object) -> None:
     _show_image(obj, usable_image(snow))
     material = objects.first_material(obj)
     objects.set_inputs(modifier, Material=material, Flake=snow.flake_object, Shelter=snow.roofs)
+    if "Haze" in compat.input_names(modifier):
+        haze = compat.modifier_input(modifier, "Haze") or haze_material()
+        objects.set_inputs(modifier, Haze=haze, Haze_Color=snow.haze_color[:])
 
 
 def wanted_variant(scene: Scene, obj: Object) -> str:
-    snow, has_streaks = effect(obj).snow, weather(scene, obj).columns["streak"].any()
+    snow, columns = effect(obj).snow, weather(scene, obj).columns
+    has_streaks, splashes, is_hazy = (
+        bool(columns[n].any()) for n in ("streak", "splashes", "haze")
+    )
     look: Look
     if snow.flake_object:
         look = "Object"
@@ -87,7 +104,7 @@ def wanted_variant(scene: Scene, obj: Object) -> str:
         look = "Image"
     else:
         look = "Streaks" if has_streaks else _round_look(scene, some(_modifier(obj)).node_group)
-    return Features(look, snow.shelter, snow.loop).variant
+    return Features(look, snow.shelter, snow.loop, splashes and snow.shelter, is_hazy).variant
 
 
 def list_roofs(scene: Scene, obj: Object) -> None:

@@ -1,6 +1,29 @@
 """Bodies of water. Jets and floating bodies both ask for their surfaces here."""
 
+from .basins import container_of
 from .making import KEEP_OUT
-from .queries import calm_surfaces, follow, surfaces, wave_surfaces
+from .queries import (
+    calm_surfaces,
+    gravity_for,
+    has_ripples,
+    is_ocean,
+    surface_of,
+    surfaces,
+    wave_surfaces,
+)
+from .rainfall import rain_key, rainfall, rains
 
-__all__ = ["KEEP_OUT", "calm_surfaces", "follow", "surfaces", "wave_surfaces"]
+__all__ = [
+    "KEEP_OUT",
+    "calm_surfaces",
+    "container_of",
+    "gravity_for",
+    "has_ripples",
+    "is_ocean",
+    "rain_key",
+    "rainfall",
+    "rains",
+    "surface_of",
+    "surfaces",
+    "wave_surfaces",
+]

@@ -2,17 +2,23 @@
 
 from bpy.types import Object, Scene
 
-from ...properties.effects import unmark
+from ...nodes import stamps
+from ...nodes.water import NATURAL, OCEAN, variant_name
+from ...physics.errors import quoted
+from ...properties.effects import carries, effect, unmark
 from ...properties.kinds import EFFECTS, TRAITS, Kind
-from ..access import animation, objects, timelines
+from ..access import animation, blocks, objects, timelines
 from ..access.effect import Advice
+from ..access.evaluation import Evaluation
 from ..access.fingerprints import dependencies
 from ..access.members import members_of
-from ..access.narrow import mesh_of
+from ..access.narrow import mesh_of, some
 from ..access.tabled import TabledEffect
-from . import making
+from . import basins, lenses, looks, making, queries
 from .queries import first_shape, wave_timeline
 from .render_match import render_mismatch
+
+_FEWEST_FACES = 5  # in the length of the main wave
 
 
 class WaterEffect(TabledEffect):
@@ -27,12 +33,27 @@ class WaterEffect(TabledEffect):
             making.keep_transform(obj, mesh_of(obj))
         super().check_table(obj)
 
+    def follow(self, scene: Scene, evaluation: Evaluation) -> None:
+        is_asked = members_of(scene)[Kind.FLOATER] or any(
+            map(queries.has_ripples, self.carriers(scene))
+        )
+        if is_asked and not scene.frame_subframe:
+            queries.follow(scene, evaluation.depsgraph)
+
     def write(self, scene: Scene) -> None:
         for obj in filter(objects.is_local, self.carriers(scene)):
+            looks.write(obj)
             if modifier := self.modifier(obj):
-                wave_timeline(scene, obj)
+                variant = _wanted_variant(scene, obj)
+                if not stamps.is_outdated(some(modifier.node_group)):  # an old bake keeps its own
+                    blocks.use_variant(modifier, variant)
                 timelines.write(obj)
-                objects.set_inputs(modifier, Material=objects.first_material(obj))
+                material, lining = objects.first_material(obj), basins.lining_of(obj)
+                objects.set_inputs(modifier, Material=material, Basin=lining)
+
+    def after_setting(self, scene: Scene, obj: Object) -> None:
+        if carries(obj, self.kind) and objects.is_local(obj):
+            looks.write(obj)
 
     def solver_inputs(self, scene: Scene) -> object:
         waters = self.carriers(scene)
@@ -46,21 +67,64 @@ class WaterEffect(TabledEffect):
         return found
 
     def advise(self, scene: Scene, obj: Object) -> list[Advice]:
-        return self._advise_on_render(obj) + self.advise_on_rigid_body(obj)
+        is_frozen = (modifier := self.modifier(obj)) and stamps.variant_of(
+            some(modifier.node_group)
+        )
+        on_nodes = (
+            self.advise_on_nodes(obj, lambda: _wanted_variant(scene, obj)) if is_frozen else []
+        )
+        return on_nodes + self._advise_on_render(scene, obj) + self.advise_on_rigid_body(obj)
 
     def advise_on_bake(self, scene: Scene) -> list[Advice]:
-        return [each for obj in self.carriers(scene) for each in self._advise_on_render(obj)]
+        return [each for obj in self.carriers(scene) for each in self._advise_on_render(scene, obj)]
+
+    def lying_on(self, scene: Scene, obj: Object) -> list[Object]:
+        return [each for each in self.carriers(scene) if basins.container_of(each) == obj]
 
     def remove(self, scene: Scene, carriers: list[Object]) -> list[Object]:
         added = list(filter(self.has_table, carriers))
+        if set(filter(queries.is_ocean, self.carriers(scene))) <= set(carriers):
+            lenses.restore(scene)
+        for obj in carriers:
+            basins.set_lining(obj, None)
         for obj in set(carriers) - set(added):
             if modifier := objects.find_modifier(obj, making.KEEP_OUT):
                 objects.remove_modifier(obj, modifier)
             making.unmake_water(obj)
+            looks.clear(obj)
             unmark(obj, self.kind)
         return added
 
-    def _advise_on_render(self, obj: Object) -> list[Advice]:
+    def _advise_on_render(self, scene: Scene, obj: Object) -> list[Advice]:
+        if queries.is_ocean(obj):
+            names = quoted(cameras := [each.name for each in lenses.short_sighted(scene)])
+            text = f'The Clip End of {names} cuts "{obj.name}" off before the horizon'
+            return [Advice(text, "waterworks.reach_horizon", "Reach Horizon")] if cameras else []
+        if self.has_table(obj):
+            return _advise_on_detail(obj)
         cause = render_mismatch(obj)
         text = f'Bodies do not feel "{obj.name}" as it renders: {cause}'
         return [Advice(text, "waterworks.match_render", "Match Render")] if cause else []
+
+
+def _advise_on_detail(obj: Object) -> list[Advice]:
+    water = effect(obj).water
+    cell = water.size * max(map(abs, obj.matrix_world.to_scale()[:2])) / water.detail
+    if water.basin or not water.wave_height or water.wavelength >= _FEWEST_FACES * cell:
+        return []
+    needed = water.detail * _FEWEST_FACES * cell / water.wavelength
+    text = (
+        f'"{obj.name}" is too coarse for its waves: they are {water.wavelength:.3g} m long, and '
+        f"its faces {cell:.3g} m. It needs a Render Detail of {needed:,.0f}, or to be an ocean"
+    )
+    switch = ("data_path", "object.waterworks.water.is_ocean"), ("value", True)
+    return [Advice(text, "wm.context_set_boolean", "Make Ocean", switch)]
+
+
+def _wanted_variant(scene: Scene, obj: Object) -> str:
+    timeline = wave_timeline(scene, obj)
+    if timeline.lists:
+        return OCEAN if queries.is_ocean(obj) else NATURAL
+    columns = timeline.columns
+    is_calm = len(columns["size"]) == 2 and not (columns["orbit0"].any() or columns["drift"].any())
+    return variant_name(is_calm, basins.basin_of(obj) is not None)

@@ -7,22 +7,32 @@ from mathutils import Matrix
 from ...nodes import stamps
 from ...nodes.builder import ROLE
 from ...nodes.materials import water_material
-from ...nodes.water import water_group
+from ...nodes.water import OCEAN, water_group
 from ...physics.arrays import transform
 from ...physics.errors import Refusal
 from ...properties.effects import effect, kind_of, mark
 from ...properties.kinds import Kind
+from ...properties.presets import PRESETS
 from ..access import objects
 from ..access.meshes import read_geometry, read_vertices
 from ..access.narrow import mesh_of, scene_of
 
 KEEP_OUT = "Waterworks Keep Out"  # the role of the modifier that cuts it away inside boats
+_OF_AN_OCEAN = {"is_ocean": True, "ripples": 1, "density": 1025, "viewport_detail": 40}
 _MARKERS = np.vstack([np.zeros(3), np.eye(3), np.ones(3)])  # the last one checks the others
 
 
 def add_water(context: Context) -> None:
     obj = objects.new_mesh_effect("Water", Kind.WATER, water_group(), water_material())
-    obj.location = scene_of(context).cursor.location
+    obj.location, effect(obj).water.ripples = scene_of(context).cursor.location, 1
+    objects.place(context, obj)
+
+
+def add_ocean(context: Context) -> None:
+    obj = objects.new_mesh_effect("Ocean", Kind.WATER, water_group(OCEAN), water_material())
+    obj.location, water = scene_of(context).cursor.location, effect(obj).water
+    for name, value in (PRESETS["BEAUFORT_4"].settings | _OF_AN_OCEAN).items():
+        setattr(water, name, value)
     objects.place(context, obj)
 
 
@@ -35,7 +45,7 @@ def make_water(obj: Object, depsgraph: Depsgraph) -> None:
     if len(read_geometry(obj.evaluated_get(depsgraph)).triangles) == 0:
         raise Refusal(f'"{obj.name}" has no faces, so it has no surface')
     mark(obj, Kind.WATER)
-    effect(obj).water.is_mesh = True
+    effect(obj).water.is_mesh, effect(obj).water.ripples = True, 1
     if not obj.material_slots and mesh_of(obj).users == 1:
         mesh_of(obj).materials.append(water_material())
 

@@ -1,19 +1,21 @@
 """The surface of each water, at any frame."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 from bpy.types import Depsgraph, Object, Scene
 from mathutils import Matrix
 
-from ...physics.arrays import transform
+from ...physics.arrays import Array, transform
 from ...physics.history import FrameHistory
-from ...physics.timeline import Timeline
+from ...physics.timeline import Timeline, make_timeline
 from ...physics.water import waves
+from ...physics.water.basin import FilledSurface, filled_timeline
 from ...physics.water.flow import Levelled, Water
 from ...physics.water.mesh_water import HeightField, MeshWater
+from ...physics.water.sea import SeaSurface, sea_timeline
 from ...physics.water.waves import WaveSurface
 from ...properties.effects import effect
 from ...properties.kinds import Kind
@@ -21,11 +23,17 @@ from ..access import animation, objects, timelines, units
 from ..access.members import members_of
 from ..access.meshes import read_geometry
 from ..access.state import Part
+from . import lenses
+from .basins import basin_of
 
 _SETTINGS = (
     "density", "size", "depth", "wave_height", "wavelength", "direction", "spread", "irregularity",
     "choppiness", "seed", "current", "detail", "viewport_detail",
 )  # fmt: skip
+_OF_A_SEA = (
+    *_SETTINGS, "wind_speed", "fetch", "swell_height", "swell_period", "swell_direction", "foam",
+)  # fmt: skip
+MAX_OCEAN_DETAIL = 768  # about five million points
 _STANDARD_GRAVITY = 9.81  # keeps waves moving in a scene that has switched gravity off
 _FRAMES_KEPT = 3  # enough for a speed and an acceleration
 
@@ -57,9 +65,41 @@ _last_waves = Part(lambda _: _Waves(None, [], {}))
 
 
 def wave_timeline(scene: Scene, obj: Object) -> Timeline:
-    fps, gravity = units.frame_rate(scene), _gravity(scene)
+    fps, gravity = units.frame_rate(scene), gravity_for(scene)
+    if basin := basin_of(obj):
+        build = partial(filled_timeline, fps=fps, gravity=gravity, basin=basin)
+        names = (*_SETTINGS, "level")
+        return timelines.timeline_of(scene, obj, Kind.WATER, names, build, (gravity, basin))
+    if is_ocean(obj):
+        ocean, view = partial(_ocean_timeline, scene), (gravity, lenses.digest(scene))
+        varies = lenses.varies(scene)
+        return timelines.timeline_of(scene, obj, Kind.WATER, _OF_A_SEA, ocean, view, varies)
+    if is_natural(obj):
+        build = partial(sea_timeline, fps=fps, gravity=gravity, is_endless=False)
+        return timelines.timeline_of(scene, obj, Kind.WATER, _OF_A_SEA, build, gravity)
     build = partial(waves.wave_timeline, fps=fps, gravity=gravity)
     return timelines.timeline_of(scene, obj, Kind.WATER, _SETTINGS, build, gravity)
+
+
+def is_ocean(obj: Object) -> bool:
+    water = effect(obj).water
+    return water.is_ocean and not water.basin and objects.is_generated(obj)
+
+
+def is_natural(obj: Object) -> bool:
+    """Whether a water with an edge has a sea's waves. A calm, or one regular wave, needs none."""
+    water = effect(obj).water
+    if not water.is_natural or water.basin:
+        return False
+    keyed = {path.rpartition(".")[2] for path in animation.animated_paths(obj)}
+    return all(name in keyed or getattr(water, name) for name in ("wave_height", "irregularity"))
+
+
+def _ocean_timeline(scene: Scene, frames: Array, settings: dict[str, Array]) -> Timeline:
+    settings = settings | {"detail": np.minimum(settings["detail"], MAX_OCEAN_DETAIL)}
+    sea = sea_timeline(frames, settings, units.frame_rate(scene), gravity_for(scene), True)
+    view = make_timeline(frames, lenses.columns(scene, frames))
+    return replace(sea, columns=sea.columns | view.columns)
 
 
 def follow(scene: Scene, depsgraph: Depsgraph) -> None:
@@ -77,11 +117,19 @@ def follow(scene: Scene, depsgraph: Depsgraph) -> None:
 
 def surfaces(scene: Scene, frame: float) -> list[Water]:
     """The waters at `frame`, which lies up to two frames after the one last followed."""
-    generated, found = wave_surfaces(scene, frame), list[Water]()
-    for obj in members_of(scene)[Kind.WATER]:
-        if surface := generated.get(obj.session_uid) or _mesh_surface(scene, obj, frame):
-            found.append(surface)
-    return found
+    found = (surface_of(scene, obj, frame) for obj in members_of(scene)[Kind.WATER])
+    return list(filter(None, found))
+
+
+def surface_of(scene: Scene, obj: Object, frame: float) -> WaveSurface | MeshWater | None:
+    """None for a mesh that has not been followed yet."""
+    return wave_surfaces(scene, frame).get(obj.session_uid) or _mesh_surface(scene, obj, frame)
+
+
+def has_ripples(obj: Object) -> bool:
+    """At any frame."""
+    is_keyed = "waterworks.water.ripples" in animation.animated_paths(obj)
+    return is_keyed or effect(obj).water.ripples > 0
 
 
 def wave_surfaces(scene: Scene, frame: float) -> dict[int, WaveSurface]:
@@ -92,7 +140,7 @@ def wave_surfaces(scene: Scene, frame: float) -> dict[int, WaveSurface]:
     key = generated and (frame, generated, list(map(id, tables)), placings)
     if _last_waves.of(scene).key != key:
         found = {
-            obj.session_uid: WaveSurface.at(table, frame, np.array(matrix), rise)
+            obj.session_uid: _surface(obj, table, frame, np.array(matrix), rise)
             for obj, table, (matrix, rise) in zip(generated, tables, placings, strict=True)
         }
         _last_waves.put(scene, _Waves(key, tables, found))
@@ -110,6 +158,14 @@ def calm_surfaces(scene: Scene) -> list[Water]:
 def first_shape(scene: Scene, obj: Object) -> object:
     """Changes with what a mesh water evaluates to on the first frame."""
     return _seen.of(scene).get(obj.session_uid, _Seen()).first_shape
+
+
+def _surface(obj: Object, table: Timeline, frame: float, matrix: Array, rise: float) -> WaveSurface:
+    if basin := basin_of(obj):
+        return FilledSurface.within(basin, table, frame, matrix, rise)
+    if table.lists:
+        return SeaSurface.of(table, frame, matrix, rise, is_ocean(obj))
+    return WaveSurface.at(table, frame, matrix, rise)
 
 
 def _sighting(obj: Object, depsgraph: Depsgraph, last: _Sighting | None) -> _Sighting:
@@ -149,9 +205,9 @@ def _placing(scene: Scene, obj: Object, frame: float) -> tuple[Matrix, float]:
 def _mesh_surface(scene: Scene, obj: Object, frame: float) -> MeshWater | None:
     (recent, ahead), water = _recent(scene, obj, frame), effect(obj).water
     fields = [each.heights for each in recent if each.heights]
-    settings = _gravity(scene), water.depth, water.density, np.array(water.current)
+    settings = gravity_for(scene), water.depth, water.density, np.array(water.current)
     return MeshWater(fields, 1 / units.frame_rate(scene), ahead, *settings) if fields else None
 
 
-def _gravity(scene: Scene) -> float:
+def gravity_for(scene: Scene) -> float:
     return math.hypot(*units.gravity(scene)) or _STANDARD_GRAVITY

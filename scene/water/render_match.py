@@ -1,6 +1,6 @@
 """Bodies feel a water as viewports evaluate it, which may not be how it renders."""
 
-from bpy.types import MultiresModifier, Object, OceanModifier, SubsurfModifier
+from bpy.types import Modifier, MultiresModifier, Object, OceanModifier, SubsurfModifier
 
 from ..access import objects
 
@@ -9,7 +9,7 @@ _Subdividing = SubsurfModifier | MultiresModifier
 
 def render_mismatch(obj: Object) -> str:
     """Why the surface that renders is not the one that bodies feel, or nothing."""
-    for each in obj.modifiers:
+    for each in _shaping(obj):
         if each.show_viewport != each.show_render:
             return f'"{each.name}" is on in only one of viewport and render'
         if isinstance(each, OceanModifier) and each.resolution != each.viewport_resolution:
@@ -23,9 +23,15 @@ def match_render(waters: list[Object]) -> None:
     waters = list(filter(render_mismatch, waters))
     for obj in waters:
         objects.require_local(obj)
-    for modifier in (modifier for obj in waters for modifier in obj.modifiers):
+    for modifier in (modifier for obj in waters for modifier in _shaping(obj)):
         modifier.show_viewport = modifier.show_render
         if isinstance(modifier, OceanModifier):
             modifier.viewport_resolution = modifier.resolution
         elif isinstance(modifier, _Subdividing):
             modifier.levels = modifier.render_levels
+
+
+def _shaping(obj: Object) -> list[Modifier]:
+    """Viewports leave the spray off, as shaders draw it."""
+    spray = objects.find_modifier(obj, "Waterworks Spray")
+    return [each for each in obj.modifiers if each != spray]

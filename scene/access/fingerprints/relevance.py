@@ -38,7 +38,17 @@ _FOR_SHOW_IN = {
     types.SplinePoint: "hide",
     types.Keyframe: "type",
 }
-_STAYS_LIVE = ("show_", "viewport_", "use_flight", "use_splash")  # of our own settings
+# Of our own settings
+_STAYS_LIVE = (
+    "show_",
+    "viewport_",
+    "use_flight",
+    "use_splash",
+    "color",
+    "clarity",
+    "darken",
+    "haze_color",
+)
 
 
 def names_of(struct: bpy_struct) -> tuple[str, ...]:

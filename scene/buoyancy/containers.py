@@ -1,0 +1,80 @@
+"""Makes what Fill has filled hold floating bodies, and gives it back as it was."""
+
+import json
+
+import bpy
+from bpy.types import Object, Scene
+
+from ...physics.errors import Refusal
+from ...properties.effects import effect
+from ...properties.kinds import Kind
+from .. import rig, water
+from ..access import objects
+from ..access.members import find_again, members_of
+
+# A custom property: the settings of the user's own rigid body, or null if it had none.
+_FORMER = "waterworks_former_body"
+_MARGIN = 0.002  # of the hollow's size. Blender's default of 4 cm would fill a glass
+_MOST_MARGIN = 0.004  # m, as a small thing may float in a large pool
+# As it is kinematic, keys and parents can move it.
+_NEEDED = {"collision_shape": "MESH", "mesh_source": "FINAL", "use_margin": True, "kinematic": True}
+
+
+def hold(scene: Scene) -> None:
+    """Only once something floats, as the solver has work to do for each mesh that it is given."""
+    if not find_again(scene)[Kind.FLOATER] or rig.is_users_bake(scene):
+        return
+    for container, size in _containers(scene, []).items():
+        body = container.rigid_body
+        is_left = body and (body.type == "ACTIVE" or container.get(_FORMER))
+        if is_left or not objects.is_local(container):
+            continue
+        wanted = _NEEDED | {"collision_margin": min(_MARGIN * size, _MOST_MARGIN)}
+        former = body and {name: getattr(body, name) for name in wanted}
+        simulated = rig.ensure_world(scene)
+        if body is None and container in simulated.objects[:]:  # only a new link gives it settings
+            simulated.objects.unlink(container)
+        if body is None or container not in simulated.all_objects[:]:
+            simulated.objects.link(container)
+        for name, value in {"type": "PASSIVE", **wanted}.items():
+            setattr(container.rigid_body, name, value)
+        container[_FORMER] = json.dumps(former)
+        rig.outdate(scene)
+
+
+def require_empty(scene: Scene, bodies: list[Object]) -> None:
+    for container in _containers(scene, []):
+        if not {container, *objects.ancestors(container)}.isdisjoint(bodies):
+            raise Refusal(
+                f'"{container.name}" is filled, and would float on its own water. '
+                "Remove the water first, or leave it out of the selection"
+            )
+
+
+def freed_by(scene: Scene, removed: list[Object]) -> list[Object]:
+    """Those that `hold` has changed, and that hold nothing once these effects are gone."""
+    has_bodies = set(members_of(scene)[Kind.FLOATER]) - set(removed)
+    needed = _containers(scene, removed) if has_bodies else {}
+    changed = (obj for obj in scene.objects if obj.get(_FORMER) and objects.is_local(obj))
+    return [obj for obj in changed if obj not in needed and obj not in members_of(scene).effects]
+
+
+def release(scene: Scene, freed: list[Object]) -> None:
+    """Call it on the solver's first frame."""
+    for container in freed:
+        former, body = json.loads(container.pop(_FORMER)), container.rigid_body
+        if body and former:
+            for name, value in former.items():
+                setattr(body, name, value)
+        elif body and body.type == "PASSIVE":  # an active one is the user's doing
+            chosen = {"object": container, "active_object": container}
+            with objects.in_context(scene=scene, selected_objects=[container], **chosen):
+                bpy.ops.rigidbody.objects_remove()
+        rig.outdate(scene)
+
+
+def _containers(scene: Scene, without: list[Object]) -> dict[Object, float]:
+    """Each with the size of its water."""
+    waters = (obj for obj in members_of(scene)[Kind.WATER] if obj not in without)
+    found = ((water.container_of(obj), effect(obj).water.size) for obj in waters)
+    return {container: size for container, size in found if container}

@@ -1,0 +1,136 @@
+"""Reads the bows, engines and guides of a step's bodies, as physics/buoyancy/helm.py takes them."""
+
+import math
+
+import numpy as np
+from bpy.types import Object
+from mathutils import Matrix, Vector
+
+from ...physics.arrays import Array, length, unit
+from ...physics.buoyancy.guiding import Course, are_aboard
+from ...physics.buoyancy.helm import Helm, find_bow
+from ...physics.buoyancy.tracking import Clock, Track
+from ...physics.impacts import IMPACT, id_of
+from ...properties.effects import effect
+from ..access import animation, objects
+from .hulls import Shape
+
+ON_A_PATH = "waterworks_on_a_path"  # a custom property of a guide whose +X is the way that it goes
+Courses = dict[int, Course]  # by the body's place in the step
+_AXES = np.vstack([np.eye(3), -np.eye(3)])
+_PROPELLER = 0.25  # of the beam: the width of its stream
+_FASTEST_WASH = 8.0  # m/s
+_NAMES = ("X", "Y", "Z", "NEG_X", "NEG_Y", "NEG_Z")
+
+
+def guide_of(obj: Object) -> Object | None:
+    """One that moves with the body would lead it nowhere."""
+    guide = effect(obj).floater.guide
+    return None if not guide or obj in (guide, *objects.ancestors(guide)) else guide
+
+
+def is_boat(obj: Object) -> bool:
+    floater = effect(obj).floater
+    is_keyed = "waterworks.floater.thrust" in animation.animated_paths(obj)
+    return bool(floater.thrust or floater.rudder or is_keyed or guide_of(obj))
+
+
+def bow_of(obj: Object, shape: Shape) -> Array:
+    """In the solver's axes."""
+    floater = effect(obj).floater
+    chosen = _NAMES.index(floater.bow) if floater.bow in _NAMES else floater.up
+    if chosen % 3 == floater.up % 3:
+        return find_bow(shape.hull, floater.up)
+    return _AXES[chosen] * np.sign(shape.scale * np.array(obj.scale))
+
+
+def place_of(guide: Object, obj: Object, bow: Array, frame: int) -> Array:
+    """The guide's x and y, and the heading that it gives the bow. Their axes are kept alike."""
+    matrix = animation.keyed_pose(guide, frame)
+    ahead = matrix.to_3x3() @ Vector((1, 0, 0))
+    if not guide.get(ON_A_PATH):
+        turn = matrix.to_quaternion()
+        up = np.array(turn.to_matrix()[2])
+        upright = _standing(effect(obj).floater.up) @ Vector(bow.tolist())
+        ahead = turn @ (_standing(int(np.argmax([*up, *-up]))).transposed() @ upright)
+    return np.array([*matrix.translation[:2], math.atan2(ahead.y, ahead.x)])
+
+
+def _standing(up: int) -> Matrix:
+    """The least turn that makes that axis the vertical."""
+    return Vector(_AXES[up].tolist()).rotation_difference(Vector((0, 0, 1))).to_matrix()
+
+
+class Boats:
+    def __init__(self, bodies: list[Object], shapes: list[Shape]) -> None:
+        self._shapes, self._uids = shapes, [obj.session_uid for obj in bodies]
+        self.objects = {index: obj for index, obj in enumerate(bodies) if is_boat(obj)}
+        self.bows = np.zeros((len(bodies), 3))
+        for index, obj in self.objects.items():
+            self.bows[index] = bow_of(obj, shapes[index])
+
+    def courses(self, before: Courses, frame: int, frame_time: float) -> Courses:
+        """The guides must have been evaluated at that frame."""
+        found = {}
+        for index, obj in self.objects.items():
+            if guide := guide_of(obj):
+                place = place_of(guide, obj, self.bows[index], frame)
+                known = before.get(index)
+                found[index] = (
+                    known.then(place, frame_time) if known else Course(np.nan_to_num(place))
+                )
+        return found
+
+    def helm(self, courses: Courses, clock: Clock) -> Helm | None:
+        if not self.objects:
+            return None
+        count = len(self.bows)
+        helm = Helm(self.bows, *np.zeros((3, count)), *np.zeros((3, count, 3)))
+        for index, obj in self.objects.items():
+            if course := courses.get(index):
+                helm.grip[index] = np.inf if course.sightings == 2 else 1
+                helm.place[index] = course.place + course.velocity * clock.lead
+                helm.velocity[index], helm.acceleration[index] = (
+                    course.velocity,
+                    course.acceleration,
+                )
+            else:
+                floater = effect(obj).floater
+                helm.thrust[index], helm.rudder[index] = floater.thrust, floater.rudder
+        return helm
+
+    def launch(self, courses: Courses, track: Track, frame_time: float) -> Array:
+        """(n, 6): the acceleration that gives cargo the running start of its boat."""
+        push = np.zeros((len(self.bows), 6))
+        for index in (index for index, course in courses.items() if course.sightings == 2):
+            pose = track.position[index], track.rotation[index]
+            is_aboard = are_aboard(self._shapes[index].hull.bounds, *pose, track.position)
+            is_aboard[list(courses)] = False
+            push[is_aboard, :2] = courses[index].velocity[:2] / frame_time
+        return push
+
+    def thrusts(self) -> dict[int, float]:
+        return {index: effect(obj).floater.thrust for index, obj in self.objects.items()}
+
+    def streams(
+        self, courses: Courses, track: Track, thrusts: dict[int, float], frame_time: float
+    ) -> Array:
+        """The impacts of their propellers, without a time or a target.
+
+        It reads no object, as one may have been deleted since that step.
+        """
+        found = np.zeros(len(self.objects), IMPACT)
+        for stream, index in zip(found, self.objects, strict=True):
+            hull, bow, rotation = self._shapes[index].hull, self.bows[index], track.rotation[index]
+            size = np.ptp(hull.bulk, axis=0)
+            area = (_PROPELLER * size @ (1 - abs(bow) - abs(rotation[2]).round()).clip(0)) ** 2
+            ahead, thrust = unit(rotation @ bow * [1, 1, 0]), thrusts.get(index, 0)
+            speed = math.copysign(math.sqrt(abs(thrust) / (1000 * area + 1e-9)), thrust) * 1.5
+            if course := courses.get(index):
+                speed = 0.7 * float(course.velocity[:2] @ ahead[:2])
+            stern = hull.bulk.mean(axis=0) - bow * size / 2
+            stream["place"] = track.position[index] + rotation @ stern
+            stream["velocity"] = ahead * -min(max(speed, -_FASTEST_WASH), _FASTEST_WASH)
+            stream["volume"] = area * length(stream["velocity"]) * frame_time
+            stream["source"] = id_of(self._uids[index])
+        return found[found["volume"] > 0]

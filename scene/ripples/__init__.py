@@ -1,0 +1,1 @@
+"""Ripples, foam and splashes: each water's answer to what touches it."""

@@ -1,0 +1,188 @@
+"""Sorts the solids at a water's surface into movers, which stir it, and walls, which reflect it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from bpy.types import Collection, Object, Scene
+
+from ...physics.arrays import Array, transform
+from ...physics.jet.packets import SOLID
+from ...physics.ripples.movers import Mover
+from ...physics.ripples.walls import waterline
+from ...properties.effects import carries, kind_of
+from ...properties.kinds import Kind
+from ..access import animation, objects
+from ..access.members import members_of
+from ..colliders import following, listing
+from ..colliders.snapshots import Snapshot
+from ..colliders.solids import Collider, Key, Solid, colliders_in
+from .figures import Figure
+
+_LOOSEST = 3  # of its largest part: a family that is any wider is not one figure
+_DEEPEST = 3  # of its own size, below which a solid leaves the surface alone
+_LONGEST_PLUNGE = 1.0  # m that a small one may sink in the frame that it enters, and be noticed
+_LARGEST_IN_A_STREAM = 20  # m. Anything larger is a bank, which the current runs along
+
+
+@dataclass(frozen=True)
+class Near:
+    """The solids at one water's surface, at one frame."""
+
+    snapshot: Snapshot
+    slab: Array  # (2, 3): the box that holds the surface
+    colliders: dict[Solid, list[Collider]]
+    digest: int
+
+
+def near(snapshot: Snapshot, slab: Array, last: Near | None) -> Near:
+    known = last.colliders if last and np.array_equal(last.slab, slab) else {}
+    if last and known and last.snapshot is snapshot:
+        return last
+
+    def is_near(bounds: Array) -> Array:
+        low, high = bounds[:, 0], bounds[:, 1].copy()
+        high[:, 2] += np.maximum(_DEEPEST * (high - low).min(axis=1), _LONGEST_PLUNGE)
+        return ((low <= slab[1]) & (high >= slab[0])).all(axis=1)
+
+    solids = (each for each in snapshot.solids(is_near) if each.kind == SOLID)
+    found = {each: known.get(each) or list(colliders_in([each], is_near)) for each in solids}
+    return Near(snapshot, slab, found, sum(each.digest for each in found))
+
+
+class Shore:
+    """Follows the solids through a run. One is a wall until it is seen to move."""
+
+    def __init__(self, first: Near) -> None:
+        self.last = self._before_last = first
+        self._figures: dict[Key, Figure] = {}  # by each of its solids
+        self._families: dict[int, list[int]] | None = None
+        self._walls: list[Collider] = []
+        self._bounds = np.empty((0, 2, 3))
+        self._waterlines: dict[Collider, Array] = {}
+        self._level = np.inf
+
+    def movers(
+        self,
+        scene: Scene,
+        collection: Collection | None,
+        now: Near,
+        cell_for: Callable[[float], float],
+        is_flowing: bool,
+    ) -> list[Mover]:
+        """Call it once for each frame."""
+        long_before = _Finder(self._before_last)
+        last = self._before_last = self.last
+        self.last = now
+        floating = {obj.session_uid for obj in members_of(scene)[Kind.FLOATER]}
+        found, before = _Finder(now), _Finder(last)
+        widest = is_flowing * min(_LARGEST_IN_A_STREAM, np.ptp(now.slab, axis=0)[:2].min() / 2)
+        figures, walls = {}, []
+        for solid, colliders in now.colliders.items():
+            may_stir = solid not in last.colliders or solid.owner in floating or is_flowing
+            for each in colliders:
+                figure = self._figures.get(each.key)
+                if not figure and may_stir:
+                    earlier = before(each.key)
+                    has_moved = earlier is not None and earlier.digest != each.digest
+                    is_small = np.ptp(each.bounds, axis=0)[:2].max() < widest
+                    if has_moved or is_small or each.owner in floating:
+                        figure = self._figure_of(scene, collection, each, cell_for)
+                if figure is None:
+                    walls.append(each)
+                elif figure not in figures:
+                    members = list(filter(None, map(found, figure.keys)))
+                    if not figure.fits(members):
+                        figure = self._figure_of(scene, collection, each, cell_for)
+                        members = list(filter(None, map(found, figure.keys)))
+                    figures[figure] = members
+        walls = [each for each in walls if each.key not in self._figures]
+        if walls != self._walls:
+            self._walls, self._bounds = (
+                walls,
+                np.reshape([each.bounds for each in walls], (-1, 2, 3)),
+            )
+            self._waterlines = {e: self._waterlines[e] for e in walls if e in self._waterlines}
+        movers = []
+        for figure, members in figures.items():
+            earlier_members = list(filter(None, map(before, figure.keys)))
+            if not figure.fits(earlier_members):
+                earlier_members = members
+            then = long_before(figure.keys[0]) or earlier_members[0]
+            fell = float(then.matrix[2, 3] - earlier_members[0].matrix[2, 3])
+            movers.append(figure.mover(members, earlier_members, fell))
+        return list(filter(None, movers))
+
+    def walls_in(
+        self, level: float, leeway: float, box: Array
+    ) -> tuple[object, Callable[[], Array]]:
+        """As `Moment.walls_in`. They are cut anew once the level has moved by `leeway`."""
+        if abs(level - self._level) > leeway:
+            self._level, self._waterlines = level, {}
+        region = np.column_stack([box, [self._level] * 2])
+        is_within = ((self._bounds[:, 0] <= region[1]) & (self._bounds[:, 1] > region[0])).all(
+            axis=1
+        )
+        within = [self._walls[row] for row in np.flatnonzero(is_within)]
+        key = (self._level, sum(each.digest for each in within)) if within else None
+        return key, partial(self._segments, within)
+
+    def _segments(self, walls: list[Collider]) -> Array:
+        for each in walls:
+            if each not in self._waterlines:
+                vertices = transform(each.matrix, each.geometry.vertices)
+                cut = waterline(vertices, each.geometry.triangles, vertices[:, 2] - self._level)
+                self._waterlines[each] = cut[:, :, :2]
+        return np.concatenate([np.empty((0, 2, 2)), *map(self._waterlines.__getitem__, walls)])
+
+    def _figure_of(
+        self,
+        scene: Scene,
+        collection: Collection | None,
+        collider: Collider,
+        cell_for: Callable[[float], float],
+    ) -> Figure:
+        shown = listing.listing_for(scene, collection).shown
+        if self._families is None:
+            self._families = {}
+            for uid, obj in shown.items():
+                if obj.parent:
+                    self._families.setdefault(_head_of(obj).session_uid, []).append(uid)
+        head = _head_of(shown[collider.owner])
+        owners = {head.session_uid, collider.owner, *self._families.get(head.session_uid, ())}
+        members = following.colliders_of(scene, sorted(owners & shown.keys()))
+        bounds = np.array([each.bounds for each in [collider, *members]])
+        is_loose = np.ptp(bounds, axis=(0, 1)).max() > _LOOSEST * np.ptp(bounds, axis=1).max()
+        if is_loose or collider.key not in {each.key for each in members}:
+            members = [collider]
+        figure = Figure(members, cell_for)
+        if head.rigid_body and animation.is_simulated(head) and not head.rigid_body.kinematic:
+            figure.mass = max(head.rigid_body.mass, 1e-6)
+        figure.body = head.session_uid if carries(head, Kind.FLOATER) else 0
+        self._figures |= dict.fromkeys(figure.keys, figure)
+        return figure
+
+
+class _Finder:
+    """A solid by its key, which may be one of a scatter."""
+
+    def __init__(self, solids: Near) -> None:
+        self._near = solids
+        self._scattered: dict[Key, Collider] | None = None
+
+    def __call__(self, key: Key) -> Collider | None:
+        if isinstance(found := self._near.snapshot.get(key), Collider):
+            return found
+        if self._scattered is None:
+            self._scattered = {e.key: e for some in self._near.colliders.values() for e in some}
+        return self._scattered.get(key)
+
+
+def _head_of(obj: Object) -> Object:
+    """The body that carries it, or else the highest of its parents that moves."""
+    line = [obj, *objects.ancestors(obj)]
+    bodies = (
+        each for each in line if kind_of(each) == Kind.FLOATER or animation.is_simulated(each)
+    )
+    return next(bodies, None) or next(filter(animation.may_move, reversed(line)), obj)

@@ -1,0 +1,60 @@
+"""Keeps the lining of a filled water: a mesh in no scene, which copies of the water share."""
+
+import bpy
+import numpy as np
+from bpy.types import Mesh, Object
+
+from ...physics.water.basin import Basin
+from ...physics.water.lining import Lining
+from ...properties.effects import carries, effect
+from ...properties.kinds import TRAITS, Kind
+from ..access import objects
+from ..access.meshes import read_geometry, write_attribute, write_triangles
+from ..access.state import Memo
+
+_NAME = ".Waterworks Basin"
+_SHARP = np.radians(40)
+
+_basins: Memo[Basin] = Memo(outlasts_undo=True)  # a lining is replaced, and never changed
+
+
+def lining_of(obj: Object) -> Object | None:
+    lining = effect(obj).water.basin
+    return lining if lining and isinstance(lining.data, Mesh) and lining.data.polygons else None
+
+
+def basin_of(obj: Object) -> Basin | None:
+    if (lining := lining_of(obj)) is None:
+        return None
+    if lining.session_uid not in _basins:
+        geometry = read_geometry(lining)
+        _basins[lining.session_uid] = Basin(geometry.vertices, geometry.triangles)
+    return _basins[lining.session_uid]
+
+
+def container_of(obj: Object) -> Object | None:
+    """What a water was poured into, for as long as that is its parent."""
+    is_filled = carries(obj, Kind.WATER) and lining_of(obj) and objects.is_generated(obj)
+    return obj.parent if is_filled and obj.parent and obj.parent.type == "MESH" else None
+
+
+def new_lining(lining: Lining) -> Object:
+    mesh = bpy.data.meshes.new(_NAME)
+    write_triangles(mesh, lining.vertices, lining.triangles)
+    mesh.shade_smooth()
+    mesh.set_sharp_from_angle(angle=_SHARP)
+    write_attribute(mesh, "overlap", lining.overlap)
+    # Short of a wall, the material makes no surface, as that would mirror light back in.
+    write_attribute(mesh, "unseen", np.full(len(lining.vertices), not lining.is_walled))
+    return bpy.data.objects.new(_NAME, mesh)
+
+
+def set_lining(obj: Object, lining: Object | None) -> None:
+    """Deletes the one that it had, unless another water has that too."""
+    old = effect(obj).water.basin
+    objects.assign(effect(obj).water, "basin", lining)
+    if modifier := objects.find_modifier(obj, TRAITS[Kind.WATER].role):
+        objects.set_inputs(modifier, Basin=lining)
+    is_ours = old and old.name.startswith(_NAME) and objects.is_local(old)
+    if old and is_ours and not bpy.data.user_map(subset=[old])[old]:
+        objects.delete([old])

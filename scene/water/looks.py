@@ -1,0 +1,75 @@
+"""Hands the material a water's colour, clarity and size, in ways that outlast the add-on.
+
+They are custom properties of the object. Its volume reads only the object's own colour.
+"""
+
+import numpy as np
+from bpy.types import Object
+
+from ...nodes.builder import ROLE
+from ...nodes.water_material import BOTTOMLESS, CLARITY_KEY, COLOR_KEY, ENDLESS, SHAPE_KEY
+from ...physics.boxes import bounds_under
+from ...physics.water.optics import object_color
+from ...properties.effects import effect
+from ..access import objects
+from ..access.narrow import numbers
+from .basins import lining_of
+
+_FORMER_COLOR = "waterworks_former_color"
+_THICK = 0.1  # of its width: a user's mesh that is higher is a body of water, and not a sheet
+
+
+def write(obj: Object) -> None:
+    water = effect(obj).water
+    look = {COLOR_KEY: list(water.color[:]), CLARITY_KEY: water.clarity, SHAPE_KEY: _shape(obj)}
+    for key, value in look.items():
+        if not np.array_equal(obj.get(key, ()), np.array(value)):
+            obj[key] = value
+            obj.update_tag(refresh={"OBJECT"})
+    if not any(slot.material and slot.material.get(ROLE) == "Water" for slot in obj.material_slots):
+        _restore_color(obj)
+    elif not np.allclose(_rgb(obj), tint := object_color(water.color[:], water.clarity)):
+        obj[_FORMER_COLOR] = list(obj.get(_FORMER_COLOR, _rgb(obj)))
+        _set_rgb(obj, tint)
+
+
+def clear(obj: Object) -> None:
+    for key in (COLOR_KEY, CLARITY_KEY, SHAPE_KEY):
+        obj.pop(key, None)
+    _restore_color(obj)
+
+
+def _restore_color(obj: Object) -> None:
+    if former := obj.get(_FORMER_COLOR):
+        _set_rgb(obj, list(former))
+        del obj[_FORMER_COLOR]
+
+
+def _rgb(obj: Object) -> list[float]:
+    return list(numbers(obj.color)[:3])
+
+
+def _set_rgb(obj: Object, rgb: list[float]) -> None:
+    objects.assign(obj, "color", (*rgb, numbers(obj.color)[3]))
+
+
+def _shape(obj: Object) -> list[float]:
+    """A sheet seems no deeper than it is wide, so that a puddle is not as dark as a lake."""
+    water = effect(obj).water
+    if objects.is_generated(obj):
+        if water.is_ocean and not water.basin:
+            return [float(BOTTOMLESS), float(ENDLESS), 0.0]
+        width = water.size * max(map(abs, obj.matrix_world.to_scale()[:2]))
+        depth, is_closed = 0.0, lining_of(obj) is not None  # its nodes give any real depth
+    else:
+        *plan, height = _extent(obj)
+        width, is_closed = max(plan), height > _THICK * min(plan)
+        depth = water.depth or height * is_closed
+    sizes = np.minimum([depth or width, width], BOTTOMLESS)
+    # Roughly, or each of a mesh's waves would change them.
+    return [*(float(f"{each:.2g}") for each in sizes), float(is_closed)]
+
+
+def _extent(obj: Object) -> list[float]:
+    bounds = np.array(obj.bound_box)[[0, 6]]
+    return np.nan_to_num(np.ptp(bounds_under(np.array(obj.matrix_world), bounds), axis=0)).tolist()

@@ -1,0 +1,1 @@
+"""Wet surfaces in a scene."""

@@ -1,0 +1,148 @@
+"""Wets each film as the scene plays."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...physics.arrays import Array
+from ...physics.runs import Runs
+from ...physics.wetness import landing
+from ...properties.effects import effect
+from ...properties.kinds import Kind
+from .. import water
+from ..access import animation, units
+from ..access.effect import Impacts
+from ..access.evaluation import Evaluation
+from ..access.members import members_of
+from ..access.narrow import some
+from ..access.state import Part
+from ..colliders import following, grounds, tangibility
+from ..colliders.reading import Reading
+from ..colliders.solids import Solid, is_invertible
+from . import films
+from .poses import Pose
+from .soaking import Run
+
+
+@dataclass
+class _Player:
+    key: object
+    runs: Runs[Run] = field(default_factory=Runs)
+
+
+_players: Part[dict[int, _Player]] = Part(lambda _: {}, outlasts_undo=True)
+_poses: Part[dict[int, Pose | None]] = Part(lambda _: {})  # by the mesh under a film
+
+
+def follow(scene: Scene, evaluation: Evaluation, wetted: Iterable[Object]) -> None:
+    known, poses = _poses.of(scene), {}
+    changed = {block: is_bent for block, _, is_bent in evaluation.updates} if known else {}
+    for obj in wetted:
+        last = known.get(obj.session_uid)
+        if last is None or not evaluation.is_told or changed.get(obj):
+            last = _read(scene, evaluation, obj)
+        elif obj in changed:
+            last = _posed(obj, last)
+        poses[obj.session_uid] = last
+    _poses.put(scene, poses)
+
+
+def visit(scene: Scene, obj: Object, impacts: Impacts) -> None:
+    """The scene has been evaluated at its current frame, which is a whole one."""
+    pose = _poses.of(scene).get(obj.parent.session_uid) if obj.parent else None
+    players, frame, fps = _players.of(scene), scene.frame_current, units.frame_rate(scene)
+    if pose is None:
+        players.pop(obj.session_uid, None)
+        return
+    key = _inputs_key(scene, obj)
+    if obj.session_uid not in players or players[obj.session_uid].key != key:
+        players[obj.session_uid] = _Player(key)
+    player = players[obj.session_uid]
+    if frame < scene.frame_start and player.runs.lead:
+        return
+    landed = _landed(scene, impacts((frame - 1) / fps, frame / fps), pose)
+    sums = np.round([*landed["place"].sum(axis=0), 1e4 * landed["volume"].sum()], 2)
+    digest = hash((pose.digest, len(landed), _surroundings(scene), *sums))
+
+    known = player.runs.lead
+    rest = known.rest if known and known.rest.digest == pose.digest else pose
+    player.runs.visit(
+        frame,
+        scene.frame_start,
+        digest,
+        lambda: Run(scene, obj, rest),
+        lambda run, skipped: run.advance(scene, pose, landed, skipped),
+    )
+
+
+def shown(scene: Scene, obj: Object) -> Run | None:
+    player = _players.of(scene).get(obj.session_uid)
+    return player.runs.lead if player else None
+
+
+def is_exact(scene: Scene, obj: Object) -> bool:
+    """Whether the marks shown are what playing from the start would give."""
+    player, found = _players.of(scene).get(obj.session_uid), members_of(scene)
+    is_carried = obj.parent and animation.may_move(obj.parent)
+    has_a_past = found[Kind.JET] or found[Kind.WATER] or (is_carried and water.rains(scene))
+    return not (player and has_a_past) or player.runs.is_exact_at(scene.frame_current)
+
+
+def is_untied(scene: Scene, obj: Object) -> bool:
+    """Whether the mesh under it may deform, and has other vertices than it was tied to."""
+    ground = some(obj.parent)
+    pose, twins = _poses.of(scene).get(ground.session_uid), grounds.twins_of(obj)
+    if pose is None or not grounds.may_deform(ground):
+        return False
+    lacks_twins = grounds.differs_in_renders(ground) and twins.nearest is None
+    return lacks_twins or twins.counts[0] != len(pose.geometry.vertices)
+
+
+def keep_only(scene: Scene, kept: Iterable[Object]) -> None:
+    """Drops the marks of all other films, which then start again."""
+    uids = {obj.session_uid for obj in kept}
+    _players.put(scene, {uid: each for uid, each in _players.of(scene).items() if uid in uids})
+
+
+def _read(scene: Scene, evaluation: Evaluation, obj: Object) -> Pose | None:
+    if not tangibility.has_solids(obj):
+        return None
+    solids: list[Solid] = [*following.colliders_of(scene, [obj.session_uid])]
+    if obj.is_instancer or not grounds.is_one_mesh(solids):
+        solids = Reading(evaluation.depsgraph).read([obj])[obj.session_uid].solids
+    if not solids or films.too_large(obj, solids):
+        return None
+    return _posed(obj, Pose(grounds.geometry_of(obj, solids), np.eye(4)))
+
+
+def _posed(obj: Object, last: Pose) -> Pose | None:
+    matrix = np.array(obj.matrix_world)
+    if (matrix == last.matrix).all():
+        return last
+    return Pose(last.geometry, matrix) if is_invertible(matrix) else None
+
+
+def _landed(scene: Scene, impacts: Array, pose: Pose) -> Array:
+    """Rain is counted as a whole, and not drop by drop."""
+    if members_of(scene)[Kind.SNOW]:
+        impacts = impacts[(impacts["splash"] > 0) | (impacts["volume"] > 1e-7)]
+    return landing.may_wet(impacts, pose.bounds)
+
+
+def _inputs_key(scene: Scene, obj: Object) -> object:
+    own = effect(obj).wetness
+    settings = own.dry_time, own.start_wet, own.detail, own.rain_pace, own.rain_before
+    clock = scene.frame_start, scene.frame_end, units.frame_rate(scene)
+    return settings, clock, water.rain_key(scene), obj.parent and obj.parent.session_uid
+
+
+def _surroundings(scene: Scene) -> int:
+    rains = (effect(obj).snow for obj in water.rains(scene))
+    roofs = [following.solids(scene, rain.colliders).digest for rain in rains if rain.shelter]
+    levels = (obj.matrix_world.translation[:] for obj in members_of(scene)[Kind.WATER])
+    waves = water.wave_surfaces(scene, scene.frame_current).values()
+    return hash(
+        (*roofs, *levels, *((each.waves.tobytes(), each.level, each.size) for each in waves))
+    )

@@ -1,0 +1,155 @@
+"""Takes one film from frame to frame, through all that wets it."""
+
+from copy import deepcopy
+from functools import partial
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...physics.arrays import Array, unit
+from ...physics.impacts import id_of
+from ...physics.jet.packets import SOLID
+from ...physics.water.flow import Water, sample_waters
+from ...physics.wetness import landing
+from ...physics.wetness.climate import climate
+from ...physics.wetness.film import Film, exposure_of, toward
+from ...properties.effects import effect
+from ...properties.kinds import Kind
+from .. import water
+from ..access import animation, units
+from ..access.members import members_of
+from ..access.narrow import some
+from ..access.state import Memo
+from ..colliders import following, shelter
+from ..colliders.snapshots import NOTHING, Snapshot
+from ..colliders.solids import Collider
+from .poses import Pose
+
+_RAYS_A_FRAME = 1500  # to the sky, from a mesh that moves. Its points take turns
+_LANDINGS_KEPT = 32
+_PROBES = 9  # along each side of a mesh's bounds, at which the water's height is tried
+
+_exposed: Memo[tuple[object, Film]] = Memo()  # by film, as the rain found it
+
+
+class Run:
+    """A film from the scene's first frame on."""
+
+    def __init__(self, scene: Scene, obj: Object, rest: Pose) -> None:
+        own, fps = effect(obj).wetness, units.frame_rate(scene)
+        frames = np.arange(scene.frame_start, scene.frame_end + 3)
+        rain = water.rainfall(scene, frames)
+        self.rest = rest
+        self.table = climate(
+            frames, fps, rain.rate, own.rain_pace, own.rain_before, own.dry_time, own.start_wet
+        )
+        self._ground, self._sky = some(obj.parent).session_uid, rain.sky
+        self._is_carried = bool(rain.rate.any()) and animation.may_move(some(obj.parent))
+        self._dunked: tuple[object, float] = None, 0
+        self._is_started = False
+        self._landings: dict[object, Array] = {}
+        if rain.rate.any() and not self._is_carried:
+            self.film = self._rained_on(scene, obj)
+        else:
+            self.film = Film(rest.skin, own.detail, own.dry_time)
+        if own.start_wet or self._is_carried:
+            self.film.cover_all()
+        self.film.starts_wet = own.start_wet > 0
+
+    def advance(self, scene: Scene, pose: Pose, impacts: Array, skipped: int) -> None:
+        """To the scene's frame. Over a gap, the last frame's impacts stand for all."""
+        frame, fps, now = scene.frame_current, units.frame_rate(scene), units.current_time(scene)
+        film, pose = self.film, pose.shaped_like(self.rest)
+        film.head_start = 0
+        if len(impacts):
+            spots = self._spots_from(impacts, pose, fps).copy()
+            lasted = 1 + skipped + (0 if self._is_started else _preroll(scene) * fps)
+            spots["volume"] *= lasted
+            film.spots.add(spots, now)
+            film.head_start = (lasted - 1) / fps
+        turn = self.rest.matrix[:3, :3] @ pose.inverse[:3, :3]
+        film.stain(now, frame, unit(turn @ units.gravity(scene)))
+        if waters := water.surfaces(scene, frame):
+            self._dunk(scene, pose, waters, now, frame)
+        if self._is_carried:
+            self._carry_through_rain(scene, pose, now, frame)
+        film.dry(now + 1 / fps)
+        self._is_started = True
+
+    def _spots_from(self, impacts: Array, pose: Pose, fps: float) -> Array:
+        """A steady jet repeats its hits."""
+        key = pose.digest, impacts["place"].tobytes(), impacts["volume"].tobytes()
+        if key not in self._landings:
+            if len(self._landings) > _LANDINGS_KEPT:
+                self._landings.clear()
+            nearest, below = (partial(pose.find, self.rest, each) for each in (False, True))
+            normals, own = self.film.skin.normals, id_of(self._ground)
+            self._landings[key] = landing.spots_from(impacts, own, fps, nearest, below, normals)
+        return self._landings[key]
+
+    def _rained_on(self, scene: Scene, obj: Object) -> Film:
+        own = effect(obj).wetness
+        roofs = shelter.lasting(scene, self._roofs(scene, self.rest), self._ground)
+        key = roofs.digest, self.rest.digest, self._sky.tobytes(), own.detail, own.dry_time
+        known = _exposed.get(obj.session_uid)
+        if known is None or known[0] != key:
+            film = Film(self.rest.skin, own.detail, own.dry_time)
+            film.expose(self._sky, partial(shelter.is_clear, roofs, self._sky))
+            known = _exposed[obj.session_uid] = key, film
+        return deepcopy(known[1], {id(known[1].skin): known[1].skin})
+
+    def _roofs(self, scene: Scene, pose: Pose) -> Snapshot:
+        rain = effect(water.rains(scene)[0]).snow
+        roofs = following.solids(scene, rain.colliders) if rain.shelter else NOTHING
+        own = Collider((self._ground,), pose.geometry, pose.matrix, SOLID)
+        return roofs.changed({own.key: own})
+
+    def _placed(self, pose: Pose, rows: Array) -> Array:
+        """Where those points of the film are now."""
+        points = self.film.tiling.points
+        if pose.geometry is self.rest.geometry:
+            moved = pose.matrix @ self.rest.inverse
+            return np.asarray(points[rows] @ moved[:3, :3].T + moved[:3, 3])
+        return pose.placed(*self.film.anchors(rows))
+
+    def _dunk(self, scene: Scene, pose: Pose, waters: list[Water], now: float, frame: int) -> None:
+        def depth_at(points: Array) -> Array:
+            if len(points) == 0:
+                return np.zeros(0)
+            return np.asarray(
+                sample_waters(waters, points.T.astype(np.float32)).height - points[:, 2]
+            )
+
+        low, high = pose.bounds
+        shares = np.indices((_PROBES, _PROBES, 1)).reshape(3, -1).T / (_PROBES - 1)
+        probed = depth_at(np.vstack([low + (high - low) * shares, *_middles(scene, low, high)]))
+        key = pose.digest, probed.tobytes()
+        is_renewed = key == self._dunked[0] and now < self._dunked[1] + self.film.spells.hold / 3
+        if probed.max() > -self.film.detail and not is_renewed:
+            self._dunked = key, now
+            self.film.dunk(lambda rows: depth_at(self._placed(pose, rows)), now, frame)
+
+    def _carry_through_rain(self, scene: Scene, pose: Pose, now: float, frame: int) -> None:
+        row, film = self.table.at(min(frame, scene.frame_end)), self.film
+        if row["rings"] > 0:
+            if not self._is_started:
+                film.even_out()
+            count = len(film.tiling.points)
+            turns = -(-count // _RAYS_A_FRAME) if self._is_started else 1
+            rows = np.arange(frame % turns, count, turns)
+            normals = pose.normals_of(film.skin.triangles[film.tiling.homes[rows]])
+            is_clear = partial(shelter.is_clear, self._roofs(scene, pose), self._sky)
+            level = exposure_of(
+                self._placed(pose, rows), toward(normals, self._sky), self._sky, is_clear
+            )
+            film.rain_on(rows, level * row["soaked"], now)
+
+
+def _preroll(scene: Scene) -> float:
+    return max((effect(obj).jet.preroll for obj in members_of(scene)[Kind.JET]), default=0)
+
+
+def _middles(scene: Scene, low: Array, high: Array) -> list[Array]:
+    """A small water may lie between the probes."""
+    places = (np.array(obj.matrix_world.translation) for obj in members_of(scene)[Kind.WATER])
+    return [np.append(np.clip(place, low, high)[:2], low[2]) for place in places]
