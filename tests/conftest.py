@@ -5,12 +5,15 @@ import traceback
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 import waterworks
 from support import scenes
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("quick")
+# Hypothesis also tries the constants of whichever modules are loaded, so runs would differ.
+providers._get_local_constants = providers.Constants
 
 
 def pytest_addoption(parser):

@@ -1,23 +1,14 @@
 """Bakes, render farms, and renders of shots that were not baked."""
 
 import bpy
-import numpy as np
 import pytest
 
 from support import renders, shots
 from support import scenes as s
-from support.processes import python
+from support.processes import on_a_farm
 from support.scenes import ww
 from waterworks import compat
 from waterworks.scene.shot import bake, rendering
-
-ON_A_FARM = """
-import sys, bpy, numpy
-from support import shots
-bpy.ops.wm.open_mainfile(filepath=sys.argv[1], use_scripts=False)
-assert not hasattr(bpy.types.Object, "waterworks")
-numpy.savez(sys.argv[2], **shots.rendered(int(sys.argv[3])))
-"""
 
 
 def status():
@@ -32,8 +23,7 @@ def test_a_farm_without_the_add_on_renders_what_was_played(tmp_path):
     baked = {frame: shots.rendered(frame) for frame in played}
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
     for frame, expected in baked.items():
-        python("-c", ON_A_FARM, tmp_path / "shot.blend", tmp_path / "seen.npz", frame)
-        shots.assert_same(dict(np.load(tmp_path / "seen.npz")), expected)
+        shots.assert_same(on_a_farm(tmp_path / "shot.blend", frame), expected)
         assert sorted(expected) == ["Jet Water", "Roof", "Roof Snow", "Slab", "Snow", "Water"]
         shots.assert_same(expected, played[frame])
 

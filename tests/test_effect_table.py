@@ -72,6 +72,7 @@ def test_an_effect_pushes_a_plain_rigid_body(balloon):
 
 def test_an_object_carries_two_effects_whose_forces_add_up(balloon, tmp_path):
     s.water()
+    s.update()
     before = s.inventory()
     raft = s.floating(s.box((2, 2, 0.5), name="Raft"))
     tie(balloon, raft)

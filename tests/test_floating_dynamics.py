@@ -240,3 +240,12 @@ def test_bake_to_keyframes_keeps_the_motion_and_the_users_action():
     assert slab.color[2] == approx(19 / 39, abs=1e-3)
     slab.animation_data.action = own
     assert {curve.data_path for curve in compat.fcurves(slab.animation_data)} == {"color"}
+
+
+def test_a_square_bar_that_rolls_has_newmans_added_inertia():
+    assert experiments.bar_added_inertia() == approx(0.725, rel=0.1)
+
+
+@pytest.mark.parametrize("ka", [0.5, 1])
+def test_a_hemisphere_heaves_in_waves_as_potential_theory_says(ka):
+    assert experiments.hemisphere_heave(ka) == approx(experiments.HEAVE[ka], rel=0.2)

@@ -55,12 +55,22 @@ def test_untidy_meshes_float(name):
 
 
 @pytest.mark.parametrize(
-    ("density", "angle"), [(100, 0), (240, 23.49), (260, 29.63), (500, 45), (760, 23.49), (900, 0)]
+    ("density", "angle"),
+    [
+        (100, 0),
+        (240, 23.49),
+        (260, 29.63),
+        (275, 36.52),
+        (350, 45),
+        (500, 45),
+        (760, 23.49),
+        (900, 0),
+    ],
 )
 def test_square_bar_angle(density, angle):
     from support import experiments
 
-    assert experiments.bar_angle(density) == approx(angle, abs=1.5)
+    assert experiments.bar_angle(density) == approx(angle, abs=0.5)
 
 
 def test_ship_comes_upright_at_its_waterline():

@@ -136,7 +136,7 @@ def test_a_falling_stream_thins_as_it_speeds_up():
 
 
 def test_wind_carries_small_drops_farthest():
-    jet = s.jet(diameter=0.008, air_drag=1, wind=(0, 4, 0))
+    jet = s.jet(diameter=0.008, air_drag=1, wind=(0, 4, 0), mist=0)
     s.play(36)
     live = packets(jet)
     drift = along_arc(live, np.ones(len(live)))[0][:, 1]

@@ -54,7 +54,7 @@ def test_a_baked_shot_keeps_its_nodes_until_it_is_baked_again():
     assert not [each.name for each in our_blocks() if stamps.is_given_up(each)]
     ww.bake()
     assert (outdated(), s.status()) == ([], "BAKED")
-    assert shown_names() == names
+    assert shown_names() == names | {"images": ["Water Chop"]}  # of today's material
     assert all(each.users for each in our_blocks())
     shots.assert_same(
         {"Snow": shots.rendered(30)["Snow"]}, {"Snow": np.load(FIRST[:-5] + "npz")["Snow"]}

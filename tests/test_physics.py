@@ -16,9 +16,10 @@ from waterworks.physics.hashing import random_vector
 from waterworks.physics.jet import shape, tracing
 from waterworks.physics.jet.arc import along_arc, fit_drag
 from waterworks.physics.jet.emitter import JetSettings, Nozzle, emit
+from waterworks.physics.jet.hits import Hits
 from waterworks.physics.jet.packets import SOLID, Pool, empty_packets
 from waterworks.physics.timeline import integral
-from waterworks.physics.water.flow import Flow
+from waterworks.physics.water.flow import NO_WATER, Flow
 
 GRAVITY = (0, 0, -9.81)
 seeds = st.integers(0, 10_000)
@@ -69,7 +70,8 @@ def test_a_body_never_gains_energy_in_calm_water(seed, size, density, fps, turn)
     batch, mass = HullBatch([hull]), np.array([density * hull.volume])
     extent = np.ptp(hull.bounds, axis=0) ** 2
     inertia = mass[:, None] * (extent.sum() - extent) / 12
-    bodies = Bodies(mass, inertia, np.zeros((1, 3)), np.array([GRAVITY]), np.ones(1))
+    dry = np.zeros((1, 4)), np.full(1, NO_WATER)
+    bodies = Bodies(mass, inertia, np.zeros((1, 3)), np.array([GRAVITY]), np.ones(1), *dry)
     position, rotation = np.array([[0, 0, size]], float), rotations.exp(turn[None])
     velocity = none = np.zeros((1, 6))
     for frame in range(60):
@@ -144,7 +146,7 @@ def test_packets_carry_all_the_water_and_all_the_drops(speed, diameter, spread, 
 
 
 def ground(paths, _):
-    hits, height = tracing.Hits.none(len(paths)), paths[..., 2]
+    hits, height = Hits.none(len(paths)), paths[..., 2]
     row, segment = np.nonzero((height[:, :-1] > 0) & (height[:, 1:] <= 0))
     hits.along[row] = segment + height[row, segment] / -np.diff(height)[row, segment]
     hits.normal[:, 2], hits.kind[:] = 1, SOLID

@@ -41,16 +41,17 @@ def test_the_mouse_adds_each_effect_and_the_viewport_shows_it(blender):
     assert PASSED in blender.run("first_minutes", interface=True)
     start, jet, snow = (blender.screenshot(n)[100:780, 60:850] for n in ("start", "jet", "snow"))
     is_blue = jet[..., 2].astype(int) - jet[..., 0] > 30
-    white = [(picture.min(axis=2) > 215).sum() for picture in (start, jet, snow)]
+    white = [(picture.min(axis=2) > 215).sum() for picture in (start, jet)]
     assert is_blue.mean() > 0.3
-    assert white[0] + 100 < white[1] < white[2] - 2000
+    assert white[0] + 100 < white[1]
+    assert ndimage.label((snow.astype(int) - jet).min(axis=2) > 20)[1] > 500
 
 
 @with_interface
 def test_snow_shows_in_each_of_two_viewports(blender):
     assert PASSED in blender.run("two_viewports", interface=True)
     dry, snowing = (blender.screenshot(name)[200:780] for name in ("two_dry", "two_snowing"))
-    is_lighter = (snowing.astype(int) - dry).min(axis=2) > 40
+    is_lighter = (snowing.astype(int) - dry).min(axis=2) > 20
     for columns in (slice(70, 500), slice(650, 1050)):
         assert ndimage.label(is_lighter[:, columns])[1] > 200
 

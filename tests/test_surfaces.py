@@ -38,7 +38,8 @@ def test_twins_split_vertices_and_strays_change_neither_volume_nor_bounds(seed, 
     vertices = np.vstack([vertices, [(90, 0, 0)]])
     if is_split:
         vertices, doubled = vertices[doubled.ravel()], np.arange(doubled.size).reshape(-1, 3)
-    vertices, kept = surface.tidy(vertices, doubled, np.arange(len(doubled)))
+    single = doubled[~surface.are_twins(vertices, doubled, np.arange(len(doubled)))]
+    vertices, kept, _ = surface.compact(vertices, single)
     assert len(kept) == len(triangles)
     assert surface.enclosed_volume(vertices, kept) == approx(oracle.volume)
     assert np.ptp(vertices, axis=0) == approx(oracle.max_bound - oracle.min_bound)

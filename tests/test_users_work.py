@@ -54,8 +54,8 @@ def node_of(block, kind):
     return next(n for n in getattr(block, "node_tree", block).nodes if n.type == kind)
 
 
-def with_more_bump(material):
-    node_of(material, "BUMP").inputs[0].default_value = 1
+def with_another_index(material):
+    node_of(material, "FRESNEL").inputs[0].default_value = 1.5
     return material
 
 
@@ -71,7 +71,7 @@ def with_node(group, kind):
 EDITS = {
     "name": lambda water: s.assign(water.active_material, name="Graded Sea"),
     "colour": lambda water: s.assign(water.active_material, diffuse_color=(1, 0, 0, 1)),
-    "value": lambda water: with_more_bump(water.active_material),
+    "value": lambda water: with_another_index(water.active_material),
     "operation": lambda water: with_a_sine(water.modifiers[0].node_group),
     "new node": lambda water: with_node(water.modifiers[0].node_group, "ShaderNodeMath"),
     "inner group": lambda _: with_node(

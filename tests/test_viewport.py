@@ -33,11 +33,12 @@ def assert_same_rows(found, expected, within, strays=0.002):
     assert (KDTree(found).query(expected)[0] > within).mean() <= strays
 
 
-def busy_jet():
+def busy_jet(**settings):
     s.sheet()
     wall = s.box((0.2, 3, 3), (4, 0, 1), rotation_euler=(0, 0.3, 0.4))
     s.key(wall, "location", {1: (5, 0, 1), 60: (4, 0, 1)})
     jet = s.jet((0, 0, 1), 15, air_drag=1, splash=1, wind=(0, 1, 0), viewport_share=1, seed=3)
+    s.assign(jet.waterworks.jet, **settings)
     s.key(jet, "rotation_euler", {1: (0, 1.3, -0.6), 40: (0, 1.3, 0.3)})
     curve_node(jet.waterworks.jet, "flight_size").mapping.curves[0].points[1].location.y = 0.6
     s.play(36)
@@ -69,7 +70,7 @@ def test_drops_are_the_same_in_numpy_the_shader_and_the_nodes():
 
 
 def test_the_stream_is_the_same_in_numpy_the_shader_and_the_nodes():
-    jet = busy_jet()
+    jet = busy_jet(splat=0)
     expected = shape.stream_points(packets(jet), 36 / 24, curve_table(jet))
     data = jet_drawing.upload(s.scene(), jet)
     packet, along = "packet_at(index / 9)", "float(index % 9) / 8.0"

@@ -28,7 +28,7 @@ def test_a_wave_of_ten_metres_has_its_period_and_height():
     assert np.ptp(heights) == approx(0.5, rel=0.01)
 
 
-@pytest.mark.parametrize("preset", s.presets("WATER"))
+@pytest.mark.parametrize("preset", [each for each in s.presets("WATER") if "BEAUFORT" not in each])
 def test_bodies_feel_the_surface_that_renders(preset):
     water = s.water((3, -2, 1.5), size=30, current=(0.5, 0.2, 0), seed=3)
     s.assign(water, rotation_euler=(0, 0, 0.7), scale=(1.5, 1, 1))

@@ -120,6 +120,49 @@ def ship():
     picture(100, (960, 540), 24).save(IMAGES / "ship.jpg", quality=88)
 
 
+def wake():
+    st.new_shot(frames=260)
+    st.surroundings("sunset", turn=100)
+    st.lamp("SUN", (1, -5, 4), 3, (1, 0.9, 0.75))
+    ww.add_water()
+    look = {"color": (0.01, 0.07, 0.1), "clarity": 4}
+    st.assign(bpy.context.object.waterworks.water, size=160, wave_height=0, **look)
+    planks = st.paint((0.6, 0.07, 0.04), bricks=(9, 0.2, (0.1, 0.01, 0.01)))
+    launch = st.boat("Launch", (1.7, 0.7, 0.7), planks)
+    launch.location.z = 0.14
+    launch.driver_add("location", 0).driver.expression = "(frame - 260) / 8"
+    st.select(launch)
+    ww.make_float(mass=450)
+    st.assign(launch.waterworks.floater, floods=False, ballast=(0, 0, -0.15))
+    ww.make_guide()
+    st.camera((8, -7, 5.5), (-4.2, 0, 0), 35)
+    ww.bake()
+    picture(260, (960, 540), 16).save(IMAGES / "wake.jpg", quality=88)
+
+
+def wetness():
+    scene = st.new_shot(frames=600)
+    st.surroundings("city", turn=200)
+    st.lamp("SUN", (-3, -2, 3), 2.5, (1, 0.95, 0.88))
+    bricks = st.paint((0.3, 0.12, 0.07), 0.9, bricks=(0.23, 0.075, (0.25, 0.23, 0.2)))
+    wall = st.solid("cube", (0, 2.2, 2), (9, 0.4, 4), st.weathered(bricks, 0.3))
+    floor = st.solid("plane", (0, 0, 0), (12, 12, 0), st.weathered(st.paint((0.25,) * 3, 0.9), 0.3))
+    st.camera((0.9, -0.6, 1.1), (0, 2, 0.9), 42)
+    bpy.ops.object.empty_add(location=(0, 2, 1.5))
+    scene.cursor.location, target = (-1.3, 0, 1.1), bpy.context.object
+    ww.add_jet()
+    ww.apply_preset(preset="GARDEN_HOSE")
+    ww.aim_at(target=target.name)
+    ww.fire(duration=4.4)
+    st.select(wall, floor)
+    ww.add_wetness()
+    ww.bake()
+    whole = Image.new("RGB", (1280, 440))
+    for number, frame in enumerate((13, 49, 125, 560)):
+        whole.paste(picture(frame, (320, 440), 24), (320 * number, 0))
+    whole.save(IMAGES / "wetness.jpg", quality=88)
+
+
 def sheet(build, presets):
     columns = 3 if len(presets) > 4 else 2
     whole = Image.new("RGB", (columns * TILE[0], 2 * TILE[1]))
@@ -152,6 +195,8 @@ JOBS = {
     "water": lambda: sheet(water, ["POOL", "POND", "LAKE", "HARBOUR", "SEA", "STORM"]),
     "snow": lambda: sheet(snow, ["FLURRY", "STEADY", "BLIZZARD", "RAIN"]),
     "ship": ship,
+    "wake": wake,
+    "wetness": wetness,
     "screenshots": screenshots,
 }
 

@@ -11,8 +11,12 @@ from rendering import bpy, install, picture
 SHOTS = {
     "demo": (60, range(37, 97, 2)),
     "pool_fight": (78, range(1, 151, 2)),
-    "harbour": (110, range(1, 401, 4)),
-    "night_street": (176, range(1, 241, 3)),
+    "harbour": (127, range(40, 220, 3)),
+    "ice_cube": (30, range(12, 100, 2)),
+    "open_sea": (130, range(72, 200, 2)),
+    "night_street": (100, range(1, 241, 3)),
+    "plaza_fountain": (60, range(48, 96, 3)),
+    "rainy_street": (60, range(48, 72, 2)),
 }
 
 

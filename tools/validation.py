@@ -34,7 +34,7 @@ def main():
 
     densities = (100, 200, 225, 240, 260, 275, 350, 500, 650, 740, 760, 900)
     angles = {density: fresh(experiments.bar_angle, density) for density in densities}
-    for density in (100, 240, 260, 500, 760, 900):
+    for density in (100, 240, 260, 275, 350, 760):
         known = theory(density / 1000)
         rows.append(
             f"| Square bar of {density} kg/m³: angle | {known:.2f}° | {angles[density]:.2f}° |"
@@ -57,10 +57,25 @@ def main():
     sphere.plot(times, tank, "k", linewidth=1, label="The tank's period and decay")
     sphere.set(title="A sphere let go 30 mm high", xlabel="Time (s)", ylabel="Height (mm)")
 
+    found = f"{fresh(experiments.bar_added_inertia):.3f}"
+    rows.append(f"| Square bar under water: added inertia in roll, over ρ·a⁴ | 0.725 | {found} |")
+    for ka, known in experiments.HEAVE.items():
+        found = f"{fresh(experiments.hemisphere_heave, ka):.2f}"
+        rows.append(
+            f"| Hemisphere in waves of ka = {ka}: heave over amplitude | {known} | {found} |"
+        )
+
     if (s.MODELS / "dtmb5415.stl").exists():
         heel, trim, waterline = fresh(experiments.ship_at_rest)
         found = f"{waterline:.3f} m, {abs(heel):.2f}°, {abs(trim):.2f}°"
         rows.append(f"| DTMB 5415 hull: waterline, heel, trim | 6.168 m, 0°, 0° | {found} |")
+        for froude, known in experiments.RESIDUARY.items():
+            residuary, circle = fresh(experiments.ship_under_way, froude)
+            name = (
+                f"The same at a Froude number near {froude}: residuary resistance; turning circle"
+            )
+            found = f"{1000 * residuary:.2f}‰; {circle:.1f}"
+            rows.append(f"| {name} | {1000 * known:.2f}‰; 3 to 5 lengths | {found} |")
 
     bar.legend()
     sphere.legend()

@@ -30,6 +30,10 @@ def script():
     yield from click_in_sidebar(LEFT, ROWS[0])
     assert kind() == "JET"
     jet = bpy.context.object
+    select(cube)
+    yield from click_in_sidebar(LEFT, ROWS[6])
+    assert kind() == "WETNESS"
+    select(jet)
     yield from steps.play_to(70)
     assert cube.matrix_world.to_quaternion().angle > 0.001, "The waves rock it"
     yield from screenshot("jet")

@@ -18,7 +18,8 @@ def script():
 
     def has_stood_still():
         before = count()
-        yield 2
+        for _ in range(8):  # in short waits: one long drawing must not pass for two idle seconds
+            yield 0.25
         return count() == before
 
     for _ in range(30):  # the first drawing can take long

@@ -1,5 +1,6 @@
 """Drives Blender's interface from a generator, which yields the seconds to let it run for."""
 
+import faulthandler
 import os
 import shutil
 import subprocess
@@ -13,12 +14,15 @@ import bpy
 FOLDER = Path(__file__).parent
 ARGUMENTS = sys.argv[sys.argv.index("--") + 1 :]
 LEFT, RIGHT = 0.25, 0.68
-ROWS = (50, 74, 98, 122)  # pixels down to each row of buttons
+ROWS = range(50, 200, 24)  # pixels down to each row of buttons
+PATIENCE = 600  # seconds for something to happen
+FROZEN = 240  # seconds without a step, after which Blender is taken to hang
 ww = bpy.ops.waterworks
 
 
 def drive(script):
     def step():
+        faulthandler.dump_traceback_later(FROZEN, exit=True)  # says where a deadlock is
         try:
             with bpy.context.temp_override(**viewport()):
                 return next(script) or 0.05
@@ -44,7 +48,7 @@ def viewport(region="WINDOW"):
     }
 
 
-def until(condition, patience=600):
+def until(condition, patience=PATIENCE):
     deadline = time.monotonic() + patience
     while not condition():
         assert time.monotonic() < deadline, "It never happened"

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import warnings
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
@@ -31,14 +32,22 @@ class Blender:
         self.run("preferences")
 
     def call(self, *arguments, **variables):
+        """A run that hangs with no thread in our code is tried once more, with a warning."""
+        done = self._call(arguments, variables)
+        _, has_hung, stacks = done.stdout.partition("Timeout (")  # from steps.drive
+        if has_hung and "user_default/waterworks" not in stacks:
+            warnings.warn(f"Blender hung, with no thread in Waterworks:\n{stacks}", stacklevel=1)
+            done = self._call(arguments, variables)
+        return output_of(done)
+
+    def _call(self, arguments, variables):
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "OCIO"))}
         own = {"BLENDER_USER_RESOURCES": str(self.folder / "profile")}
         own["MALLOC_CONF"] = "junk:free"  # Blender's jemalloc ignores MALLOC_PERTURB_
-        done = subprocess.run(
+        return subprocess.run(
             [find(), *map(str, arguments)], env=inherited | own | variables, timeout=1500,
             stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace",
         )  # fmt: skip
-        return output_of(done)
 
     def run(self, script, *arguments, interface=False, window=SCREEN):
         """Returns what Blender printed."""

@@ -7,6 +7,11 @@ from mathutils import Matrix, Vector
 from scipy.optimize import curve_fit
 
 from support import scenes as s
+from support.ripples import crossings
+
+# By Froude number, from a tank test of the 3.048 m model of the DTMB 5415 (second-hand).
+RESIDUARY = {0.19: 0.54e-3, 0.24: 0.91e-3, 0.34: 1.68e-3, 0.41: 4.02e-3}
+HEAVE = {0.5: 1.09, 1: 1.89, 1.5: 0.48}  # by ka, from Capytaine 3.0 with 288 panels
 
 
 def bar_angle(density):
@@ -46,3 +51,50 @@ def ship_at_rest():
     s.play(s.scene().frame_end)
     heel, trim, _ = np.degrees(ship.matrix_world.to_euler())
     return heel, trim, centre.z - s.position(ship)[2]
+
+
+def ship_under_way(froude):
+    """The DTMB 5415's residuary coefficient near that Froude number, and its turning circle.
+
+    The coefficient is what the thrust leaves over ITTC friction. The circle is in lengths, at 35°.
+    """
+    length, wetted = 142, 2972.6  # m and m², as published
+    s.assign(s.scene(), frame_end=4000).render.fps = 4
+    s.water(density=1025, size=40_000)
+    ship, centre = s.model("dtmb5415.stl"), Vector((70.255, 0, 7.555))
+    ship.data.transform(Matrix.Translation(-centre))
+    ship.location.z = 1.387
+    floater = s.floating(ship, mass=8_635_000, keep_origin=True).waterworks.floater
+
+    def friction(speed):
+        return 0.075 / (math.log10(speed * length / 1.19e-6) - 2) ** 2
+
+    speed = froude * math.sqrt(9.81 * length)
+    thrust = 1025 / 2 * wetted * speed**2 * (friction(speed) + RESIDUARY[froude])
+    s.key(floater, "thrust", {1: 8_635_000 * speed / 20, 81: thrust}, "CONSTANT")
+    s.key(floater, "rudder", {1: 0, 1400: math.radians(35)}, "CONSTANT")
+    path = np.array(s.play(2600, each=lambda: s.position(ship)[:2]))
+    speed = np.hypot(*(path[1390] - path[1386]))
+    residuary = thrust / (1025 / 2 * wetted * speed**2) - friction(speed)
+    steps = np.diff(path[-200:], axis=0)
+    turned = np.ptp(np.unwrap(np.arctan2(steps[:, 1], steps[:, 0])))
+    return residuary, 2 * np.hypot(*steps.T)[1:].sum() / turned / length
+
+
+def hemisphere_heave(ka):
+    """Over the wave's amplitude, for a sphere of radius 1 m that floats half under water."""
+    wavelength = 2 * math.pi / ka
+    s.water(wave_height=0.04, wavelength=wavelength, irregularity=0, choppiness=0)
+    ball = s.floating(s.sphere(2), density=500)
+    heights = np.array(s.play(24 * 24, each=lambda: s.position(ball)[2]))[14 * 24 :]
+    return np.ptp(heights) / 0.04
+
+
+def bar_added_inertia():
+    """Of a square bar that swings under water, for each metre, over ρ times the half side⁴."""
+    s.water()
+    bar = s.floating(s.box((12, 1, 1), (0, 0, -30), rotation_euler=(0.05, 0, 0)), density=1000)
+    s.assign(bar.waterworks.floater, ballast=(0, 0, -0.1), drag=0)
+    roll = np.array(s.play(240, each=lambda: bar.matrix_world.to_euler().x))
+    half_period = np.diff(crossings(np.arange(240) / 24, roll)).mean()
+    return 16 * (9.81 * 0.1 * (half_period / np.pi) ** 2 - 1 / 6)

@@ -80,10 +80,10 @@ def probe(animation=False, reads=True):
     return _Probe.frames if animation else _Probe.frames[0]
 
 
-def picture(engine="CYCLES", size=(320, 180), samples=16):
+def picture(engine="CYCLES", size=(320, 180), samples=16, is_clear=True):
     """Linear RGBA as (rows, columns, 4), from the bottom row up, on a clear background."""
     scene = bpy.context.scene
-    scene.render.engine, scene.render.film_transparent = engine, True
+    scene.render.engine, scene.render.film_transparent = engine, is_clear
     scene.render.resolution_x, scene.render.resolution_y = size
     scene.cycles.samples = scene.eevee.taa_render_samples = samples
     scene.cycles.use_denoising = scene.cycles.use_adaptive_sampling = False

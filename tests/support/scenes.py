@@ -11,6 +11,7 @@ from support import renders
 
 ROOT = Path(__file__).resolve().parents[2]
 MODELS = ROOT.parent / "shared" / "models"
+RIPPLES = 0  # on the water of tests that are about something else, which then run much faster
 ww = bpy.ops.waterworks
 
 
@@ -126,11 +127,21 @@ def camera(location=(0, 0, 0), rotation=(90, 0, 0), **lens):
 def water(location=(0, 0, 0), **settings):
     ww.add_water()
     obj = assign(bpy.context.object, location=location)
-    assign(obj.waterworks.water, **{"wave_height": 0, "size": 400, "viewport_detail": 8} | settings)
+    usual = {"wave_height": 0, "size": 400, "viewport_detail": 8, "ripples": RIPPLES}
+    usual |= {"viewport_share": 0.1} if RIPPLES else {}
+    assign(obj.waterworks.water, **usual | settings)
     return obj
 
 
+def sea(**settings):
+    ww.add_ocean()
+    usual = {"fetch": 0, "swell_height": 0, "detail": 64, "viewport_detail": 8, "ripples": 0}
+    assign(bpy.context.object.waterworks.water, **usual | settings)
+    return bpy.context.object
+
+
 def ocean(**settings):
+    """From Blender's Ocean modifier."""
     obj = sheet(1, name="Ocean")
     modifier = obj.modifiers.new("Ocean", "OCEAN")
     usual = {"resolution": 10, "viewport_resolution": 10, "spatial_size": 20, "choppiness": 1}
@@ -138,6 +149,7 @@ def ocean(**settings):
     key(modifier, "time", {1: 1, 2401: 101})
     select(obj)
     ww.make_water()
+    obj.waterworks.water.ripples = RIPPLES
     return obj
 
 

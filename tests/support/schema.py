@@ -41,7 +41,7 @@ def _properties():
 def _data():
     """The attributes and custom properties of each kind of object, in a baked shot."""
     s.reset()
-    shots.build_with_a_boat()
+    shots.build_with_marks()
     s.ww.bake()
     found = {"record": sorted(s.scene().waterworks["bake_record"].keys())}
     for obj in bpy.data.objects:
@@ -55,11 +55,13 @@ def _data():
 
 def _blocks():
     s.reset()
-    looks = product(get_args(snow.Look), (False, True), (False, True))
+    looks = [*product(get_args(snow.Look), (False, True), (False, True))]
+    looks.append(("Streaks", True, False, True, True))
     variants = {
         "Waterworks Snow": [snow.Features(*each).variant for each in looks],
-        "Waterworks Snow Cover": ["", "Keyed"],
+        "Waterworks Snow Cover": ["", "Keyed", "Tracked", "Keyed Tracked"],
         "Waterworks Mirror": "XYZ",
+        "Waterworks Water": ["", "Still", "Filled", "Filled Still", "Natural", "Ocean"],
     }
     for role, build in blocks.GROUPS.items():
         for variant in variants.get(role, [""]):

@@ -50,6 +50,16 @@ def assert_same(found, expected, within=1e-4):
         assert abs(found[name] - expected[name]).max() < within, name
 
 
+def build_with_marks():
+    """Adds what format 4 brought to jets and weather."""
+    build_with_a_boat()
+    s.select(wall := s.box((0.2, 3, 2), (6, -4, 1), "Wall"))
+    ww.add_wetness()
+    bpy.context.object.waterworks.wetness.detail = 0.08
+    s.jet((wall.location.x - 2, -4, 1), 10, air_drag=1, splash=1, drop_rate=500)
+    s.key(s.box((0.3,) * 3, name="Sledge"), "location", {1: (2.3, 0, 2.25), 48: (3.7, 0, 2.25)})
+
+
 if __name__ == "__main__":
     import waterworks
     from support import schema
@@ -59,7 +69,7 @@ if __name__ == "__main__":
     stem = s.ROOT / "tests" / "released" / f"format-{FORMAT_VERSION}"
     stem.with_suffix(".json").write_text(json.dumps(schema.describe(), indent=1) + "\n")
     s.reset()
-    build_with_a_boat()
+    build_with_marks()
     ww.bake()
     bpy.ops.wm.save_as_mainfile(filepath=f"{stem}.blend", compress=True)
     np.savez_compressed(stem, **{k: v.astype("f4") for k, v in rendered(30).items()})

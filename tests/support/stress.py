@@ -15,7 +15,7 @@ import numpy as np
 from bpy.app import timers
 
 import waterworks
-from support import renders
+from support import boats, renders, vessels
 from support import scenes as s
 from support.scenes import ww
 from waterworks import handlers
@@ -37,17 +37,22 @@ UNEDITED = ("count", "drop_rate", "detail", "viewport_detail", "resolution")  # 
 LIGHTER = {
     "add_jet": {"drop_rate": 500},
     "add_water": {"detail": 12, "viewport_detail": 8},
+    "add_ocean": {"detail": 8, "viewport_detail": 4},
     "add_snow": {"count": 100},
+    "add_rain": {"count": 100},
+    "add_waterfall": {"drop_rate": 500, "width": 0.3},
+    "add_wetness": {"detail": 0.15},
 }
-ADDING = ("add", "duplicate", "boat", "own_body", "own_joint", "library", "convert")
+KINDS = {"add_ocean": "WATER", "add_rain": "SNOW", "add_waterfall": "JET"}
+ADDING = ("add", "duplicate", "boat", "fill", "own_body", "own_joint", "library", "convert", "send")
 WEIGHTS = {
     "add": 8, "remove": 3, "delete": 2, "duplicate": 3, "rename": 2, "edit": 10, "move": 4,
     "preset": 2, "key": 4, "play": 8, "jump": 6, "bake": 1, "free": 2, "undo": 4, "redo": 2,
-    "save": 1, "reopen": 1, "button": 4, "unrig": 1, "scrub": 3,
+    "save": 1, "reopen": 1, "button": 4, "unrig": 1, "scrub": 3, "send": 2,
     # What the rest of a real scene brings.
     "boat": 2, "own_body": 2, "own_joint": 1, "own_bake": 0.5, "frame_range": 1, "parent": 2,
     "convert": 1.5, "join": 1, "edit_mode": 1.5, "apply": 1, "regroup": 2, "scenes": 1.5,
-    "library": 0.7, "purge": 0.7, "render": 0.7, "edit_nodes": 0.7,
+    "library": 0.7, "purge": 0.7, "render": 0.7, "edit_nodes": 0.7, "fill": 1.5, "colliders": 1,
 }  # fmt: skip
 
 
@@ -183,19 +188,64 @@ class User:
                 "make_float",
                 "make_water",
                 "add_snow_cover",
+                "add_wetness",
+                "add_wetness",
+                "add_rain",
+                "add_waterfall",
             ]
         )
+        if name == "add_water" and self.chance.random() < 0.3:
+            name = "add_ocean"
         if name.startswith("make") or name.endswith("cover"):
             s.select(s.box((1, 0.8, 0.4), self.place(), lid=self.chance.random() > 0.2))
+        if name == "add_wetness" and (self.chance.random() < 0.6 or not self.pick()):
+            s.select(s.box((3, 3, 0.4), self.place()))
         if s.scene().camera is None:
             s.camera()
         self.press(getattr(ww, name))
         if (
             name in LIGHTER
-            and kind_of(obj := bpy.context.object) == name[4:].upper()
+            and kind_of(obj := bpy.context.object) == KINDS.get(name, name[4:].upper())
             and not obj.library
         ):
             s.assign(settings_of(obj, kind_of(obj)), **LIGHTER[name])
+
+    def fill(self):
+        """A new vessel, or whatever is there."""
+        if self.chance.random() < 0.6:
+            make = self.chance.choice([vessels.glass, vessels.bowl, vessels.ring])
+            s.select(make(location=self.place(), sides=8))
+        else:
+            self.pick()
+        self.press(ww.fill, level=self.chance.choice([0, 0.5, 0.8, 1]))
+        if kind_of(obj := bpy.context.object) == Kind.WATER and not obj.library:
+            s.assign(obj.waterworks.water, **LIGHTER["add_water"])
+
+    def send(self):
+        """Along a new path or a known one, or after any object."""
+        choice, other = self.chance.random(), self.pick()
+        if choice < 0.4:
+            other = boats.line(self.place()[:2], self.place()[:2])
+        bodies = sorted(members_of(s.scene())[Kind.FLOATER], key=lambda obj: obj.name_full)
+        shown = [o for o in bodies if not o.library and o in bpy.context.view_layer.objects[:]]
+        if shown and other:
+            s.select(body := self.chance.choice(shown))
+            if choice < 0.7:
+                self.press(ww.follow_path, path=other.name, speed=self.chance.choice([0, 3, 100]))
+            else:
+                body.waterworks.floater.guide = other
+                body.waterworks.floater.bow = self.chance.choice(["AUTO", "X", "NEG_Y", "Z"])
+
+    def colliders(self):
+        obj = self.pick(effects_only=True)
+        group = obj and not obj.library and settings_of(obj, kind_of(obj))
+        if hasattr(group, "nozzles") and self.chance.random() < 0.5:
+            meshes = sorted(
+                (o for o in s.scene().objects if o.type == "MESH"), key=lambda o: o.name_full
+            )
+            group.nozzles = self.chance.choice([None, *meshes])
+        elif hasattr(group, "colliders"):
+            group.colliders = self.chance.choice([None, *s.scene().collection.children])
 
     def remove(self):
         self.pick(effects_only=True)
@@ -237,14 +287,14 @@ class User:
         if obj is None or obj.library:
             return
         group = settings_of(obj, kind_of(obj))
-        setting = self.chance.choice(
-            [
-                each
-                for each in group.bl_rna.properties
-                if each.type in {"FLOAT", "INT", "BOOLEAN"} and each.identifier not in UNEDITED
-                and not (each.is_readonly or each.is_hidden) and (each.is_animatable or not keyed)
-            ]
-        )  # fmt: skip
+        editable = [
+            each
+            for each in group.bl_rna.properties
+            if each.type in {"FLOAT", "INT", "BOOLEAN"} and each.identifier not in UNEDITED
+            and not (each.is_readonly or each.is_hidden)
+        ]  # fmt: skip
+        keyable = [each for each in editable if keyed and each.is_animatable]
+        setting, keyed = self.chance.choice(keyable or editable), bool(keyable)
         if setting.type == "BOOLEAN":
             value = self.chance.random() < 0.6
         elif setting.is_array:
@@ -273,7 +323,7 @@ class User:
         buttons = (
             ww.settle, ww.fire, ww.bake_to_keyframes, ww.use_crystal, ww.update_snow_cover,
             ww.float_as_placed, ww.move_apart, ww.make_one_body, ww.reset_nodes, ww.match_render,
-            ww.enable_colliders,
+            ww.enable_colliders, ww.make_guide, ww.reach_horizon,
         )  # fmt: skip
         self.press(self.chance.choice([each for each in buttons if each.poll()] or buttons))
 

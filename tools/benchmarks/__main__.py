@@ -5,9 +5,12 @@ import sys
 import bpy
 
 import waterworks
-from benchmarks import crowds, floating, jets, snow
+from benchmarks import crowds, floating, jets, marks, ocean, ripples, snow
 
-SUITES = {"floating": floating.run, "jets": jets.run, "snow": snow.run, "crowds": crowds.run}
+SUITES = {
+    each.__name__.split(".")[1]: each.run
+    for each in (floating, ripples, ocean, jets, snow, marks, crowds)
+}
 
 if unknown := set(sys.argv[1:]) - set(SUITES):
     sys.exit(f"There is no benchmark {', '.join(unknown)}. Choose from: {', '.join(SUITES)}")

@@ -43,17 +43,19 @@ def playback_time(jets):
         return frame_time(each=lambda: [drawing.packed(s.scene(), jet) for jet in jets])
 
 
-def particles_time():
-    ground().modifiers.new("Collision", "COLLISION")
+def particle_hose(triangles=320_000):
+    """Returns its ground."""
+    (under := ground(triangles)).modifiers.new("Collision", "COLLISION")
     emitter = s.sheet(0.025, (-3, 0, 1), "Emitter", rotation_euler=(0, math.radians(35), 0))
     settings = emitter.modifiers.new("Hose", "PARTICLE_SYSTEM").particle_system.settings
     s.assign(settings, count=DROPS_A_SECOND * FRAMES // 24, frame_end=FRAMES, normal_factor=7)
     settings.lifetime = 44  # frames: as long as a default jet's drops fly and splash
-    return frame_time()
+    return under
 
 
 def run():
-    peer = particles_time()
+    particle_hose()
+    peer = frame_time()
     table("Jets", "Frame (ms)", "Particles take")
     row("Blender's particles", peer, "1×")
     for name, triangles, count, swung in (
