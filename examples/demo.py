@@ -1,4 +1,4 @@
-"""A winter fountain: Suzanne floats between two jets, in falling snow."""
+"""A winter fountain: Suzanne floats between two jets in falling snow, and a ball drops in."""
 
 import bpy
 
@@ -24,6 +24,11 @@ st.assign(suzanne.modifiers.new("Smooth", "SUBSURF"), levels=2, render_levels=2)
 ww.make_float(density=220)
 suzanne.waterworks.floater.ballast = (0, 0.12, -0.2)
 ww.settle()
+ball = st.solid(
+    "uv_sphere", (-1.15, -1.3, 3.3), (0.4,) * 3, st.paint((0.6, 0.03, 0.02), 0.3), "Ball"
+)
+ww.make_float(density=750)
+st.key(ball.rigid_body, "kinematic", {1: True, 36: False})
 
 for x, y, spot in ((-2.6, -0.9, (-0.12, -0.42, 0.3)), (2.5, 0.4, (1.1, -1.2, 0))):
     bpy.ops.object.empty_add(location=spot)

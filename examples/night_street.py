@@ -56,9 +56,13 @@ st.assign(long.data.dof, use_dof=True, focus_distance=27, aperture_fstop=4)
 for frame, camera in ((1, wide), (196, long)):
     scene.timeline_markers.new(camera.name, frame=frame).camera = camera
 
+# A car drives up the street ahead of the camera, and leaves its tracks.
+car = st.car((0.25, 0.02, 0.02), lit=6)
+st.key(car, "location", {1: (0.4, 62, 0), 110: (0.2, 96, 0), 240: (-1.5, 122, 0)})
+
 ww.add_snow()
 snow = bpy.context.object.waterworks.snow
-st.assign(snow, count=20_000, size=0.012, shelter=True, gusts=1.4, wind=(0.3, -0.2, 0))
+st.assign(snow, count=20_000, size=0.014, shelter=True, gusts=1.4, wind=(0.3, -0.2, 0))
 st.select(ground, roofs)
 ww.add_snow_cover(depth=0.14, detail=0.14)
 ww.bake()

@@ -9,7 +9,7 @@ import staging as st
 ww = bpy.ops.waterworks
 scene = st.new_shot(frames=150)
 st.assign(scene.render, use_motion_blur=True, motion_blur_shutter=0.12)
-st.sky(horizon=(0.55, 0.68, 0.85), zenith=(0.16, 0.33, 0.75))
+st.surroundings("forest", turn=60, strength=0.8)
 st.lamp("SUN", (-3, -2.5, 4), 4.5, (1, 0.94, 0.85))
 st.camera((-3.7, -1.75, 1.45), (0.5, 0.1, 0.66), lens=37)
 deck = st.paint((0.5, 0.36, 0.24), 0.7, bricks=(1.6, 0.16, (0.08, 0.05, 0.03)))
@@ -39,6 +39,9 @@ duck.rotation_euler.z = 3.6
 ww.make_float(mass=10)
 duck.waterworks.floater.ballast.z = -0.12
 ww.settle()
+ball = st.solid("uv_sphere", (0.1, 0.9, 3), (0.3,) * 3, st.paint((0.8, 0.05, 0.03), 0.3), "Ball")
+ww.make_float(density=650)
+st.key(ball.rigid_body, "kinematic", {1: True, 54: False})
 
 st.solid("cylinder", (-2.1, -0.2, 0), (0.035, 0.035, 1.9), st.paint((0.6, 0.6, 0.6)), "Stand")
 bpy.ops.object.armature_add(location=(-2.1, -0.2, 0.9), radius=0.12)

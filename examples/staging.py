@@ -1,6 +1,7 @@
 """Props, lights and cameras for the examples. Nothing here is Waterworks."""
 
 import math
+from itertools import product
 
 import bpy
 from mathutils import Vector
@@ -116,6 +117,26 @@ def duck(location, length):
     return assign(obj, name="Duck", location=location, scale=(length,) * 3)
 
 
+def boat(name, scale, material):
+    """An open hull with its bow toward +X. At a scale of 1 it is 2 m long, 2 wide and 1 deep."""
+    lengths = [x / 8 for x in range(-8, 9)]
+    beams = [math.sqrt(1 - max(x, 0) ** 2.4) * (1 - 0.2 * min(x, 0) ** 2) for x in lengths]
+    half = [(0.4, -0.5), (0.72, -0.42), (0.9, 0), (1, 0.5)]
+    section = [(-y, z) for y, z in half[::-1]] + half
+    points = [
+        (x + 0.1 * z * max(x, 0), y * beam, z + 0.25 * max(x, 0) ** 3)
+        for x, beam in zip(lengths, beams, strict=True)
+        for y, z in section
+    ]
+    faces = [(n, n + 1, n + 9, n + 8) for n in range(8 * 16) if n % 8 < 7]
+    obj = assign(bpy.data.objects.new(name, bpy.data.meshes.new(name)), scale=scale)
+    obj.data.from_pydata(points, [], [*faces, tuple(range(7, -1, -1))])
+    obj.data.materials.append(material)
+    obj.modifiers.new("Planks", "SOLIDIFY").thickness = 0.05
+    bpy.context.scene.collection.objects.link(obj)
+    return obj
+
+
 def swimmer(location):
     """A toy figure 1.6 m tall, with its arms up, that faces −X. Its origin is at its feet."""
     # Each joint's place, radius and parent; −1 is the joint before it.
@@ -185,6 +206,20 @@ def sky(horizon, zenith):
     link(ramp.outputs[0], next(node for node in nodes if node.type == "BACKGROUND").inputs[0])
 
 
+def surroundings(name, turn=0, strength=1):
+    """One of the photographs that Blender lights previews with. `turn` is in degrees."""
+    world = bpy.context.scene.world = assign(bpy.data.worlds.new(name), use_nodes=True)
+    nodes, link = world.node_tree.nodes, world.node_tree.links.new
+    photo = nodes.new("ShaderNodeTexEnvironment")
+    folder = bpy.utils.system_resource("DATAFILES", path="studiolights/world")
+    photo.image = bpy.data.images.load(f"{folder}/{name}.exr")
+    photo.image.pack()
+    photo.texture_mapping.rotation.z = math.radians(turn)
+    background = next(node for node in nodes if node.type == "BACKGROUND")
+    background.inputs[1].default_value = strength
+    link(photo.outputs[0], background.inputs[0])
+
+
 def basin(width, length, depth, deck, tiles):
     """A sunken pool about the origin, with its rim 0.15 m over z = 0."""
     solid("cube", (0, 0, -depth - 0.1), (width, length, 0.2), tiles, "Pool Floor")
@@ -194,3 +229,238 @@ def basin(width, length, depth, deck, tiles):
         place = (x * (width / 2 + 10), y * (length / 2 + 10), (0.15 - depth) / 2)
         slabs.append(solid("cube", place, size, deck, "Deck"))
     return slabs
+
+
+def pilot_boat():
+    """9 m long, with its bow toward +X and its waterline at z = 0. The hull comes first."""
+    navy, white, orange = (
+        paint(colour, 0.28)
+        for colour in ((0.008, 0.015, 0.04), (0.8, 0.8, 0.76), (0.62, 0.085, 0.008))
+    )
+    black, glass = paint((0.012,) * 3, 0.6), paint((0.004, 0.008, 0.01), 0.03)
+    steel, count = paint((0.7,) * 3, 0.3, Metallic=1), 25
+    sections = []
+    for share in (n / (count - 1) for n in range(count)):
+        fore = max(share - 0.42, 0) / 0.58
+        x, beam, sheer = 8.2 * share - 4.4, 1.5 * (1 - fore**2.6) + 0.02, 0.85 + 0.6 * share**2.2
+        chine = 0.55 * fore**2.5 - 0.12
+        half = [
+            (0, -0.62 + 0.5 * fore**6),
+            (0.82 - 0.3 * fore, chine),
+            (0.86 - 0.3 * fore, chine + 0.24),
+        ]
+        half += [(1, sheer), (0.9, sheer + 0.02)]
+        ring = half + [(-y, z) for y, z in half[:0:-1]]
+        sections.append([(x + 0.55 * z * fore**2, y * beam, z) for y, z in ring])
+    faces = [
+        (n, n + 9, n + 9 + step, n + step)
+        for n in range(9 * count - 9)
+        for step in [1 - 9 * (n % 9 == 8)]
+    ]
+    mesh = bpy.data.meshes.new("Hull")
+    ends = [range(9), range(9 * count - 1, 9 * count - 10, -1)]
+    mesh.from_pydata(
+        [point for ring in sections for point in ring], [], [*faces, *map(tuple, ends)]
+    )
+    for material in (paint((0.25, 0.02, 0.015)), white, navy, paint((0.2, 0.22, 0.23), 0.7)):
+        mesh.materials.append(material)
+    for face in mesh.polygons:
+        face.material_index = 4 - abs(face.index % 9 - 4) if face.index < len(faces) else 2
+    mesh.shade_smooth()
+    mesh.set_sharp_from_angle(angle=0.35)
+    bpy.context.scene.collection.objects.link(hull := bpy.data.objects.new("Pilot Boat", mesh))
+
+    edge = [ring[3] for ring in sections] + [ring[6] for ring in sections[::-1]]
+    feet = [(x, 0.9 * y, z) for x, y, z in edge[12:-12]]
+    parts = [
+        tube([*edge, edge[0]], 0.085, black, "Fender"),
+        tube([(x, y, z + 0.62) for x, y, z in feet], 0.018, steel, "Rail"),
+        *(
+            tube([(x, y, z), (x, y, z + 0.62)], 0.016, steel, "Post")
+            for x, y, z in feet[:13:3] + feet[::-1][:12:3]
+        ),
+        tube([(-1.3, 0, 2.7), (-1.5, 0, 4.2)], 0.04, white, "Mast"),
+        tube([(-1.42, -0.6, 3.6), (-1.42, 0.6, 3.6)], 0.025, white, "Yard"),
+        *(tube([(-1.7, y, 2.7), (-2, y, 4.9)], 0.009, white, "Aerial") for y in (-0.8, 0.8)),
+        solid("cylinder", (-0.5, 0, 2.92), (0.6, 0.6, 0.24), white, "Radar"),
+        solid("torus", (-1.45, -1.05, 1.5), (0.6, 0.6, 0.13), white, "Lifebuoy", (90, 0, 0)),
+        solid("cylinder", (-3.3, 0, 1.15), (0.5, 0.5, 1), white, "Raft", (90, 0, 0)),
+    ]
+    blocks = [
+        ((-0.5, 0, 1.8), (2.9, 2, 1.9), orange), ((-0.55, 0, 2.76), (3.2, 2.2, 0.12), white),
+        ((1.7, 0, 1.25), (2, 1.35, 0.6), orange),
+        *(((x, 0, 2.25), (0.72, 2.02, 0.55), glass) for x in (-1.35, -0.5, 0.38)),
+        *(((-0.5, y, 2.25), (2.92, 0.78, 0.55), glass) for y in (-0.45, 0.45)),
+    ]  # fmt: skip
+    for block in blocks:
+        parts.append(solid("cube", *block, "Cabin"))
+        assign(parts[-1].modifiers.new("Corners", "BEVEL"), width=0.05, segments=3)
+    return [hull, *parts]
+
+
+def tube(points, radius, material, name):
+    curve = assign(bpy.data.curves.new(name, "CURVE"), dimensions="3D", bevel_depth=radius)
+    spline = curve.splines.new("POLY")
+    spline.points.add(len(points) - 1)
+    spline.points.foreach_set("co", [value for point in points for value in (*point, 1)])
+    curve.materials.append(material)
+    bpy.context.scene.collection.objects.link(obj := bpy.data.objects.new(name, curve))
+    select(obj)
+    bpy.ops.object.convert(target="MESH")
+    return obj
+
+
+def sea_sky():
+    """A fair day with broken cloud, and nothing on the horizon."""
+    sky((0.42, 0.55, 0.75), (0.05, 0.14, 0.4))
+    lamp("SUN", (-5, -1.2, 3), 4.5, (1, 0.94, 0.85))
+    tree = bpy.context.scene.world.node_tree
+
+    def node(kind, *inputs, **settings):
+        made = assign(tree.nodes.new(f"ShaderNode{kind}"), **settings)
+        for socket, value in zip(
+            (each for each in made.inputs if each.enabled), inputs, strict=False
+        ):
+            if isinstance(value, bpy.types.NodeSocket):
+                tree.links.new(value, socket)
+            else:
+                socket.default_value = value
+        return made.outputs[0]
+
+    way = node("TexCoord")
+    height = next(each for each in tree.nodes if each.type == "SEPXYZ").outputs["Z"]
+    on_a_layer = node("VectorMath", way, node("Math", height, 0.09), operation="DIVIDE")
+    cover = node("MapRange", node("TexNoise", on_a_layer, 0.75, 6, 0.58), 0.5, 0.68)
+    cover = node("Math", cover, node("MapRange", height, 0, 0.08), operation="MULTIPLY")
+    background = next(each for each in tree.nodes if each.type == "BACKGROUND").inputs[0]
+    tree.links.new(
+        node("MixRGB", cover, background.links[0].from_socket, (1.2, 1.2, 1.22, 1)), background
+    )
+
+
+def weathered(material, amount=0.6):
+    """Stains its colour and roughens its surface."""
+    nodes, link = material.node_tree.nodes, material.node_tree.links.new
+    shader = next(node for node in nodes if node.type == "BSDF_PRINCIPLED")
+    colour, place = shader.inputs["Base Color"], nodes.new("ShaderNodeNewGeometry").outputs[0]
+    stains, grain, bump = (nodes.new(f"ShaderNode{n}") for n in ("TexNoise", "TexNoise", "Bump"))
+    for noise, scale in ((stains, 1.1), (grain, 45)):
+        link(place, noise.inputs["Vector"])
+        for name, value in {"Scale": scale, "Detail": 5, "Roughness": 0.75}.items():
+            noise.inputs[name].default_value = value
+    mix = assign(nodes.new("ShaderNodeMixRGB"), blend_type="OVERLAY")
+    mix.inputs[0].default_value, mix.inputs[1].default_value = 1, colour.default_value
+    if colour.is_linked:
+        link(colour.links[0].from_socket, mix.inputs[1])
+    contrast = nodes.new("ShaderNodeMapRange")
+    contrast.inputs[3].default_value, contrast.inputs[4].default_value = (
+        0.5 - 2 * amount,
+        0.5 + 2 * amount,
+    )
+    link(stains.outputs[0], contrast.inputs[0])
+    link(contrast.outputs[0], mix.inputs[2])
+    link(mix.outputs[0], colour)
+    bump.inputs["Strength"].default_value, bump.inputs["Distance"].default_value = 0.5, 0.01
+    link(grain.outputs[0], bump.inputs["Height"])
+    link(bump.outputs[0], shader.inputs["Normal"])
+    return material
+
+
+def turned(name, profile, material, sides=96):
+    """A solid of revolution. `profile` is radii and heights, from the outside in."""
+    turns = [math.tau * side / sides for side in range(sides)]
+    points = [(r * math.cos(turn), r * math.sin(turn), z) for r, z in profile for turn in turns]
+    beside = [n - n % sides + (n + 1) % sides for n in range(len(points) - sides)]
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata(points, [], [(n, m, m + sides, n + sides) for n, m in enumerate(beside)])
+    mesh.materials.append(material)
+    mesh.shade_smooth()
+    mesh.set_sharp_from_angle(angle=0.6)
+    bpy.context.scene.collection.objects.link(obj := bpy.data.objects.new(name, mesh))
+    return obj
+
+
+def town_house(location, turn, number, lit=0):
+    """7.4 m wide, with its front toward −Y until it is turned. `lit` is the glow of its windows."""
+    colour = [(0.5, 0.36, 0.2), (0.33, 0.14, 0.09), (0.52, 0.47, 0.38), (0.27, 0.28, 0.27)][
+        number * 3 % 4
+    ]
+    wall, trim = weathered(paint(colour, 0.9), 0.2), paint((0.5, 0.47, 0.42), 0.7)
+    dark, storeys = paint((0.01, 0.012, 0.015), 0.05), 3 + number % 2
+    warm = paint(
+        (0, 0, 0),
+        0.1,
+        Emission_Color=(1, 0.45 + 0.1 * (number % 3), 0.15, 1),
+        Emission_Strength=lit,
+    )
+    nodes, link = warm.node_tree.nodes, warm.node_tree.links.new
+    rooms, dim = nodes.new("ShaderNodeTexNoise"), nodes.new("ShaderNodeMapRange")
+    rooms.inputs["Scale"].default_value, rooms.inputs["Detail"].default_value = 0.8, 1.5
+    for socket, value in zip(dim.inputs[1:5], (0.35, 0.75, 0.04 * lit, lit), strict=True):
+        socket.default_value = value
+    link(nodes.new("ShaderNodeNewGeometry").outputs[0], rooms.inputs["Vector"])
+    link(rooms.outputs[0], dim.inputs[0])
+    shader = next(node for node in nodes if node.type == "BSDF_PRINCIPLED")
+    link(dim.outputs[0], shader.inputs["Emission Strength"])
+    blocks = [((0, 3, 1.6 * storeys), (7.4, 6, 3.2 * storeys), wall)]
+    blocks += [((0, 2.9, 3.2 * level), (7.5, 6.2, 0.22), trim) for level in (1, storeys)]
+    for level, bay in product(range(storeys), range(3)):
+        x, z, wide = 2.3 * bay - 2.3, 3.2 * level + 1.6, 1 if level else 1.8
+        glass = warm if lit and (number * 5 + level * 3 + bay * 7) % 4 < 2 - bool(level) else dark
+        blocks += [
+            ((x, 0, z), (wide, 0.08, 1.8), glass),
+            ((x, 0, z), (wide + 0.24, 0.05, 2.04), trim),
+        ]
+        blocks += [
+            ((x, 0, z), (0.06, 0.12, 1.8), trim),
+            ((x, 0, z + 0.4), (wide, 0.12, 0.06), trim),
+        ]
+        blocks.append(((x, 0, z - 1), (wide + 0.35, 0.35, 0.08), trim))
+    return assign(
+        boxes("House", blocks), location=location, rotation_euler=(0, 0, math.radians(turn))
+    )
+
+
+def boxes(name, blocks):
+    """One mesh. Each block is a centre, a size and a material."""
+    sides = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+    corners = list(map(Vector, product((-0.5, 0.5), repeat=3)))
+    points = [Vector(place) + each * Vector(size) for place, size, _ in blocks for each in corners]
+    mesh, materials = bpy.data.meshes.new(name), list(dict.fromkeys(b[2] for b in blocks))
+    mesh.from_pydata(
+        points, [], [[8 * n + c for c in side] for n in range(len(blocks)) for side in sides]
+    )
+    for material in materials:
+        mesh.materials.append(material)
+    for face in mesh.polygons:
+        face.material_index = materials.index(blocks[face.index // 6][2])
+    bpy.context.scene.collection.objects.link(obj := bpy.data.objects.new(name, mesh))
+    return obj
+
+
+def car(colour, lit=0):
+    """4 m long, facing +Y. Its origin is on the ground."""
+    body, glass, tyre = (
+        paint(colour, 0.25, Coat_Weight=1),
+        paint((0.005,) * 3, 0.03),
+        paint((0.01,) * 3, 0.7),
+    )
+    red = paint((0.2, 0, 0), 0.2, Emission_Color=(1, 0.02, 0.01, 1), Emission_Strength=lit)
+    hull = solid("cube", (0, 0, 0.62), (1.7, 4, 0.66), body)
+    cabin = solid("cube", (0, -0.3, 1.17), (1.56, 2.6, 0.56), glass)
+    for vertex in cabin.data.vertices:
+        vertex.co.xy *= Vector((0.8, 0.62)) if vertex.co.z > 0 else Vector((1, 1))
+    for part in (hull, cabin):
+        assign(part.modifiers.new("Corners", "BEVEL"), width=0.17, segments=5)
+        part.data.shade_smooth()
+    parts = [hull, cabin, solid("cube", (0, -2, 0.55), (0.5, 0.02, 0.11), paint((0.6, 0.6, 0.55)))]
+    for x, y in product((-1, 1), (-1.25, 1.25)):
+        parts.append(
+            solid("cylinder", (0.77 * x, y, 0.32), (0.64, 0.64, 0.22), tyre, turn=(0, 90, 0))
+        )
+    parts += [solid("uv_sphere", (x, -1.95, 0.76), (0.38, 0.14, 0.13), red) for x in (-0.56, 0.56)]
+    select(*parts)
+    bpy.ops.object.convert(target="MESH")
+    whole = joined(*parts)
+    bpy.ops.object.transform_apply()
+    return assign(whole, name="Car")
