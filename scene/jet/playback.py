@@ -5,7 +5,6 @@ different on a later visit is how an edit is noticed, whoever made it and howeve
 """
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -19,7 +18,7 @@ from ...physics.jet.recording import Recording
 from ...physics.jet.tracing import MAX_LATENESS
 from ...properties.effects import effect
 from ..access import animation, units
-from ..access.state import Part
+from ..access.state import PerObject
 from ..colliders import following
 from ..colliders.snapshots import Snapshot
 from . import nozzles, storage, streams
@@ -48,7 +47,8 @@ class _Player:
     shown: _Run | None = None
 
 
-_players: Part[dict[int, _Player]] = Part(lambda _: {}, outlasts_undo=True)
+_players: PerObject[_Player] = PerObject(outlasts_undo=True)
+keep_only = _players.keep_only
 
 
 def visit(scene: Scene, obj: Object, is_playing: bool = False) -> None:
@@ -95,12 +95,6 @@ def foresee(scene: Scene, obj: Object, frame: int) -> None:
         _show(player, run, frame)
     else:
         _restart(scene, obj, player, frame, None)
-
-
-def keep_only(scene: Scene, jets: Iterable[Object]) -> None:
-    """Drops the recordings of all others, which then start again."""
-    uids = {obj.session_uid for obj in jets}
-    _players.put(scene, {uid: each for uid, each in _players.of(scene).items() if uid in uids})
 
 
 def is_exact(scene: Scene, obj: Object) -> bool:

@@ -4,7 +4,6 @@ A frame remembers a digest of what it was made from. Finding that different on a
 an edit is noticed. Playing from the first frame always steps anew, so it is always right.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -24,7 +23,7 @@ from .. import rig, water
 from ..access import objects, units
 from ..access.effect import Impacts
 from ..access.members import members_of
-from ..access.state import Part
+from ..access.state import PerObject
 from ..colliders import following
 from .outline import Outline, outline_of
 from .shore import Near, Shore, near
@@ -59,7 +58,8 @@ class _Player:
     near: Near | None = None
 
 
-_players: Part[dict[int, _Player]] = Part(lambda _: {}, outlasts_undo=True)
+_players: PerObject[_Player] = PerObject(outlasts_undo=True)
+keep_only = _players.keep_only
 
 
 def visit(scene: Scene, obj: Object, impacts: Impacts, is_playing: bool) -> None:
@@ -124,12 +124,6 @@ def frame_of(scene: Scene, obj: Object, frame: int) -> Frame | None:
 def held_bytes(scene: Scene) -> int:
     players = _players.of(scene).values()
     return sum(each.picture.nbytes for player in players for each in player.frames.values())
-
-
-def keep_only(scene: Scene, waters: Iterable[Object]) -> None:
-    """Drops the ripples of all others, which then start again."""
-    uids = {obj.session_uid for obj in waters}
-    _players.put(scene, {uid: each for uid, each in _players.of(scene).items() if uid in uids})
 
 
 def cell_for(obj: Object, outline: Outline, size: float) -> float:

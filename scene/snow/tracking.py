@@ -4,7 +4,6 @@ What is seen at one frame shows from the next. So a frame is the same whether or
 played before, also for the jets that hit the cover.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
@@ -22,7 +21,7 @@ from ...properties.kinds import Kind
 from ..access import objects
 from ..access.members import members_of
 from ..access.narrow import mesh_of
-from ..access.state import Part
+from ..access.state import PerObject
 from ..colliders import following, listing
 from ..colliders.solids import Collider, Key, is_invertible
 from . import laid
@@ -50,7 +49,8 @@ class _Player:
         return np.array([self.laid[0].vertices.min(axis=0), self.laid[0].vertices.max(axis=0)])
 
 
-_players: Part[dict[int, _Player]] = Part(lambda _: {})
+_players: PerObject[_Player] = PerObject()
+keep_only = _players.keep_only
 
 
 def colliders_of(scene: Scene, obj: Object) -> Collection | None:
@@ -123,11 +123,6 @@ def is_exact(scene: Scene, obj: Object, frame: int) -> bool:
     """Whether the tracks at that frame are what playing from the start would give."""
     player = _players.of(scene).get(obj.session_uid)
     return not player or frame <= scene.frame_start or player.runs.is_exact_at(frame - 1)
-
-
-def keep_only(scene: Scene, covers: Iterable[Object]) -> None:
-    uids = {obj.session_uid for obj in covers}
-    _players.put(scene, {uid: each for uid, each in _players.of(scene).items() if uid in uids})
 
 
 def _advance(

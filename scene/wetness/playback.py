@@ -17,7 +17,7 @@ from ..access.effect import Impacts
 from ..access.evaluation import Evaluation
 from ..access.members import members_of
 from ..access.narrow import some
-from ..access.state import Part
+from ..access.state import Part, PerObject
 from ..colliders import following, grounds, tangibility
 from ..colliders.reading import Reading
 from ..colliders.solids import Solid, is_invertible
@@ -32,7 +32,8 @@ class _Player:
     runs: Runs[Run] = field(default_factory=Runs)
 
 
-_players: Part[dict[int, _Player]] = Part(lambda _: {}, outlasts_undo=True)
+_players: PerObject[_Player] = PerObject(outlasts_undo=True)
+keep_only = _players.keep_only
 _poses: Part[dict[int, Pose | None]] = Part(lambda _: {})  # by the mesh under a film
 
 
@@ -98,12 +99,6 @@ def is_untied(scene: Scene, obj: Object) -> bool:
         return False
     lacks_twins = grounds.differs_in_renders(ground) and twins.nearest is None
     return lacks_twins or twins.counts[0] != len(pose.geometry.vertices)
-
-
-def keep_only(scene: Scene, kept: Iterable[Object]) -> None:
-    """Drops the marks of all other films, which then start again."""
-    uids = {obj.session_uid for obj in kept}
-    _players.put(scene, {uid: each for uid, each in _players.of(scene).items() if uid in uids})
 
 
 def _read(scene: Scene, evaluation: Evaluation, obj: Object) -> Pose | None:
