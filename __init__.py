@@ -14,3 +14,10 @@ def unregister() -> None:
     from . import registration
 
     registration.unregister()
+
+
+def glTF2ExportUserExtension() -> object:
+    """The glTF exporter looks for this name in every add-on."""
+    from .scene.shot import gltf
+
+    return gltf.Hooks()

@@ -151,3 +151,11 @@ def copy_action(source: AnimData, target: AnimData) -> None:
     target.action = source.action and cast(Any, source.action.copy())
     if slot and target.action:
         target.action_slot = target.action.slots[slot.identifier]
+
+
+def export(kind: str, **options: object) -> set[str]:
+    """Runs the "alembic" or "usd" exporter on what renders. From 5.0 it writes no more unasked."""
+    operator = getattr(bpy.ops.wm, f"{kind}_export")
+    if "visible_objects_only" in operator.get_rna_type().properties:
+        options["visible_objects_only"] = True
+    return cast(set[str], operator(evaluation_mode="RENDER", **options))

@@ -14,7 +14,7 @@ from .scene.access import jobs, members, objects, state
 from .scene.access.members import members_of
 from .scene.access.narrow import layout_of, scene_of, some
 from .scene.access.state import Change
-from .scene.shot import display, lifecycle, rendering, undo
+from .scene.shot import display, guests, lifecycle, rendering, undo
 from .viewport import drawing
 
 _TICK = 0.2  # s
@@ -31,7 +31,7 @@ _Table = list[tuple[object, object]]  # each of Blender's lists of callbacks, an
 def attach() -> None:
     _set_handlers(_always(), True)
     # While Blender enables an add-on, it hides the file.
-    _set_running(not isinstance(bpy.data, bpy.types.BlendData) or members.file_has_effects())
+    _set_running(not isinstance(bpy.data, bpy.types.BlendData) or _is_needed())
 
 
 def detach() -> None:
@@ -44,7 +44,7 @@ def refresh(context: Context) -> None:
     with lifecycle.held():
         depsgraph = context.evaluated_depsgraph_get()
     lifecycle.refresh(scene_of(context), depsgraph)
-    _set_running(members.file_has_effects())
+    _set_running(_is_needed())
 
 
 def after_setting(scene: Scene, owner: ID) -> None:
@@ -54,6 +54,10 @@ def after_setting(scene: Scene, owner: ID) -> None:
     except Refusal as refusal:
         print(f"Waterworks: {refusal}")
         _pop_up(str(refusal))
+
+
+def _is_needed() -> bool:
+    return members.file_has_effects() or guests.are_in_the_file()
 
 
 def _always() -> _Table:
@@ -121,7 +125,7 @@ def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
         lifecycle.miss(scene)
     elif _is_followed(scene, depsgraph):
         lifecycle.after_edit(scene, depsgraph)
-        _set_running(members.file_has_effects())
+        _set_running(_is_needed())
 
 
 @persistent
@@ -161,7 +165,7 @@ def _after_load(*_: object) -> None:
     state.outdate(None, Change.LOAD)
     jobs.forget_renders()
     lifecycle.after_load()
-    if members.file_has_effects():
+    if _is_needed():
         refresh(bpy.context)
     else:
         _set_running(False)

@@ -3,7 +3,7 @@
 import bpy
 
 from . import compat, handlers
-from .operators import boats
+from .operators import boats, delivery, presets
 from .operators import buoyancy as buoyancy_operators
 from .operators import jet as jet_operators
 from .operators import shot as shot_operators
@@ -11,7 +11,7 @@ from .operators import snow as snow_operators
 from .operators import wetness as wetness_operators
 from .panels import buoyancy as buoyancy_panels
 from .panels import jet as jet_panels
-from .panels import menus
+from .panels import listing, menus
 from .panels import shot as shot_panels
 from .panels import snow as snow_panels
 from .panels import wetness as wetness_panels
@@ -20,7 +20,7 @@ from .scene import rig
 from .scene.access import state
 from .scene.access.state import Change
 from .scene.buoyancy import hydrostatics
-from .scene.shot import bake
+from .scene.shot import bake, table
 from .viewport import resources
 
 CLASSES = (
@@ -58,14 +58,20 @@ CLASSES = (
     snow_operators.UpdateSnowCover,
     wetness_operators.AddWetness,
     shot_operators.ApplyPreset,
+    presets.AddPreset,
     shot_operators.Bake,
     shot_operators.FreeBake,
     shot_operators.EnableColliders,
     shot_operators.ResetNodes,
     shot_operators.Remove,
+    delivery.Export,
+    delivery.Playblast,
     menus.AddMenu,
-    menus.PresetMenu,
+    menus.PresetPanel,
+    listing.EffectList,
     shot_panels.AddPanel,
+    shot_panels.BakePanel,
+    listing.EffectsPanel,
     jet_panels.JetPanel,
     buoyancy_panels.WaterPanel,
     buoyancy_panels.FloaterPanel,
@@ -73,13 +79,15 @@ CLASSES = (
     snow_panels.RainPanel,
     snow_panels.CoverPanel,
     wetness_panels.WetnessPanel,
-    shot_panels.BakePanel,
 )
 _POINTERS = (
     (bpy.types.Object, effects.ObjectProperties),
     (bpy.types.Scene, effects.SceneProperties),
 )
-_ADD_MENU = bpy.types.VIEW3D_MT_add
+_ENTRIES = (
+    (bpy.types.VIEW3D_MT_add, menus.draw_add_entry),
+    (bpy.types.TOPBAR_MT_file_export, menus.draw_export_entry),
+)
 
 
 def register() -> None:
@@ -90,7 +98,9 @@ def register() -> None:
     changes.listeners.append(handlers.after_setting)
     buoyancy.measurers.append(hydrostatics.read)
     effects.status_readers.append(bake.status_now)
-    _ADD_MENU.append(menus.draw_add_entry)  # type: ignore[arg-type]
+    effects.carrier_finders.append(table.carrier_of)
+    for menu, entry in _ENTRIES:
+        menu.append(entry)  # type: ignore[arg-type]
     handlers.attach()
     compat.exit_cleanly(unregister)
 
@@ -104,8 +114,10 @@ def unregister() -> None:
     handlers.detach()
     state.outdate(None, Change.LOAD)
     resources.release()
-    _ADD_MENU.remove(menus.draw_add_entry)  # type: ignore[arg-type]
-    for hooks in (changes.listeners, buoyancy.measurers, effects.status_readers):
+    for menu, entry in _ENTRIES:
+        menu.remove(entry)  # type: ignore[arg-type]
+    readers = buoyancy.measurers, effects.status_readers, effects.carrier_finders
+    for hooks in (changes.listeners, *readers):
         hooks.clear()
     for owner, _ in _POINTERS:
         del owner.waterworks  # type: ignore[union-attr]

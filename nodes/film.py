@@ -4,7 +4,7 @@ from functools import reduce
 
 from bpy.types import NodeTree
 
-from ..formula.maths import dot, length, maximum, nearest, saturate, where
+from ..formula.maths import dot, length, maximum, saturate, where
 from ..formula.values import Scalar, Vector, vector
 from ..physics.ledger import PAGES
 from ..physics.wetness.spells import wetness_from
@@ -23,6 +23,7 @@ from .builder import (
     store,
 )
 from .groups import INPUTS, geometry_group
+from .slow_motion import SHOWN, SOCKETS
 from .timeline import Row
 
 LIFT = 0.001  # m
@@ -32,13 +33,13 @@ _WET, _DEPTH = attribute("wet", Scalar), attribute("puddle", Scalar)
 def film_group() -> NodeTree:
     numbers = dict.fromkeys(("Frame_Rate", "Dry_Time", "Darken"), "Float")
     return geometry_group(
-        "Waterworks Film", _film, Material="Material", **numbers, **anchors.SOCKETS
+        "Waterworks Film", _film, Material="Material", **numbers, **anchors.SOCKETS, **SOCKETS
     )
 
 
 def _film() -> Socket:
-    # What is wet is chosen at the whole frame, so that the faces hold while the shutter is open.
-    mesh, whole, fps = INPUTS.socket("Geometry"), nearest(FRAME), INPUTS.scalar("Frame Rate")
+    # What is wet is chosen at the frame shown, so that the faces hold while the shutter is open.
+    mesh, whole, fps = INPUTS.socket("Geometry"), SHOWN, INPUTS.scalar("Frame Rate")
     row, now, dry_time = Row(mesh, whole), whole / fps, INPUTS.scalar("Dry Time")
     spells = (wetness_from(attribute(f"spell{n}", Vector), now, dry_time) for n in range(PAGES))
     rained_on = attribute("exposure", Scalar) * row.held("soaked", Scalar)

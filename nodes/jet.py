@@ -1,12 +1,12 @@
 """The stream and drops of physics/jet/shape.py, as a tube and points.
 
-The water is built at the nearest whole frame and moves straight on from there, so that its
+The water is built at the frame shown and moves straight on from there, so that its
 topology holds while the shutter is open.
 """
 
 from bpy.types import NodeTree
 
-from ..formula.maths import ceil, dot, length, maximum, mix, nearest, saturate, unit, where
+from ..formula.maths import ceil, dot, length, maximum, mix, saturate, unit, where
 from ..formula.values import (
     Condition,
     Index,
@@ -40,6 +40,7 @@ from .builder import (
     store,
 )
 from .groups import INPUTS, geometry_group, part
+from .slow_motion import SHOWN, SOCKETS, STRETCH
 
 _TUBE_SIDES = 10
 _ROUND = vector(1, 1, 0)
@@ -48,8 +49,9 @@ _PACKET = from_leaves(Packet, attribute)  # on a point that is one
 
 class _Moment(Record):
     curves: Curves
-    now: Scalar  # seconds, at the whole frame
-    late: Scalar  # seconds from then to the true time
+    now: Scalar  # seconds, at the frame shown
+    late: Scalar  # seconds of the film from then to the true time
+    pace: Scalar  # seconds of the action in one of the film
     reach: Scalar  # seconds that the shutter stays open on either side
 
 
@@ -63,13 +65,14 @@ class _Counts(Record):
 
 def jet_group() -> NodeTree:
     numbers = dict.fromkeys(("Frame_Rate", "Shutter", "Viewport_Share"), "Float")
-    return geometry_group("Waterworks Jet", _jet, "", Material="Material", **numbers)
+    return geometry_group("Waterworks Jet", _jet, "", Material="Material", **numbers, **SOCKETS)
 
 
 def _jet() -> Socket:
-    fps, whole = INPUTS.scalar("Frame Rate"), nearest(FRAME)
-    now, reach = whole / fps, maximum(INPUTS.scalar("Shutter") / fps, 1e-6)
-    moment = _Moment(INPUTS.output("Geometry", Curves), now, (FRAME - whole) / fps, reach)
+    fps = INPUTS.scalar("Frame Rate")
+    now, reach = SHOWN / fps, maximum(INPUTS.scalar("Shutter") / fps, 1e-6)
+    late = (FRAME - SHOWN) * STRETCH / fps
+    moment = _Moment(INPUTS.output("Geometry", Curves), now, late, 1 / STRETCH, reach)
     is_alive = (_PACKET.birth < now) & (_PACKET.end > now)
     packets = node("GeometryNodeMeshToPoints", INPUTS.socket("Geometry"), is_alive, mode="FACES")
     packets = node("GeometryNodeSortElements", packets, Sort_Weight=_PACKET.order)
@@ -107,7 +110,7 @@ class _Expanded:
 
 def _blurred(moment: _Moment, water: Water) -> Vector:
     """Shortens a streak that would reach into the nozzle, or through the surface hit."""
-    return water.velocity * saturate(water.leeway / moment.reach)
+    return water.velocity * (saturate(water.leeway / moment.reach) * moment.pace)
 
 
 def _finish(moment: _Moment, geometry: Socket, position: Vector, velocity: Vector) -> Socket:
@@ -196,7 +199,9 @@ def _splats(moment: _Moment, packets: Socket) -> Socket:
     packet = _packet_at(packets, captured[INDEX])
     point = splat.splat_point(packet, POSITION.y + 0.5, POSITION.x + 0.5, moment.now)
     mesh = store(mesh, ww_opacity=point.opacity, ww_froth=point.froth, ww_flow=point.flow)
-    mesh = _finish(moment, store(mesh, ww_sheet=scalar(1)), point.position, packet.hit_velocity)
+    mesh = _finish(
+        moment, store(mesh, ww_sheet=scalar(1)), point.position, packet.hit_velocity * moment.pace
+    )
     return node("GeometryNodeSetShadeSmooth", mesh)
 
 

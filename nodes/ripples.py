@@ -1,7 +1,8 @@
 """Puts a picture of physics/ripples/layout.py on a water's mesh.
 
 The picture is the mesh of another object, the Field. These nodes do not read the time, so water
-that nothing disturbs is not evaluated again.
+that nothing disturbs is not evaluated again. In slow motion the Field also holds the `later`
+picture, the `share` of the way to it, and the `slowing`.
 """
 
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from functools import reduce
 
 from bpy.types import NodeTree
 
-from ..formula.maths import dot, floor, largest, maximum, minimum, mix, nearest, sqrt, where
+from ..formula.maths import dot, floor, largest, maximum, minimum, mix, sqrt, where
 from ..formula.values import Condition, Number, Scalar, Vector, scalar, vector
 from ..physics.ripples.layout import MAX_PATCHES, STEPS_A_CELL, Head, Slot, slot_start
 from .builder import (
@@ -34,6 +35,7 @@ from .builder import (
     store,
 )
 from .groups import INPUTS, geometry_group, part
+from .slow_motion import LAST_WHOLE, SHOWN, SOCKETS, STRETCH
 
 LIFT = PREFIX + "lift"  # on a user's mesh: how far ripples have moved each vertex
 PAGE = PREFIX + "page"  # with a number, the attributes that hold a bake
@@ -65,7 +67,9 @@ def ripples_group() -> NodeTree:
 
 def picker_group() -> NodeTree:
     """For a baked Field. scene/ripples/storage.py says what that holds."""
-    return geometry_group("Waterworks Baked Ripples", _picked, Frame_Rate="Float", First="Float")
+    return geometry_group(
+        "Waterworks Baked Ripples", _picked, Frame_Rate="Float", First="Float", **SOCKETS
+    )
 
 
 @part
@@ -87,13 +91,21 @@ def grid(field: Socket, size: Scalar, faces: Scalar) -> Socket:
 @part
 def rippled(mesh: Socket, field: Socket, place: Vector) -> Socket:
     """The mesh is in world space. `place` is where each vertex is without the swell."""
-    stirred = mesh
-    for patch in range(MAX_PATCHES):
-        stirred = _with_patch(stirred, field, place, scalar(slot_start(patch)))
+    stirred, share = _with_patches(mesh, field, place), sample(field, attribute("share", Scalar), 0)
+    later = store(field, ww_field=attribute("later", Scalar))
+    both = _with_patches(store(stirred, ww_stir=_STIR * (1 / share - 1)), later, place)
+    stirred = where(share > 0.001, store(both, ww_stir=_STIR * share), stirred)
     stirred = node("GeometryNodeSetPosition", stirred, Offset=_STIR * vector(0, 0, 1))
     stirred = store(stirred, ww_foam=minimum(_STIR.x, 1))
     stirred = node("GeometryNodeRemoveAttribute", stirred, Name=PREFIX + "stir")
     return where(number(field, Head.PATCHES) > 0, stirred, store(mesh, ww_foam=scalar(0)))
+
+
+@part
+def _with_patches(mesh: Socket, field: Socket, place: Vector) -> Socket:
+    for patch in range(MAX_PATCHES):
+        mesh = _with_patch(mesh, field, place, scalar(slot_start(patch)))
+    return mesh
 
 
 def _slot(field: Socket, start: Scalar) -> Iterator[Scalar]:
@@ -173,13 +185,22 @@ def _split(mesh: Socket, selection: Condition) -> tuple[Socket, Socket]:
 
 
 def _picked() -> Socket:
-    pages, whole = INPUTS.socket("Geometry"), nearest(FRAME)
-    page, first, count = sample(pages, attribute("frames", Vector), whole - INPUTS.scalar("First"))
-    digits = node("FunctionNodeValueToString", page)
-    name = node("FunctionNodeReplaceString", PAGE + "#", "#", digits).output(0, Name)
-    points = node("GeometryNodePoints", maximum(count, 1))
-    points = store(points, ww_field=sample(pages, named_attribute(name, Scalar), INDEX + first))
-    late = (FRAME - whole) / INPUTS.scalar("Frame Rate")
+    pages, row = INPUTS.socket("Geometry"), LAST_WHOLE - INPUTS.scalar("First")
+    (count, picture), (later_count, later) = (_picture(pages, row + step) for step in (0, 1))
+    share = SHOWN - LAST_WHOLE
+    is_blended = (share > 0.001) & (later_count > 0)
+    points = node("GeometryNodePoints", maximum(count, where(is_blended, later_count, 1)))
+    points = store(points, ww_field=picture, ww_slowing=STRETCH - 1)
+    points = where(is_blended, store(points, ww_later=later, ww_share=share), points)
+    late = (FRAME - LAST_WHOLE) / INPUTS.scalar("Frame Rate")
     is_late = abs(INDEX - Head.LATE) < 0.5
     points = node("GeometryNodeStoreNamedAttribute", points, is_late, PREFIX + "field", late)
     return where(count > 0, points, node("GeometryNodePoints", 0))
+
+
+def _picture(pages: Socket, row: Scalar) -> tuple[Scalar, Scalar]:
+    """Its length, and its numbers as a field."""
+    page, first, count = sample(pages, attribute("frames", Vector), row)
+    digits = node("FunctionNodeValueToString", page)
+    name = node("FunctionNodeReplaceString", PAGE + "#", "#", digits).output(0, Name)
+    return count, sample(pages, named_attribute(name, Scalar), INDEX + first)

@@ -1,6 +1,6 @@
 """The flakes of physics/snow/flakes.py, as points, quads or instances.
 
-Everything is chosen at the nearest whole frame, and flakes move straight on from there. So no
+Everything is chosen at the frame shown, and flakes move straight on from there. So no
 flake wraps, appears or vanishes while the shutter is open.
 """
 
@@ -46,6 +46,7 @@ from .builder import (
     store,
 )
 from .groups import INPUTS, geometry_group
+from .slow_motion import LAST_WHOLE, SHOWN, SOCKETS, STRETCH
 from .timeline import Row
 
 Look = Literal["Round", "Discs", "Streaks", "Image", "Object"]
@@ -78,14 +79,14 @@ class Features:
 
 
 def snow_group(features: Features) -> NodeTree:
-    inputs = {"Material": "Material", "Flake": "Object", "Shelter": "Collection"}
+    inputs = {"Material": "Material", "Flake": "Object", "Shelter": "Collection", **SOCKETS}
     inputs |= {"Haze": "Material", "Haze_Color": "Vector"} if features.haze else {}
     return geometry_group("Waterworks Snow", partial(_snow, features), features.variant, **inputs)
 
 
 def _snow(features: Features) -> Socket:
-    table, whole = INPUTS.socket("Geometry"), nearest(FRAME)
-    view = Row(table, whole)  # the camera does not loop
+    table, whole = INPUTS.socket("Geometry"), SHOWN
+    view = Row(table, LAST_WHOLE)  # the camera does not loop
     start, period, _ = view.held("loop", Vector)
     into_loop = node("ShaderNodeMath", whole - start, period, operation="FLOORED_MODULO").scalar()
     looped = start + into_loop if features.loop else whole
@@ -125,7 +126,13 @@ def _snow(features: Features) -> Socket:
     if features.shelter:
         points = keep(points, ~_is_sheltered(row, position))
     position += velocity * ((FRAME - whole) / fps)
-    flake = Flake(position, velocity, size, opacity, captured[flake.turn] if tumbles else scalar(0))
+    flake = Flake(
+        position,
+        velocity * (1 / STRETCH),
+        size,
+        opacity,
+        captured[flake.turn] if tumbles else scalar(0),
+    )
 
     others = [weather.haze(row, eye)] if features.haze else []
     if features.splash:
@@ -137,7 +144,7 @@ def _snow(features: Features) -> Socket:
         return _joined(_instances(points, flake), others)
     if features.look == "Round":
         dots = node("GeometryNodeSetPointRadius", points, Radius=size / 2)
-        result = _shaded(dots, position, velocity, opacity)
+        result = _shaded(dots, position, flake.velocity, opacity)
     else:
         result = _quads(points, flake, gaze, row.held("streak", Scalar), features.look)
     return _joined(_painted(result), others)

@@ -6,6 +6,7 @@ from ..physics.snow import splashes as physics
 from ..physics.snow.flakes import Flake
 from .builder import INDEX, TO_LOCAL, Socket, capture, keep, node, store
 from .groups import INPUTS
+from .slow_motion import STRETCH
 from .timeline import Row
 
 _HIGHEST = 200.0  # m over the eye, from which rays come down
@@ -36,7 +37,9 @@ def splashes(
     points, got = capture(points, droplet.position, droplet.velocity, droplet.radius)
     velocity = got[droplet.velocity]
     position = got[droplet.position] + velocity * times[1]
-    return points, Flake(position, velocity, 2 * got[droplet.radius] + 1e-6, scalar(1), scalar(0))
+    return points, Flake(
+        position, velocity * (1 / STRETCH), 2 * got[droplet.radius] + 1e-6, scalar(1), scalar(0)
+    )
 
 
 def haze(row: Row, eye: Vector) -> Socket:

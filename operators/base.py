@@ -13,8 +13,7 @@ from ..properties.kinds import Kind
 from ..scene.access import jobs, links, members, objects
 from ..scene.access.members import members_of
 from ..scene.access.narrow import scene_of, some
-from ..scene.buoyancy import parts
-from ..scene.shot import lifecycle, migrations
+from ..scene.shot import lifecycle, migrations, table
 
 Need = Callable[[Context], str]  # says what is lacking, if anything
 Outcome = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
@@ -60,23 +59,23 @@ def active(context: Context) -> Object | None:
 
 
 def active_effect(context: Context) -> Object | None:
-    return parts.body_of(active(context)) or active(context)
+    return (obj := active(context)) and table.carrier_of(obj)
 
 
 def selected_of(context: Context, kind: Kind) -> list[Object]:
     """The selected objects of a kind, or else the active one, whose panel holds the button.
 
-    A part stands for its body.
+    A part stands for its body, and a stream for its jet.
     """
     for chosen in (selection(context), filter(None, [active(context)])):
-        whole = dict.fromkeys(parts.body_of(obj) or obj for obj in chosen)
+        whole = dict.fromkeys(map(table.carrier_of, chosen))
         if found := [obj for obj in whole if carries(obj, kind)]:
             return found
     return []
 
 
 def an_active(kind: Kind, noun: str) -> Need:
-    return lambda context: "" if carries(active(context), kind) else f"Select {noun} first"
+    return lambda context: "" if carries(active_effect(context), kind) else f"Select {noun} first"
 
 
 def a_selected(kind: Kind, noun: str) -> Need:

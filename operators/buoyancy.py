@@ -176,11 +176,11 @@ class _Floating(Action):
 
 @settings
 class MakeFloat(_Floating):
-    """Make the selected meshes rigid bodies that float or sink by their shape and mass"""
+    """Make the selected meshes rigid bodies that float or sink. It adds water if there is none"""
 
     bl_idname = "waterworks.make_float"
     bl_label = "Make Float"
-    needs = (_some_water, a_selection)
+    needs = (a_selection,)
     stays_at_start = False
 
     density: float = option(
@@ -199,7 +199,13 @@ class MakeFloat(_Floating):
         if not (math.isfinite(self.density) and math.isfinite(self.mass)):
             raise Refusal("The density and the mass must be numbers")
         values = {"density": self.density, "mass": self.mass, "keep_origin": self.keep_origin}
-        make = partial(floaters.make_float, context, settings=values)
+
+        def make(planned: floaters.Plan) -> dict[Object, str]:
+            if _some_water(context):
+                making.add_water_round(context, [body.leader for body in planned.bodies])
+                self.report({"INFO"}, "Added water, as the scene had none")
+            return floaters.make_float(context, planned, values)
+
         self.make_bodies(context, selection(context), self.parts, make)
 
 

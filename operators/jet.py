@@ -2,15 +2,16 @@
 
 import bpy
 from bpy.props import BoolProperty, FloatProperty, StringProperty
-from bpy.types import Context, Event
+from bpy.types import Context
 
 from ..physics.errors import Refusal
+from ..properties.effects import effect
 from ..properties.fields import option, settings
 from ..properties.kinds import Kind
 from ..scene.access import objects
 from ..scene.access.narrow import layout_of, scene_of, some
 from ..scene.jet import aiming, nozzles
-from .base import Action, Outcome, a_selected, active, an_active, selected_of, selection
+from .base import Action, a_selected, active_effect, an_active, selected_of, selection
 
 
 class AddJet(Action):
@@ -56,30 +57,25 @@ class Fire(Action):
 
 @settings
 class AimAt(Action):
-    """Turn the nozzle so that its stream lands on another object"""
+    """Turn the nozzle so that its stream lands on its Target, or on the other selected object"""
 
     bl_idname = "waterworks.aim_at"
     bl_label = "Aim At"
     needs = (an_active(Kind.JET, "a jet"),)
 
-    target: str = option(StringProperty, "Target", "Empty means the other selected object")
+    target: str = option(
+        StringProperty, "Target", "Empty means the other selected object, or else the jet's Target"
+    )
     high: bool = option(BoolProperty, "High Arc", "Lob the water, in place of the direct arc")
 
-    def invoke(self, context: Context, event: Event) -> Outcome:
-        if len(selection(context)) > 1:
-            return self.execute(context)
-        return some(context.window_manager).invoke_props_dialog(self)
-
     def draw(self, context: Context) -> None:
-        layout = layout_of(self)
-        layout.use_property_split = True
-        layout.prop_search(self, "target", scene_of(context), "objects")
-        layout.prop(self, "high")
+        layout_of(self).prop(self, "high")
 
     def run(self, context: Context) -> None:
-        nozzle = some(active(context))
-        others = [obj for obj in selection(context) if obj != nozzle]
-        target = bpy.data.objects.get(self.target) if self.target else next(iter(others), None)
+        nozzle = some(active_effect(context))
+        jet = effect(nozzle).jet
+        others = (obj for obj in selection(context) if obj not in (nozzle, jet.stream))
+        target = bpy.data.objects.get(self.target) if self.target else next(others, jet.target)
         if target is None:
             lacking = f'There is no object "{self.target}"' if self.target else "Choose a target"
             raise Refusal(f'{lacking} for "{nozzle.name}" to aim at')

@@ -10,7 +10,7 @@ from ..scene.access import objects
 from ..scene.access.narrow import scene_of
 from ..scene.buoyancy import hulls, parts
 from ..scene.water import container_of, is_ocean
-from .base import EffectPanel, fields, material_slot
+from .base import EffectPanel, fields, material_slot, wind
 
 
 class WaterPanel(EffectPanel[WaterProperties]):
@@ -28,11 +28,12 @@ class WaterPanel(EffectPanel[WaterProperties]):
         sway, depth = ((), ()) if group.basin else (("choppiness",), ("depth",))
         shape: tuple[str, ...]
         if is_ocean(obj):
-            fields(layout, group, "wind_speed", "direction", "fetch", "swell_height")
+            wind(layout, group, "wind_speed", "direction")
+            fields(layout, group, "fetch", "swell_height")
             shape = ("swell_period", "swell_direction", "spread", "choppiness", "seed", "is_ocean")
         else:
             fields(layout, group, "level" if group.basin else "size", "wave_height", "wavelength")
-            sea = ("is_natural", *["wind_speed"] * group.is_natural, "is_ocean")
+            sea = ("is_natural", *["wind_speed", "use_scene_wind"] * group.is_natural, "is_ocean")
             shape = ("direction", "spread", "irregularity", *sway, "seed", *sea * (not group.basin))
         fields(layout, group, "color", "clarity")
         if container_of(obj):
@@ -48,7 +49,7 @@ class WaterPanel(EffectPanel[WaterProperties]):
 
     def _draw_ripples(self, layout: UILayout, group: WaterProperties) -> None:
         fields(layout, group, "ripples")
-        if body := self.section(layout, "Ripples, Foam and Splashes"):
+        if body := self.section(layout, "Ripples and Foam"):
             body.active = group.ripples > 0
             fields(body, group, "foam", "splash", "colliders")
             fields(body, group, "ripple_cell", "ripple_reach", "viewport_share")
@@ -67,7 +68,7 @@ class FloaterPanel(EffectPanel[FloaterProperties]):
         row = layout.row()
         row.active = not group.mass
         row.prop(group, "density")
-        fields(layout, group, "mass")
+        fields(layout, group, "mass" if group.mass else "shown_mass")
         layout.operator("waterworks.settle", icon="MOD_OCEAN")
         if body := self.section(layout, "Steering"):
             body.operator("waterworks.follow_path", icon="CURVE_DATA")

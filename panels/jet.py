@@ -5,7 +5,7 @@ from bpy.types import Object, UILayout
 from ..properties.jet import CURVES, JetProperties
 from ..properties.kinds import Kind
 from ..scene.jet.curves import curve_node
-from .base import EffectPanel, fields, material_slot
+from .base import EffectPanel, fields, material_slot, wind
 
 
 class JetPanel(EffectPanel[JetProperties]):
@@ -17,13 +17,15 @@ class JetPanel(EffectPanel[JetProperties]):
         fields(layout, group, "emit", "speed", "diameter", "width", "flow", "spread")
         if group.spread:
             layout.row().prop(group, "shape", expand=True)
+        fields(layout, group, "target")
         row = layout.row(align=True)
         row.operator("waterworks.fire", icon="KEY_HLT")
         row.operator("waterworks.aim_at", icon="CON_TRACKTO")
         if body := self.section(layout, "Nozzles"):
             fields(body, group, "nozzles", *(("align", "delay") if group.nozzles else ()))
         if body := self.section(layout, "Flight"):
-            fields(body, group, "air_drag", "wind", "breakup", "slugs", "mist")
+            wind(body, group, "wind")
+            fields(body, group, "air_drag", "breakup", "slugs", "mist")
             fields(body, group, "inherit", "lifetime", "preroll")
         if body := self.section(layout, "Collisions"):
             fields(body, group, "colliders", "push", "splash", "splash_time", "splat")

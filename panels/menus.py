@@ -1,10 +1,11 @@
-"""The Add menu's entries, and the presets."""
+"""Entries in Blender's menus, and the presets."""
 
-from typing import Literal
+from typing import Literal, cast
 
 import bpy
 from bpy.types import Context, Menu
 
+from ..operators import presets
 from ..operators.base import active_effect
 from ..properties.presets import presets_for
 from ..scene.access.narrow import layout_of
@@ -36,17 +37,31 @@ class AddMenu(bpy.types.Menu):
                 layout.operator(f"waterworks.{name}", icon=icon)
 
 
-class PresetMenu(bpy.types.Menu):
-    """Set the effect to the values of a real example"""
+class PresetPanel(bpy.types.Panel):
+    """Those that come with Waterworks, and then the user's own."""
 
-    bl_idname = "WATERWORKS_MT_presets"
+    bl_idname = presets.MENU
     bl_label = "Presets"
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "HEADER"
+    path_menu = Menu.path_menu
+    preset_operator = "script.execute_preset"
+    preset_add_operator = presets.AddPreset.bl_idname
 
     def draw(self, context: Context) -> None:
         layout = layout_of(self)
+        layout.emboss, layout.operator_context = "PULLDOWN_MENU", "EXEC_DEFAULT"
+        column = layout.column(align=True)
         for name, preset in presets_for(active_effect(context)).items():
-            layout.operator("waterworks.apply_preset", text=preset.label).preset = name
+            column.operator("waterworks.apply_preset", text=preset.label).preset = name
+        layout.separator()
+        self.preset_subdir = presets.folder_for(context)
+        Menu.draw_preset(cast(Menu, self), context)
 
 
 def draw_add_entry(menu: Menu, context: Context) -> None:
     layout_of(menu).menu(AddMenu.bl_idname, icon="MOD_FLUIDSIM")
+
+
+def draw_export_entry(menu: Menu, context: Context) -> None:
+    layout_of(menu).operator("waterworks.export", text="Waterworks Shot (.abc, .usd)")

@@ -6,14 +6,15 @@ from ..properties.effects import shot
 from ..scene.access.effect import Advice
 from ..scene.access.members import members_of
 from ..scene.access.narrow import layout_of, scene_of
-from ..scene.shot import advice, bake, rendering, staleness
+from ..scene.shot import advice, bake, guests, rendering, staleness
 from ..viewport import resources
-from .base import Icon, Sidebar, draw_advice, paragraph
+from .base import Icon, Sidebar, draw_advice, fields, paragraph, section
 from .menus import EFFECT_BUTTONS
 
-_STATUS: dict[bake.Status, tuple[str, Icon]] = {
-    bake.Status.LIVE: ("Live. Bake before you render an animation", "PLAY"),
-    bake.Status.BAKED: ("Baked", "CHECKMARK"),
+_ICONS: dict[bake.Status, Icon] = {
+    bake.Status.LIVE: "PLAY",
+    bake.Status.BAKED: "CHECKMARK",
+    bake.Status.STALE: "ERROR",
 }
 
 
@@ -38,30 +39,41 @@ class AddPanel(Sidebar):
 
 
 class BakePanel(Sidebar):
+    """It comes before every effect's settings, and its header serves while it is closed."""
+
     bl_idname = "WATERWORKS_PT_bake"
     bl_label = "Shot"
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return bool(members_of(scene_of(context)).effects)
+        return bool(members_of(scene_of(context)).effects or guests.of(scene_of(context)))
 
-    def draw(self, context: Context) -> None:
-        layout = layout_of(self)
-        scene = scene_of(context)
-        status = bake.status(scene)
-        said = _STATUS.get(status) or (f"Stale: {staleness.cause(scene)}", "ERROR")
-        paragraph(layout, context, *said)
-        row = layout.row(align=True)
-        row.scale_y = 1.2
-        row.operator("waterworks.bake", icon="FILE_CACHE")
+    def draw_header_preset(self, context: Context) -> None:
+        status, row = bake.status(scene_of(context)), layout_of(self).row(align=True)
+        row.label(text=status.value.title(), icon=_ICONS[status])
+        row.operator("waterworks.bake")
         free = row.row(align=True)
         free.enabled = status != bake.Status.LIVE
-        free.operator("waterworks.free_bake", icon="TRASH")
-        if notice := rendering.notice(scene):
+        free.operator("waterworks.free_bake", text="", icon="TRASH")
+        row.separator()
+
+    def draw(self, context: Context) -> None:
+        layout, scene = layout_of(self), scene_of(context)
+        if bake.status(scene) == bake.Status.STALE:
+            paragraph(layout, context, f"Stale: {staleness.cause(scene)}", "ERROR")
+        found = advice.on_bake(scene)
+        if (notice := rendering.notice(scene)) and notice not in (each.text for each in found):
             draw_advice(layout, context, Advice(notice, "waterworks.bake", "Bake"))
-        for each in advice.on_bake(scene):
+        for each in found:
             draw_advice(layout, context, each)
         if resources.failures:
             text = "This GPU did not compile a shader. Real Geometry shows the effects without it"
             paragraph(layout.box(), context, text, "ERROR")
-        layout.prop(shot(scene), "show_geometry")
+        row = layout.row(align=True)
+        row.operator("waterworks.playblast", icon="RENDER_ANIMATION")
+        row.operator("waterworks.export", icon="EXPORT")
+        if body := section(layout, "shot", "Range, Wind and Display"):
+            body.use_property_split, own = True, shot(scene)
+            ends = ("bake_start", "bake_end") if own.use_own_range else ()
+            fields(body, own, "run_up", "use_own_range", *ends)
+            fields(body, own, "wind", "show_geometry", "as_meshes")

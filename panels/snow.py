@@ -7,7 +7,7 @@ from ..properties.effects import effect
 from ..properties.kinds import Kind
 from ..properties.snow import CoverProperties, SnowProperties
 from ..scene.access.narrow import some
-from .base import EffectPanel, fields, material_slot
+from .base import EffectPanel, fields, material_slot, wind
 
 
 class SnowPanel(EffectPanel[SnowProperties]):
@@ -24,7 +24,8 @@ class SnowPanel(EffectPanel[SnowProperties]):
         if group.shelter:
             fields(layout, group, "colliders")
         if body := self.section(layout, "Motion"):
-            fields(body, group, "wind", "gusts", "flutter", "precipitation", "loop", "seed")
+            wind(body, group, "wind")
+            fields(body, group, "gusts", "flutter", "precipitation", "loop", "seed")
         if body := self.section(layout, "Flakes"):
             body.template_ID(group, "image", open="image.open", text="Image")
             body.operator_menu_enum("waterworks.use_crystal", "crystal", icon="FREEZE")
@@ -46,7 +47,9 @@ class RainPanel(EffectPanel[SnowProperties]):
         return super().poll(context) and _is_rain(context)
 
     def draw_settings(self, layout: UILayout, obj: Object, group: SnowProperties) -> None:
-        fields(layout, group, "rainfall", "intensity", "wind", "shelter")
+        fields(layout, group, "rainfall", "intensity")
+        wind(layout, group, "wind")
+        fields(layout, group, "shelter")
         if group.shelter:
             fields(layout, group, "colliders", "splash")
         if body := self.section(layout, "Drops"):

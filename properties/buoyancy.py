@@ -27,13 +27,22 @@ def _measured(name: str) -> Callable[[PropertyGroup], float]:
     return lambda group: next((each(cast(Object, group.id_data), name) for each in measurers), 0.0)
 
 
+def _set_mass(floater: "FloaterProperties", mass: float) -> None:
+    floater.mass = mass
+
+
 @settings
 class FloaterProperties(bpy.types.PropertyGroup):
     density: float = number(
-        "Density", "Of the material, in kg/m³. It sets the mass", 500, DENSITY_LIMITS, (10, 2000)
+        "Density (kg/m³)", "Of the material. It sets the mass", 500, DENSITY_LIMITS, (10, 2000)
     )
     mass: float = number(
-        "Mass", "Above 0, this is used in place of the density", 0, (0, 1e12), (0, 10_000), "mass"
+        "Mass",
+        "Used in place of the density. Set it to 0 to go back to that",
+        0,
+        (0, 1e12),
+        (0, 10_000),
+        "mass",
     )
     ballast: Vector = vector(
         "Ballast",
@@ -82,11 +91,15 @@ class FloaterProperties(bpy.types.PropertyGroup):
         "Water Inside", "That has come in", _measured("flood_volume"), "VOLUME"
     )
     metacentric_height: float = readout(
-        "Metacentric Height",
-        "GM about the weakest axis. Above 0 the body rights itself, and below 0 it tips over",
+        "Stability (GM)",
+        "The least metacentric height. Above 0 the body rights itself, and below 0 it tips over",
         _measured("metacentric_height"), "LENGTH",
     )  # fmt: skip
 
+    shown_mass: float = stored(
+        FloatProperty, name="Mass", description="From its density. Type one to use that instead",
+        get=_measured("total_mass"), set=_set_mass, unit="MASS", min=0, precision=1,
+    )  # fmt: skip
     up: int = stored(IntProperty, default=2)  # the axis that a hold opens along; see lattice.py
     accepted_resolution: int = stored(IntProperty, default=DEFAULT_RESOLUTION)
     applied_mass: float = stored(FloatProperty)  # what we last gave the rigid body

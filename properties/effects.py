@@ -1,15 +1,23 @@
 """`obj.waterworks` and `scene.waterworks`, and typed access to them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import cast
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    IntProperty,
+    IntVectorProperty,
+    PointerProperty,
+    StringProperty,
+)
 from bpy.types import Collection, Object, PropertyGroup, Scene
+from mathutils import Vector
 
 from ..stored_format import FORMAT_VERSION
 from .buoyancy import FloaterProperties, PartProperties
-from .fields import settings, stored, toggle
+from .fields import count, number, settings, stored, toggle, vector
 from .jet import JetProperties
 from .kinds import TRAITS, Kind
 from .snow import CoverProperties, SnowProperties
@@ -17,14 +25,32 @@ from .water import WaterProperties
 from .wetness import WetnessProperties
 
 _ITEMS = [(kind.value, kind.value.title(), "") for kind in Kind]
+_FRAMES = (-500_000, 500_000)
 _KINDS = {kind.value: kind for kind in TRAITS}
 
 # Telling a stale bake needs the scene, a layer above this one, which adds itself here.
 status_readers: list[Callable[[Scene], str]] = []
+carrier_finders: list[Callable[[Object], Object]] = []  # likewise
 
 
 def _status(group: PropertyGroup) -> str:
     return next((read(cast(Scene, group.id_data)) for read in status_readers), "")
+
+
+def _active_row(group: PropertyGroup) -> int:
+    """In the panel's list, whose rows are the scene's objects."""
+    active = bpy.context.view_layer.objects.active if bpy.context.view_layer else None
+    shown = effect(active).carrier if active and active.is_property_set("waterworks") else active
+    return cast(Scene, group.id_data).objects.find(shown.name) if shown else -1
+
+
+def _select_row(group: PropertyGroup, row: int) -> None:
+    listed, layer = cast(Scene, group.id_data).objects, bpy.context.view_layer
+    if layer and 0 <= row < len(listed) and listed[row].name in layer.objects:
+        for obj in list(layer.objects.selected):
+            obj.select_set(False)
+        listed[row].select_set(True)
+        layer.objects.active = listed[row]
 
 
 @settings
@@ -40,6 +66,12 @@ class ObjectProperties(bpy.types.PropertyGroup):
     wetness: WetnessProperties = stored(PointerProperty, type=WetnessProperties)
     part: PartProperties = stored(PointerProperty, type=PartProperties)
 
+    @property
+    def carrier(self) -> Object:
+        """The object whose panel this one shows, as a stream does its jet's. Presets use it."""
+        own = cast(Object, self.id_data)
+        return next((find(own) for find in carrier_finders), own)
+
 
 @settings
 class SceneProperties(bpy.types.PropertyGroup):
@@ -48,8 +80,29 @@ class SceneProperties(bpy.types.PropertyGroup):
         "Show jets and snow in every viewport as they render. This is slower",
         False,
     )
+    as_meshes: bool = toggle(
+        "Drops as Meshes",
+        "Make a mesh of every drop and flake, which File > Export can write. Renders are slower",
+        False,
+    )
+    wind: Vector = vector(
+        "Wind", "Blows on jets, snow, rain and seas in place of their own. At 0, each has its own",
+        (0, 0, 0), "VELOCITY", 200,
+    )  # fmt: skip
+    run_up: float = number(
+        "Run-up", "How long a bake runs before its first frame, so that the shot opens settled",
+        0, (0, 600), (0, 10), "time", keyable=False,
+    )  # fmt: skip
+    use_own_range: bool = toggle("Own Range", "Bake other frames than the scene's", False)
+    bake_start: int = count("Start", "The first frame of the bake", 1, _FRAMES)
+    bake_end: int = count("End", "The last frame of the bake", 250, _FRAMES)
     status: str = stored(StringProperty, get=_status)  # LIVE, BAKED or STALE
+    listed: int = stored(IntProperty, name="Effect", get=_active_row, set=_select_row)
     bake_digest: str = stored(StringProperty)  # of what the bake was made from; empty if live
+    baked_span: Sequence[int] = stored(IntVectorProperty)  # see scene/access/timing.py
+    # What a bake with a run-up changed in the rigid body world. See scene/rig/baking.py.
+    has_stopped_world: bool = stored(BoolProperty)
+    former_cache_start: int = stored(IntProperty)
     owns_rigid_world: bool = stored(BoolProperty)
     owns_rigid_bake: bool = stored(BoolProperty)
     retired: Collection | None = stored(PointerProperty, type=Collection)  # see rig/pushers.py

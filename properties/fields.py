@@ -80,6 +80,10 @@ def toggle(name: str, tip: str, default: bool, keyable: bool = False) -> Any:
     return props.BoolProperty(**_common(name, tip, keyable), default=default)
 
 
+def scene_wind() -> Any:
+    return toggle("Scene Wind", "While the scene has a wind, take that in place of its own", True)
+
+
 def choice(name: str, tip: str, items: Sequence[tuple[str, str, str]]) -> Any:
     """Files store the position of an item, so new ones go last."""
     return props.EnumProperty(**_common(name, tip, False), items=items)

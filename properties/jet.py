@@ -8,7 +8,18 @@ from bpy.types import Collection, NodeTree, Object
 from mathutils import Vector
 
 from ..physics.jet.droplets import MAX_DROP_RATE
-from .fields import choice, count, link, number, readout, settings, stored, toggle, vector
+from .fields import (
+    choice,
+    count,
+    link,
+    number,
+    readout,
+    scene_wind,
+    settings,
+    stored,
+    toggle,
+    vector,
+)
 
 # In the order of physics/jet/shape.py's table, each with its default points.
 CURVES = {
@@ -25,6 +36,10 @@ def _litres_a_second(jet: "JetProperties") -> float:
 
 def _is_a_mesh(_: "JetProperties", obj: Object) -> bool:
     return obj.type == "MESH" and not obj.name.startswith(".")
+
+
+def _is_another(jet: "JetProperties", obj: Object) -> bool:
+    return obj not in (jet.id_data, jet.stream) and bool(obj.users_scene)
 
 
 @settings
@@ -75,6 +90,7 @@ class JetProperties(bpy.types.PropertyGroup):
     wind: Vector = vector(
         "Wind", "Velocity of the air. Small drops drift most", (0, 0, 0), "VELOCITY", 200
     )
+    use_scene_wind: bool = scene_wind()
     breakup: float = number(
         "Breakup",
         "Scales the length at which the stream turns to drops. 1 is a real, turbulent stream",
@@ -118,6 +134,7 @@ class JetProperties(bpy.types.PropertyGroup):
         "Viewport Share", "Share of the drops that viewports show, largest first",
         0.5, (0, 1), unit="share", keyable=False,
     )  # fmt: skip
+    target: Object | None = link("Target", "What Aim turns the nozzle toward", Object, _is_another)
     seed: int = count("Seed", "Picks another set of random drops", 0, (0, 10_000))
     colliders: Collection | None = link(
         "Colliders",

@@ -31,15 +31,35 @@ class Traits:
     meets_water: bool = False  # it queries the water's surface
     keeps_its_vertices: bool = True  # none are added by thresholds, as round boats
 
+    is_drawn: bool = False  # shaders show it in viewports, in place of its nodes
+    exported_colour: str | None = None  # see nodes/exports.py. None needs no help to be exported
+
 
 TRAITS = {
     Kind.JET: Traits(is_mesh=False, meets_water=True),
-    Kind.WATER: Traits("Waterworks Water", is_generated=True, keeps_its_vertices=False),
+    Kind.WATER: Traits(
+        "Waterworks Water", is_generated=True, keeps_its_vertices=False, exported_colour="Foam"
+    ),
     Kind.FLOATER: Traits(meets_water=True),
-    Kind.SNOW: Traits("Waterworks Snow", is_solid=False, is_generated=True, is_placed=False),
+    Kind.SNOW: Traits(
+        "Waterworks Snow",
+        is_solid=False,
+        is_generated=True,
+        is_placed=False,
+        is_drawn=True,
+        exported_colour="",
+    ),
     Kind.COVER: Traits("Waterworks Snow Cover"),
-    Kind.WETNESS: Traits("Waterworks Film", is_solid=False, is_generated=True, meets_water=True),
-    Kind.STREAM: Traits("Waterworks Jet", is_helper=True, is_solid=False),
+    Kind.WETNESS: Traits(
+        "Waterworks Film",
+        is_solid=False,
+        is_generated=True,
+        meets_water=True,
+        exported_colour="Wet",
+    ),
+    Kind.STREAM: Traits(
+        "Waterworks Jet", is_helper=True, is_solid=False, is_drawn=True, exported_colour=""
+    ),
     Kind.PUSHER: Traits(is_helper=True, is_solid=False, is_mesh=False),
     Kind.ANCHOR: Traits(is_helper=True, is_solid=False),
     Kind.PIECE: Traits(is_helper=True, is_solid=False),

@@ -4,7 +4,7 @@ from math import radians
 from typing import NamedTuple
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, PropertyGroup
 
 from ..physics.drops import rain_speed, snow_speed
 from ..physics.snow.weather import size_factor
@@ -114,3 +114,11 @@ def presets_for(obj: Object | None) -> dict[str, Preset]:
     if obj and Kind.WATER in kinds and effect(obj).water.is_ocean:
         return found
     return {name: preset for name, preset in found.items() if "fetch" not in preset.settings}
+
+
+def saved_names(group: PropertyGroup) -> list[str]:
+    """The settings that a user's preset holds: all that are numbers, switches or choices."""
+    declared = (group.bl_rna.properties[name] for name in group.__annotations__)
+    own = (each for each in declared if not (each.is_hidden or each.is_readonly))
+    names = (each.identifier for each in own if each.type != "POINTER")
+    return [name for name in names if name not in ("emit", "show_overlay", "keep_origin")]

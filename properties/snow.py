@@ -6,7 +6,7 @@ from bpy.types import Collection, Image, Object, PropertyGroup
 from mathutils import Color, Vector
 
 from ..physics.snow.layers import MAX_LAYERS
-from .fields import choice, colour, link, number, settings, stored, toggle, vector
+from .fields import choice, colour, link, number, scene_wind, settings, stored, toggle, vector
 from .fields import count as whole_number
 
 MAX_COUNT = 10_000_000
@@ -60,6 +60,7 @@ class SnowProperties(bpy.types.PropertyGroup):
     )
     fall_speed: float = number("Fall Speed", "Mean speed of fall", 1.2, (0, 100), (0, 10), "speed")
     wind: Vector = vector("Wind", "Steady velocity of the air", (0.4, 0, 0), "VELOCITY", 200)
+    use_scene_wind: bool = scene_wind()
     gusts: float = number(
         "Gusts", "How much the wind varies, over time and space", 0.5, (0, 50), (0, 5), "speed"
     )

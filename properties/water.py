@@ -10,14 +10,14 @@ from mathutils import Color, Vector
 from ..physics.ripples.layout import MAX_CELLS
 from ..physics.water.optics import CLARITY, COLOR, PUREST
 from ..physics.water.spectrum import MAX_WIND
-from .fields import colour, count, link, number, settings, stored, toggle, vector
+from .fields import colour, count, link, number, scene_wind, settings, stored, toggle, vector
 
 
 @settings
 class WaterProperties(bpy.types.PropertyGroup):
     density: float = number(
-        "Density",
-        "In kg/m³: 1000 for fresh water, 1025 for the sea",
+        "Density (kg/m³)",
+        "1000 for fresh water, 1025 for the sea",
         1000,
         (1, 30_000),
         (700, 1400),
@@ -57,6 +57,7 @@ class WaterProperties(bpy.types.PropertyGroup):
         "Wind Speed", "10 m up. It raises an ocean's waves, and any sea's whitecaps",
         7, (0, MAX_WIND), (0, 25), "speed",
     )  # fmt: skip
+    use_scene_wind: bool = scene_wind()
     fetch: float = number(
         "Fetch", "Open water that the wind has crossed. Less gives shorter waves. 0 is unlimited",
         0, (0, 1e8), (0, 200_000), "length",

@@ -20,9 +20,9 @@ def refused(operator, reason):
     assert s.inventory() == before
 
 
-def test_make_float_needs_water():
+def test_float_as_placed_needs_water():
     s.select(s.slab())
-    refused(ww.make_float, "no water in the scene")
+    refused(ww.float_as_placed, "no water in the scene")
 
 
 def test_a_camera_cannot_float():

@@ -7,15 +7,16 @@ from typing import Literal, cast
 import bpy
 import gpu
 import numpy as np
-from bpy.types import Scene, SpaceView3D, ViewLayer
+from bpy.types import Object, Scene, SpaceView3D, ViewLayer
 from mathutils import Matrix
 
 from ..properties.kinds import Kind
-from ..scene.access import members, objects
+from ..scene.access import jobs, members, objects
 from ..scene.access.narrow import scene_of, some
 from ..scene.shot import display
 from . import jet, overlays, resources, snow, spray
 
+_MOST_AIMS = 16
 _DRAWERS = {Kind.JET: jet.draw, Kind.WATER: spray.draw, Kind.SNOW: snow.draw}
 
 
@@ -39,7 +40,14 @@ def draw_in_viewport() -> None:
         with _blending("NONE"):
             for kind, obj in overlays.wanted(scene):
                 if obj.visible_get(view_layer=view_layer, viewport=space):
-                    overlays.draw(scene, obj, kind)
+                    overlays.draw(overlays.lines_of(scene, obj, kind))
+            for obj in () if jobs.is_playing() else _selected_jets(scene, view_layer):
+                overlays.draw(overlays.aim_of(scene, obj))
+
+
+def _selected_jets(scene: Scene, view_layer: ViewLayer) -> list[Object]:
+    jets = members.members_of(scene)[Kind.JET]
+    return [obj for obj in jets if obj.select_get(view_layer=view_layer)][:_MOST_AIMS]
 
 
 def _draw_effects(

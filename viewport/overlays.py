@@ -1,4 +1,4 @@
-"""The debug overlays, as coloured line segments."""
+"""The aim of a selected jet, and the debug overlays, as coloured line segments."""
 
 from collections.abc import Callable, Iterator
 from itertools import combinations, product
@@ -8,24 +8,25 @@ import numpy as np
 from bpy.types import Object, Scene
 from gpu_extras.batch import batch_for_shader
 
-from ..physics.arrays import Array, transform
+from ..physics.arrays import Array, length, transform, unit
 from ..physics.jet import tracing
 from ..physics.jet.packets import MISS, select
 from ..physics.snow.layers import SLOTS
 from ..physics.snow.weather import weather_at
 from ..properties.effects import kind_of, settings_of
 from ..properties.kinds import Kind
-from ..scene.access import units
+from ..scene.access import timing, units
 from ..scene.access.members import members_of
 from ..scene.access.narrow import as_sequence
 from ..scene.buoyancy import hulls, hydrostatics
-from ..scene.jet import playback
+from ..scene.jet import aiming, playback
 from ..scene.snow import snowfall
 
 Lines = list[tuple[Array, tuple[float, float, float, float]]]  # segments (n, 2, 3), and a colour
 
 _YELLOW, _RED, _GREEN = (1, 0.8, 0.1, 0.6), (1, 0.15, 0.1, 1), (0.2, 1, 0.3, 1)
 _BLUE, _GREY = (0.1, 0.5, 1, 0.55), (0.9, 0.9, 0.9, 0.25)
+_AIM = (0.35, 0.8, 1, 1)
 _CUBE_CORNERS = np.array(list(product((-1, 1), repeat=3)))
 _CUBE = np.array([(a, b) for a, b in combinations(_CUBE_CORNERS, 2) if abs(a - b).sum() == 2])
 _CROSS = np.stack([-np.eye(3), np.eye(3)], axis=1)
@@ -40,9 +41,9 @@ def wanted(scene: Scene) -> Iterator[tuple[Kind, Object]]:
                 yield kind, obj
 
 
-def draw(scene: Scene, obj: Object, kind: Kind) -> None:
+def draw(lines: Lines) -> None:
     shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
-    for segments, colour in lines_of(scene, obj, kind):
+    for segments, colour in lines:
         if len(segments):
             points = np.ascontiguousarray(segments.reshape(-1, 3), np.float32)
             batch = batch_for_shader(shader, "LINES", {"pos": as_sequence(points)})
@@ -54,6 +55,21 @@ def draw(scene: Scene, obj: Object, kind: Kind) -> None:
 
 def lines_of(scene: Scene, obj: Object, kind: Kind | None = None) -> Lines:
     return _LINES[kind or kind_of(obj)](scene, obj)
+
+
+def aim_of(scene: Scene, obj: Object) -> Lines:
+    """Where water that left a jet now would go, and a ring where it would land."""
+    paths, hits = aiming.foreseen(scene, obj)
+    side = unit(np.cross(hits["hit_normal"], (0.36, 0.48, 0.8)))[:, None]  # any other direction
+    turn = np.linspace(0, 2 * np.pi, 25)[:, None]
+    ring = side * np.cos(turn) + np.cross(hits["hit_normal"][:, None], side) * np.sin(turn)
+    radius = 0.025 * length(hits["hit_point"] - hits["origin"])[:, None, None]
+    rings = hits["hit_point"][:, None] + ring * radius
+    return [(_segments(paths), _AIM), (_segments(rings), _AIM)]
+
+
+def _segments(paths: Array) -> Array:
+    return np.stack([paths[:, :-1], paths[:, 1:]], axis=2).reshape(-1, 2, 3)
 
 
 def _jet(scene: Scene, obj: Object) -> Lines:
@@ -68,7 +84,7 @@ def _jet(scene: Scene, obj: Object) -> Lines:
     hits = select(packets, np.flatnonzero(packets["kind"] != MISS))
     points = hits["hit_point"]
     return [
-        (np.stack([paths[:, :-1], paths[:, 1:]], axis=2).reshape(-1, 2, 3), _YELLOW),
+        (_segments(paths), _YELLOW),
         (_at(points, 0.04 * _CROSS), _RED),
         (np.stack([points, points + 0.25 * hits["hit_normal"]], axis=1), _GREEN),
     ]
@@ -100,7 +116,7 @@ def _floater(scene: Scene, obj: Object) -> Lines:
 
 
 def _snow(scene: Scene, obj: Object) -> Lines:
-    row = weather_at(snowfall.weather(scene, obj), units.current_frame(scene))
+    row = weather_at(snowfall.weather(scene, obj), timing.now(scene))
     eye, gaze = snowfall.camera_pose(scene)
     boxes = [row[f"box{slot}"] for slot in range(SLOTS) if row[f"look{slot}"][1] > 0]
     return [

@@ -15,7 +15,7 @@ from ..physics.snow import flakes, splashes
 from ..physics.snow.layers import SLOTS, layers_for
 from ..physics.snow.weather import fall_direction, weather_at
 from ..properties.effects import effect
-from ..scene.access import units
+from ..scene.access import timing
 from ..scene.snow import snowfall
 from . import resources, roofs
 from .lighting import light_on
@@ -43,7 +43,7 @@ def draw(scene: Scene, obj: Object, view: View) -> None:
 
 def layers(scene: Scene, obj: Object, view: View) -> list[tuple[resources.Values, GPUTexture]]:
     """For each layer, nearest first: the shader's values, and the heights of its roofs."""
-    row = weather_at(snowfall.weather(scene, obj), units.current_frame(scene))
+    row = weather_at(snowfall.weather(scene, obj), timing.now(scene))
     eye, gaze, table = _seen_from(scene, row, view)
     shared: resources.Values = {
         **row,

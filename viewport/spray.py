@@ -8,6 +8,7 @@ from ..physics.arrays import Array
 from ..physics.ripples.picture import CALM, pieces_in
 from ..physics.ripples.spray import Piece
 from ..properties.effects import effect
+from ..scene.access import timing
 from ..scene.ripples import playback, storage
 from . import resources
 from .resources import View
@@ -31,9 +32,9 @@ def draw(scene: Scene, obj: Object, view: View) -> None:
 def packed(scene: Scene, obj: Object) -> tuple[Array, int]:
     """A row of texels for each piece, whose first ends in the number of its first droplet."""
     if storage.is_baked(obj):
-        picture = storage.baked_picture(obj, scene.frame_current)
+        picture = storage.baked_picture(obj, timing.frame(scene))
     else:
-        known = playback.frame_of(scene, obj, scene.frame_current)
+        known = playback.frame_of(scene, obj, timing.frame(scene))
         picture = known.picture if known else CALM
     pieces = pieces_in(picture)
     lumps, drops, _ = pieces["counts"].T

@@ -48,6 +48,13 @@ def stream_along(settings: JetSettings, start: Vector, forward: Array, gravity: 
     return emit(None, nozzle, nozzle, 0, 24, gravity)[:1]
 
 
+def cores(nozzle: Nozzle, gravity: Vector) -> Array:
+    """One packet for each outlet and each strip of a sheet, not yet traced."""
+    opened = replace(nozzle, settings=replace(nozzle.settings, emit=True, drop_rate=0, spread=0))
+    packets = emit(None, opened, opened, 0, 24, gravity)
+    return packets[packets["order"] == 0]
+
+
 def _without_air(speed: float, offset: Array, gravity: Array, high: bool) -> Array:
     """Solves |offset − g·t²/2| = speed·t, a quadratic in t², or takes the nearest miss."""
     a, b, c = gravity @ gravity / 4, speed**2 + offset @ gravity, offset @ offset

@@ -6,7 +6,7 @@ from typing import cast
 
 import bpy
 import numpy as np
-from bpy.types import ID, AnimData, FCurve, Object, bpy_struct
+from bpy.types import ID, AnimData, Constraint, FCurve, Object, bpy_struct
 from mathutils import Euler, Matrix, Quaternion, Vector
 
 from ... import compat
@@ -14,6 +14,7 @@ from ...physics.arrays import Array
 from ...properties.effects import effect
 from .narrow import some
 
+BAKED_MOTION = "Waterworks Baked Motion"
 TRANSFORM_PATHS = ("location", "rotation_", "scale", "delta_")
 # Modifiers whose result can change with time, although nothing on their object is keyed.
 _RESTLESS_MODIFIERS = {
@@ -33,6 +34,16 @@ def curves_under(owner: ID, prefix: str | tuple[str, ...]) -> list[FCurve]:
 
 def data_of(owner: ID) -> AnimData | None:
     return getattr(owner, "animation_data", None)
+
+
+def constraints_of(obj: Object) -> list[Constraint]:
+    """The user's own."""
+    return [each for each in obj.constraints if not is_baked_motion(each)]
+
+
+def is_baked_motion(constraint: Constraint) -> bool:
+    """See scene/rig/motions.py."""
+    return constraint.type == "COPY_TRANSFORMS" and constraint.name.startswith(BAKED_MOTION)
 
 
 def driven_paths(owner: ID) -> set[str]:
@@ -116,7 +127,7 @@ def sample(group: bpy_struct, prefix: str, names: Iterable[str], frames: Array) 
 
 def pose_at(obj: Object, frame: float) -> Matrix | None:
     """The world matrix from keys alone, or None if only evaluating the scene can tell."""
-    if obj.constraints or any(path.startswith(TRANSFORM_PATHS) for path in driven_paths(obj)):
+    if constraints_of(obj) or any(path.startswith(TRANSFORM_PATHS) for path in driven_paths(obj)):
         return None
     basis = _basis_at(obj, frame)
     if obj.parent is None or basis is None:
@@ -147,13 +158,15 @@ def delta_turn(obj: Object) -> Quaternion:
 
 def sets_pose(obj: Object) -> bool:
     """Whether keys, drivers or constraints place it."""
-    return bool(obj.constraints) or any(p.startswith(TRANSFORM_PATHS) for p in animated_paths(obj))
+    return bool(constraints_of(obj)) or any(
+        p.startswith(TRANSFORM_PATHS) for p in animated_paths(obj)
+    )
 
 
 def sets_place(obj: Object) -> bool:
     """As `sets_pose`, for where it is and not how it is turned."""
     paths = animated_paths(obj)
-    return bool(obj.constraints) or any(
+    return bool(constraints_of(obj)) or any(
         path.endswith("location") and "." not in path for path in paths
     )
 
@@ -167,7 +180,7 @@ def is_simulated(obj: Object) -> bool:
 
 def may_move(obj: Object) -> bool:
     """False only if nothing that we know of could move or deform the object over time."""
-    if obj.constraints or is_simulated(obj) or (obj.parent and may_move(obj.parent)):
+    if constraints_of(obj) or is_simulated(obj) or (obj.parent and may_move(obj.parent)):
         return True
     if any(not path.startswith("waterworks.") for path in animated_paths(obj)):
         return True

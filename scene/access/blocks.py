@@ -8,6 +8,7 @@ from bpy.types import ID, NodesModifier, NodeTree, Object
 from ...nodes import stamps
 from ...nodes.builder import ROLE
 from ...nodes.cover import cover_group
+from ...nodes.exports import BLANK, MESHES, blank_group, meshes_group
 from ...nodes.film import film_group
 from ...nodes.jet import jet_group
 from ...nodes.keep_out import keep_out_group
@@ -33,6 +34,8 @@ GROUPS: dict[str, Callable[[str], NodeTree]] = {
     "Waterworks Snow": lambda variant: snow_group(Features.of(variant)),
     "Waterworks Snow Cover": cover_group,
     "Waterworks Film": lambda _: film_group(),
+    BLANK: blank_group,
+    MESHES: meshes_group,
 }
 
 

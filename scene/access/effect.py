@@ -34,7 +34,7 @@ Impacts = Callable[[float, float], Array]
 
 @dataclass(frozen=True)
 class Advice:
-    """What is amiss, and the operator that puts it right."""
+    """What is amiss, and the operator that puts it right, if one can from here."""
 
     text: str
     operator: str
@@ -164,6 +164,10 @@ class Effect:
 
     def holds_a_bake(self, obj: Object) -> bool:
         """Whether this object of the file does, whichever scene it is in."""
+        return False
+
+    def lacks_a_bake(self, obj: Object) -> bool:
+        """Whether it would not play outside its own scene."""
         return False
 
     def unready(self, scene: Scene, is_stored: bool) -> list[Object]:

@@ -24,6 +24,7 @@ from bpy.types import (
 
 from ... import compat
 from ...nodes.builder import ROLE
+from ...nodes.exports import BLANK, MESHES
 from ...physics.errors import Refusal
 from ...properties.effects import kinds_of, mark
 from ...properties.kinds import TRAITS, Kind
@@ -158,6 +159,14 @@ def first_material(obj: Object) -> Material | None:
     return obj.material_slots[0].material if obj.material_slots else None
 
 
+def last_material_input(obj: Object, before: NodesModifier) -> Material | None:
+    """That of the last of our other modifiers to take one, which is what made its points."""
+    ours = (m for m in obj.modifiers if isinstance(m, NodesModifier) and m != before)
+    taking = [m for m in ours if m.node_group and is_ours(m.node_group)]
+    taking = [each for each in taking if "Material" in compat.input_names(each)]
+    return compat.modifier_input(taking[-1], "Material") if taking else first_material(obj)
+
+
 def in_context(**members: object) -> AbstractContextManager[object]:
     """For Blender's operators and updates, which act on whatever the context holds.
 
@@ -217,9 +226,11 @@ def hand_over(obj: Object) -> None:
     obj.property_unset("waterworks")
     obj.hide_select = False
     lock(obj, False)
-    for modifier in obj.modifiers:
-        if ROLE in (getattr(modifier, "node_group", None) or ()):
-            modifier.show_viewport = True  # as no shader draws it any more
+    for modifier in filter(None, [find_modifier(obj, role) for role in (BLANK, MESHES)]):
+        remove_modifier(obj, modifier)
+    for kept in obj.modifiers:
+        if ROLE in (getattr(kept, "node_group", None) or ()):
+            kept.show_viewport = True  # as no shader draws it any more
 
 
 def delete(objects: Iterable[Object]) -> None:

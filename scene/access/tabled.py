@@ -7,7 +7,7 @@ from bpy.types import ID, Mesh, NodesModifier, Object, Scene
 
 from ...properties.effects import settings_of
 from ...properties.kinds import TRAITS
-from . import animation, blocks, objects, timelines
+from . import animation, blocks, objects, timelines, timing
 from .effect import Advice, Baker, Effect
 
 
@@ -78,7 +78,7 @@ class TabledEffect(Effect):
 
 class _Sampler(Baker):
     def __init__(self, described: TabledEffect, scene: Scene, tabled: list[Object]) -> None:
-        self._sample, self._first = partial(described.sample, scene), scene.frame_current
+        self._sample, self._first = partial(described.sample, scene), timing.frame(scene)
         self._rows: dict[Object, list[timelines.Row]] = {obj: [] for obj in tabled}
 
     def note_frame(self) -> None:

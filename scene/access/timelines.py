@@ -16,7 +16,7 @@ from ...physics.arrays import Array
 from ...physics.timeline import Timeline
 from ...properties.effects import settings_of
 from ...properties.kinds import Kind
-from . import animation, objects, units
+from . import animation, objects, timing, units, winds
 from .meshes import has_attribute, read_attribute, write_attribute
 from .narrow import mesh_of
 from .state import Memo
@@ -60,14 +60,16 @@ def timeline_of(
     key = (
         animation.unanimated_values(group, prefix, names, known),
         animation.curves_digest(curves),
-        (scene.frame_start, scene.frame_end, units.frame_rate(scene)),
+        (timing.span(scene), units.frame_rate(scene)),
         tuple(samples.keys()),
+        winds.key(scene, group),
         context,
     )
     entry = _entries.get(obj.session_uid)
     if entry is None or entry.key != key:
+        curves += winds.curves(scene) if winds.is_shared_by(scene, group) else []
         frames = _frames(scene, curves, varies or bool(samples))
-        columns = animation.sample(group, prefix, names, frames)
+        columns = winds.sample(scene, group, prefix, names, frames)
         for name in set(samples.keys()) - {_FIRST_FRAME}:
             if name not in names or prefix + name in driven:
                 columns[name] = _sampled(samples, name, frames)
@@ -167,6 +169,6 @@ def _frames(scene: Scene, curves: list[FCurve], varies: bool) -> Array:
     if not curves and not varies:
         return np.arange(2)
     keyed = (frame for curve in curves for frame in curve.range()[:])
-    ends = np.array([scene.frame_start, scene.frame_end, *keyed])
+    ends = np.array([timing.start(scene), timing.end(scene), *keyed])
     ends = np.clip(ends, ends[0] - _MAX_KEYED_FRAMES, ends[1] + _MAX_KEYED_FRAMES)
     return np.arange(int(np.floor(ends.min())) - 2, int(np.ceil(ends.max())) + 3)

@@ -2,18 +2,16 @@
 
 from bpy.types import Scene
 
+from . import timing
+
 
 def frame_rate(scene: Scene) -> float:
     return float(scene.render.fps / scene.render.fps_base)
 
 
-def current_frame(scene: Scene) -> float:
-    return float(scene.frame_current + scene.frame_subframe)
-
-
 def current_time(scene: Scene) -> float:
     """Seconds since frame 0."""
-    return current_frame(scene) / frame_rate(scene)
+    return timing.now(scene) / frame_rate(scene)
 
 
 def gravity(scene: Scene) -> tuple[float, float, float]:
@@ -23,4 +21,10 @@ def gravity(scene: Scene) -> tuple[float, float, float]:
 
 def shutter(scene: Scene) -> float:
     """Frames that the shutter stays open on either side of a frame."""
-    return float(scene.render.motion_blur_shutter / 2 * scene.render.use_motion_blur)
+    render = scene.render
+    return float(render.motion_blur_shutter / 2 * render.use_motion_blur / timing.stretch(scene))
+
+
+def slowing(scene: Scene) -> float:
+    """As nodes/slow_motion.py takes it."""
+    return timing.stretch(scene) - 1

@@ -3,7 +3,7 @@
 from bpy.types import Collection, LayerCollection, Object, Scene, ViewLayer
 from mathutils import Matrix
 
-from . import animation, objects
+from . import animation, objects, timing
 
 
 def rendered(scene: Scene) -> set[Object]:
@@ -43,4 +43,4 @@ def pose_of(scene: Scene, obj: Object) -> Matrix:
     """Its world matrix, which Blender does not keep up while the object is not evaluated."""
     if obj.visible_get(view_layer=objects.view_layer_of(scene)):
         return obj.matrix_world
-    return animation.pose_at(obj, scene.frame_current) or obj.matrix_world
+    return animation.pose_at(obj, timing.frame(scene)) or obj.matrix_world

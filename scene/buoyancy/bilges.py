@@ -13,7 +13,7 @@ from ...nodes.builder import ROLE
 from ...physics.arrays import Array
 from ...properties.kinds import Kind
 from .. import water
-from ..access import objects
+from ..access import objects, timing
 from ..access.effect import Baker
 from ..access.members import members_of
 from ..access.meshes import write_attribute
@@ -73,8 +73,8 @@ def show(scene: Scene, frame: int | None) -> None:
 
 def volume_in(scene: Scene, obj: Object) -> float:
     if stored := obj.get(_VOLUMES):
-        return float(stored[min(max(scene.frame_current - int(stored[0]), 0) + 1, len(stored) - 1)])
-    return floating.flood_volume(scene, obj, scene.frame_current)
+        return float(stored[min(max(timing.frame(scene) - int(stored[0]), 0) + 1, len(stored) - 1)])
+    return floating.flood_volume(scene, obj, timing.frame(scene))
 
 
 def free_bake(scene: Scene) -> None:
@@ -86,7 +86,7 @@ def free_bake(scene: Scene) -> None:
 
 class FloodBaker(Baker):
     def __init__(self, scene: Scene) -> None:
-        self._scene, self._first = scene, scene.frame_current
+        self._scene, self._first = scene, timing.frame(scene)
 
     def store(self) -> None:
         scene = self._scene
@@ -95,7 +95,7 @@ class FloodBaker(Baker):
             return
         for table in tables(scene):
             table[_IS_BAKED] = True
-        frames = range(self._first, scene.frame_current + 1)
+        frames = range(self._first, timing.frame(scene) + 1)
         for obj in filter(objects.is_local, members_of(scene)[Kind.FLOATER]):
             if any(volumes := [floating.flood_volume(scene, obj, frame) for frame in frames]):
                 obj[_VOLUMES] = [float(self._first), *volumes]

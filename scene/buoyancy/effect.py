@@ -6,7 +6,7 @@ from ...physics.arrays import Array
 from ...properties.effects import carries, is_baked
 from ...properties.kinds import Kind
 from .. import rig
-from ..access import animation, jobs
+from ..access import animation, jobs, timing
 from ..access.effect import Advice, Baker, Effect, Impacts
 from ..access.evaluation import Evaluation
 from ..access.fingerprints import dependencies
@@ -59,8 +59,8 @@ class FloaterEffect(Effect):
     def follow(self, scene: Scene, evaluation: Evaluation) -> None:
         if not self.carriers(scene):
             return
-        is_whole_frame = not scene.frame_subframe
-        is_at_start = bool(scene.rigidbody_world) and scene.frame_current <= rig.first_frame(scene)
+        is_whole_frame = not timing.is_between(scene)
+        is_at_start = bool(scene.rigidbody_world) and timing.frame(scene) <= rig.first_frame(scene)
         if evaluation.is_edit or (is_whole_frame and is_at_start):
             measuring.follow(scene, evaluation.depsgraph, evaluation.updated)
 
@@ -85,8 +85,8 @@ class FloaterEffect(Effect):
         floating.note_poses(scene, reached)
 
     def step(self, scene: Scene, impacts: Impacts) -> None:
-        if self.carriers(scene) and jobs.may_write() and not scene.frame_subframe:
-            bilges.show(scene, scene.frame_current)
+        if self.carriers(scene) and jobs.may_write() and not timing.is_between(scene):
+            bilges.show(scene, timing.frame(scene))
 
     def impacts(self, scene: Scene, since: float, until: float) -> list[Array]:
         return floating.washes(scene, since, until)
@@ -107,6 +107,9 @@ class FloaterEffect(Effect):
     def free_bake(self, scene: Scene) -> None:
         bilges.free_bake(scene)
 
+    def lacks_a_bake(self, obj: Object) -> bool:
+        return bool(obj.rigid_body and not (obj.rigid_body.kinematic or rig.has_baked_motion(obj)))
+
     def sources(self, scene: Scene) -> dict[Object, list[Object]]:
         by_body = parts.by_body(scene)
         return {obj: by_body.get(obj, []) for obj in self.carriers(scene)}
@@ -122,7 +125,7 @@ class FloaterEffect(Effect):
         if is_baked(scene):
             return []
         found = placing.advise_on_start(scene, obj) + guides.advise(scene, obj)
-        if not rig.has_reached(scene, scene.frame_current):
+        if not rig.has_reached(scene, timing.frame(scene)):
             text = "The simulation is not up to date here. Play from the start, or bake"
             found.append(Advice(text, "waterworks.bake", "Bake"))
         return found

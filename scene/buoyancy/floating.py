@@ -19,7 +19,7 @@ from ...physics.water.flow import NO_WATER, sped_up
 from ...properties.effects import carries, effect
 from ...properties.kinds import Kind
 from .. import rig, water
-from ..access import units
+from ..access import timing, units
 from ..access.members import members_of
 from ..access.narrow import some, world_of
 from ..access.state import Part
@@ -93,7 +93,7 @@ class _Run:
 
 def push(scene: Scene, step: Step) -> None:
     """Replaces the floaters' rows of the load, as what was offered acts on them in the water."""
-    run, last = _run.of(scene), scene.frame_current - 1
+    run, last = _run.of(scene), timing.frame(scene) - 1
     run.expected = None
     if run.floaters.rigged is not step.bodies:
         before, run.floaters = run.floaters, _Floaters(step.bodies)
@@ -113,7 +113,7 @@ def push(scene: Scene, step: Step) -> None:
 
 def note_poses(scene: Scene, reached: Poses) -> None:
     """After the step that `push` was last called for."""
-    run, frame = _run.of(scene), scene.frame_current
+    run, frame = _run.of(scene), timing.frame(scene)
     if not run.expected:
         return
     floaters, before, clock = run.floaters, run.states[frame - 1], rig.clock(scene)
@@ -178,7 +178,7 @@ def _float(scene: Scene, step: Step, floaters: _Floaters, state: _State) -> Trac
         inside[floaters.open] = np.where(state.flood.is_full, np.nan, state.flood.level)
     inertia = floaters.inertia * masses
     bodies = Bodies(floaters.mass, inertia, floaters.centre, gravity, floaters.drag, aboard, inside)
-    frame = scene.frame_current - 1 + clock.sample_time / clock.frame_time
+    frame = timing.frame(scene) - 1 + clock.sample_time / clock.frame_time
     speed = world_of(scene).time_scale
     waters = [sped_up(each, 1 / speed) for each in water.surfaces(scene, frame)]
     offered = step.load[rows] / bodies.masses
@@ -211,7 +211,7 @@ def _solver_inertia(obj: Object, shape: hulls.Shape, scale: Array) -> Array:
 
 def _hand_over_masses(scene: Scene, step: Step, floaters: _Floaters) -> None:
     """Of keyed bodies at every step, and of all once the solver has built them."""
-    is_second_step = scene.frame_current == rig.first_frame(scene) + 2
+    is_second_step = timing.frame(scene) == rig.first_frame(scene) + 2
     for index in range(len(floaters.rows)) if is_second_step else floaters.keyed:
         rig.set_mass(step, floaters.rows[index], floaters.mass[index])
 

@@ -16,7 +16,7 @@ from ...physics.buoyancy.helm import FASTEST_GUIDE, turn_between
 from ...physics.errors import Refusal
 from ...properties.effects import effect
 from .. import rig
-from ..access import animation, objects, units
+from ..access import animation, objects, timing, units
 from ..access.effect import Advice
 from ..access.narrow import scene_of, some
 from . import floating, hulls, hydrostatics, steering
@@ -69,7 +69,7 @@ def take_motion(scene: Scene, obj: Object) -> None:
     guide = _new_guide(scene, obj)
     for name in _CHANNELS:
         setattr(guide, name, getattr(obj, name))
-    for constraint in obj.constraints:
+    for constraint in animation.constraints_of(obj):
         guide.constraints.copy(constraint)
     if source := obj.animation_data:
         copy = some(guide.animation_data_create())
@@ -93,7 +93,7 @@ def release(obj: Object) -> None:
     floater = effect(obj).floater
     guide, muted = floater.guide, json.loads(floater.muted_motion or "[]")
     floater.guide, floater.muted_motion = None, ""
-    for each in (*_curves(obj), *obj.constraints):
+    for each in _movers(obj):
         if _name_of(each) in muted:
             each.mute = False
     if guide and guide.get(_HAS_ITS_PARENT) and not obj.parent:
@@ -135,6 +135,10 @@ def _curves(obj: Object) -> list[bpy.types.FCurve]:
     return [each for each in curves if each.data_path.startswith(_MOVED)]
 
 
+def _movers(obj: Object) -> list[bpy.types.FCurve | bpy.types.Constraint]:
+    return [*_curves(obj), *animation.constraints_of(obj)]
+
+
 def _name_of(part: bpy.types.FCurve | bpy.types.Constraint) -> str:
     if isinstance(part, bpy.types.FCurve):
         return f"{part.data_path}[{part.array_index}]"
@@ -143,7 +147,7 @@ def _name_of(part: bpy.types.FCurve | bpy.types.Constraint) -> str:
 
 def _is_led(obj: Object) -> bool:
     is_carried = obj.parent and animation.may_move(obj.parent)
-    return bool(is_carried) or not all(each.mute for each in (*_curves(obj), *obj.constraints))
+    return bool(is_carried) or not all(each.mute for each in _movers(obj))
 
 
 def _require_no_strips(obj: Object) -> None:
@@ -159,7 +163,7 @@ def _mute(obj: Object) -> None:
     data, floater = obj.animation_data, effect(obj).floater
     if data and data.action and objects.is_shared(data.action) and _curves(obj):
         compat.copy_action(data, data)
-    live = [each for each in (*_curves(obj), *obj.constraints) if not each.mute]
+    live = [each for each in _movers(obj) if not each.mute]
     floater.muted_motion = json.dumps(list(map(_name_of, live)))
     floater.former_basis = json.dumps(np.array(obj.matrix_basis).tolist())
     for each in live:
@@ -215,7 +219,7 @@ def _key_progress(rider: FollowPathConstraint, scene: Scene, seconds: float, is_
 def _start_at(scene: Scene, obj: Object, guide: Object, shape: hulls.Shape) -> None:
     """It keeps its height and its tilt, and takes its cargo along."""
     bow, (position, rotation) = steering.bow_of(obj, shape), rig.split_poses([obj.matrix_world])
-    place, ahead = steering.place_of(guide, obj, bow, scene.frame_current), rotation[0] @ bow
+    place, ahead = steering.place_of(guide, obj, bow, timing.frame(scene)), rotation[0] @ bow
     turn = Matrix.Rotation(float(turn_between(np.arctan2(ahead[1], ahead[0]), place[2])), 4, "Z")
     change = Matrix.Translation((*place[:2], 0)) @ turn @ Matrix.Translation((*-position[0, :2], 0))
     loose = (each for each in scene.objects if animation.is_simulated(each) and each != obj)

@@ -109,7 +109,12 @@ def refresh(obj: Object, parts: Sequence[Object], depsgraph: Depsgraph) -> None:
 def _pose_within(body: Object, part: Object) -> Array:
     """From the links between them where it can, as world matrices round anew at every frame."""
     matrix, link = np.eye(4), part
-    while link != body and link.parent and link.parent_type == "OBJECT" and not link.constraints:
+    while (
+        link != body
+        and link.parent
+        and link.parent_type == "OBJECT"
+        and not animation.constraints_of(link)
+    ):
         matrix, link = (
             np.array(link.matrix_parent_inverse @ link.matrix_basis) @ matrix,
             link.parent,

@@ -17,7 +17,7 @@ from ...physics.water.flow import NO_WATER, Flow
 from ...properties.effects import carries
 from ...properties.kinds import Kind
 from .. import rig, water
-from ..access import animation, objects, units
+from ..access import animation, objects, timing
 from ..access.narrow import scene_of
 from . import bilges, hulls
 
@@ -40,7 +40,7 @@ class Survey:
 
     @cached_property
     def flow(self) -> Flow:
-        waters = water.surfaces(self.scene, units.current_frame(self.scene))
+        waters = water.surfaces(self.scene, timing.now(self.scene))
         return self.batch.sample(waters, *self.pose)
 
     @cached_property
@@ -115,7 +115,7 @@ def _settle(scene: Scene, floaters: list[Object], shapes: list[hulls.Shape]) -> 
     mass = np.array([hulls.mass_of(*pair) for pair in pairs])
     centre = np.array([hulls.centre_of_mass(*pair) for pair in pairs])
     pose = rig.split_poses([obj.matrix_world for obj in floaters])
-    batch, waters = HullBatch([s.hull for s in shapes]), water.surfaces(scene, scene.frame_current)
+    batch, waters = HullBatch([s.hull for s in shapes]), water.surfaces(scene, timing.frame(scene))
     position, rotation, floats = statics.settle(batch, mass, centre, waters, *pose)
     sunk = [floaters[row].name for row in np.flatnonzero(~floats)]
     message = f"{quoted(sunk)} cannot settle: too heavy to float, or not over any water"

@@ -9,7 +9,7 @@ from mathutils import Euler, Matrix, Quaternion
 from ... import compat
 from ...physics.errors import Refusal
 from .. import rig
-from ..access import animation, objects
+from ..access import animation, objects, timing
 from ..access.narrow import some
 
 _MOVED = ("location", "rotation_")
@@ -24,11 +24,11 @@ def bake_to_keyframes(scene: Scene, floaters: list[Object]) -> None:
             raise Refusal(f'"{obj.name}" is no longer an active rigid body, so it has no motion')
         if any(path.startswith(_MOVED) for path in animation.driven_paths(obj)):
             raise Refusal(f'"{obj.name}" has drivers or NLA strips that would override the keys')
-    frames, shown = range(scene.frame_start, scene.frame_end + 1), scene.frame_current
+    frames, shown = range(timing.span(scene).opening, timing.end(scene) + 1), scene.frame_current
     poses: dict[Object, list[Matrix]] = {obj: [] for obj in floaters}
     first = min(frames[0], rig.first_frame(scene))
     for frame in range(first, frames[-1] + 1):
-        scene.frame_set(frame)
+        timing.go_to(scene, frame)
         for obj in floaters if frame in frames else ():
             poses[obj].append(_own_channels(obj))
     for obj in floaters:

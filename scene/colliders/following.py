@@ -11,7 +11,7 @@ from bpy.types import Collection, Depsgraph, Material, Scene
 from ...physics.jet.packets import WATER
 from ...physics.water.waves import WaveSurface
 from .. import water
-from ..access import units
+from ..access import timing
 from ..access.evaluation import Evaluation
 from ..access.meshes import Geometry
 from ..access.narrow import some
@@ -79,8 +79,8 @@ def follow(scene: Scene, evaluation: Evaluation, wanted: set[Collection | None])
     if is_new and followed.walked:
         followed.instance_count = _instance_count(evaluation.depsgraph)
     if changes:
-        followed.has_seen_motion = not is_new and followed.frame != scene.frame_current
-    followed.frame = scene.frame_current
+        followed.has_seen_motion = not is_new and followed.frame != timing.frame(scene)
+    followed.frame = timing.frame(scene)
     _followed.put(scene, followed)
 
 
@@ -89,7 +89,7 @@ def snapshot(scene: Scene, collection: Collection | None, frame: float | None = 
     view = _followed.of(scene).views.get(collection)
     if view is None:
         return NOTHING
-    frame = units.current_frame(scene) if frame is None else frame
+    frame = timing.now(scene) if frame is None else frame
     waters = water.wave_surfaces(scene, frame)
     if view.with_water is None or view.with_water[0] is not waters:
         shown, unseen = view.listed.shown, view.listed.unseen

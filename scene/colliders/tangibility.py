@@ -7,7 +7,7 @@ from mathutils import Vector
 from ...physics.arrays import Array
 from ...properties.effects import kind_of, kinds_of
 from ...properties.kinds import TRAITS, Kind
-from ..access import animation, objects
+from ..access import animation, objects, timing
 from ..access.meshes import read_vertices
 from ..access.state import Memo
 
@@ -78,7 +78,7 @@ def _is_sky(scene: Scene, obj: Object) -> bool:
     if not isinstance(obj.data, Mesh):
         return False
     camera = scene.camera
-    pose = camera and (animation.pose_at(camera, scene.frame_start) or camera.matrix_world)
+    pose = camera and (animation.pose_at(camera, timing.start(scene)) or camera.matrix_world)
     eye = np.array(obj.matrix_world.inverted_safe() @ (pose.translation if pose else Vector()))
     corners = np.array([corner[:] for corner in obj.bound_box])
     low, high = corners.min(axis=0), corners.max(axis=0)

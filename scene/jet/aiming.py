@@ -10,18 +10,22 @@ from ...physics import surface
 from ...physics.arrays import Array, length, transform, unit
 from ...physics.errors import Refusal
 from ...physics.jet import tracing
-from ...physics.jet.aim import aim, stream_along
+from ...physics.jet.aim import aim, cores, stream_along
 from ...physics.jet.packets import MISS
 from ...properties.effects import effect
-from ..access import animation, objects, units
+from ..access import animation, objects, timing, units
 from ..access.narrow import scene_of
+from ..access.state import Memo
+from ..colliders import following
 from ..colliders.raycast import Caster, Clearance
 from ..colliders.reading import solids_now
 from ..colliders.snapshots import Index, Snapshot
 from ..colliders.solids import Solid, colliders_in
 from . import nozzles
+from .obstacles import family_of
 
 _CANDIDATES, _MOST_TRIED = 600, 12  # points on the target's surface
+_foreseen: Memo[tuple[object, tuple[Array, Array]]] = Memo()  # by jet, with what it was made from
 
 
 def aim_at(context: Context, obj: Object, target: Object, high: bool) -> None:
@@ -60,6 +64,24 @@ def aim_at(context: Context, obj: Object, target: Object, high: bool) -> None:
     obj.matrix_world = Matrix.LocRotScale(location[:], rotation, scale[:])
 
 
+def foreseen(scene: Scene, obj: Object) -> tuple[Array, Array]:
+    """The paths (n, k, 3) of water that left now, shut tap or not, and the packets that hit."""
+    nozzle, gravity = nozzles.nozzle_now(scene, obj), units.gravity(scene)
+    colliders = following.snapshot(scene, effect(obj).jet.colliders)
+    known = _foreseen.get(obj.session_uid)
+    if known is None or known[0] != (nozzle, gravity, colliders.digest):
+        packets = cores(nozzle, gravity)
+        clearance = Clearance(family_of(obj), nozzle.position, nozzle.forward)
+        cast = partial(Caster(colliders).cast, clearance=clearance)
+        paths = np.empty((0, 2, 3))
+        if len(packets):
+            tracing.plan(packets, cast, cast)
+            paths = tracing.rays(packets, np.zeros(len(packets)), packets["flight"])[0]
+        found = paths, packets[packets["kind"] != MISS]
+        known = _foreseen[obj.session_uid] = (nozzle, gravity, colliders.digest), found
+    return known[1]
+
+
 def _broad_faces(solids: list[Solid], middle: Array, approach: Array) -> Array:
     """Points on the surface, best first: facing the water, and near the middle."""
     placed = colliders_in(solids)
@@ -72,7 +94,7 @@ def _broad_faces(solids: list[Solid], middle: Array, approach: Array) -> Array:
 
 def fire(scene: Scene, obj: Object, duration: float) -> None:
     """Keys `emit` on for `duration` seconds. The first burst also keys it off beforehand."""
-    jet, path, first = effect(obj).jet, nozzles.PREFIX + "emit", scene.frame_current
+    jet, path, first = effect(obj).jet, nozzles.PREFIX + "emit", timing.frame(scene)
     last = first + max(round(duration * units.frame_rate(scene)), 1)
     curves = animation.curves_under(obj, path)
     # A burst that runs into another one ends with it.

@@ -1,5 +1,6 @@
 """Jets, as the shot sees them."""
 
+import bpy
 import numpy as np
 from bpy.types import (
     ID,
@@ -19,11 +20,11 @@ from ...physics.jet import landing, tracing
 from ...physics.jet.recording import Recording
 from ...properties.effects import effect, kind_of
 from ...properties.kinds import Kind
-from ..access import animation, jobs, objects
+from ..access import animation, jobs, objects, timing
 from ..access.effect import Advice, Baker, Effect, Impacts
 from ..access.evaluation import Evaluation
 from ..access.members import members_of
-from ..access.narrow import some
+from ..access.narrow import scene_of, some
 from ..access.step import Step
 from . import nozzles, outlets, playback, pushing, storage, streams
 from .curves import curve_table
@@ -89,7 +90,7 @@ class JetEffect(Effect):
 
     def solver_inputs(self, scene: Scene) -> object:
         return [
-            (playback.inputs_key(scene, obj), animation.pose_at(obj, scene.frame_start))
+            (playback.inputs_key(scene, obj), animation.pose_at(obj, timing.start(scene)))
             for obj in pushing.jets(scene)
         ]
 
@@ -149,6 +150,9 @@ class JetEffect(Effect):
     def holds_a_bake(self, obj: Object) -> bool:
         return kind_of(obj) == Kind.STREAM and storage.is_baked(obj)
 
+    def lacks_a_bake(self, obj: Object) -> bool:
+        return not _is_baked(obj)
+
     def unready(self, scene: Scene, is_stored: bool) -> list[Object]:
         live = (obj for obj in self.carriers(scene) if not (obj.hide_render or _is_baked(obj)))
         return [obj for obj in live if not (is_stored and playback.is_exact(scene, obj))]
@@ -181,6 +185,13 @@ class JetEffect(Effect):
         advice = Advice(text, "waterworks.enable_colliders", "Enable in Viewports")
         return [advice] if unseen else []
 
+    def meant_by(self, selected: Object) -> list[Object]:
+        """A stream stands for its nozzle."""
+        if kind_of(selected) != Kind.STREAM:
+            return super().meant_by(selected)
+        nozzles = self.carriers(scene_of(bpy.context))
+        return [obj for obj in nozzles if effect(obj).jet.stream == selected]
+
     def remove(self, scene: Scene, carriers: list[Object]) -> list[Object]:
         playback.keep_only(scene, set(self.carriers(scene)) - set(carriers))
         return carriers
@@ -193,7 +204,7 @@ class _JetBaker(Baker):
         self._scene = scene
 
     def is_whole(self) -> bool:
-        return all(each and each.last > self._scene.frame_end for each in self._played().values())
+        return all(each and each.last > timing.end(self._scene) for each in self._played().values())
 
     def store(self) -> None:
         for obj, recording in self._played().items():

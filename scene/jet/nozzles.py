@@ -9,10 +9,10 @@ from bpy.types import Context, Object, Scene
 from mathutils import Matrix, Vector
 
 from ...physics.jet.emitter import JetSettings, Nozzle
-from ...properties.effects import effect, mark
+from ...properties.effects import effect, mark, shot
 from ...properties.kinds import Kind
 from ...properties.presets import PRESETS
-from ..access import animation, objects, visibility
+from ..access import animation, objects, timing, visibility, winds
 from ..access.narrow import scene_of
 from ..access.state import Memo
 from . import outlets
@@ -48,21 +48,23 @@ def add_waterfall(context: Context) -> None:
 def nozzle_now(scene: Scene, obj: Object) -> Nozzle:
     """The same object while nothing changes, which recordings then compare at no cost."""
     values = list(map(animation.plain, _read_settings(effect(obj).jet)))
+    if winds.is_shared_by(scene, effect(obj).jet):
+        values[SETTINGS.index("wind")] = shot(scene).wind[:]
     pose, known = visibility.pose_of(scene, obj), _last.get(obj.session_uid)
     if known is None or known[0] != values or known[1] != pose:
         nozzle = _posed(dict(zip(SETTINGS, values, strict=True)), pose)
         known = _last[obj.session_uid] = values, pose.copy(), nozzle
     if effect(obj).jet.nozzles:
-        return outlets.fitted(scene, obj, known[2], scene.frame_current, is_now=True)
+        return outlets.fitted(scene, obj, known[2], timing.frame(scene), is_now=True)
     return known[2]
 
 
 def nozzles_at(scene: Scene, obj: Object, frames: range) -> tuple[list[Nozzle], bool]:
     """The nozzle at frames that were not played, and whether that is exact or a guess."""
     jet = effect(obj).jet
-    if obj.animation_data is None and not may_move(obj):
+    if obj.animation_data is None and not (may_move(obj) or winds.curves(scene)):
         return [nozzle_now(scene, obj)] * len(frames), True
-    columns = animation.sample(jet, PREFIX, _NUMBERS, np.array(frames))
+    columns = winds.sample(scene, jet, PREFIX, _NUMBERS, np.array(frames))
     is_keyed = not animation.is_simulated(obj) and animation.pose_at(obj, 0) is not None
     nozzles = []
     for row, frame in enumerate(frames):

@@ -17,7 +17,7 @@ from ...physics.jet.packets import alive, empty_packets
 from ...physics.jet.recording import Recording
 from ...physics.jet.tracing import MAX_LATENESS
 from ...properties.effects import effect
-from ..access import animation, units
+from ..access import animation, timing, units, winds
 from ..access.state import PerObject
 from ..colliders import following
 from ..colliders.snapshots import Snapshot
@@ -55,8 +55,8 @@ def visit(scene: Scene, obj: Object, is_playing: bool = False) -> None:
     """The scene has been evaluated at its current frame."""
     if storage.is_baked(effect(obj).jet.stream):
         return
-    player, frame = _player(scene, obj), scene.frame_current
-    if scene.frame_subframe:
+    player, frame = _player(scene, obj), timing.frame(scene)
+    if timing.is_between(scene):
         foresee(scene, obj, frame)
         return
     now = nozzles.nozzle_now(scene, obj)
@@ -73,7 +73,7 @@ def visit(scene: Scene, obj: Object, is_playing: bool = False) -> None:
                 return
             setattr(player, name, None)
         elif frame - recording.last <= (_MAX_SKIP if is_playing and run is player.shown else 1):
-            if frame == scene.frame_start + 1 and _was_moved_by_script(obj, recording, now):
+            if frame == timing.start(scene) + 1 and _was_moved_by_script(obj, recording, now):
                 player.played = run = _start(scene, obj, frame - 1, None)
             _catch_up(scene, obj, run, frame - 1)
             _extend(scene, run, now, colliders)
@@ -85,6 +85,7 @@ def visit(scene: Scene, obj: Object, is_playing: bool = False) -> None:
 def foresee(scene: Scene, obj: Object, frame: int) -> None:
     """Shows a frame at which the scene has not been evaluated, as well as can be known."""
     player = _player(scene, obj)
+    frame += timing.is_between(scene) and timing.stretch(scene) != 1  # which fires on the way there
     for run in (player.played, player.jumped):
         if run and run.whole_from <= frame <= run.recording.last:
             _show(player, run, frame)
@@ -135,7 +136,8 @@ def inputs_key(scene: Scene, obj: Object) -> object:
     return (
         animation.unanimated_values(jet, nozzles.PREFIX, _INPUTS, animated),
         animation.curves_digest(curves),
-        (scene.frame_start, units.frame_rate(scene), units.gravity(scene)),
+        winds.key(scene, jet),
+        (timing.start(scene), units.frame_rate(scene), units.gravity(scene)),
         [each and each.session_uid for each in (obj.parent, jet.nozzles)],
     )
 
@@ -174,7 +176,7 @@ def _was_moved_by_script(obj: Object, recording: Recording, now: Nozzle) -> bool
 
 def _restart(scene: Scene, obj: Object, player: _Player, frame: int, now: Nozzle | None) -> None:
     run = _start(scene, obj, frame, now)
-    if frame == scene.frame_start:
+    if frame == timing.start(scene):
         player.played, player.jumped = run, None
     else:
         player.jumped = run
@@ -184,7 +186,7 @@ def _restart(scene: Scene, obj: Object, player: _Player, frame: int, now: Nozzle
 def _start(scene: Scene, obj: Object, frame: int, now: Nozzle | None) -> _Run:
     """A new run that leads up to `frame`, from as far back as any of its water was fired."""
     jet, fps = effect(obj).jet, units.frame_rate(scene)
-    opens = scene.frame_start - math.ceil(jet.preroll * fps)
+    opens = timing.start(scene) - math.ceil(jet.preroll * fps)
     lasts = math.ceil((jet.lifetime * (1 + MAX_LATENESS) + jet.splash_time) * fps)
     first = min(max(opens, frame - lasts - 2), frame)
     nozzle = now
@@ -200,7 +202,7 @@ def _start(scene: Scene, obj: Object, frame: int, now: Nozzle | None) -> _Run:
             _extend(scene, run, now, following.snapshot(scene, jet.colliders))
     if frame < opens:  # a run from here would open the tap early
         run.whole_from = 1 << 30
-    run.is_exact |= frame <= scene.frame_start  # the preroll is by definition what this gives
+    run.is_exact |= frame <= timing.start(scene)  # the preroll is by definition what this gives
     return run
 
 

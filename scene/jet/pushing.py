@@ -7,7 +7,7 @@ from ...physics.buoyancy import rotations
 from ...physics.impacts import id_of, impulse_on
 from ...properties.effects import effect
 from ...properties.kinds import Kind
-from ..access import animation, units
+from ..access import animation, timing, units
 from ..access.effect import Impacts
 from ..access.members import members_of
 from ..access.step import Step
@@ -36,7 +36,7 @@ def push(scene: Scene, step: Step, impacts: Impacts) -> None:
     if not sources:
         return
     fps, load = units.frame_rate(scene), np.zeros_like(step.load)
-    landed = impacts((scene.frame_current - 2) / fps, (scene.frame_current - 1) / fps)
+    landed = impacts((timing.frame(scene) - 2) / fps, (timing.frame(scene) - 1) / fps)
     landed = landed[np.isin(landed["source"], sources)]
     targets = np.array([id_of(obj.session_uid) for obj in step.bodies])
     for row in np.flatnonzero(np.isin(targets, landed["target"])):

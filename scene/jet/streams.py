@@ -81,6 +81,7 @@ def write(scene: Scene, nozzle: Object) -> None:
         objects.set_inputs(
             modifier,
             Material=objects.first_material(jet.stream),
+            Slowing=units.slowing(scene),
             Shutter=units.shutter(scene),
             Frame_Rate=units.frame_rate(scene),
             Viewport_Share=jet.viewport_share,
@@ -123,7 +124,9 @@ def _is_claimed_elsewhere(nozzle: Object, stream: Object) -> bool:
 
 
 def _has_users_work(stream: Object) -> bool:
-    return bool(len(stream.modifiers) > 1 or stream.rigid_body or stream.children)
+    groups = (getattr(each, "node_group", None) for each in stream.modifiers)
+    has_own_modifier = not all(group and objects.is_ours(group) for group in groups)
+    return bool(has_own_modifier or stream.rigid_body or stream.children)
 
 
 def _nozzles_elsewhere(scene: Scene) -> list[Object]:

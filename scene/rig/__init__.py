@@ -16,8 +16,18 @@ from .maintenance import (
     take_turn,
     tidy,
 )
+from .motions import MotionBaker, has_baked_motion
 from .pushers import sweep
-from .run import begin_step, end_step, has_reached, is_starting, require_inputs, rest, set_mass
+from .run import (
+    begin_step,
+    end_step,
+    has_reached,
+    is_starting,
+    require_inputs,
+    rest,
+    set_mass,
+    unseen_moves,
+)
 from .sharing import is_emptying, wait_for_turn
 from .solver import (
     LIGHTEST,
@@ -38,7 +48,7 @@ __all__ = [  # noqa: RUF022
     # For effects: bodies, and what the solver does with them
     "LIGHTEST", "at_start", "clock", "ensure_world", "first_frame", "gravity", "has_reached",
     "inertia", "let_go", "outdate", "require_no_users_bake", "set_mass", "split_poses",
-    "start_pose",
+    "start_pose", "unseen_moves",
     # For the shot: each frame
     "begin_step", "cover_frame_range", "end_step", "is_emptying", "is_safe", "is_starting",
     "require_inputs", "take_turn", "wait_for_turn",
@@ -46,7 +56,8 @@ __all__ = [  # noqa: RUF022
     "after_load", "before_removal", "has_helpers", "has_work", "repair", "rest", "sweep", "tidy",
     "warning",
     # ...its bake
-    "bake_from_cache", "begin_bake", "free_bake", "is_users_bake",
+    "MotionBaker", "bake_from_cache", "begin_bake", "free_bake", "has_baked_motion",
+    "is_users_bake",
     # ...and undo
     "after_undo", "before_freeing", "before_undo", "changed_by_solver",
 ]  # fmt: skip

@@ -5,9 +5,9 @@ from bpy.types import Scene, ViewLayer
 
 from ...physics.errors import Refusal
 from ...properties.effects import shot
-from ..access import objects
+from ..access import objects, timing
 from ..access.narrow import world_of
-from . import solver
+from . import motions, solver
 
 
 def is_users_bake(scene: Scene) -> bool:
@@ -25,7 +25,14 @@ def require_no_users_bake(scene: Scene) -> None:
 
 def begin_bake(scene: Scene, last_frame: int | None) -> None:
     """The solver starts afresh, with room in its cache up to `last_frame`."""
-    cache = world_of(scene).point_cache
+    cache, span = world_of(scene).point_cache, timing.span(scene)
+    is_run_up = span.start < min(cache.frame_start, timing.shown(scene).start)
+    # A start that the user has put later than the shot's holds their bodies back on purpose.
+    is_held_back = cache.frame_start > max(span.opening, timing.shown(scene).start)
+    if shot(scene).owns_rigid_world:
+        cache.frame_start = span.start
+    elif is_run_up and not is_held_back:
+        shot(scene).former_cache_start, cache.frame_start = cache.frame_start, span.start
     if last_frame is not None:
         cache.frame_end = max(cache.frame_end, last_frame)
     solver.outdate(scene)
@@ -40,13 +47,13 @@ def bake_from_cache(scene: Scene, view_layer: ViewLayer) -> None:
 
 def free_bake(scene: Scene) -> None:
     """The user's own stays."""
-    if not _is_ours(scene):
-        return
-    if solver.is_baked(scene):
+    motions.drop(scene)
+    if _is_ours(scene) and solver.is_baked(scene):
         with objects.in_context(scene=scene, point_cache=world_of(scene).point_cache):
             bpy.ops.ptcache.free_bake()
         solver.outdate(scene)
     shot(scene).owns_rigid_bake = False
+    _give_start_back(scene)
 
 
 def notice_freed_bake(scene: Scene) -> None:
@@ -54,6 +61,13 @@ def notice_freed_bake(scene: Scene) -> None:
     if _is_ours(scene) and not solver.is_baked(scene):
         shot(scene).owns_rigid_bake = False
         solver.outdate(scene)
+
+
+def _give_start_back(scene: Scene) -> None:
+    if shot(scene).is_property_set("former_cache_start"):
+        if scene.rigidbody_world:
+            world_of(scene).point_cache.frame_start = shot(scene).former_cache_start
+        shot(scene).property_unset("former_cache_start")
 
 
 def _is_ours(scene: Scene) -> bool:

@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext
 from bpy.types import Object, Scene
 
 from ..access import members
-from . import baking, pushers, sharing, solver
+from . import baking, motions, pushers, sharing, solver
 
 
 def has_helpers(scene: Scene) -> bool:
@@ -37,6 +37,7 @@ def repair(scene: Scene, bodies: list[Object]) -> bool:
     """Gives exactly these bodies their pushers. Returns whether it changed anything."""
     if baking.is_users_bake(scene) and not has_helpers(scene):  # which a new anchor would spoil
         bodies = []
+    motions.drop_strays(scene)
     changed = pushers.repair(scene, bodies)
     pushers.guard_users_constraints(scene)
     pushers.drop_strays()

@@ -9,7 +9,7 @@ from bpy.types import Collection, Object, RigidBodyWorld, Scene
 
 from ...properties.effects import is_from_newer_release, kind_of, mark, shot
 from ...properties.kinds import Kind
-from ..access import links, members, objects
+from ..access import links, members, objects, timing
 from ..access.narrow import some, world_of
 from ..access.state import Memo
 from . import guard, sharing, solver
@@ -79,7 +79,7 @@ def sweep(scene: Scene, is_starting: bool = False) -> None:
     retired = scene.is_property_set("waterworks") and shot(scene).retired
     world = scene.rigidbody_world
     is_rewound = not world or (
-        world.enabled and scene.frame_current <= world.point_cache.frame_start + is_starting
+        world.enabled and timing.frame(scene) <= world.point_cache.frame_start + is_starting
     )
     if retired and is_rewound and objects.is_local(scene):
         # From the first frame a user can still jump to a cached one, and step on in the old run.

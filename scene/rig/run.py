@@ -12,8 +12,9 @@ from bpy.types import Depsgraph, Object, Scene
 from mathutils import Matrix
 
 from ... import compat
+from ...physics.arrays import Array
 from ...physics.history import FrameHistory
-from ..access import animation, objects
+from ..access import animation, objects, timing
 from ..access.narrow import some, world_of
 from ..access.state import Change, Part
 from ..access.step import Poses, Step
@@ -55,7 +56,7 @@ def require_inputs(scene: Scene, inputs: Callable[[], object]) -> None:
 def is_starting(scene: Scene) -> bool:
     """Whether the frame about to be evaluated is the first step of a run."""
     start = solver.first_frame(scene)
-    if not _is_live(scene) or scene.frame_current != start + 1:
+    if not _is_live(scene) or timing.frame(scene) != start + 1:
         return False
     return _run.of(scene).solver_frame in (None, start)
 
@@ -80,7 +81,7 @@ def begin_step(
     sharing.note_frame(scene)
     if not _will_step(scene):
         return
-    run, frame, is_first = _run.of(scene), scene.frame_current, is_starting(scene)
+    run, frame, is_first = _run.of(scene), timing.frame(scene), is_starting(scene)
     rigged = None if is_first else _rigged.peek(scene)
     rigged = rigged or _rigged.put(scene, _Rigged(scene, wanted()))
     if not rigged.bodies:
@@ -103,7 +104,7 @@ def end_step(scene: Scene) -> tuple[Step, Poses] | None:
     """After a frame. Gives the step that led to it, if there was one, and the poses reached."""
     if not _is_live(scene):
         return None
-    run, frame, start = _run.of(scene), scene.frame_current, solver.first_frame(scene)
+    run, frame, start = _run.of(scene), timing.frame(scene), solver.first_frame(scene)
     rigged, under_way, made = _rigged.peek(scene), run.under_way, None
     if (
         rigged
@@ -112,6 +113,7 @@ def end_step(scene: Scene) -> tuple[Step, Poses] | None:
         and frame - 1 in run.poses
     ):
         poses = solver.split_poses([obj.matrix_world for obj in rigged.bodies])
+        poses = _carried_on(run, poses) if solver.is_blind(scene) else poses
         known = run.poses.get(frame)
         if known and not np.array_equal(known.position, poses.position):
             run.poses.cut(frame)
@@ -124,6 +126,18 @@ def end_step(scene: Scene) -> tuple[Step, Poses] | None:
     if frame <= start or frame in run.poses:
         run.solver_frame = max(frame, start)
     return made
+
+
+def unseen_moves(scene: Scene) -> dict[int, Array]:
+    """At frame 0, the matrices that take bodies and what they carry to where they really are."""
+    run, rigged, moves = _run.of(scene), _rigged.peek(scene), {}
+    if rigged and solver.is_blind(scene) and _is_live(scene) and {-1, 0} <= run.poses.keys():
+        for obj, *poses in zip(rigged.bodies, *run.poses[-1], *run.poses[0], strict=False):
+            (was_at, was_turned, at, turned), move = poses, np.eye(4)
+            move[:3, :3] = turned @ was_turned.T
+            move[:3, 3] = at - move[:3, :3] @ was_at
+            moves |= {each.session_uid: move for each in (obj, *obj.children_recursive)}
+    return moves
 
 
 def set_mass(step: Step, row: int, mass: float) -> None:
@@ -143,6 +157,14 @@ def rest(scene: Scene) -> None:
         forces.stop(filter(objects.is_local, pushers.all_in(scene)))
 
 
+def _carried_on(run: _Run, stale: Poses) -> Poses:
+    """At frame 0, along a parabola through the three frames before."""
+    last, before, first = (run.poses.get(-back) or stale for back in (1, 2, 3))
+    position, turned = (3 * a - 3 * b + c for a, b, c in zip(last, before, first, strict=True))
+    left, _, right = np.linalg.svd(np.nan_to_num(turned))
+    return Poses(position, left @ right)
+
+
 def _is_live(scene: Scene) -> bool:
     world = scene.rigidbody_world
     return bool(world and world.enabled and world.time_scale > 0 and not world.point_cache.is_baked)
@@ -151,7 +173,7 @@ def _is_live(scene: Scene) -> bool:
 def _will_step(scene: Scene) -> bool:
     if not _is_live(scene) or not pushers.is_safe(scene):
         return False
-    run, frame, cache = _run.of(scene), scene.frame_current, world_of(scene).point_cache
+    run, frame, cache = _run.of(scene), timing.frame(scene), world_of(scene).point_cache
     # A job's writes outdate the cache, so it leaves alone what the solver need only read back.
     is_cached = frame in run.poses and not (cache.is_outdated or cache.is_baking)
     if is_cached and not compat.is_main_thread():
@@ -160,7 +182,7 @@ def _will_step(scene: Scene) -> bool:
 
 
 def _start(scene: Scene, depsgraph: Depsgraph | None, run: _Run, rigged: _Rigged) -> None:
-    start, cache = scene.frame_current - 1, world_of(scene).point_cache
+    start, cache = timing.frame(scene) - 1, world_of(scene).point_cache
     if cache.is_baking or start + 1 not in run.poses:  # a bake empties it, and tells no one
         solver.outdate(scene)
     if cache.is_outdated:

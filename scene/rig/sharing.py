@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import bpy
 from bpy.types import Object, Scene
 
-from ..access import objects
+from ..access import objects, timing
 from ..access.state import Part
 from . import guard, solver
 
@@ -42,7 +42,7 @@ def wait_for_turn(scene: Scene) -> None:
 
 
 def note_frame(scene: Scene) -> None:
-    if scene.frame_current == solver.first_frame(scene) + 1:
+    if timing.frame(scene) == solver.first_frame(scene) + 1:
         _turn.of(scene).is_empty = False
 
 
@@ -99,7 +99,7 @@ def _empty(scene: Scene) -> None:
         with objects.in_context(scene=scene, view_layer=scene.view_layers[0]):
             world.collection, world.constraints, world.enabled = nothing, None, True
             for step in (0, 1, 0):
-                scene.frame_set(solver.first_frame(scene) + step)
+                timing.go_to(scene, solver.first_frame(scene) + step)
             (world.collection, world.constraints), world.enabled = lists, was_enabled
             scene.frame_current, scene.frame_subframe = shown
     finally:

@@ -14,7 +14,7 @@ from mathutils import Matrix
 from ...physics.arrays import Array, length
 from ...physics.buoyancy.tracking import Clock
 from ...properties.effects import shot
-from ..access import animation, objects, units
+from ..access import animation, objects, timing, units
 from ..access.meshes import Geometry
 from ..access.narrow import some, world_of
 from ..access.step import Poses
@@ -52,10 +52,10 @@ def cover_frame_range(scene: Scene) -> None:
     cache = world_of(scene).point_cache
     if cache.is_baked:
         return
-    if cache.frame_end < scene.frame_end:
-        cache.frame_end = scene.frame_end
-    if shot(scene).owns_rigid_world and cache.frame_start != scene.frame_start:
-        cache.frame_start = scene.frame_start
+    if cache.frame_end < timing.end(scene):
+        cache.frame_end = timing.end(scene)
+    if shot(scene).owns_rigid_world and cache.frame_start != timing.start(scene):
+        cache.frame_start = timing.start(scene)
         outdate(scene)
 
 
@@ -66,20 +66,25 @@ def is_baked(scene: Scene) -> bool:
 def first_frame(scene: Scene) -> int:
     """That on which bodies are where the user put them."""
     world = scene.rigidbody_world
-    return world.point_cache.frame_start if world else scene.frame_start
+    return world.point_cache.frame_start if world else timing.start(scene)
+
+
+def is_blind(scene: Scene) -> bool:
+    """At frame 0 the solver steps, but its cache takes no poses, and bodies show the last ones."""
+    return timing.frame(scene) == 0 and bool(scene.rigidbody_world) and first_frame(scene) < 0
 
 
 @contextmanager
 def at_start(scene: Scene, stay: bool = False) -> Iterator[None]:
     """Goes to the first frame, and back again unless it is to `stay` and nothing was refused."""
     shown = scene.frame_current, scene.frame_subframe
-    scene.frame_set(first_frame(scene))
+    timing.go_to(scene, first_frame(scene))
     is_done = False
     try:
         yield
         is_done = True
     finally:
-        if not (stay and is_done) and shown != (scene.frame_current, 0):
+        if not (stay and is_done) and shown != (scene.frame_current, scene.frame_subframe):
             scene.frame_set(shown[0], subframe=shown[1])
 
 

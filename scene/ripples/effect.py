@@ -11,7 +11,7 @@ from ...physics.ripples.sharing import cells_needed
 from ...properties.effects import carries, effect
 from ...properties.kinds import Kind
 from .. import water
-from ..access import animation, jobs, objects, units
+from ..access import animation, jobs, objects, timing, units
 from ..access.effect import Advice, Baker, Effect, Impacts
 from ..access.evaluation import Evaluation
 from ..access.fingerprints import dependencies
@@ -43,6 +43,7 @@ class RipplesEffect(Effect):
     def write(self, scene: Scene) -> None:
         for obj in filter(objects.is_local, self.carriers(scene)):
             fittings.write(obj)
+            storage.set_slowing(obj, units.slowing(scene))
 
     def drawn_modifier(self, obj: Object) -> NodesModifier | None:
         return fittings.spray_modifier(obj)
@@ -74,15 +75,15 @@ class RipplesEffect(Effect):
 
     def push(self, scene: Scene, step: Step, impacts: Impacts) -> None:
         for obj in self._live(scene):
-            if last := playback.frame_of(scene, obj, scene.frame_current - 1):
+            if last := playback.frame_of(scene, obj, timing.frame(scene) - 1):
                 step.ripples.update(last.felt)
 
     def step(self, scene: Scene, impacts: Impacts) -> None:
         for obj in () if jobs.is_rendering() else self._live(scene):
-            if not scene.frame_subframe:
+            if not timing.is_between(scene):
                 playback.visit(scene, obj, impacts, jobs.is_playing())
             if jobs.may_write():
-                _show(scene, obj, scene.frame_current)
+                _show(scene, obj, timing.frame(scene))
 
     def foresee(self, scene: Scene, frame: int) -> None:
         for obj in self._live(scene):
@@ -108,6 +109,9 @@ class RipplesEffect(Effect):
 
     def holds_a_bake(self, obj: Object) -> bool:
         return carries(obj, self.kind) and storage.is_baked(obj)
+
+    def lacks_a_bake(self, obj: Object) -> bool:
+        return water.has_ripples(obj) and not storage.is_baked(obj)
 
     def unready(self, scene: Scene, is_stored: bool) -> list[Object]:
         stirred = (o for o in self._live(scene) if not o.hide_render and _may_be_stirred(scene, o))
@@ -145,7 +149,7 @@ class RipplesEffect(Effect):
 
 class _RipplesBaker(Baker):
     def __init__(self, scene: Scene, waters: list[Object]) -> None:
-        self._scene, self._first = scene, scene.frame_current
+        self._scene, self._first = scene, timing.frame(scene)
         self._frames: dict[Object, list[playback.Frame | None]] = {obj: [] for obj in waters}
         self._bytes = dict.fromkeys(waters, 0)
         self._slabs: dict[Object, list[Array]] = {obj: [] for obj in waters}
@@ -153,12 +157,12 @@ class _RipplesBaker(Baker):
     def note_frame(self) -> None:
         scene = self._scene
         for obj, frames in self._frames.items():
-            frames.append(made := playback.frame_of(scene, obj, scene.frame_current))
+            frames.append(made := playback.frame_of(scene, obj, timing.frame(scene)))
             self._slabs[obj] += [outline.slab] if (outline := outline_of(scene, obj)) else []
             size = made.picture.nbytes if made else 0
             self._bytes[obj] += size
             # Ripples spread, so the frames to come are seldom smaller than this one.
-            whole = self._bytes[obj] + size * (scene.frame_end - scene.frame_current)
+            whole = self._bytes[obj] + size * (timing.end(scene) - timing.frame(scene))
             if self._bytes[obj] > MAX_BAKE_BYTES or (
                 whole > 4 * MAX_BAKE_BYTES and len(frames) > 48
             ):
@@ -180,13 +184,17 @@ class _RipplesBaker(Baker):
 
 
 def _show(scene: Scene, obj: Object, frame: int) -> None:
-    known = playback.frame_of(scene, obj, frame)
-    storage.show(obj, known.picture if known else CALM)
+    known, later = (playback.frame_of(scene, obj, frame + step) for step in (0, 1))
+    between, share = None, timing.share(scene)
+    if slowing := units.slowing(scene):
+        late = share / units.frame_rate(scene)
+        between = storage.Between(later.picture if later else CALM, share, late, slowing)
+    storage.show(obj, known.picture if known else CALM, between)
 
 
 def _is_exact(scene: Scene, obj: Object) -> bool:
-    known = playback.frame_of(scene, obj, scene.frame_current)
-    return known.is_exact if known else scene.frame_current <= playback.first_frame(scene)
+    known = playback.frame_of(scene, obj, timing.frame(scene))
+    return known.is_exact if known else timing.frame(scene) <= playback.first_frame(scene)
 
 
 def _may_be_stirred(scene: Scene, obj: Object) -> bool:

@@ -12,6 +12,7 @@ from ...physics.water.mesh_water import MeshWater
 from ...physics.water.waves import WaveSurface
 from ...properties.effects import effect
 from .. import water
+from ..access import timing
 
 _FINEST_IN_THE_OPEN = 2**-6  # m. Finer cells would hold too little of a pebble's rings
 _CELLS_ACROSS_A_VESSEL = 64  # at least
@@ -47,7 +48,7 @@ class Outline:
 
 def outline_of(scene: Scene, obj: Object) -> Outline | None:
     """None for a water with no area."""
-    surface = water.surface_of(scene, obj, scene.frame_current)
+    surface = water.surface_of(scene, obj, timing.frame(scene))
     if isinstance(surface, WaveSurface):
         return _generated(obj, surface)
     return _of_a_mesh(surface) if surface else None

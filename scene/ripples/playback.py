@@ -4,7 +4,7 @@ A frame remembers a digest of what it was made from. Finding that different on a
 an edit is noticed. Playing from the first frame always steps anew, so it is always right.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -20,11 +20,12 @@ from ...physics.ripples.pond import Moment, Pond, Settings
 from ...properties.effects import effect
 from ...properties.kinds import Kind
 from .. import rig, water
-from ..access import objects, units
+from ..access import objects, timing, units
 from ..access.effect import Impacts
 from ..access.members import members_of
 from ..access.state import PerObject
 from ..colliders import following
+from ..colliders.snapshots import Snapshot
 from .outline import Outline, outline_of
 from .shore import Near, Shore, near
 
@@ -64,12 +65,12 @@ keep_only = _players.keep_only
 
 def visit(scene: Scene, obj: Object, impacts: Impacts, is_playing: bool) -> None:
     """The scene has been evaluated at its current frame, which is a whole one."""
-    player, frame = _players.of(scene).setdefault(obj.session_uid, _Player()), scene.frame_current
+    player, frame = _players.of(scene).setdefault(obj.session_uid, _Player()), timing.frame(scene)
     outline, first = outline_of(scene, obj), first_frame(scene)
     if outline is None or frame < first:
         player.shown = frame, Frame(0, CALM, {}, True)
         return
-    snapshot = following.solids(scene, effect(obj).water.colliders)
+    snapshot = _with_unseen_moves(scene, following.solids(scene, effect(obj).water.colliders))
     player.near = solids = near(snapshot, outline.slab, player.near)
     fps = units.frame_rate(scene)
     landed = impacts((frame - 1) / fps, frame / fps)
@@ -110,7 +111,7 @@ def visit(scene: Scene, obj: Object, impacts: Impacts, is_playing: bool) -> None
 
 def first_frame(scene: Scene) -> int:
     has_bodies = members_of(scene)[Kind.FLOATER]
-    return min(scene.frame_start, rig.first_frame(scene)) if has_bodies else scene.frame_start
+    return min(timing.start(scene), rig.first_frame(scene)) if has_bodies else timing.start(scene)
 
 
 def frame_of(scene: Scene, obj: Object, frame: int) -> Frame | None:
@@ -130,6 +131,14 @@ def cell_for(obj: Object, outline: Outline, size: float) -> float:
     return effect(obj).water.ripple_cell or float(sharing.cell_for(np.array(size), outline.finest))
 
 
+def _with_unseen_moves(scene: Scene, snapshot: Snapshot) -> Snapshot:
+    """A body that seemed to stand still for a frame would jolt its wake."""
+    moves = rig.unseen_moves(scene)
+    found = (each for each in following.colliders_of(scene, moves) if snapshot.get(each.key))
+    moved = {each.key: replace(each, matrix=moves[each.owner] @ each.matrix) for each in found}
+    return snapshot.changed(moved) if moved else snapshot
+
+
 def _stray(
     scene: Scene,
     obj: Object,
@@ -140,7 +149,7 @@ def _stray(
     is_playing: bool,
 ) -> Frame:
     """A frame that does not follow from the first. It carries on from the one shown, if it can."""
-    frame, solids = scene.frame_current, player.near
+    frame, solids = timing.frame(scene), player.near
     assert solids
     shown_at, shown = player.shown or (frame, None)
     if shown and shown_at == frame:
@@ -166,9 +175,10 @@ def _advance(
     cells = partial(cell_for, obj, outline)
     # Rounded, so that a rising level does not need a new plan each frame.
     depth = float(f"{outline.depth:.2g}")
+    elapsed, run.frame = timing.frame(scene) - run.frame, timing.frame(scene)
     moment = Moment(
         time=now,
-        medium=Medium((scene.frame_current - run.frame) / fps, water.gravity_for(scene), depth),
+        medium=Medium(elapsed / fps, water.gravity_for(scene), depth),
         settings=_settings(obj),
         water=outline.surface,
         current=current,
@@ -180,7 +190,6 @@ def _advance(
         enclosed_at=outline.level if outline.is_enclosed else None,
     )
     run.pond.advance(moment)
-    run.frame = scene.frame_current
     picture = picture_of(run.pond, now, outline.sheet, outline.slab[0, 2] - outline.finest)
     return Frame(digest, picture, run.pond.felt, run.is_exact)
 

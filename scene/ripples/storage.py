@@ -6,6 +6,7 @@ start and length, and a modifier picks that of the frame.
 """
 
 import zlib
+from typing import NamedTuple
 
 import bpy
 import numpy as np
@@ -29,6 +30,15 @@ _MOST_PAGES = 200
 
 _written: Memo[Array] = Memo()  # by Field
 _pages: Memo[tuple[tuple[int, int], Array]] = Memo()  # the last that was read
+
+
+class Between(NamedTuple):
+    """Where slow motion is, on its way from one picture to the next."""
+
+    later: Array
+    share: float
+    late: float  # s
+    slowing: float
 
 
 def field_of(obj: Object) -> Object | None:
@@ -69,20 +79,33 @@ def shows_ripples(obj: Object) -> bool:
     return bool((field := field_of(obj)) and len(mesh_of(field).vertices))
 
 
-def show(obj: Object, picture: Array) -> None:
+def show(obj: Object, picture: Array, between: Between | None = None) -> None:
     field = field_of(obj)
     if field is None or not objects.is_writable(field) or is_baked(obj):
         return
     mesh = mesh_of(field)
+    columns = {"field": picture}
+    if between and len(picture):
+        picture = columns["field"] = picture.copy()
+        picture[Head.LATE], columns["slowing"] = between.late, np.full(1, between.slowing)
+        if between.share and len(between.later):
+            columns |= {"later": between.later, "share": np.full(1, between.share)}
     if _written.get(field.session_uid) is picture or len(picture) == len(mesh.vertices) == 0:
         return
-    _written[field.session_uid] = picture
-    if not len(picture) <= len(mesh.vertices) <= 2 * len(picture):
+    _written[field.session_uid], longest = picture, max(map(len, columns.values()))
+    if not longest <= len(mesh.vertices) <= 2 * longest or has_attribute(mesh, "slowing"):
         mesh.clear_geometry()
-        mesh.vertices.add(len(picture) * 5 // 4)
-    if len(picture):
-        write_attribute(mesh, "field", picture)
+        mesh.vertices.add(longest * 5 // 4)
+    for name, column in columns.items() if longest else ():
+        write_attribute(mesh, name, column)
     mesh.update_tag()
+
+
+def set_slowing(obj: Object, slowing: float) -> None:
+    """Of a bake."""
+    field = field_of(obj)
+    if field and (picker := objects.find_modifier(field, "Waterworks Baked Ripples")):
+        objects.set_inputs(picker, Slowing=slowing)
 
 
 def bake(obj: Object, first: int, pictures: list[Array], frame_rate: float, slab: Array) -> None:

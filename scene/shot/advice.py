@@ -2,10 +2,12 @@
 
 from bpy.types import Object, Scene
 
+from ...properties.effects import is_baked, shot
 from ...properties.kinds import Kind
 from .. import rig
+from ..access import timing
 from ..access.effect import Advice
-from . import table
+from . import guests, table
 
 
 def on_effect(scene: Scene, obj: Object, kind: Kind | None = None) -> list[Advice]:
@@ -20,6 +22,16 @@ def on_bake(scene: Scene) -> list[Advice]:
     if rig.is_users_bake(scene) and table.rigged_bodies(scene):
         text = "Bodies follow your own bake of the rigid body world, which no setting changes"
         found.append(Advice(text, "ptcache.free_bake_all", "Delete All Bakes"))
+    if not is_baked(scene) and timing.stretch(scene) % 1:
+        text = "This Time Stretching skips whole frames, so only a bake plays rightly"
+        found.append(Advice(text, "waterworks.bake", "Bake"))
+    baked, shown = timing.span(scene), timing.shown(scene)
+    if shot(scene).use_own_range and (shown.opening < baked.start or shown.end > baked.end):
+        text = f"The scene runs past the bake, which has frames {baked.opening} to {baked.end}"
+        switch = ("data_path", "scene.waterworks.use_own_range"), ("value", False)
+        found.append(Advice(text, "wm.context_set_boolean", "Use the Scene's Range", switch))
+    if problem := guests.problem(scene):
+        found.append(Advice(problem, "", ""))
     if warning := rig.warning():
         found.append(Advice(warning, "screen.userpref_show", "Update"))
     return found

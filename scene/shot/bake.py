@@ -10,8 +10,7 @@ from bpy.types import Context, Scene, ViewLayer
 from ...physics.errors import Refusal
 from ...properties.effects import is_baked
 from .. import rig
-from ..access import animation, jobs, objects, visibility
-from ..access.effect import Baker
+from ..access import animation, blocks, jobs, objects, timing, units, visibility, winds
 from ..access.narrow import scene_of, some, world_of
 from . import lifecycle, migrations, sources, staleness, table
 
@@ -44,32 +43,49 @@ def status_now(scene: Scene) -> str:
 def bake(context: Context) -> Generator[float, None, None]:
     """Yields its progress after each frame. Closed early, it leaves the shot live."""
     scene, view_layer = scene_of(context), some(context.view_layer)
-    _check(scene, view_layer)
+    span = timing.to_bake(scene, units.frame_rate(scene))
+    _check(scene, view_layer, span)
     shown = scene.frame_current, scene.frame_subframe
     free_bake(scene)
+    try:
+        timing.hold(scene, span)
+        with timing.in_real_time(scene):
+            yield from _play(scene, view_layer)
+    finally:
+        if not is_baked(scene):
+            timing.hold(scene, None)
+            rig.free_bake(scene)
+        scene.frame_set(shown[0], subframe=shown[1])
+
+
+def _play(scene: Scene, view_layer: ViewLayer) -> Generator[float, None, None]:
     staleness.read_afresh(scene)
     found = sources.find(scene, view_layer, None)
     # The user's own bodies count too if the water meets them: unbaked, a farm would not move them.
     has_world = found.has_world and world_of(scene).enabled and not rig.is_users_bake(scene)
-    first = min(scene.frame_start, rig.first_frame(scene)) if has_world else scene.frame_start
-    last = scene.frame_end + 1  # the last frame's shutter reaches toward the next
+    first = timing.start(scene)
+    last = timing.end(scene) + 1  # the last frame's shutter reaches toward the next
     if has_world:
         rig.begin_bake(scene, last if table.rigged_bodies(scene) else None)
-    try:
-        scene.frame_set(first)
-        bakers = [each.baker(scene) for each in table.EFFECTS]
-        with staleness.watching(scene, found):
-            for frame in range(first, last + 1):
-                scene.frame_set(frame)
-                for baker in bakers:
-                    baker.note_frame()
-                yield (frame - first + 1) / (last - first + 1)
-            _store(bakers)
+        first = min(first, rig.first_frame(scene))
+    scene.frame_set(first)
+    bakers = [each.baker(scene) for each in table.EFFECTS]
+    if has_world or (found.has_world and rig.is_users_bake(scene)):
+        bakers.append(rig.MotionBaker(scene))
+    with staleness.watching(scene, found):
+        for frame in range(first, last + 1):
+            scene.frame_set(frame)
+            for baker in bakers:
+                baker.note_frame()
+            yield (frame - first + 1) / (last - first + 1)
+        if not all(baker.is_whole() for baker in bakers):
+            raise Refusal("The scene changed during the bake. Bake again")
+        with lifecycle.held():
             if has_world:
                 rig.bake_from_cache(scene, view_layer)
-            staleness.vouch(scene, view_layer)
-    finally:
-        scene.frame_set(shown[0], subframe=shown[1])
+            for baker in bakers:
+                baker.store()
+        staleness.vouch(scene, view_layer)
 
 
 def free_bake(scene: Scene) -> None:
@@ -78,11 +94,14 @@ def free_bake(scene: Scene) -> None:
         each.free_bake(scene)
     rig.free_bake(scene)
     staleness.drop(scene)
+    timing.hold(scene, None)
     migrations.migrate(scene)  # which the bake has held back
+    blocks.purge_unused()
 
 
-def unready(scene: Scene, frame: int, is_stored: bool) -> list[str]:
+def unready(scene: Scene, is_stored: bool) -> list[str]:
     """The names of the effects that a render of this frame would show wrongly without a bake."""
+    frame = timing.frame(scene) + timing.is_between(scene)
     late = [] if rig.has_reached(scene, frame) else table.rigged_bodies(scene)
     late += [obj for each in table.EFFECTS for obj in each.unready(scene, is_stored)]
     return [obj.name for obj in late]
@@ -90,18 +109,23 @@ def unready(scene: Scene, frame: int, is_stored: bool) -> list[str]:
 
 def is_ready(scene: Scene) -> bool:
     """Whether a still of this frame renders rightly."""
-    return not unready(scene, scene.frame_current, is_stored=True)
+    return not unready(scene, is_stored=True)
 
 
 def replay(scene: Scene) -> None:
     """Plays up to the frame shown, unless that would take long."""
-    frames = range(min(scene.frame_start, rig.first_frame(scene)), scene.frame_current + 1)
+    shown, last = scene.frame_current, timing.frame(scene) + timing.is_between(scene)
+    frames = range(min(timing.start(scene), rig.first_frame(scene)), last + 1)
     for frame in frames if len(frames) <= _MOST_REPLAYED else ():
-        scene.frame_set(frame)
+        timing.go_to(scene, frame)
+    if (scene.frame_current, scene.frame_subframe) != (shown, 0):
+        scene.frame_set(shown)
 
 
-def _check(scene: Scene, view_layer: ViewLayer) -> None:
-    frames = scene.frame_end - scene.frame_start + 1
+def _check(scene: Scene, view_layer: ViewLayer, span: timing.Span) -> None:
+    if winds.is_driven(scene):
+        raise Refusal(f'The Wind of "{scene.name}" has a driver or NLA keys. Give it plain keys')
+    frames = span.end - span.start + 1
     if frames > MAX_FRAMES:
         raise Refusal(f"The scene has {frames:,} frames, and a bake takes at most {MAX_FRAMES:,}")
     shown = visibility.evaluated(view_layer)
@@ -112,11 +136,3 @@ def _check(scene: Scene, view_layer: ViewLayer) -> None:
                 is_excluded = obj.name not in view_layer.objects
                 how = "excluded from the view layer" if is_excluded else "disabled in viewports"
                 raise Refusal(f'"{obj.name}" is {how}, so it cannot be baked. Enable it first')
-
-
-def _store(bakers: list[Baker]) -> None:
-    if not all(baker.is_whole() for baker in bakers):
-        raise Refusal("The scene changed during the bake. Bake again")
-    with lifecycle.held():
-        for baker in bakers:
-            baker.store()

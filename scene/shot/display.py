@@ -13,7 +13,7 @@ from ...properties.kinds import Kind
 from ..access import objects
 from ..access.narrow import some
 from ..access.state import Memo
-from . import table
+from . import guests, table
 
 _applied: Memo[bool] = Memo()  # by object; a switch that the user flips after that is theirs
 
@@ -34,6 +34,9 @@ def update(scene: Scene) -> None:
     for each in {each for each, modifier in switched if modifier and _switch(modifier, wanted)}:
         if wanted:
             each.store(scene)
+    for obj in guests.of(scene):
+        for modifier in filter(None, (each.drawn_modifier(obj) for each in table.carried_by(obj))):
+            _switch(modifier, True)
 
 
 def _switch(modifier: NodesModifier, wanted: bool) -> bool:
@@ -42,8 +45,7 @@ def _switch(modifier: NodesModifier, wanted: bool) -> bool:
     if _applied.get(holder.session_uid) == wanted:
         return False
     _applied[holder.session_uid] = wanted
-    if objects.is_local(holder):
-        objects.assign(modifier, "show_viewport", wanted)
+    objects.assign(modifier, "show_viewport", wanted)  # on linked data, that is not saved
     return True
 
 

@@ -8,13 +8,13 @@ import bpy
 from bpy.types import ID, Depsgraph, Object, Scene
 
 from .. import rig
-from ..access import blocks, jobs, members, objects, state
+from ..access import blocks, jobs, members, objects, state, timing
 from ..access.evaluation import Evaluation
 from ..access.members import members_of
 from ..access.state import Change, Part
 from ..access.step import Step
 from ..colliders import following
-from . import display, migrations, sources, staleness, table, undo
+from . import display, migrations, outputs, sources, staleness, table, undo
 
 _repaired = Part(lambda _: False, Change.EDIT, Change.MEMBERS)  # helpers are as they should be
 _last_scene: list[int] = []  # the `session_uid` of the one that was last evaluated
@@ -70,6 +70,7 @@ def after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
             for each in table.EFFECTS:
                 each.tidy(scene)
             rig.tidy(scene)
+            display.update(scene)
 
 
 def miss(scene: Scene) -> None:
@@ -117,7 +118,7 @@ def after_frame(scene: Scene, depsgraph: Depsgraph) -> None:
         return
     with members.trusted(scene):
         _follow(scene, evaluation)
-        if not scene.frame_subframe and (made := rig.end_step(scene)):
+        if not timing.is_between(scene) and (made := rig.end_step(scene)):
             for each in table.EFFECTS:
                 each.observe(scene, *made)
         staleness.after_frame(scene, depsgraph)
@@ -227,6 +228,9 @@ def _repair(scene: Scene) -> None:
     if objects.is_local(scene) and not members_of(scene).too_new:
         migrations.migrate(scene)
         changed = [each.repair(scene) for each in table.EFFECTS]
+        if any(changed):
+            members.find_again(scene)
+        changed.append(outputs.repair(scene))
         if rig.repair(scene, table.rigged_bodies(scene)) or any(changed):
             state.outdate(scene, Change.EDIT)
             members.find_again(scene)

@@ -7,7 +7,7 @@ from ...properties.effects import carries, is_baked, kind_of, kinds_of
 from ...properties.kinds import HELPERS
 from .. import rig
 from ..access import animation, blocks, members, objects, state
-from . import bake, table
+from . import bake, outputs, table
 
 
 def with_effects(scene: Scene, selected: list[Object]) -> list[Object]:
@@ -32,6 +32,7 @@ def remove(scene: Scene, targets: list[Object]) -> None:
     if is_baked(scene) and (has_bodies or len(targets) == len(members.find_again(scene).effects)):
         bake.free_bake(scene)
     with rig.before_removal(scene, targets, has_bodies):
+        outputs.unmake_meshes(targets)
         added: dict[Object, list[Object]] = {}
         for each, found in reversed(carriers.items()):
             for obj in each.remove(scene, found) if found else ():

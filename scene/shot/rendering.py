@@ -10,9 +10,9 @@ import bpy
 from bpy.types import Scene
 
 from ...physics.errors import quoted
-from ..access import jobs, members
+from ..access import jobs, members, timing
 from ..access.state import Part
-from . import bake, lifecycle, table
+from . import bake, guests, lifecycle, table
 
 
 @dataclass
@@ -33,7 +33,7 @@ def begin(scene: Scene) -> None:
 
 
 def before_frame(scene: Scene) -> None:
-    frame = scene.frame_current
+    frame = timing.frame(scene)
     if scene.frame_subframe:
         return
     members.with_newcomers(scene)
@@ -41,10 +41,10 @@ def before_frame(scene: Scene) -> None:
         for each in table.EFFECTS:
             each.foresee(scene, frame)
         lifecycle.store(scene)
-    is_stored = bpy.app.background or frame == jobs.frame_before_render(scene)
-    names = bake.unready(scene, frame, is_stored)
-    if names and not _notice.of(scene).text:
-        text = f"Bake first: frame {frame} renders wrongly for {quoted(names)}"
+    is_stored = bpy.app.background or scene.frame_current == jobs.frame_before_render(scene)
+    names = bake.unready(scene, is_stored)
+    late = f"Bake first: frame {scene.frame_current} renders wrongly for {quoted(names)}"
+    if (text := late if names else guests.problem(scene)) and not _notice.of(scene).text:
         _notice.put(scene, _Notice(text, is_announced=False))
         print(f"Waterworks: {text}", flush=True)
 

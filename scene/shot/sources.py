@@ -8,9 +8,9 @@ from bpy.types import ID, Mesh, Object, Scene, ViewLayer
 
 from ... import compat
 from ...physics.arrays import Array, transform
-from ...properties.effects import kind_of
+from ...properties.effects import kind_of, shot
 from ...properties.kinds import HELPERS, Kind
-from ..access import animation, objects, units
+from ..access import animation, objects, units, winds
 from ..access.evaluation import Evaluation
 from ..access.fingerprints import dependencies
 from ..access.fingerprints.contents import Reader
@@ -128,8 +128,10 @@ def _is_beyond(obj: Object, reach: Array) -> bool:
 
 
 def _add_shot(reader: Reader, scene: Scene) -> None:
-    reader.add_properties(scene, ("frame_start", "frame_end", "gravity", "use_gravity"))
-    reader.add((units.frame_rate(scene), scene.render.frame_map_old, scene.render.frame_map_new))
+    reader.add_properties(scene, ("gravity", "use_gravity"))
+    reader.add(units.frame_rate(scene))
+    reader.add_properties(shot(scene), ["wind"])
+    reader.add_curves(winds.curves(scene))
     data = scene.animation_data
     curves = [*compat.fcurves(data), *data.drivers] if data else []
     reader.add_curves(c for c in curves if "gravity" in c.data_path or "rigidbody" in c.data_path)

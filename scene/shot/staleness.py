@@ -18,7 +18,7 @@ from ...physics.errors import quoted
 from ...physics.history import FrameHistory
 from ...properties.effects import is_baked, shot
 from ...stored_format import FORMAT_VERSION
-from ..access import members, objects, state
+from ..access import members, objects, state, timing, units
 from ..access.fingerprints.checksums import number
 from ..access.narrow import some
 from ..access.state import Change, Part
@@ -67,13 +67,15 @@ def cause(scene: Scene) -> str:
     record = _record(scene)
     if record is None:
         return "" if format1.is_bake_current(scene) else _CHANGED
+    if uncovered := _beyond_its_range(scene):
+        return uncovered
     if record["reader"] != _READER:
         return _CHANGED if record["was_stale"] else ""
     verdict = _judge(scene, record)
     if verdict.differs_now is None:
         # What an edit shows may be a pose that is not keyed, and so lasts only for this frame.
         verdict.differs_now = _differs(scene, record, _view_layer(scene, record).depsgraph)
-    frames = _doubts_of(scene, record) | ({scene.frame_current} if verdict.differs_now else set())
+    frames = _doubts_of(scene, record) | ({timing.frame(scene)} if verdict.differs_now else set())
     return verdict.cause or (f"frame {min(frames)} is not as it was baked" if frames else "")
 
 
@@ -97,7 +99,7 @@ def vouch(scene: Scene, view_layer: ViewLayer) -> None:
     """Records the scene as it is now as that of its bake."""
     baking = _baking.take(scene)
     watched = len(baking.lookout) if baking else 0
-    frames = range(scene.frame_start, scene.frame_end + 1)
+    frames = range(timing.span(scene).opening, timing.end(scene) + 1)
     seen = [baking.seen[frame] for frame in frames] if baking and watched else []
     boxes = [each.reach(obj) for each, obj in table.carriers(scene)]
     corners = np.vstack([np.zeros((0, 3)), *boxes])
@@ -127,6 +129,8 @@ def take_over(scene: Scene) -> None:
     if is_comparable or not (is_baked(scene) and objects.is_local(scene)):
         return
     is_current = not cause(scene)
+    if not shot(scene).is_property_set("baked_span"):  # before format 4, a bake had the scene's
+        timing.hold(scene, timing.Span(scene.frame_start, scene.frame_start, scene.frame_end))
     if record is None:
         vouch(scene, objects.view_layer_of(scene))
     else:
@@ -147,23 +151,33 @@ def before_save(scene: Scene) -> None:
 def after_frame(scene: Scene, depsgraph: Depsgraph) -> None:
     record = _record(scene)
     if baking := _baking.peek(scene):
-        baking.seen.note(scene.frame_current, baking.lookout.look(scene, depsgraph))
+        baking.seen.note(timing.frame(scene), baking.lookout.look(scene, depsgraph))
     elif record and record["reader"] == _READER and record["watched"]:
         _judge(scene, record).differs_now = False
         if _differs(scene, record, depsgraph):
-            _doubts_of(scene, record).add(scene.frame_current)
+            _doubts_of(scene, record).add(timing.frame(scene))
+
+
+def _beyond_its_range(scene: Scene) -> str:
+    """A shot that is trimmed keeps its bake, though another would start later."""
+    baked, wanted = timing.span(scene), timing.to_bake(scene, units.frame_rate(scene))
+    if wanted.opening < baked.opening or wanted.end > baked.end:
+        return f"the bake has only frames {baked.opening} to {baked.end}"
+    has_same_run_up = wanted.opening - wanted.start == baked.opening - baked.start
+    return "" if has_same_run_up else "the Run-up changed after the bake"
 
 
 def _differs(scene: Scene, record: _Record, depsgraph: Depsgraph | None) -> bool:
     """Whether this frame can be compared with the bake's, and is not the same."""
-    lookout, frame = _judge(scene, record).lookout, scene.frame_current
+    lookout, frame = _judge(scene, record).lookout, timing.frame(scene)
     if not (lookout and depsgraph and depsgraph.view_layer == _view_layer(scene, record)):
         return False
     shown = depsgraph.scene_eval
     if shown is None or shown.frame_current_final != scene.frame_current_final:
         return False
-    seen, first = lookout.look(scene, depsgraph), 4 * (frame - scene.frame_start)
-    if scene.frame_subframe or not scene.frame_start <= frame <= scene.frame_end:
+    _, opening, end = timing.span(scene)
+    seen, first = lookout.look(scene, depsgraph), 4 * (frame - opening)
+    if timing.is_between(scene) or not opening <= frame <= end:
         return False
     if sightings.agree(np.array(record["sightings"][first : first + 4]), seen):
         _doubts_of(scene, record).discard(frame)

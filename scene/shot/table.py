@@ -37,6 +37,11 @@ def carriers(scene: Scene) -> Iterator[tuple[Effect, Object]]:
     return ((each, obj) for each in EFFECTS for obj in each.carriers(scene))
 
 
+def carrier_of(obj: Object) -> Object:
+    """The object whose effect it stands for, or else itself."""
+    return next((carrier for each in EFFECTS for carrier in each.meant_by(obj)), obj)
+
+
 def colliders(scene: Scene) -> set[Collection | None]:
     return {
         collection for each, obj in carriers(scene) for collection in each.colliders_of(scene, obj)

@@ -6,7 +6,7 @@ from ...physics.arrays import Array
 from ...physics.errors import Refusal
 from ...properties.effects import effect
 from ...properties.kinds import Kind
-from ..access import animation, blocks, jobs, objects, timelines
+from ..access import animation, blocks, jobs, objects, timelines, timing
 from ..access.effect import Advice, Baker, Impacts
 from ..access.evaluation import Evaluation
 from ..access.fingerprints.contents import Reader
@@ -44,7 +44,7 @@ class SnowEffect(TabledEffect):
 
     def step(self, scene: Scene, impacts: Impacts) -> None:
         """The lens may be keyed, and is known only now."""
-        if jobs.may_write() and not scene.frame_subframe:
+        if jobs.may_write() and not timing.is_between(scene):
             self.write(scene)
 
     def impacts(self, scene: Scene, since: float, until: float) -> list[Array]:
@@ -118,9 +118,9 @@ class CoverEffect(TabledEffect):
             tracking.keep_only(scene, ())
 
     def step(self, scene: Scene, impacts: Impacts) -> None:
-        for obj in () if jobs.is_rendering() or scene.frame_subframe else self._tracked(scene):
+        for obj in () if jobs.is_rendering() or timing.is_between(scene) else self._tracked(scene):
             depths = cover.depths(scene, obj)
-            depth = float(depths.at(scene.frame_current)["depth"])
+            depth = float(depths.at(timing.frame(scene))["depth"])
             tracking.visit(scene, obj, depth, depths.columns["depth"].tobytes())
 
     def baker(self, scene: Scene) -> Baker:
@@ -132,9 +132,12 @@ class CoverEffect(TabledEffect):
         for obj in filter(objects.is_writable, self.carriers(scene)):
             laid.set_baked(obj, False)
 
+    def lacks_a_bake(self, obj: Object) -> bool:
+        return effect(obj).cover.tracks and not laid.is_baked(obj)
+
     def unready(self, scene: Scene, is_stored: bool) -> list[Object]:
         shown = (obj for obj in self._tracked(scene) if not obj.hide_render)
-        late = [obj for obj in shown if not tracking.is_exact(scene, obj, scene.frame_current)]
+        late = [obj for obj in shown if not tracking.is_exact(scene, obj, timing.frame(scene))]
         return super().unready(scene, is_stored) + late
 
     def advise(self, scene: Scene, obj: Object) -> list[Advice]:
@@ -142,7 +145,7 @@ class CoverEffect(TabledEffect):
         if effect(obj).cover.tracks and laid.has_users_work(obj) and tracking.movers(scene, obj):
             text = "Tracks would wipe what you have added to its mesh, so none are pressed"
             found.append(Advice(text, "waterworks.update_snow_cover", "Lay It Anew"))
-        if not tracking.is_exact(scene, obj, scene.frame_current):
+        if not tracking.is_exact(scene, obj, timing.frame(scene)):
             text = "Tracks need every frame up to this one. Play from the start, or bake"
             found.append(Advice(text, "waterworks.bake", "Bake"))
         return found
@@ -167,7 +170,9 @@ class _CoverBaker(Baker):
         self._sampler.note_frame()
 
     def is_whole(self) -> bool:
-        return all(tracking.is_exact(self._scene, o, self._scene.frame_end) for o in self._tracked)
+        return all(
+            tracking.is_exact(self._scene, o, timing.end(self._scene)) for o in self._tracked
+        )
 
     def store(self) -> None:
         self._covers.write(self._scene)

@@ -14,6 +14,7 @@ from ...physics.snow.cover import Cover, build_cover, is_foliage, thinned
 from ...physics.snow.weather import fall_direction, weather_at
 from ...properties.effects import carries, effect
 from ...properties.kinds import Kind
+from ..access import timing
 from ..access.members import members_of
 from ..access.narrow import scene_of
 from ..colliders import grounds, listing, shelter
@@ -36,7 +37,7 @@ class Sky:
         snow = next(iter(members_of(scene)[Kind.SNOW]), None)
         self._up = np.array([0, 0, 1.0])
         if snow:
-            weather = weather_at(snowfall.weather(scene, snow), scene.frame_current)
+            weather = weather_at(snowfall.weather(scene, snow), timing.frame(scene))
             self._up = -fall_direction(weather)
         found = listing.candidates(
             scene, colliders or (effect(snow).snow.colliders if snow else None)

@@ -20,7 +20,7 @@ from ...properties.effects import carries, effect
 from ...properties.kinds import TRAITS, Kind
 from ...properties.presets import PRESETS
 from ...properties.snow import SnowProperties
-from ..access import blocks, objects, timelines, units
+from ..access import blocks, objects, timelines, timing, units
 from ..access.narrow import mesh_of, numbers, scene_of, some
 from ..access.state import Change, Part
 from ..colliders import listing
@@ -72,7 +72,8 @@ def add_rain(context: Context) -> None:
 
 def weather(scene: Scene, obj: Object) -> Timeline:
     snow = effect(obj).snow
-    loop = (scene.frame_start, scene.frame_end - scene.frame_start + 1) if snow.loop else None
+    _, opening, end = timing.span(scene)
+    loop = (opening, end - opening + 1) if snow.loop else None
     lens = None if _is_camera_baked(obj) else _lens(scene)
     fall = _Fall(units.frame_rate(scene), snow.precipitation == "RAIN", loop, lens)
     return timelines.timeline_of(scene, obj, Kind.SNOW, SETTINGS, partial(_build, fall), fall)
@@ -86,7 +87,13 @@ def write(scene: Scene, obj: Object) -> None:
     timelines.write(obj)
     _show_image(obj, usable_image(snow))
     material = objects.first_material(obj)
-    objects.set_inputs(modifier, Material=material, Flake=snow.flake_object, Shelter=snow.roofs)
+    objects.set_inputs(
+        modifier,
+        Material=material,
+        Flake=snow.flake_object,
+        Shelter=snow.roofs,
+        Slowing=units.slowing(scene),
+    )
     if "Haze" in compat.input_names(modifier):
         haze = compat.modifier_input(modifier, "Haze") or haze_material()
         objects.set_inputs(modifier, Haze=haze, Haze_Color=snow.haze_color[:])
@@ -144,8 +151,8 @@ def camera_sample(scene: Scene) -> timelines.Row:
 
 def check_baked_camera(scene: Scene, obj: Object) -> None:
     """Once the camera is not where it was baked, the snow goes back to following it live."""
-    frame = scene.frame_current
-    is_sampled = not scene.frame_subframe and scene.frame_start <= frame <= scene.frame_end
+    frame = timing.frame(scene)
+    is_sampled = not timing.is_between(scene) and timing.start(scene) <= frame <= timing.end(scene)
     if is_sampled and _is_camera_baked(obj):
         row = weather(scene, obj).at(frame)
         if not np.allclose([row["eye"], row["gaze"]], camera_pose(scene), atol=1e-3):

@@ -18,7 +18,7 @@ from ...physics.snow.cover import Cover
 from ...physics.snow.tracks import Tracks
 from ...properties.effects import carries, effect
 from ...properties.kinds import Kind
-from ..access import objects
+from ..access import objects, timing
 from ..access.members import members_of
 from ..access.narrow import mesh_of
 from ..access.state import PerObject
@@ -68,7 +68,7 @@ def movers(scene: Scene, obj: Object) -> list[Object]:
 
 def visit(scene: Scene, obj: Object, depth: float, key: object) -> None:
     """The scene has been evaluated at its current frame. `key` changes with the depth's keys."""
-    players, frame, first = _players.of(scene), scene.frame_current, scene.frame_start
+    players, frame, first = _players.of(scene), timing.frame(scene), timing.start(scene)
     pressing = movers(scene, obj)
     if not (pressing and is_invertible(np.array(obj.matrix_world))) or laid.has_users_work(obj):
         players.pop(obj.session_uid, None)
@@ -122,7 +122,7 @@ def check(scene: Scene, obj: Object) -> None:
 def is_exact(scene: Scene, obj: Object, frame: int) -> bool:
     """Whether the tracks at that frame are what playing from the start would give."""
     player = _players.of(scene).get(obj.session_uid)
-    return not player or frame <= scene.frame_start or player.runs.is_exact_at(frame - 1)
+    return not player or frame <= timing.start(scene) or player.runs.is_exact_at(frame - 1)
 
 
 def _advance(

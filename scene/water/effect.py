@@ -7,7 +7,7 @@ from ...nodes.water import NATURAL, OCEAN, variant_name
 from ...physics.errors import quoted
 from ...properties.effects import carries, effect, unmark
 from ...properties.kinds import EFFECTS, TRAITS, Kind
-from ..access import animation, blocks, objects, timelines
+from ..access import animation, blocks, objects, timelines, timing, winds
 from ..access.effect import Advice
 from ..access.evaluation import Evaluation
 from ..access.fingerprints import dependencies
@@ -37,7 +37,7 @@ class WaterEffect(TabledEffect):
         is_asked = members_of(scene)[Kind.FLOATER] or any(
             map(queries.has_ripples, self.carriers(scene))
         )
-        if is_asked and not scene.frame_subframe:
+        if is_asked and not timing.is_between(scene):
             queries.follow(scene, evaluation.depsgraph)
 
     def write(self, scene: Scene) -> None:
@@ -57,7 +57,8 @@ class WaterEffect(TabledEffect):
 
     def solver_inputs(self, scene: Scene) -> object:
         waters = self.carriers(scene)
-        return dependencies.digest_of(waters), [first_shape(scene, obj) for obj in waters]
+        facts = [(first_shape(scene, obj), winds.key(scene, effect(obj).water)) for obj in waters]
+        return dependencies.digest_of(waters), facts
 
     def must_be_evaluated(self, scene: Scene) -> list[Object]:
         found = super().must_be_evaluated(scene)

@@ -15,7 +15,7 @@ from ...properties.kinds import Kind
 from ...properties.presets import PRESETS
 from ..access import objects
 from ..access.meshes import read_geometry, read_vertices
-from ..access.narrow import mesh_of, scene_of
+from ..access.narrow import mesh_of, scene_of, some
 
 KEEP_OUT = "Waterworks Keep Out"  # the role of the modifier that cuts it away inside boats
 _OF_AN_OCEAN = {"is_ocean": True, "ripples": 1, "density": 1025, "viewport_detail": 40}
@@ -26,6 +26,22 @@ def add_water(context: Context) -> None:
     obj = objects.new_mesh_effect("Water", Kind.WATER, water_group(), water_material())
     obj.location, effect(obj).water.ripples = scene_of(context).cursor.location, 1
     objects.place(context, obj)
+
+
+def add_water_round(context: Context, bodies: list[Object]) -> None:
+    """Level with the middle of the lowest. The selection stays as it is."""
+    layer = some(context.view_layer).objects
+    selected, active = list(layer.selected), layer.active
+    corners = np.array([transform(np.array(o.matrix_world), np.array(o.bound_box)) for o in bodies])
+    low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
+    add_water(context)
+    added = some(layer.active)
+    added.location = (*((low + high) / 2)[:2], corners[..., 2].mean(axis=1).min())
+    water = effect(added).water
+    scale = float(np.clip(4 * (high - low).max() / water.size, 1, 1000))
+    water.size, water.wavelength = water.size * scale, water.wavelength * scale
+    objects.select_only(context, selected or bodies)
+    layer.active = active
 
 
 def add_ocean(context: Context) -> None:

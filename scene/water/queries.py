@@ -19,7 +19,7 @@ from ...physics.water.sea import SeaSurface, sea_timeline
 from ...physics.water.waves import WaveSurface
 from ...properties.effects import effect
 from ...properties.kinds import Kind
-from ..access import animation, objects, timelines, units
+from ..access import animation, objects, timelines, timing, units
 from ..access.members import members_of
 from ..access.meshes import read_geometry
 from ..access.state import Part
@@ -110,8 +110,8 @@ def follow(scene: Scene, depsgraph: Depsgraph) -> None:
     for obj, uid in uids.items():
         seen = known[uid]
         sighting = _sighting(obj, depsgraph, next(iter(seen.frames.recent()), None))
-        seen.frames.note(scene.frame_current, sighting)
-        if scene.frame_current == scene.frame_start:
+        seen.frames.note(timing.frame(scene), sighting)
+        if timing.frame(scene) == timing.start(scene):
             seen.first_shape = sighting.shape
 
 
@@ -151,7 +151,7 @@ def calm_surfaces(scene: Scene) -> list[Water]:
     """The waters as they are now, without their waves."""
     return [
         each.calmed() if isinstance(each, WaveSurface) else Levelled(each)
-        for each in surfaces(scene, scene.frame_current)
+        for each in surfaces(scene, timing.frame(scene))
     ]
 
 

@@ -9,7 +9,7 @@ from ...physics.arrays import Array, unit
 from ...physics.snow.rain import MM_AN_HOUR
 from ...properties.effects import effect
 from ...properties.kinds import Kind
-from ..access import animation
+from ..access import animation, winds
 from ..access.members import members_of
 
 _PREFIX = "waterworks.snow."
@@ -38,6 +38,7 @@ def rain_key(scene: Scene) -> object:
             ),
             animation.curves_digest(animation.curves_under(o, _PREFIX)),
             effect(o).snow.shelter,
+            winds.key(scene, effect(o).snow),
         )
         for o in rains(scene)
     ]
@@ -46,7 +47,7 @@ def rain_key(scene: Scene) -> object:
 def rainfall(scene: Scene, frames: Array) -> Rainfall:
     rate, sky = np.zeros(len(frames)), np.array([0, 0, 1e-30])
     for obj in rains(scene):
-        values = animation.sample(effect(obj).snow, _PREFIX, _NAMES, frames)
+        values = winds.sample(scene, effect(obj).snow, _PREFIX, _NAMES, frames)
         is_measured = values["rainfall"].any()
         own = (values["rainfall"] if is_measured else _USUAL) * values["intensity"]
         speed = np.full(len(frames), _SPEED) if is_measured else values["fall_speed"]

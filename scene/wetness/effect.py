@@ -4,7 +4,7 @@ from bpy.types import ID, Mesh, Object, PropertyGroup, Scene
 
 from ...physics.errors import Refusal
 from ...properties.kinds import Kind
-from ..access import animation, jobs, objects
+from ..access import animation, jobs, objects, timing
 from ..access.effect import Advice, Baker, Effect, Impacts
 from ..access.evaluation import Evaluation
 from ..access.members import members_of
@@ -45,7 +45,7 @@ class WetnessEffect(Effect):
 
     def step(self, scene: Scene, impacts: Impacts) -> None:
         for obj in () if jobs.is_rendering() else self._live(scene):
-            if not scene.frame_subframe:
+            if not timing.is_between(scene):
                 playback.visit(scene, obj, impacts)
             if jobs.may_write() and storage.write(obj, playback.shown(scene, obj)):
                 films.write(scene, obj)
@@ -68,6 +68,9 @@ class WetnessEffect(Effect):
 
     def holds_a_bake(self, obj: Object) -> bool:
         return bool(films.modifier_of(obj)) and storage.is_baked(obj)
+
+    def lacks_a_bake(self, obj: Object) -> bool:
+        return not storage.is_baked(obj)
 
     def unready(self, scene: Scene, is_stored: bool) -> list[Object]:
         shown = (obj for obj in self._live(scene) if not obj.hide_render)

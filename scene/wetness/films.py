@@ -64,6 +64,7 @@ def write(scene: Scene, film: Object) -> None:
             modifier,
             Material=objects.first_material(film),
             Frame_Rate=units.frame_rate(scene),
+            Slowing=units.slowing(scene),
             Dry_Time=own.dry_time,
             Darken=own.darken,
         )

@@ -12,7 +12,7 @@ from ...physics.wetness import landing
 from ...properties.effects import effect
 from ...properties.kinds import Kind
 from .. import water
-from ..access import animation, units
+from ..access import animation, timing, units
 from ..access.effect import Impacts
 from ..access.evaluation import Evaluation
 from ..access.members import members_of
@@ -53,7 +53,7 @@ def follow(scene: Scene, evaluation: Evaluation, wetted: Iterable[Object]) -> No
 def visit(scene: Scene, obj: Object, impacts: Impacts) -> None:
     """The scene has been evaluated at its current frame, which is a whole one."""
     pose = _poses.of(scene).get(obj.parent.session_uid) if obj.parent else None
-    players, frame, fps = _players.of(scene), scene.frame_current, units.frame_rate(scene)
+    players, frame, fps = _players.of(scene), timing.frame(scene), units.frame_rate(scene)
     if pose is None:
         players.pop(obj.session_uid, None)
         return
@@ -61,7 +61,7 @@ def visit(scene: Scene, obj: Object, impacts: Impacts) -> None:
     if obj.session_uid not in players or players[obj.session_uid].key != key:
         players[obj.session_uid] = _Player(key)
     player = players[obj.session_uid]
-    if frame < scene.frame_start and player.runs.lead:
+    if frame < timing.start(scene) and player.runs.lead:
         return
     landed = _landed(scene, impacts((frame - 1) / fps, frame / fps), pose)
     sums = np.round([*landed["place"].sum(axis=0), 1e4 * landed["volume"].sum()], 2)
@@ -71,7 +71,7 @@ def visit(scene: Scene, obj: Object, impacts: Impacts) -> None:
     rest = known.rest if known and known.rest.digest == pose.digest else pose
     player.runs.visit(
         frame,
-        scene.frame_start,
+        timing.start(scene),
         digest,
         lambda: Run(scene, obj, rest),
         lambda run, skipped: run.advance(scene, pose, landed, skipped),
@@ -88,7 +88,7 @@ def is_exact(scene: Scene, obj: Object) -> bool:
     player, found = _players.of(scene).get(obj.session_uid), members_of(scene)
     is_carried = obj.parent and animation.may_move(obj.parent)
     has_a_past = found[Kind.JET] or found[Kind.WATER] or (is_carried and water.rains(scene))
-    return not (player and has_a_past) or player.runs.is_exact_at(scene.frame_current)
+    return not (player and has_a_past) or player.runs.is_exact_at(timing.frame(scene))
 
 
 def is_untied(scene: Scene, obj: Object) -> bool:
@@ -129,7 +129,7 @@ def _landed(scene: Scene, impacts: Array, pose: Pose) -> Array:
 def _inputs_key(scene: Scene, obj: Object) -> object:
     own = effect(obj).wetness
     settings = own.dry_time, own.start_wet, own.detail, own.rain_pace, own.rain_before
-    clock = scene.frame_start, scene.frame_end, units.frame_rate(scene)
+    clock = timing.start(scene), timing.end(scene), units.frame_rate(scene)
     return settings, clock, water.rain_key(scene), obj.parent and obj.parent.session_uid
 
 
@@ -137,7 +137,7 @@ def _surroundings(scene: Scene) -> int:
     rains = (effect(obj).snow for obj in water.rains(scene))
     roofs = [following.solids(scene, rain.colliders).digest for rain in rains if rain.shelter]
     levels = (obj.matrix_world.translation[:] for obj in members_of(scene)[Kind.WATER])
-    waves = water.wave_surfaces(scene, scene.frame_current).values()
+    waves = water.wave_surfaces(scene, timing.frame(scene)).values()
     return hash(
         (*roofs, *levels, *((each.waves.tobytes(), each.level, each.size) for each in waves))
     )

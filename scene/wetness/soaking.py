@@ -16,7 +16,7 @@ from ...physics.wetness.film import Film, exposure_of, toward
 from ...properties.effects import effect
 from ...properties.kinds import Kind
 from .. import water
-from ..access import animation, units
+from ..access import animation, timing, units
 from ..access.members import members_of
 from ..access.narrow import some
 from ..access.state import Memo
@@ -37,7 +37,7 @@ class Run:
 
     def __init__(self, scene: Scene, obj: Object, rest: Pose) -> None:
         own, fps = effect(obj).wetness, units.frame_rate(scene)
-        frames = np.arange(scene.frame_start, scene.frame_end + 3)
+        frames = np.arange(timing.start(scene), timing.end(scene) + 3)
         rain = water.rainfall(scene, frames)
         self.rest = rest
         self.table = climate(
@@ -58,7 +58,7 @@ class Run:
 
     def advance(self, scene: Scene, pose: Pose, impacts: Array, skipped: int) -> None:
         """To the scene's frame. Over a gap, the last frame's impacts stand for all."""
-        frame, fps, now = scene.frame_current, units.frame_rate(scene), units.current_time(scene)
+        frame, fps, now = timing.frame(scene), units.frame_rate(scene), units.current_time(scene)
         film, pose = self.film, pose.shaped_like(self.rest)
         film.head_start = 0
         if len(impacts):
@@ -130,7 +130,7 @@ class Run:
             self.film.dunk(lambda rows: depth_at(self._placed(pose, rows)), now, frame)
 
     def _carry_through_rain(self, scene: Scene, pose: Pose, now: float, frame: int) -> None:
-        row, film = self.table.at(min(frame, scene.frame_end)), self.film
+        row, film = self.table.at(min(frame, timing.end(scene))), self.film
         if row["rings"] > 0:
             if not self._is_started:
                 film.even_out()

@@ -156,7 +156,7 @@ class Reader:
                     self.add(column(items, name))
         else:
             for item in items:
-                if not isinstance(item, types.NodeFrame):
+                if relevance.counts(item):
                     self.add(item)
 
     def _add_animation(self, data: AnimData) -> None:

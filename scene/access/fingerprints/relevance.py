@@ -7,6 +7,7 @@ from bpy import types
 from bpy.types import ID, FCurve, Property, bpy_struct
 
 from ....nodes.builder import ROLE
+from .. import animation
 
 # Names, the state of editors, looks, and what Blender works out from other properties.
 _FOR_SHOW = re.compile(
@@ -48,6 +49,7 @@ _STAYS_LIVE = (
     "clarity",
     "darken",
     "haze_color",
+    "target",
 )
 
 
@@ -62,7 +64,15 @@ def is_baked_in(declared: Property) -> bool:
     return is_setting and not declared.identifier.startswith(_STAYS_LIVE)
 
 
+def counts(item: object) -> bool:
+    """Of a collection's item."""
+    is_ours = isinstance(item, types.Constraint) and animation.is_baked_motion(item)
+    return not (is_ours or isinstance(item, types.NodeFrame))
+
+
 def bears_on_motion(curve: FCurve) -> bool:
+    if animation.BAKED_MOTION in curve.data_path:
+        return False
     name = curve.data_path.rpartition(".")[2]
     is_live = curve.data_path.startswith("waterworks.") and name.startswith(_STAYS_LIVE)
     return not (

@@ -1,0 +1,48 @@
+"""Operators that take a shot out of Blender."""
+
+from pathlib import Path
+
+import bpy
+from bpy.props import StringProperty
+from bpy.types import Context, Event
+
+from .. import handlers
+from ..properties.fields import option, settings, stored
+from ..scene.access.narrow import some
+from ..scene.shot import delivery
+from .base import Action, Outcome
+
+
+@settings
+class Export(Action):
+    """Write the shot as it renders: to Alembic if the name ends in .abc, or to USD for .usd"""
+
+    bl_idname = "waterworks.export"
+    bl_label = "Export"
+    bl_options = {"UNDO"}
+
+    filepath: str = option(StringProperty, "File Path", "Alembic or USD", subtype="FILE_PATH")
+    filter_glob: str = stored(StringProperty, default="*.abc;*.usd;*.usda;*.usdc;*.usdz")
+    check_existing: bool = stored(bpy.props.BoolProperty, default=True)
+
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        if bpy.app.background:
+            return self.execute(context)
+        self.filepath = self.filepath or str(Path(bpy.data.filepath or "shot").with_suffix(".abc"))
+        some(context.window_manager).fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: Context) -> None:
+        path = delivery.export(context, self.filepath, handlers.refresh)
+        self.report({"INFO"}, f'Wrote "{path.name}", {path.stat().st_size / 1e6:,.1f} MB')
+
+
+class Playblast(Action):
+    """Viewport Render Animation with the jets and snow in it, to the scene's output path"""
+
+    bl_idname = "waterworks.playblast"
+    bl_label = "Playblast"
+    bl_options = {"UNDO"}
+
+    def run(self, context: Context) -> None:
+        delivery.playblast(context, handlers.refresh)

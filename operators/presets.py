@@ -1,0 +1,40 @@
+"""Users' own presets, which Blender's preset system keeps in their profile."""
+
+from typing import ClassVar
+
+import bpy
+from bl_operators.presets import AddPresetBase
+from bpy.types import Context
+
+from ..properties.effects import kind_of, settings_of
+from ..properties.kinds import EFFECTS
+from ..properties.presets import saved_names
+from ..scene.access.narrow import some
+from .base import active_effect
+
+MENU = "WATERWORKS_PT_presets"
+
+
+def folder_for(context: Context) -> str:
+    """Within Blender's folder of presets."""
+    return f"waterworks/{kind_of(active_effect(context)).lower()}"
+
+
+class AddPreset(AddPresetBase, bpy.types.Operator):  # type: ignore[misc]
+    """Save this effect's settings as a preset of your own, or delete one"""
+
+    bl_idname = "waterworks.add_preset"
+    bl_label = "Add Preset"
+    preset_menu: ClassVar[str] = MENU
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return kind_of(active_effect(context)) in EFFECTS
+
+    def pre_cb(self, context: Context) -> None:
+        obj = some(active_effect(context))
+        own = f"bpy.context.object.waterworks.carrier.waterworks.{kind_of(obj).lower()}"
+        self.preset_subdir, self.preset_defines = folder_for(context), [f"settings = {own}"]
+        names = saved_names(settings_of(obj, kind_of(obj)))
+        self.preset_values = [f"settings.{name}" for name in names]
+        getattr(bpy.types, MENU).preset_subdir = self.preset_subdir

@@ -1,0 +1,60 @@
+"""The scene's wind. While there is one, effects that share it take it in place of their own."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from bpy.types import FCurve, PropertyGroup, Scene
+
+from ...physics.arrays import Array, length
+from ...physics.water.spectrum import MAX_WIND
+from ...properties.effects import shot
+from . import animation
+
+_PREFIX, _PATH = "waterworks.", "waterworks.wind"
+
+
+def blows(scene: Scene) -> bool:
+    return scene.is_property_set("waterworks") and bool(any(shot(scene).wind[:]) or curves(scene))
+
+
+def is_shared_by(scene: Scene, group: PropertyGroup) -> bool:
+    return blows(scene) and getattr(group, "use_scene_wind", False)
+
+
+def is_driven(scene: Scene) -> bool:
+    return _PATH in animation.driven_paths(scene)
+
+
+def curves(scene: Scene) -> list[FCurve]:
+    return animation.curves_under(scene, _PATH) if scene.animation_data else []
+
+
+def key(scene: Scene, group: PropertyGroup) -> object:
+    """Changes with what `sample` takes from the scene."""
+    if not is_shared_by(scene, group):
+        return None
+    keyed = curves(scene)
+    held = animation.unanimated_values(shot(scene), _PREFIX, ["wind"], {c.data_path for c in keyed})
+    return held, animation.curves_digest(keyed)
+
+
+def sample(
+    scene: Scene, group: PropertyGroup, prefix: str, names: Iterable[str], frames: Array
+) -> dict[str, Array]:
+    """As `animation.sample`, for the settings of an effect."""
+    columns = animation.sample(group, prefix, names, frames)
+    if is_shared_by(scene, group):
+        wind = animation.sample(shot(scene), _PREFIX, ["wind"], frames)["wind"]
+        if "wind" in columns:
+            columns["wind"] = wind
+        elif "wind_speed" in columns:
+            columns |= _over_a_sea(wind[:, :2], columns["direction"])
+    return columns
+
+
+def _over_a_sea(wind: Array, own_direction: Array) -> dict[str, Array]:
+    """Through a lull, the waves keep their heading."""
+    speed, rows = length(np.pad(wind, ((0, 0), (0, 1)))), np.flatnonzero(wind.any(axis=1))
+    heading = np.unwrap(np.arctan2(wind[rows, 1], wind[rows, 0]))
+    direction = np.interp(np.arange(len(wind)), rows, heading) if len(rows) else own_direction
+    return {"wind_speed": np.minimum(speed, MAX_WIND), "direction": direction}

@@ -1,0 +1,59 @@
+"""Effects that a scene shows only through a collection instance.
+
+Nothing simulates those and no shader draws them, so they play by their bake and their nodes.
+"""
+
+from collections.abc import Iterator
+
+import bpy
+from bpy.types import Collection, Object, Scene
+
+from ...physics.errors import quoted
+from ...properties.effects import is_from_newer_release, kinds_of
+from ..access.members import members_of
+from ..access.state import Change, Part
+from . import table
+
+
+def _find(scene: Scene) -> list[Object]:
+    if len(bpy.data.scenes) == 1 and not bpy.data.libraries:  # where they must have come from
+        return []
+    own = members_of(scene).all
+    held = {obj for each in set(_instanced(own)) for obj in each.all_objects} - own
+    ours = (obj for obj in held if kinds_of(obj) and not is_from_newer_release(obj))
+    return sorted(ours, key=lambda obj: obj.name_full)
+
+
+def _instanced(holders: set[Object]) -> Iterator[Collection]:
+    instancers = (obj for obj in holders if obj.instance_type == "COLLECTION")
+    for collection in filter(None, {obj.instance_collection for obj in instancers}):
+        yield collection
+        yield from _instanced(set(collection.all_objects))
+
+
+_guests = Part(_find, Change.MEMBERS)
+
+
+def of(scene: Scene) -> list[Object]:
+    """With their helpers."""
+    try:
+        return [obj for obj in _guests.of(scene) if obj.session_uid]
+    except ReferenceError:  # a script has removed their library
+        return _guests.put(scene, _find(scene))
+
+
+def are_in_the_file() -> bool:
+    return any(map(of, bpy.data.scenes))
+
+
+def problem(scene: Scene) -> str:
+    """Says which need a bake, and where."""
+    late = [o for o in of(scene) if any(each.lacks_a_bake(o) for each in table.carried_by(o))]
+    late = [obj for obj in late if not obj.hide_render]
+    if not late:
+        return ""
+    first = late[0]
+    homes = [each.name for each in first.users_scene if not each.library]
+    home = bpy.path.basename(first.library.filepath) if first.library else next(iter(homes), "")
+    where = f'in "{home}"' if home else "in a scene of its own"
+    return f"{quoted([obj.name for obj in late])} cannot play in an instance. Bake it {where} first"

@@ -1,0 +1,54 @@
+"""Gives effects the modifiers of nodes/exports.py, and takes them off again."""
+
+from collections.abc import Iterable
+
+from bpy.types import Object, Scene
+
+from ...nodes.exports import BLANK, EMBLEM, MESHES, blank_group, meshes_group
+from ...properties.effects import kind_of, shot
+from ...properties.kinds import TRAITS
+from ..access import objects
+from ..access.members import members_of
+
+
+def repair(scene: Scene) -> bool:
+    """Returns whether it changed anything."""
+    found, changed = members_of(scene), False
+    for obj in filter(objects.is_local, found.effects + found.shown_helpers):
+        traits = TRAITS[kind_of(obj)]
+        if traits.is_drawn and not objects.find_modifier(obj, BLANK):
+            changed |= _add_blank(obj, traits.role, has_emblem=not traits.is_helper)
+        if traits.exported_colour is not None:
+            changed |= make_meshes(obj) if shot(scene).as_meshes else unmake_meshes([obj])
+    return changed
+
+
+def make_meshes(obj: Object) -> bool:
+    """Returns whether it lacked the modifier."""
+    colour, modifier = TRAITS[kind_of(obj)].exported_colour, objects.find_modifier(obj, MESHES)
+    if colour is None:
+        return False
+    is_new = modifier is None
+    if modifier is None:
+        modifier = objects.add_modifier(obj, meshes_group(colour))
+        modifier.show_viewport = not colour  # water and films are read back in viewports
+    if (place := obj.modifiers.find(modifier.name)) < len(obj.modifiers) - 1:
+        obj.modifiers.move(place, len(obj.modifiers) - 1)
+    objects.set_inputs(modifier, Material=objects.last_material_input(obj, before=modifier))
+    return is_new
+
+
+def unmake_meshes(holders: Iterable[Object]) -> bool:
+    found = {obj: modifier for obj in holders if (modifier := objects.find_modifier(obj, MESHES))}
+    for obj, modifier in found.items():
+        objects.remove_modifier(obj, modifier)
+    return bool(found)
+
+
+def _add_blank(obj: Object, role: str, has_emblem: bool) -> bool:
+    if own := objects.find_modifier(obj, role):
+        blank = objects.add_modifier(obj, blank_group(EMBLEM * has_emblem))
+        blank.show_render = blank.show_in_editmode = blank.show_expanded = False
+        obj.modifiers.move(len(obj.modifiers) - 1, obj.modifiers.find(own.name) + 1)
+        obj.modifiers.active = own
+    return bool(own)
