@@ -86,6 +86,7 @@ _POINTERS = (
 )
 _ENTRIES = (
     (bpy.types.VIEW3D_MT_add, menus.draw_add_entry),
+    (bpy.types.VIEW3D_HT_tool_header, shot_panels.draw_in_header),
     (bpy.types.TOPBAR_MT_file_export, menus.draw_export_entry),
 )
 

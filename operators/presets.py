@@ -34,7 +34,7 @@ class AddPreset(AddPresetBase, bpy.types.Operator):  # type: ignore[misc]
     def pre_cb(self, context: Context) -> None:
         obj = some(active_effect(context))
         own = f"bpy.context.object.waterworks.carrier.waterworks.{kind_of(obj).lower()}"
-        self.preset_subdir, self.preset_defines = folder_for(context), [f"settings = {own}"]
+        self.preset_subdir = folder_for(context)
         names = saved_names(settings_of(obj, kind_of(obj)))
-        self.preset_values = [f"settings.{name}" for name in names]
+        self.preset_values = [f"{own}.{name}" for name in names]
         getattr(bpy.types, MENU).preset_subdir = self.preset_subdir

@@ -67,7 +67,7 @@ class FloaterPanel(EffectPanel[FloaterProperties]):
             layout.label(text=f"{obj.name} and {count}", icon="OUTLINER", translate=False)
         row = layout.row()
         row.active = not group.mass
-        row.prop(group, "density")
+        fields(row, group, "density")
         fields(layout, group, "mass" if group.mass else "shown_mass")
         layout.operator("waterworks.settle", icon="MOD_OCEAN")
         if body := self.section(layout, "Steering"):

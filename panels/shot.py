@@ -1,6 +1,6 @@
 """The panels that are always there: adding effects, and baking them."""
 
-from bpy.types import Context
+from bpy.types import Context, Header, Scene, UILayout
 
 from ..properties.effects import shot
 from ..scene.access.effect import Advice
@@ -49,13 +49,7 @@ class BakePanel(Sidebar):
         return bool(members_of(scene_of(context)).effects or guests.of(scene_of(context)))
 
     def draw_header_preset(self, context: Context) -> None:
-        status, row = bake.status(scene_of(context)), layout_of(self).row(align=True)
-        row.label(text=status.value.title(), icon=_ICONS[status])
-        row.operator("waterworks.bake")
-        free = row.row(align=True)
-        free.enabled = status != bake.Status.LIVE
-        free.operator("waterworks.free_bake", text="", icon="TRASH")
-        row.separator()
+        _draw_bake(layout_of(self), scene_of(context))
 
     def draw(self, context: Context) -> None:
         layout, scene = layout_of(self), scene_of(context)
@@ -77,3 +71,19 @@ class BakePanel(Sidebar):
             ends = ("bake_start", "bake_end") if own.use_own_range else ()
             fields(body, own, "run_up", "use_own_range", *ends)
             fields(body, own, "wind", "show_geometry", "as_meshes")
+
+
+def draw_in_header(header: Header, context: Context) -> None:
+    """In the viewport's own header, which no scrolling hides."""
+    if members_of(scene_of(context)).effects and context.mode == "OBJECT":
+        _draw_bake(layout_of(header), scene_of(context))
+
+
+def _draw_bake(layout: UILayout, scene: Scene) -> None:
+    status, row = bake.status(scene), layout.row(align=True)
+    row.label(text=status.value.title(), icon=_ICONS[status])
+    row.operator("waterworks.bake")
+    free = row.row(align=True)
+    free.enabled = status != bake.Status.LIVE
+    free.operator("waterworks.free_bake", text="", icon="TRASH")
+    row.separator()

@@ -66,7 +66,7 @@ class FloaterProperties(bpy.types.PropertyGroup):
     )  # fmt: skip
     bow: str = choice("Bow", "The end that goes first", _BOWS)
     thrust: float = number(
-        "Thrust", "In newtons, toward the bow. A guide overrides it", 0, (-1e10, 1e10), (-2e3, 1e4)
+        "Thrust (N)", "Toward the bow. A guide overrides it", 0, (-1e10, 1e10), (-2e3, 1e4)
     )
     rudder: float = number(
         "Rudder", "Above 0 turns it to port, and below 0 to starboard",

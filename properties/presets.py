@@ -118,7 +118,7 @@ def presets_for(obj: Object | None) -> dict[str, Preset]:
 
 def saved_names(group: PropertyGroup) -> list[str]:
     """The settings that a user's preset holds: all that are numbers, switches or choices."""
-    declared = (group.bl_rna.properties[name] for name in group.__annotations__)
+    declared = (each for each in group.bl_rna.properties if each.is_runtime)
     own = (each for each in declared if not (each.is_hidden or each.is_readonly))
-    names = (each.identifier for each in own if each.type != "POINTER")
+    names = (each.identifier for each in own if each.type not in {"POINTER", "STRING"})
     return [name for name in names if name not in ("emit", "show_overlay", "keep_origin")]

@@ -48,6 +48,13 @@ def test_the_mouse_adds_each_effect_and_the_viewport_shows_it(blender):
 
 
 @with_interface
+def test_the_mouse_aims_playblasts_bakes_and_exports(blender):
+    assert PASSED in blender.run("panel_walk", interface=True)
+    red, green, blue = np.moveaxis(blender.screenshot("aim")[100:780, 60:800].astype(int), 2, 0)
+    assert ((blue > 240) & (green > 180) & (red < 130)).sum() > 300, "The arc, on frame 1"
+
+
+@with_interface
 def test_snow_shows_in_each_of_two_viewports(blender):
     assert PASSED in blender.run("two_viewports", interface=True)
     dry, snowing = (blender.screenshot(name)[200:780] for name in ("two_dry", "two_snowing"))

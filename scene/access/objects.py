@@ -174,7 +174,8 @@ def in_context(**members: object) -> AbstractContextManager[object]:
     """
     if not compat.is_main_thread():
         return nullcontext()
-    return bpy.context.temp_override(**members)  # type: ignore[arg-type, return-value]
+    # Through the class: a file browser that is still opening answers None for any member.
+    return Context.temp_override(bpy.context, **members)  # type: ignore[arg-type, return-value]
 
 
 def view_layer_of(scene: Scene) -> ViewLayer:
