@@ -12,7 +12,7 @@ from typing import Literal, cast
 from bpy.types import NodeTree
 
 from ..formula.graph import Expression
-from ..formula.maths import ceil, largest, nearest, sqrt, where
+from ..formula.maths import ceil, largest, maximum, nearest, sqrt, where
 from ..formula.values import (
     Condition,
     Index,
@@ -24,7 +24,7 @@ from ..formula.values import (
     vector,
 )
 from ..physics.quads import facing, streaked, tumbled
-from ..physics.snow.flakes import Flake, Layer, flake_of, layer_seed
+from ..physics.snow.flakes import Flake, Layer, flake_of, layer_seed, may_be_seen
 from ..physics.snow.layers import SLOTS
 from ..physics.snow.weather import skyward
 from . import weather
@@ -54,7 +54,7 @@ _FAINTEST = 0.004
 _ROOFS = node(
     "GeometryNodeRealizeInstances", node("GeometryNodeCollectionInfo", INPUTS.socket("Shelter"))
 )
-_WORDS = "Sheltered", "Looped", "Splashing", "Hazy"
+_WORDS = "Sheltered", "Looped", "Splashing", "Hazy", "Culled"
 
 
 @dataclass(frozen=True)
@@ -66,10 +66,11 @@ class Features:
     loop: bool = False
     splash: bool = False
     haze: bool = False
+    cull: bool = False
 
     @property
     def variant(self) -> str:
-        has = self.shelter, self.loop, self.splash, self.haze
+        has = self.shelter, self.loop, self.splash, self.haze, self.cull
         return " ".join([self.look, *compress(_WORDS, has)])
 
     @classmethod
@@ -81,6 +82,7 @@ class Features:
 def snow_group(features: Features) -> NodeTree:
     inputs = {"Material": "Material", "Flake": "Object", "Shelter": "Collection", **SOCKETS}
     inputs |= {"Haze": "Material", "Haze_Color": "Vector"} if features.haze else {}
+    inputs |= {"Corner": "Float"} if features.cull else {}
     return geometry_group("Waterworks Snow", partial(_snow, features), features.variant, **inputs)
 
 
@@ -97,7 +99,11 @@ def _snow(features: Features) -> Socket:
     count, layers = ceil(row.held("count", Scalar) * share), view.held("slots", Scalar)
     points = node("GeometryNodeDuplicateElements", node("GeometryNodePoints", layers), Amount=count)
     index = points.output(1, Index)
-    slot = nearest((INDEX - index) / count)
+    number = INDEX
+    if features.cull:  # which renumbers the points
+        points, numbered = capture(points, INDEX)
+        number = numbered[INDEX]
+    slot = nearest((number - index) / count)
     box, look = (_by_slot(view, name, slot, layers > 1) for name in ("box", "look"))
     eye, gaze = _camera(view)
     special: dict[str, Expression] = {
@@ -114,6 +120,8 @@ def _snow(features: Features) -> Socket:
     }
     layer = from_leaves(Layer, lambda name, kind: special.get(name, row.held(name, kind)))
 
+    if features.cull:
+        points = keep(points, may_be_seen(layer, index, condition(features.loop), _cone(view, row)))
     flake = flake_of(layer, index, condition(features.loop))
     fields = flake.position, flake.velocity, flake.size, flake.opacity, flake.turn
     tumbles = features.look in ("Image", "Object")
@@ -121,7 +129,7 @@ def _snow(features: Features) -> Socket:
     position, velocity = captured[flake.position], captured[flake.velocity]
     size, opacity = captured[flake.size], captured[flake.opacity]
     if features.look == "Object":  # renderers match instances by it, to blur them
-        points = node("GeometryNodeSetID", points, ID=INDEX)
+        points = node("GeometryNodeSetID", points, ID=number)
     points = keep(points, opacity > _FAINTEST)
     if features.shelter:
         points = keep(points, ~_is_sheltered(row, position))
@@ -167,6 +175,13 @@ def _camera(view: Row) -> tuple[Vector, Vector]:
         where(is_baked, view.held("eye", Vector), camera.vector("Location")),
         where(is_baked, view.held("gaze", Vector), gaze),
     )
+
+
+def _cone(view: Row, row: Row) -> Vector:
+    """For `may_be_seen`. Corner is how much further that is from the middle than the longer side."""
+    lens = view.held("lens", Scalar) * INPUTS.scalar("Corner")
+    blur = 1 / row.held("fps", Scalar) + row.held("streak", Scalar)
+    return vector(maximum(-lens, 0), maximum(lens, 0), blur)
 
 
 def _by_slot(view: Row, name: str, slot: Scalar, has_several: Condition) -> Vector:

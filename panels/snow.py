@@ -34,7 +34,7 @@ class SnowPanel(EffectPanel[SnowProperties]):
             fields(body, group, "haze", "haze_color")
         if body := self.section(layout, "Display"):
             material_slot(body, obj)
-            fields(body, group, "range", "layers", "viewport_share", "show_overlay")
+            fields(body, group, "range", "layers", "cull", "viewport_share", "show_overlay")
 
 
 class RainPanel(EffectPanel[SnowProperties]):
@@ -60,7 +60,7 @@ class RainPanel(EffectPanel[SnowProperties]):
             fields(body, group, "haze", "haze_color")
         if body := self.section(layout, "Display"):
             material_slot(body, obj)
-            fields(body, group, "range", "layers", "viewport_share", "show_overlay")
+            fields(body, group, "range", "layers", "cull", "viewport_share", "show_overlay")
 
 
 class CoverPanel(EffectPanel[CoverProperties]):

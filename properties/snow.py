@@ -97,6 +97,11 @@ class SnowProperties(bpy.types.PropertyGroup):
     haze_color: Color = colour(
         "Haze Color", "Of the distance, where the haze hides all", (0.5, 0.53, 0.58)
     )
+    cull: bool = toggle(
+        "Only in View",
+        "Render only the flakes that the camera may see. Faster, but mirrors show no others",
+        False,
+    )
     loop: bool = toggle("Loop", "Repeat seamlessly over the scene's frame range", False)
     seed: int = whole_number("Seed", "Picks another set of flakes", 0, (0, 10_000))
     show_overlay: bool = toggle("Overlay", "Draw the cubes that wrap round the scene camera", False)

@@ -332,3 +332,24 @@ def test_a_drop_is_round(engine, width):
     covered = renders.picture(engine, (64, 64), 20)[..., 3] > 0.05
     assert covered.any(axis=0).mean() * 0.008 == approx(2 * radius * width, rel=0.06)
     assert covered.sum() / covered.any(axis=0).sum() ** 2 == approx(math.pi / 4, abs=0.06)
+
+
+def test_a_swing_traced_ahead_lands_as_one_traced_frame_by_frame(monkeypatch):
+    from waterworks.scene.jet import playback
+
+    def landed():
+        s.reset()
+        s.sheet()
+        s.box((1, 1, 2), (3, 0, 0))
+        jet = s.jet((0, 0, 1), speed=6, air_drag=1, spread=0.05)
+        s.key(jet, "rotation_euler", {1: (0, 1, -1), 40: (0, 1.3, 1)}, "BEZIER")
+        s.play(40)
+        return playback.played(s.scene(), jet).all_packets()
+
+    ahead = landed()
+    monkeypatch.setattr(playback, "_foreseen", lambda *_: [])
+    single = landed()
+    assert np.array_equal(ahead["seed"], single["seed"])
+    assert np.allclose(ahead["velocity_end"], single["velocity_end"], atol=1e-4)
+    apart = np.linalg.norm(ahead["hit_point"] - single["hit_point"], axis=1)
+    assert np.quantile(apart, 0.995) < 0.005  # a ray that grazes an edge may pass either side

@@ -40,11 +40,13 @@ def test_the_zip_is_small_valid_and_holds_only_the_add_on(tmp_path):
         files = {name: opened.read(name) for name in opened.namelist() if not name.endswith("/")}
     assert {name for name in files if not name.endswith((".py", ".glsl"))} == {
         "LICENSE",
+        "NOTICE.md",
         "blender_manifest.toml",
     }
     assert not [
         name for name in files if name.startswith(("tests", "tools", "docs", "examples", "."))
     ]
+    assert b"ctypes" in files["NOTICE.md"] and b"Global Undo" in files["NOTICE.md"]
     tagline = tomllib.loads(files["blender_manifest.toml"].decode())["tagline"]
     assert len(tagline) <= 64 and tagline[-1].isalnum()
 

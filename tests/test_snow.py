@@ -251,3 +251,24 @@ def test_a_flake_catches_lamplight_and_takes_depth_of_field_and_blur(engine):
     _, blurred = seen()
     streak = 6 / 48 * size[0] * 50 / 36  # pixels
     assert blurred == approx((np.hypot(sharp[0], streak / 12**0.5), sharp[1]), rel=0.2)
+
+
+@pytest.mark.parametrize(
+    "lens",
+    [{}, {"lens": 18, "shift_x": 0.3}, {"type": "ORTHO"}, {"lens": 200, "sensor_fit": "VERTICAL"}],
+    ids=str,
+)
+def test_only_in_view_keeps_every_flake_that_the_camera_sees(lens):
+    from bpy_extras.object_utils import world_to_camera_view
+    from mathutils import Vector
+
+    camera = s.camera((1, 2, 3), (70, 10, 30), **lens)
+    snow = s.snow(count=1500, wind=(3, 0, 0)).waterworks.snow
+    s.scene().frame_set(9)
+    every = renders.probe()["Snow"].points
+    snow.cull = True
+    kept = renders.probe()["Snow"].points
+    seen = np.array([world_to_camera_view(s.scene(), camera, Vector(each)) for each in every])
+    in_view = every[(abs(seen[:, :2] - 0.5) < 0.5).all(axis=1) & (seen[:, 2] > 0)]
+    assert len(in_view) > 10 and len(kept) < 0.97 * len(every)
+    assert np.linalg.norm(in_view[:, None] - kept, axis=2).min(axis=1).max() < 1e-4

@@ -11,11 +11,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, beside, clamp, cross, length
+from ..arrays import Array, beside, clamp, cross, dot, length
 from ..water.flow import Flow
 from . import rotations
 from .helm import Helm, UnderWay
 from .hull_batch import (
+    AS_6_BY_6,
     HullBatch,
     Immersion,
     displace,
@@ -23,6 +24,7 @@ from .hull_batch import (
     immerse,
     static_load,
     stiffness,
+    times,
     weigh,
 )
 
@@ -133,12 +135,12 @@ class _LocalWater:
 
     def __init__(self, batch: HullBatch, bodies: Bodies, flow: Flow, rotation: Array) -> None:
         panels = batch.panels
-        normals = rotation.astype(np.float32) @ batch.levers[:, :3]
+        normals = times(rotation.astype(np.float32), batch.levers[:, :3])
         self.gravity = float(length(bodies.gravity).max())
         self.density = flow.density
         self.climb = flow.climb[:, panels]
         self.velocity = flow.velocity[:, :, panels].transpose(1, 0, 2)  # in world axes
-        self.voxel_acceleration = flow.acceleration[:, :, batch.voxels].transpose(1, 2, 0)
+        self.voxel_acceleration = flow.acceleration[:, :, batch.voxels].transpose(1, 0, 2)
         self.speed = np.einsum("bip,bip->bp", normals, self.velocity)
         self.acceleration = np.einsum("bip,ibp->bp", normals, flow.acceleration[:, :, panels])
         column = batch.area * flow.density[:, panels]
@@ -163,10 +165,11 @@ def _kick(
     gravity = rotations.to_body(rotation, bodies.gravity)
     load = static_load(displaced, bodies.mass, bodies.centre, gravity)
     # The waves' pressure pushes the hull as it would the water in its place (Froude-Krylov).
-    pushed = (batch.points[:, :, batch.voxels] * displaced.voxel_mass[:, None]) @ (
-        water.voxel_acceleration
+    pushed = times(
+        np.multiply(water.voxel_acceleration, displaced.voxel_mass[:, None], order="C"),
+        batch.voxel_columns,
     )
-    pushed = pushed @ rotation
+    pushed = pushed.transpose(0, 2, 1).astype(np.float64, order="C") @ rotation
     load += beside(pushed[:, 0], rotations.axial(pushed[:, 1:]))
     load[:, 3:] += cross(bodies.inertia * own[:, 3:], own[:, 3:])
     load += beside(bodies.aboard[:, :1] * gravity, cross(bodies.aboard[:, 1:], gravity))
@@ -210,11 +213,14 @@ def _panel_terms(
     resisted = water.resistance * wet * (_PRESSURE_DRAG * abs(slip) + water.wave_speed * nearness)
     carried = water.added_mass * was_wet
     braking = water.added_mass * wet - carried + step * resisted
-    levers = batch.levers.astype(np.float64)
-    added, damped = ((levers * m[:, None]) @ levers.transpose(0, 2, 1) for m in (carried, braking))
-    pushed = gather(levers, step * carried * water.acceleration)
+    weights = carried, braking, step * carried * water.acceleration, braking * slip
+    sums = times(
+        np.stack(weights, axis=1, dtype=np.float64), batch.lever_products.transpose(0, 2, 1)
+    )
+    added, damped = (sums[:, row, 6:].take(AS_6_BY_6, axis=1) for row in (0, 1))
+    pushed = sums[:, 2, :6]
     _relieve_turns(added, pushed, batch.turning_share)
-    return added + damped, pushed - gather(levers, braking * slip)
+    return added + damped, pushed - sums[:, 3, :6]
 
 
 def _skin_friction(
@@ -227,7 +233,7 @@ def _skin_friction(
     slip = own.copy()
     slip[:, :3] -= rotations.to_body(rotation, stream)
     speed = length(slip[:, :3]) + length(slip[:, 3:]) * batch.size / 2
-    sums = gather(batch.points[:, :, batch.panels] ** 2, water.resistance * wet)
+    sums = gather(batch.panel_squares, water.resistance * wet)
     return sums @ _TO_REACH * (_VISCOUS_SPEED + _SKIN_FRICTION * speed)[:, None], slip
 
 
@@ -263,6 +269,12 @@ def _diagonals(matrices: Array) -> Array:
     return np.einsum("nii->ni", matrices)
 
 
+def _inverse(symmetric: Array) -> Array:
+    """Of 3 × 3 matrices, by their cofactors. np.linalg takes three times as long."""
+    cofactors = cross(symmetric[:, [1, 2, 0]], symmetric[:, [2, 0, 1]])
+    return np.asarray(cofactors / dot(cofactors[:, 0], symmetric[:, 0])[:, None, None])
+
+
 def _relieve_turns(added: Array, pushed: Array, share: Array) -> None:
     """Cuts down, in place, the part of an added mass and its momentum that is a pure turn.
 
@@ -270,7 +282,7 @@ def _relieve_turns(added: Array, pushed: Array, share: Array) -> None:
     """
     straight, coupled = added[:, :3, :3], added[:, :3, 3:]
     slack = 1e-6 * np.trace(straight, axis1=1, axis2=2)[:, None, None] + 1e-30
-    lever = np.linalg.solve(straight + slack * np.eye(3), coupled).transpose(0, 2, 1)
+    lever = coupled.transpose(0, 2, 1).copy() @ _inverse(straight + slack * np.eye(3))
     kept = np.sqrt(share[:, :, None] * share[:, None])
     added[:, 3:, 3:] -= (1 - kept) * (added[:, 3:, 3:] - lever @ coupled)
     pushed[:, 3:] -= (1 - share) * (pushed[:, 3:] - (lever @ pushed[:, :3, None])[:, :, 0])

@@ -18,11 +18,23 @@ _TO_MATRIX = np.array([[0, 3, 4], [3, 1, 5], [4, 5, 2]])
 _OFF_DIAGONAL_TWICE = np.where(ROW == COLUMN, 1, 2)
 _SOFTEST_CUT = np.float32(0.1)  # of a voxel's thickness, over which it joins the waterplane
 _THINNEST = 1e-4  # of a hull's size: the depth over which a level panel turns wet
+_PAIRS_OF_4, _PAIRS_OF_6 = np.triu_indices(4), np.triu_indices(6)
+
+
+def _places_of(pairs: tuple[Array, ...]) -> Array:
+    """For each entry of a symmetric matrix, its place among the pairs."""
+    places = np.zeros((pairs[0].max() + 1,) * 2, int)
+    places[pairs] = places[pairs[::-1]] = np.arange(len(pairs[0]))
+    return places
+
+
+_AS_4_BY_4, AS_6_BY_6 = _places_of(_PAIRS_OF_4), _places_of(_PAIRS_OF_6)
 
 
 class HullBatch:
     def __init__(self, hulls: Sequence[Hull]) -> None:
         self.hulls = hulls
+        hulls = hulls if len(set(hulls)) > 1 else hulls[:1]
         voxels = max(len(hull.voxels.measure) for hull in hulls)
         panels = max(len(hull.panels.measure) for hull in hulls)
         self.voxels, self.panels = slice(0, voxels), slice(voxels, voxels + panels)
@@ -42,6 +54,12 @@ class HullBatch:
         # A panel's speed along its normal is this row times the body's six velocities.
         levers = [beside(h.normals, cross(h.panels.centre, h.normals)) for h in hulls]
         self.levers = _batch(levers, panels)
+        # Products that every step sums with new weights, each pair once.
+        within, wide = self.points[:, :, self.voxels], self.levers.astype(np.float64)
+        self.voxel_products = within[:, _PAIRS_OF_4[0]] * within[:, _PAIRS_OF_4[1]]
+        self.lever_products = beside(wide, wide[:, _PAIRS_OF_6[0]] * wide[:, _PAIRS_OF_6[1]])
+        self.voxel_columns = np.ascontiguousarray(within.transpose(0, 2, 1))
+        self.panel_squares = self.points[:, :, self.panels] ** 2
         self.voxel_size = np.array([hull.voxel_size for hull in hulls])
         self.size = np.array([np.ptp(hull.bounds, axis=0).max() for hull in hulls])
         self.thinnest = (_THINNEST * self.size).astype(np.float32)[:, None]
@@ -54,7 +72,11 @@ class HullBatch:
         of_voxel = _batch([blocks[hull][1] for hull in hulls], voxels).astype(np.intp)
         of_piece = beside(of_voxel, np.tile(count + np.arange(panels), (len(hulls), 1)))
         self._offsets = centre - np.take_along_axis(self._probes[:, 1:], of_piece[:, None], axis=2)
-        self._probe_of = of_piece + (count + panels) * np.arange(len(hulls))[:, None]
+        # Copies of one hull share its arrays, which then stay in the processor's cache.
+        for name, held in list(vars(self).items()):
+            if isinstance(held, np.ndarray) and len(held) < len(self):
+                setattr(self, name, np.broadcast_to(held, (len(self), *held.shape[1:])))
+        self._probe_of = of_piece + (count + panels) * np.arange(len(self))[:, None]
         self._grain = (2 * np.median(self.voxel_size, axis=1)).repeat(count + panels)
 
     def __len__(self) -> int:
@@ -63,10 +85,10 @@ class HullBatch:
     def sample(self, waters: Sequence[Water], position: Array, rotation: Array) -> Flow:
         """The water at every piece. Each field's last axis becomes (bodies, pieces)."""
         pose = np.concatenate([position[:, :, None], rotation], axis=2).astype(np.float32)
-        probes = (pose @ self._probes).transpose(1, 0, 2).reshape(3, -1)
+        probes = times(pose, self._probes).transpose(1, 0, 2).reshape(3, -1)
         fields = sample_waters([as_felt(each, self._grain) for each in waters], probes)
         flow = Flow(*(field.take(self._probe_of, axis=-1, mode="clip") for field in fields))
-        aside = pose[:, :2, 1:] @ self._offsets
+        aside = times(pose[:, :2, 1:], self._offsets)
         flow.height[:] += flow.slope[0] * aside[:, 0] + flow.slope[1] * aside[:, 1]
         return flow
 
@@ -127,7 +149,7 @@ def displace(batch: HullBatch, immersion: Immersion, density: Array) -> Displace
     # In thicknesses. The tip is what the surface cuts off, above it or below.
     depth = immersion.depth[:, voxels] / thickness
     reach = wide / 2 - abs(depth)
-    sloped, flat = saturate(reach / narrow + 0.5), np.maximum(reach - narrow / 2, 0)
+    sloped, flat = (reach / narrow + 0.5).clip(0, 1), (reach - narrow / 2).clip(0, 1)
     corner = sloped * sloped * (narrow / 2)
     full = batch.volume * density[:, voxels]
     voxel_mass = full * (0.5 + np.copysign(0.5 - (corner + flat) / wide, depth))
@@ -137,7 +159,7 @@ def displace(batch: HullBatch, immersion: Immersion, density: Array) -> Displace
     # lose 1/n² of the waterplane's inertia. Along the voxel's most upright axis the shift is about
     # a parabola in the wet share; along the other two it is the same wherever the cut lies.
     full /= thickness * wide
-    cut = saturate(reach / np.maximum(narrow, _SOFTEST_CUT) + 0.5)
+    cut = (reach / np.maximum(narrow, _SOFTEST_CUT) + 0.5).clip(0, 1)
     waterplane = full * (cut * cut * (3 - 2 * cut))
     arch = corner * (wide / 2 - narrow / 3 * sloped) + flat * (wide - narrow - flat) / 2
     covariance = batch.covariance[:, :, voxels]
@@ -155,22 +177,28 @@ def static_load(displaced: Displacement, mass: Array, centre: Array, gravity: Ar
 
 def stiffness(batch: HullBatch, displaced: Displacement, up: Array, gravity: float) -> Array:
     """(bodies, 6, 6): how fast the waterplane pushes back."""
-    points = batch.points[:, :, batch.voxels]
-    moments = (points * displaced.waterplane[:, None]) @ points.transpose(0, 2, 1)
+    moments = gather(batch.voxel_products, displaced.waterplane).take(_AS_4_BY_4, axis=1)
     sinking = np.zeros((len(batch), 6, 4))
     sinking[:, :3, 0] = up
     sinking[:, 3:, 1:] = -rotations.skew(up)
-    return gravity * sinking @ moments @ sinking.transpose(0, 2, 1)
+    return sinking @ (gravity * moments) @ sinking.transpose(0, 2, 1).copy()
 
 
 def weigh(weights: Array, rows: Array) -> Array:
     """(bodies, k) and (bodies, k, pieces) give (bodies, pieces)."""
-    return (weights.astype(np.float32)[:, None] @ rows)[:, 0]
+    return times(weights.astype(np.float32)[:, None], rows)[:, 0]
 
 
 def gather(rows: Array, weights: Array) -> Array:
     """(bodies, k, pieces) and (bodies, pieces) give (bodies, k)."""
-    return (rows @ weights[:, :, None])[:, :, 0].astype(np.float64)
+    return times(weights[:, None], rows.transpose(0, 2, 1))[:, 0].astype(np.float64)
+
+
+def times(left: Array, right: Array) -> Array:
+    """`left @ right` for each body. Where all share `right`, that is one product."""
+    if right.strides[0]:
+        return np.asarray(left @ right)
+    return np.asarray(left.reshape(-1, left.shape[2]) @ right[0]).reshape(*left.shape[:2], -1)
 
 
 def _blocks(hull: Hull) -> tuple[Array, Array]:

@@ -1,12 +1,14 @@
 """Turns one frame of a nozzle's motion into packets."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Array, cross, length, mix, unit
+from ..arrays import Array, beside, cross, length, mix, unit
 from . import droplets
 from .packets import MAX_A_FRAME, empty_packets
 
@@ -25,6 +27,7 @@ DELAYED = ("emit", "speed", "diameter", "spread")
 _IRRATIONALS = np.array([0.8191725134, 0.6710436067, 0.5497004779])  # an even 3D sequence
 
 Vector = tuple[float, float, float]
+_Track = tuple[Array | None, Array, Array]  # poses a frame before the start, at it, and at the end
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,13 @@ class Nozzle:
         own = [[self.position, self.forward, self.sideways]]
         return self.outlets.poses if self.outlets else np.array(own, float)
 
+    def is_close_to(self, other: "Nozzle") -> bool:
+        """A pose from keys and one from Blender's evaluation differ in their last bits."""
+        if self == other:
+            return True
+        is_alike = self.settings == other.settings and self.pose.shape == other.pose.shape
+        return is_alike and abs(self.pose - other.pose).max() < 1e-5
+
     def each(self, name: str, strips: int = 1) -> Array:
         """(outlets × strips, 1): a setting."""
         values = self.outlets.delayed.get(name) if self.outlets else None
@@ -95,34 +105,63 @@ def emit(
 
     `earlier` is the frame before `start`, and `pattern` counts frames up to PATTERN_FRAMES.
     """
-    settings, outlets = start.settings, len(start.pose)
+    outlets = len(start.pose)
     if len(end.pose) != outlets:  # the mesh of nozzles has other vertices now
         end = start
-    if earlier and len(earlier.pose) != outlets:
-        earlier = None
+    before = earlier.pose if earlier and len(earlier.pose) == outlets else None
+    poses = before, start.pose, end.pose
+    return _emit(start, end, poses, np.array([pattern]), fps, gravity)
+
+
+def emit_ahead(nozzles: Sequence[Nozzle], frame: int, fps: float, gravity: Vector) -> list[Array]:
+    """As `emit`, for several frames at about the cost of one.
+
+    `nozzles` are alike but for their poses, and run on from the frame before `frame`.
+    """
+    poses, like = np.concatenate([each.pose for each in nozzles]), nozzles[1]
+    pieces = np.ceil(_pieces_to_follow(poses[1:-1], poses[2:]) - 1e-6)
+    firsts = np.flatnonzero(np.diff(pieces, prepend=-2)).tolist()
+    batches: list[Array] = []
+    for first, stop in pairwise([*firsts, len(pieces)]):
+        own = poses[first:stop], poses[first + 1 : stop + 1], poses[first + 2 : stop + 2]
+        patterns = (frame + np.arange(first, stop)) % PATTERN_FRAMES
+        batches += list(_emit(like, like, own, patterns, fps, gravity).reshape(stop - first, -1))
+    return batches
+
+
+def _emit(
+    start: Nozzle, end: Nozzle, track: _Track, patterns: Array, fps: float, gravity: Vector
+) -> Array:
+    """Each row is a lane: one strip of one outlet, at one of the frames that `patterns` are of."""
+    settings, outlets = start.settings, len(start.pose)
     strips = _strips(settings.width, outlets)
-    speeds, spread = (
-        [each.each("speed", strips) for each in (start, end)],
-        start.each("spread", strips),
-    )
-    is_open = (start.each("emit", strips) > 0) & (np.maximum(*speeds) >= _MIN_SPEED)
+
+    def each(nozzle: Nozzle, name: str) -> Array:
+        return np.concatenate([nozzle.each(name, strips)] * len(patterns))
+
+    speeds, spread = [each(start, "speed"), each(end, "speed")], each(start, "spread")
+    is_open = (each(start, "emit") > 0) & (np.maximum(*speeds) >= _MIN_SPEED)
     if not is_open.any():
         return empty_packets(0)
-    lanes, pieces = len(is_open), _pieces_to_follow(start, end)
+    lanes, pieces = outlets * strips, float(_pieces_to_follow(*track[1:]).max())
     streams, sprays, mists = _packet_counts(settings, float(spread.max()), pieces, fps, lanes)
-    others = sprays + mists
-    lane = np.arange(lanes)[:, None]
-    serial = pattern * sprays + np.arange(sprays) + 1, pattern * mists + np.arange(mists) + 500
-    serials = np.concatenate(serial) + 977 * lane + 131 * settings.seed
-    chance = np.zeros((lanes, streams + others, 3))
-    chance[:, streams:] = (serials[..., None] * _IRRATIONALS) % 1
+    others, row = sprays + mists, np.arange(len(is_open))[:, None]
+    lane, pattern = row % lanes, patterns[row // lanes]
+    serial = beside(
+        pattern * sprays + np.arange(sprays) + 1, pattern * mists + np.arange(mists) + 500
+    )
+    chance = np.zeros((len(row), streams + others, 3))
+    chance[:, streams:] = (
+        (serial + 977 * lane + 131 * settings.seed)[..., None] * _IRRATIONALS
+    ) % 1
     # Where the nozzle's motion allows, spray lasts the whole frame: threads, and not puffs.
-    lasts = np.concatenate([np.ones(streams, int), np.full(others, streams if pieces <= 1 else 1)])
-    slot = np.concatenate([np.arange(streams), np.concatenate(serial) % streams]) * (lasts == 1)
+    is_slow = pieces <= 1 + 1e-6
+    lasts = np.concatenate([np.ones(streams, int), np.full(others, streams if is_slow else 1)])
+    slot = beside(np.arange(streams) + 0 * row, serial % streams) * (lasts == 1)
 
-    packets = empty_packets(lanes * len(slot)).reshape(lanes, -1)
-    packets["order"] = np.arange(len(slot))
-    packets["strand"] = lane + 0.5 * (np.arange(len(slot)) >= streams)
+    packets = empty_packets(slot.size).reshape(slot.shape)
+    packets["order"] = np.arange(len(lasts))
+    packets["strand"] = lane + 0.5 * (np.arange(len(lasts)) >= streams)
     packets["span"] = lasts / (fps * streams)
     packets["birth"] = slot / (fps * streams)
     packets["gravity"] = gravity
@@ -131,23 +170,23 @@ def emit(
         packets[name] = getattr(settings, name)
 
     knots = np.linspace(0, 1, streams + 1)
-    poses, motion = (each.repeat(strips, 0) for each in _poses_between(earlier, start, end, knots))
+    poses, motion = (each.repeat(strips, 0) for each in _poses_between(*track, knots))
     forward = unit(poses[:, :, 1])
     upward = unit(cross(forward, poses[:, :, 2]))
     axes = np.stack([cross(upward, forward), upward, forward], axis=2)
     aside = ((lane % strips + 0.5) / strips - 0.5) * mix(settings.width, end.settings.width, knots)
     origin = poses[:, :, 0] + axes[:, :, 0] * aside[..., None]
-    packets["across"] = axes[:, slot, 0] * (settings.width / strips / 2)
+    packets["across"] = axes[row, slot, 0] * (settings.width / strips / 2)
     speed, heading = mix(speeds[0], speeds[1], knots), _headings(settings.shape, spread, chance)
     for knot, suffix in ((slot, ""), (slot + lasts, "_end")):
-        packets["origin" + suffix] = origin[:, knot]
+        packets["origin" + suffix] = origin[row, knot]
         packets["velocity" + suffix] = (
-            np.einsum("lni,lnij->lnj", heading, axes[:, knot]) * speed[:, knot, None]
-            + settings.inherit * fps * motion[:, knot]
+            np.einsum("lni,lnij->lnj", heading, axes[row, knot]) * speed[row, knot, None]
+            + settings.inherit * fps * motion[row, knot]
         )
     rate = min(settings.drop_rate, droplets.MAX_DROP_RATE / outlets) / strips
     mouth = droplets.Mouths(
-        np.maximum(speeds[0], _MIN_SPEED), start.each("diameter", strips), spread,
+        np.maximum(speeds[0], _MIN_SPEED), each(start, "diameter"), spread,
         settings.width / strips, settings.breakup, settings.air_drag, rate / fps,
         settings.slugs, settings.mist, settings.splat,
     )  # fmt: skip
@@ -159,10 +198,10 @@ def _strips(width: float, outlets: int) -> int:
     return max(min(math.ceil(width / _STRIP), _MOST_STRIPS, _MOST_STRANDS // max(outlets, 1)), 1)
 
 
-def _pieces_to_follow(start: Nozzle, end: Nozzle) -> float:
-    """Into how many pieces a frame must be cut for each to trace as one arc."""
-    slide, swing, _ = length(end.pose - start.pose).max(axis=0)
-    return float(max(swing / _SWING_A_PACKET, slide / _SLIDE_A_PACKET))
+def _pieces_to_follow(start: Array, end: Array) -> Array:
+    """For each pair of poses, into how many pieces a frame must be cut for each to be one arc."""
+    slide, swing, _ = length(end - start).T
+    return np.maximum(swing / _SWING_A_PACKET, slide / _SLIDE_A_PACKET)
 
 
 def _packet_counts(
@@ -179,16 +218,16 @@ def _packet_counts(
 
 
 def _poses_between(
-    earlier: Nozzle | None, start: Nozzle, end: Nozzle, knots: Array
+    earlier: Array | None, start: Array, end: Array, knots: Array
 ) -> tuple[Array, Array]:
     """Each outlet's poses on a Hermite curve, and its motion a frame.
 
     Tangents look only backward, so a frame's packets never wait for the next frame.
     """
-    stride = (end.pose - start.pose)[:, None]
-    last_stride = (start.pose - earlier.pose)[:, None] if earlier else stride
+    stride = (end - start)[:, None]
+    last_stride = stride if earlier is None else (start - earlier)[:, None]
     t = knots[:, None, None]
-    poses = start.pose[:, None] + stride * t + (last_stride - stride) * t * (1 - t) ** 2
+    poses = start[:, None] + stride * t + (last_stride - stride) * t * (1 - t) ** 2
     return poses, mix(last_stride[:, :, 0], stride[:, :, 0], knots[:, None])
 
 

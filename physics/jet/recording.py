@@ -1,6 +1,8 @@
 """The packets of an unbroken run of frames, kept so that any of them can be shown again."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 
@@ -8,11 +10,13 @@ from ..arrays import Array
 from ..history import FrameHistory
 from . import tracing
 from .droplets import is_mist
-from .emitter import PATTERN_FRAMES, Nozzle, Vector, emit
+from .emitter import PATTERN_FRAMES, Nozzle, Vector, emit, emit_ahead
 from .hits import Cast
 from .packets import MAX_A_FRAME, Pool, as_floats, join, launch_time, select
 
 _SEEDS = 1 << 22  # exact in float32, also times the three streams that a drop draws from
+_AHEAD = 16  # frames
+Foresee = Callable[[range], list[Nozzle]]  # the nozzle at those frames, or at none
 
 
 @dataclass(frozen=True)
@@ -37,16 +41,19 @@ class Recording:
         self._still_key: object = None
         self._steady_nozzles: object = None
         self._traced: dict[int, Array] = {}  # by pattern, while nothing changes
+        self._ahead: dict[int, tuple[Nozzle, Array]] = {}  # by frame, with the nozzle foreseen
 
-    def extend(self, nozzle: Nozzle, obstacles: Obstacles) -> None:
+    def extend(self, nozzle: Nozzle, obstacles: Obstacles, foresee: Foresee | None = None) -> None:
         """Records the frame after the last."""
         self.show(self.last)
         since = self.last / self._fps
         if obstacles.still_key != self._still_key:
             self._still_key = obstacles.still_key
             self._traced.clear()
+            self._ahead.clear()
             self._replan(obstacles, since)
 
+        self._look_ahead(nozzle, obstacles, foresee)
         batch = self._launch(nozzle, obstacles)
         self.last = self._shown = self.last + 1
         self.nozzles.note(self.last, nozzle)
@@ -72,6 +79,30 @@ class Recording:
     def all_packets(self) -> Array:
         return join(list(self._batches.values()))
 
+    def _look_ahead(self, nozzle: Nozzle, obstacles: Obstacles, foresee: Foresee | None) -> None:
+        """Traces the next frames of a nozzle that moves through a still scene, all at once."""
+        frame = self.last + 1
+        known, earlier, start = (
+            self._ahead.get(frame),
+            self.nozzles.get(frame - 2),
+            self.nozzles[frame - 1],
+        )
+        if known and not obstacles.moving and known[0].is_close_to(nozzle):
+            return
+        self._ahead.clear()
+        if obstacles.moving or not (foresee and earlier) or earlier.outlets or nozzle == start:
+            return
+        if nozzle.settings != start.settings:
+            return
+        # Every run stops at the same frames, and so groups its rays alike.
+        frames = range(frame, frame + _AHEAD - frame % _AHEAD)
+        alike = list(takewhile(lambda each: each.settings == start.settings, foresee(frames)))
+        if alike[1:] and alike[0].is_close_to(nozzle):
+            batches = emit_ahead([earlier, start, *alike], self.last, self._fps, self._gravity)
+            ends = np.cumsum(list(map(len, batches)))
+            traced = np.split(_traced(join(batches), obstacles), ends[:-1])
+            self._ahead = dict(zip(frames, zip(alike, traced, strict=True), strict=False))
+
     def _launch(self, nozzle: Nozzle, obstacles: Obstacles) -> Array:
         nozzles = (self.nozzles.get(self.last - 1), self.nozzles[self.last], nozzle)
         if nozzles != self._steady_nozzles:
@@ -79,12 +110,13 @@ class Recording:
             self._traced.clear()
         pattern, start = self.last % PATTERN_FRAMES, self.last / self._fps
         settings = nozzles[1].settings
-        if pattern not in self._traced:
-            packets = self._traced[pattern] = emit(*nozzles, pattern, self._fps, self._gravity)
-            tracing.plan(packets, obstacles.still, obstacles.everything)
-            packets["life"] = packets["flight"]
-            lasts = settings.lifetime * (1 + tracing.MAX_LATENESS) + settings.splash_time
-            self._longest = max(self._longest, lasts)
+        if foreseen := self._ahead.pop(self.last + 1, None):
+            self._traced[pattern] = foreseen[1]
+        elif pattern not in self._traced:
+            packets = emit(*nozzles, pattern, self._fps, self._gravity)
+            self._traced[pattern] = _traced(packets, obstacles)
+        lasts = settings.lifetime * (1 + tracing.MAX_LATENESS) + settings.splash_time
+        self._longest = max(self._longest, lasts)
 
         batch = join([self._traced[pattern]])
         batch["birth"] += start
@@ -123,3 +155,9 @@ class Recording:
         frames, ranks = packets["order"].astype(int) // MAX_A_FRAME, packets["row"].astype(int)
         for frame in set(frames.tolist()):
             as_floats(self._batches[frame])[ranks[frames == frame]] = rows[frames == frame]
+
+
+def _traced(packets: Array, obstacles: Obstacles) -> Array:
+    tracing.plan(packets, obstacles.still, obstacles.everything)
+    packets["life"] = packets["flight"]
+    return packets

@@ -6,11 +6,12 @@ from ..arrays import Array, dot, length, mix
 from . import ledges
 from .arc import along_arc
 from .hits import Cast
-from .packets import MISS, NEVER, launch_time
+from .packets import MISS, NEVER, launch_time, select
 
 TOLERANCE = 0.005  # m: the most that gravity bends the arc away from a ray
 MAX_LATENESS = 0.25  # of the flight time: how long after its packet a stray drop may land
 _MAX_SEGMENTS = 400
+_MANY = 100  # packets, from which two passes cost less than one
 _LEVEL = 0.999  # a normal's z, from which the plane is its own floor
 _MUZZLE = 0.001  # m, so that a nozzle that sits on a surface does not hit it
 _FLOOR_SEARCH = np.array([0, 0.3, 1, 4, 20])  # m; one long ray could end outside a water
@@ -21,7 +22,14 @@ def plan(packets: Array, cast: Cast, floor: Cast, since: float = -np.inf) -> Non
     packets["kind"], packets["target"] = MISS, 0
     packets["flight"] = packets["lifetime"]
     packets["hit_normal"] = packets["hit_velocity"] = packets["hit_point"] = packets["ledge"] = 0
-    sweep(packets, cast, floor, since, np.inf)
+    if len(packets) < _MANY or np.isfinite(since):
+        sweep(packets, cast, floor, since, np.inf)
+    else:  # most water lands early, and the rest of its arc need not be made
+        midway = 0.4 * float(packets["lifetime"].max())
+        sweep(packets, cast, floor, since, midway)
+        rest = np.flatnonzero(packets["kind"] == MISS)
+        sweep(flying := select(packets, rest), cast, floor, midway, np.inf)
+        packets[rest] = flying
     update_end(packets)
 
 

@@ -104,6 +104,29 @@ def _rolled(value: Vector) -> Vector:
     return vector(value.y, value.z, value.x)
 
 
+def _wrapped(layer: Layer, course: Course, home: Vector, powers: Vector) -> Vector:
+    """Its place in the cube, from −1 to 1, before it swirls and sways."""
+    gust = layer.gusts * GUST_REACH * sin(course.time * GUST_RATES)
+    moved = course.drift + gust + _DOWN * dot(powers, course.fallen)
+    centre = layer.eye + layer.gaze * layer.box.y
+    return 2 * fract(home + (moved - centre) / (2 * layer.box.x)) - 1
+
+
+@formula
+def may_be_seen(
+    layer: Uniform[Layer], index: Index, loops: Condition, cone: Uniform[Vector]
+) -> Condition:
+    """`cone` is the view's radius at the eye, its growth with depth, and the seconds of a blur."""
+    chance, _, renews_at = random(index, layer.seed + 1)
+    course, powers = _course(layer, renews_at, loops), vector(1, chance, chance**2)
+    offset = _wrapped(layer, course, random(index, layer.seed), powers) * layer.box.x
+    depth = dot(offset, layer.gaze)
+    swirl = 3**0.5 * minimum(layer.gusts * SWIRL_REACH, MAX_SWIRL) + 2**0.5 * layer.flutter
+    speed = length(layer.wind) + 2 * layer.gusts + dot(abs(layer.fall), vector(1, 1, 1))
+    margin = (swirl + speed * cone.z + 3 * layer.size * layer.look.x) * (1 + cone.y)
+    return length(offset - layer.gaze * depth) < (depth + layer.box.y) * cone.y + (cone.x + margin)
+
+
 @formula
 def flake_of(layer: Uniform[Layer], index: Index, loops: Condition) -> Flake:
     home = random(index, layer.seed)
@@ -114,14 +137,11 @@ def flake_of(layer: Uniform[Layer], index: Index, loops: Condition) -> Flake:
 
     powers = vector(1, chance, chance**2)
     gust, gust_reach = time * GUST_RATES, layer.gusts * GUST_REACH
-    moved = course.drift + gust_reach * sin(gust) + _DOWN * dot(powers, course.fallen)
     velocity = layer.wind + gust_reach * GUST_RATES * cos(gust) + _DOWN * dot(powers, layer.fall)
 
-    # It wraps into the cube.
     half_size, ahead, hidden = layer.box
-    centre = layer.eye + layer.gaze * ahead
-    offset = 2 * fract(home + (moved - centre) / (2 * half_size)) - 1
-    position = centre + offset * half_size
+    offset = _wrapped(layer, course, home, powers)
+    position = layer.eye + layer.gaze * ahead + offset * half_size
 
     swirl = _rolled(position) * SWIRL_WAVES + time * SWIRL_RATES
     swirl_rate = _rolled(velocity) * SWIRL_WAVES + SWIRL_RATES

@@ -58,6 +58,7 @@ def snow_timeline(
     columns["fall"] = speeds * (settings["fall_speed"] / mean)[:, None]
     columns["fallen"] = integral(columns["fall"], frames, fps)
     columns["drift"] = integral(settings["wind"], frames, fps)
+    columns["lens"] = settings["lens"]
     columns["fps"] = np.full(len(frames), fps)
 
     layers = layers_for(settings["range"], settings["layers"], settings["lens"])

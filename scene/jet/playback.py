@@ -6,6 +6,7 @@ different on a later visit is how an edit is noticed, whoever made it and howeve
 
 import math
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -18,7 +19,7 @@ from ...physics.jet.recording import Recording
 from ...physics.jet.tracing import MAX_LATENESS
 from ...properties.effects import effect
 from ..access import animation, timing, units, winds
-from ..access.state import PerObject
+from ..access.state import Change, Part, PerObject
 from ..colliders import following
 from ..colliders.snapshots import Snapshot
 from . import nozzles, storage, streams
@@ -49,13 +50,14 @@ class _Player:
 
 _players: PerObject[_Player] = PerObject(outlasts_undo=True)
 keep_only = _players.keep_only
+_keys: Part[dict[int, object]] = Part(lambda _: {}, Change.EDIT)  # of `inputs_key`
 
 
 def visit(scene: Scene, obj: Object, is_playing: bool = False) -> None:
     """The scene has been evaluated at its current frame."""
     if storage.is_baked(effect(obj).jet.stream):
         return
-    player, frame = _player(scene, obj), timing.frame(scene)
+    player, frame = _player(scene, obj, is_playing), timing.frame(scene)
     if timing.is_between(scene):
         foresee(scene, obj, frame)
         return
@@ -68,7 +70,7 @@ def visit(scene: Scene, obj: Object, is_playing: bool = False) -> None:
         recording = run.recording
         if frame <= recording.last:
             has_same_colliders = run.colliders.get(frame) == colliders.digest
-            if has_same_colliders and _is_close(recording.nozzles[frame], now):
+            if has_same_colliders and recording.nozzles[frame].is_close_to(now):
                 _show(player, run, frame)
                 return
             setattr(player, name, None)
@@ -76,7 +78,7 @@ def visit(scene: Scene, obj: Object, is_playing: bool = False) -> None:
             if frame == timing.start(scene) + 1 and _was_moved_by_script(obj, recording, now):
                 player.played = run = _start(scene, obj, frame - 1, None)
             _catch_up(scene, obj, run, frame - 1)
-            _extend(scene, run, now, colliders)
+            _extend(scene, obj, run, now, colliders)
             _show(player, run, frame)
             return
     _restart(scene, obj, player, frame, now)
@@ -147,8 +149,12 @@ def _shown(scene: Scene, obj: Object) -> _Run | None:
     return player.shown if player else None
 
 
-def _player(scene: Scene, obj: Object) -> _Player:
-    key, players = inputs_key(scene, obj), _players.of(scene)
+def _player(scene: Scene, obj: Object, is_playing: bool = False) -> _Player:
+    """During playback, Blender tells of every edit. A script's may come unannounced."""
+    keys, players = _keys.of(scene), _players.of(scene)
+    if not (is_playing and obj.session_uid in keys):
+        keys[obj.session_uid] = inputs_key(scene, obj)
+    key = keys[obj.session_uid]
     if obj.session_uid not in players or players[obj.session_uid].key != key:
         players[obj.session_uid] = _Player(key)
     return players[obj.session_uid]
@@ -157,14 +163,6 @@ def _player(scene: Scene, obj: Object) -> _Player:
 def _show(player: _Player, run: _Run, frame: int) -> None:
     run.recording.show(frame)
     player.shown = run
-
-
-def _is_close(recorded: Nozzle, now: Nozzle) -> bool:
-    """A pose from keys and one from Blender's evaluation differ in their last bits."""
-    if recorded == now:
-        return True
-    is_alike = recorded.settings == now.settings and recorded.pose.shape == now.pose.shape
-    return is_alike and abs(recorded.pose - now.pose).max() < 1e-5
 
 
 def _was_moved_by_script(obj: Object, recording: Recording, now: Nozzle) -> bool:
@@ -199,7 +197,7 @@ def _start(scene: Scene, obj: Object, frame: int, now: Nozzle | None) -> _Run:
     if first < frame:
         _catch_up(scene, obj, run, frame - 1 if now else frame)
         if now:
-            _extend(scene, run, now, following.snapshot(scene, jet.colliders))
+            _extend(scene, obj, run, now, following.snapshot(scene, jet.colliders))
     if frame < opens:  # a run from here would open the tap early
         run.whole_from = 1 << 30
     run.is_exact |= frame <= timing.start(scene)  # the preroll is by definition what this gives
@@ -214,12 +212,19 @@ def _catch_up(scene: Scene, obj: Object, run: _Run, last: int) -> None:
     collection = effect(obj).jet.colliders
     foreseen, is_known = nozzles.nozzles_at(scene, obj, frames)
     for frame, nozzle in zip(frames, foreseen, strict=True):
-        _extend(scene, run, nozzle, following.snapshot(scene, collection, frame))
+        _extend(scene, obj, run, nozzle, following.snapshot(scene, collection, frame))
     run.is_exact &= is_known and not following.may_have_moved(scene, collection)
 
 
-def _extend(scene: Scene, run: _Run, nozzle: Nozzle, colliders: Snapshot) -> None:
+def _extend(scene: Scene, obj: Object, run: _Run, nozzle: Nozzle, colliders: Snapshot) -> None:
     recording, fps = run.recording, units.frame_rate(scene)
     obstacles = run.watcher.advance(colliders, nozzle, run.family, recording.last / fps, 1 / fps)
-    recording.extend(nozzle, obstacles)
+    recording.extend(nozzle, obstacles, partial(_foreseen, scene, obj))
     run.colliders.note(recording.last, colliders.digest)
+
+
+def _foreseen(scene: Scene, obj: Object, frames: range) -> list[Nozzle]:
+    """Only where keys alone tell."""
+    is_keyed = animation.pose_at(obj, 0) and not effect(obj).jet.nozzles
+    found, is_known = nozzles.nozzles_at(scene, obj, frames) if is_keyed else ([], False)
+    return found if is_known else []

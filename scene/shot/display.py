@@ -4,10 +4,12 @@ A modifier's switch covers all viewports, so while one of them renders, all show
 """
 
 from collections.abc import Iterator
+from typing import cast
 
 import bpy
 from bpy.types import NodesModifier, Object, Scene, SpaceView3D, ViewLayer
 
+from ...nodes.exports import BLANK
 from ...properties.effects import shot
 from ...properties.kinds import Kind
 from ..access import objects
@@ -46,6 +48,8 @@ def _switch(modifier: NodesModifier, wanted: bool) -> bool:
         return False
     _applied[holder.session_uid] = wanted
     objects.assign(modifier, "show_viewport", wanted)  # on linked data, that is not saved
+    if blank := objects.find_modifier(cast(Object, holder), BLANK):
+        objects.assign(blank, "show_viewport", not wanted)
     return True
 
 

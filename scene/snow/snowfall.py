@@ -1,5 +1,6 @@
 """The snow object, and all that its nodes and its material are told."""
 
+import math
 from functools import partial
 from typing import NamedTuple
 
@@ -32,6 +33,7 @@ SETTINGS = (
 )  # fmt: skip
 NO_CAMERA = "The scene has no camera, which snow follows in renders. Add one first"
 _CAMERA_SAMPLES = ("eye", "gaze", "lens", "has_camera")
+_PAN = 1.1  # allows for a camera that turns while its shutter is open
 _USUAL_LENS = 0.36  # 50 mm
 _SHOWN = "waterworks_image"  # a custom property of the material: the image that we last gave it
 
@@ -94,6 +96,8 @@ def write(scene: Scene, obj: Object) -> None:
         Shelter=snow.roofs,
         Slowing=units.slowing(scene),
     )
+    if snow.cull:
+        objects.set_inputs(modifier, Corner=_corner(scene))
     if "Haze" in compat.input_names(modifier):
         haze = compat.modifier_input(modifier, "Haze") or haze_material()
         objects.set_inputs(modifier, Haze=haze, Haze_Color=snow.haze_color[:])
@@ -111,7 +115,10 @@ def wanted_variant(scene: Scene, obj: Object) -> str:
         look = "Image"
     else:
         look = "Streaks" if has_streaks else _round_look(scene, some(_modifier(obj)).node_group)
-    return Features(look, snow.shelter, snow.loop, splashes and snow.shelter, is_hazy).variant
+    culls = snow.cull and bool(_corner(scene))
+    return Features(
+        look, snow.shelter, snow.loop, splashes and snow.shelter, is_hazy, culls
+    ).variant
 
 
 def list_roofs(scene: Scene, obj: Object) -> None:
@@ -209,6 +216,22 @@ def _lens(scene: Scene) -> float:
     if camera.type == "ORTHO":
         return -camera.ortho_scale / 2
     return camera.sensor_width / camera.lens / 2 if camera.type == "PERSP" else 2.0
+
+
+def _corner(scene: Scene) -> float:
+    """The picture's half diagonal over half its longer side, or 0 for a view that has no edge."""
+    render, camera = scene.render, scene.camera.data if scene.camera else None
+    if not isinstance(camera, bpy.types.Camera) or camera.type not in {"PERSP", "ORTHO"}:
+        return 0
+    wide, high = (
+        render.resolution_x * render.pixel_aspect_x,
+        render.resolution_y * render.pixel_aspect_y,
+    )
+    fitted = {"HORIZONTAL": wide, "VERTICAL": high}.get(camera.sensor_fit, max(wide, high))
+    is_upright = (camera.sensor_fit, camera.type) == ("VERTICAL", "PERSP")
+    sensor = camera.sensor_height / camera.sensor_width if is_upright else 1
+    corner = math.hypot(wide, high) / fitted + 2 * math.hypot(camera.shift_x, camera.shift_y)
+    return _PAN * sensor * corner
 
 
 def _can_shelter(roof: Object, snow: Object) -> bool:

@@ -56,10 +56,12 @@ def _data():
 def _blocks():
     s.reset()
     looks = [*product(get_args(snow.Look), (False, True), (False, True))]
-    looks.append(("Streaks", True, False, True, True))
+    looks += [("Streaks", True, False, True, True), ("Round", False, False, False, False, True)]
     variants = {
         "Waterworks Snow": [snow.Features(*each).variant for each in looks],
         "Waterworks Snow Cover": ["", "Keyed", "Tracked", "Keyed Tracked"],
+        "Waterworks Blank": ["", "Emblem"],
+        "Waterworks Meshes": ["", "Foam", "Wet"],
         "Waterworks Mirror": "XYZ",
         "Waterworks Water": ["", "Still", "Filled", "Filled Still", "Natural", "Ocean"],
     }

@@ -44,7 +44,18 @@ LIGHTER = {
     "add_wetness": {"detail": 0.15},
 }
 KINDS = {"add_ocean": "WATER", "add_rain": "SNOW", "add_waterfall": "JET"}
-ADDING = ("add", "duplicate", "boat", "fill", "own_body", "own_joint", "library", "convert", "send")
+ADDING = (
+    "add",
+    "duplicate",
+    "boat",
+    "fill",
+    "own_body",
+    "own_joint",
+    "library",
+    "convert",
+    "send",
+    "instance",
+)
 WEIGHTS = {
     "add": 8, "remove": 3, "delete": 2, "duplicate": 3, "rename": 2, "edit": 10, "move": 4,
     "preset": 2, "key": 4, "play": 8, "jump": 6, "bake": 1, "free": 2, "undo": 4, "redo": 2,
@@ -53,6 +64,7 @@ WEIGHTS = {
     "boat": 2, "own_body": 2, "own_joint": 1, "own_bake": 0.5, "frame_range": 1, "parent": 2,
     "convert": 1.5, "join": 1, "edit_mode": 1.5, "apply": 1, "regroup": 2, "scenes": 1.5,
     "library": 0.7, "purge": 0.7, "render": 0.7, "edit_nodes": 0.7, "fill": 1.5, "colliders": 1,
+    "shot": 2, "deliver": 0.3, "instance": 0.5,
 }  # fmt: skip
 
 
@@ -239,7 +251,9 @@ class User:
     def colliders(self):
         obj = self.pick(effects_only=True)
         group = obj and not obj.library and settings_of(obj, kind_of(obj))
-        if hasattr(group, "nozzles") and self.chance.random() < 0.5:
+        if hasattr(group, "target") and self.chance.random() < 0.3:
+            group.target = self.pick()
+        elif hasattr(group, "nozzles") and self.chance.random() < 0.5:
             meshes = sorted(
                 (o for o in s.scene().objects if o.type == "MESH"), key=lambda o: o.name_full
             )
@@ -323,7 +337,7 @@ class User:
         buttons = (
             ww.settle, ww.fire, ww.bake_to_keyframes, ww.use_crystal, ww.update_snow_cover,
             ww.float_as_placed, ww.move_apart, ww.make_one_body, ww.reset_nodes, ww.match_render,
-            ww.enable_colliders, ww.make_guide, ww.reach_horizon,
+            ww.enable_colliders, ww.make_guide, ww.reach_horizon, ww.aim_at,
         )  # fmt: skip
         self.press(self.chance.choice([each for each in buttons if each.poll()] or buttons))
 
@@ -428,6 +442,45 @@ class User:
         start = self.chance.choice([1, 1, 0, 4])
         s.assign(s.scene(), frame_start=start, frame_end=start + self.chance.randint(3, FRAMES))
         s.scene().render.fps = self.chance.choice([24, 24, 30])
+
+    def shot(self):
+        """The scene's own settings, its Time Stretching, and a click in the list of effects."""
+        own, choice = s.scene().waterworks, self.chance.choice
+        owner, name, value = choice(
+            [
+                (own, "run_up", choice([0, 0, 0.2])),
+                (own, "use_own_range", choice([False, False, True])),
+                (own, "bake_start", choice([-3, 1, 5])),
+                (own, "wind", choice([(0, 0, 0), self.place()])),
+                (own, "as_meshes", choice([False, False, True])),
+                (own, "show_geometry", choice([False, False, True])),
+                (own, "listed", self.chance.randint(0, MOST_OBJECTS)),
+                (s.scene().render, "frame_map_new", choice([100, 100, 100, 400, 250, 50])),
+            ]
+        )
+        own.bake_end = choice([2, FRAMES])
+        setattr(owner, name, value)
+        if name == "wind" and self.chance.random() < 0.3:
+            own.keyframe_insert(name, frame=self.chance.randint(1, FRAMES))
+
+    def deliver(self):
+        render = s.assign(
+            s.scene().render, resolution_percentage=1, filepath=f"{self.folder}/blast"
+        )
+        ending = self.chance.choice(["abc", "abc", "usdc", "usdc", render.file_extension])
+        if ending == render.file_extension:
+            s.scene().display.render_aa = "OFF"
+            self.press(ww.playblast)
+        else:
+            self.press(ww.export, filepath=f"{self.folder}/shot.{ending}")
+
+    def instance(self):
+        """Of a collection of the file as it was last saved."""
+        path = shutil.copy(self.path, self.new_library())
+        with bpy.data.libraries.load(str(path), link=True) as (found, wanted):
+            wanted.collections = [name for name in found.collections if name.startswith("Set")][:1]
+        for each in filter(None, wanted.collections):
+            s.empty(self.place(), instance_type="COLLECTION", instance_collection=each)
 
     def parent(self):
         self.pick_own(2)

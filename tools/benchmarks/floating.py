@@ -1,4 +1,4 @@
-"""Floating bodies, beside the same bodies with only the motor rig."""
+"""Floating bodies, beside the same bodies with only their motors, and the add-on off."""
 
 import math
 import tracemalloc
@@ -7,16 +7,15 @@ from unittest import mock
 import bpy
 import numpy as np
 
+import waterworks
 from benchmarks.timing import frame_time, row, seconds, table, timed
 from support import scenes as s
 from waterworks.scene.buoyancy import floating
-from waterworks.scene.rig import forces, pushers, solver
-from waterworks.scene.shot import lifecycle
 
 SHIP = "dutch_ship/dutch_ship_medium_1k.gltf"
 
 
-def crates(count, lid=True):
+def crates(count, lid=True, are_alike=True):
     s.reset()
     s.water(wave_height=0.3).modifiers[0].show_viewport = False  # its mesh is not counted
     side = math.ceil(math.sqrt(count))
@@ -24,26 +23,31 @@ def crates(count, lid=True):
     bodies = [first, *(first.copy() for _ in range(count - 1))]
     for number, body in enumerate(bodies):
         body.location = (3 * (number % side), 3 * (number // side), 0)
+        body.scale.x = 1 if are_alike else 1 + number / count / 10
         if number:
             s.scene().collection.objects.link(body)
     s.floating(*bodies)
     return bodies
 
 
-def floor(bodies, **frames):
-    """Every motor is written at every frame, with a force that holds its body up."""
-    force_rig, count = forces.Forces(list(pushers.complete(s.scene()).values())), len(bodies)
-    weight = np.array([[0, 0, 9.81 * body.rigid_body.mass] for body in bodies])
-    rotation = np.tile(np.eye(3), (count, 1, 1))
-
-    def write(*_):
-        with forces.quietly():
-            force_rig.push(rotation, weight, np.zeros((count, 3)))
-
+def floor(**frames):
+    """With the add-on off, a plain handler gives each of the bodies' motors a force each frame."""
+    motors = [obj.rigid_body_constraint for obj in s.scene().rigidbody_world.constraints.objects]
     s.scene().frame_set(1)
-    solver.outdate(s.scene())
-    with mock.patch.multiple(lifecycle, before_frame=write, after_frame=lambda *_: None):
+    waterworks.unregister()
+
+    def write(scene, _):
+        with bpy.context.temp_override(scene=None):
+            for motor in motors:
+                motor.motor_lin_max_impulse = 1e-6 * scene.frame_current
+
+    s.scene().use_gravity = False  # in place of the water, which would hold them up
+    bpy.app.handlers.frame_change_pre.append(write)
+    try:
         return frame_time(**frames)
+    finally:
+        bpy.app.handlers.frame_change_pre.remove(write)
+        waterworks.register()
 
 
 def dense_sphere():
@@ -53,13 +57,19 @@ def dense_sphere():
 
 def run():
     table("Bodies on waves", "Frame (ms)", "Floor (ms)", "Over the floor", "Physics a body (ms)")
-    for count in (10, 100, 1000):
+    for count, are_alike in ((10, True), (100, True), (100, False), (1000, True)):
         frames = {"warm": 12, "counted": 12 if count > 100 else 60}
-        bodies = crates(count)
+        crates(count, are_alike=are_alike)
         with mock.patch.object(floating, "_float", timed(floating._float, shares := [])):
             ours = frame_time(**frames)
-        bare, share = floor(bodies, **frames), 1000 * float(np.median(shares)) / count
-        row(f"{count:,}", ours, bare, f"{ours / bare:.1f}×", share)
+        bare, share = floor(**frames), 1000 * float(np.median(shares)) / count
+        row(
+            f"{count:,}" + " of different sizes" * (not are_alike),
+            ours,
+            bare,
+            f"{ours / bare:.1f}×",
+            share,
+        )
 
     table("100 bodies on waves", "Frame (ms)")
     for name, lid in (("Convex", True), ("Concave", False)):

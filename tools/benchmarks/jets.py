@@ -1,6 +1,7 @@
 """Jets, beside Blender's particle system with the same drops onto the same ground."""
 
 import math
+from statistics import mean
 
 import bpy
 
@@ -38,9 +39,14 @@ def add_jets(count=1, swung=False):
 
 
 def playback_time(jets):
-    """With the packing of what the shaders are given, but no GPU call."""
+    """With the packing of what the shaders are given, but no GPU call.
+
+    It is the mean, as a jet that swings does the work of sixteen frames in one of them.
+    """
     with as_in_playback():
-        return frame_time(each=lambda: [drawing.packed(s.scene(), jet) for jet in jets])
+        return frame_time(
+            each=lambda: [drawing.packed(s.scene(), jet) for jet in jets], average=mean
+        )
 
 
 def particle_hose(triangles=320_000):

@@ -43,8 +43,8 @@ def playback_time(count):
         )
 
 
-def geometry_time(count, engine):
-    street(count, layers=1)
+def geometry_time(count, engine, cull=False):
+    street(count, layers=1, cull=cull)
     s.scene().render.engine = engine
     s.scene().waterworks.show_geometry = True
     return frame_time(1, 2 if count > 1e6 else 9)
@@ -65,6 +65,8 @@ def run():
         built = [geometry_time(count, engine) for engine in ("CYCLES", renders.EEVEE)]
         peer = particles_time(count) if count <= 160_000 else ""
         row(f"{count:,}", playback_time(count), *built, peer)
+    culled = (geometry_time(160_000, engine, True) for engine in ("CYCLES", renders.EEVEE))
+    row("160,000, Only in View", "", *culled, "")
 
     s.reset()
     s.camera()

@@ -30,7 +30,7 @@ def timed(function, times):
     return call
 
 
-def frame_time(warm=48, counted=48, each=None):
+def frame_time(warm=48, counted=48, each=None, average=statistics.median):
     """The median milliseconds of a frame, played from the first. `each` runs after every one."""
 
     def step(frame):
@@ -39,7 +39,7 @@ def frame_time(warm=48, counted=48, each=None):
             each()
 
     times = [seconds(lambda frame=frame: step(frame)) for frame in range(1, warm + counted + 1)]
-    return 1000 * statistics.median(times[warm:])
+    return 1000 * average(times[warm:])
 
 
 def as_in_playback():

@@ -50,6 +50,7 @@ _STAYS_LIVE = (
     "darken",
     "haze_color",
     "target",
+    "cull",
 )
 
 
