@@ -1,4 +1,4 @@
-"""A winter fountain: Suzanne floats between two jets in falling snow, and a ball drops in."""
+"""A winter fountain: a toy boat circles Suzanne, jets wet her and a wall, and a ball drops in."""
 
 import bpy
 
@@ -6,13 +6,14 @@ import staging as st
 
 ww = bpy.ops.waterworks
 scene = st.new_shot(frames=96)
-st.sky(horizon=(0.2, 0.26, 0.38), zenith=(0.05, 0.1, 0.24))
+st.surroundings("sunrise", turn=200, strength=0.5)
 st.lamp("SUN", (-4, -3, 3.2), 4, (1, 0.8, 0.6))
 st.camera((0.7, -5.6, 1.75), (0, 0, 0.8), lens=31)
 stone = st.paint((0.07, 0.085, 0.12), 0.8, bricks=(0.7, 0.3, (0.03, 0.03, 0.03)))
 bronze = st.paint((0.8, 0.42, 0.16), 0.3, Metallic=0.8)
 deck = st.basin(6, 6, 1.2, stone, st.paint((0.05, 0.2, 0.25)))
-st.solid("cube", (0, 4.6, 2), (30, 0.4, 4), stone, "Wall")
+plaster = st.paint((0.5, 0.42, 0.33), 0.9, bricks=(0.7, 0.3, (0.2, 0.18, 0.15)))
+wall = st.solid("cube", (0, 3.2, 1.5), (30, 0.4, 4), plaster, "Wall")
 
 ww.add_water()
 ww.apply_preset(preset="POND")
@@ -30,14 +31,26 @@ ball = st.solid(
 ww.make_float(density=750)
 st.key(ball.rigid_body, "kinematic", {1: True, 36: False})
 
-for x, y, spot in ((-2.6, -0.9, (-0.12, -0.42, 0.3)), (2.5, 0.4, (1.1, -1.2, 0))):
+boat = st.boat("Toy Boat", (0.36, 0.13, 0.14), st.paint((0.8, 0.8, 0.75), 0.3))
+st.select(boat)
+ww.make_float(mass=6)
+boat.waterworks.floater.ballast.z = -0.04
+ww.settle()
+bpy.ops.curve.primitive_bezier_circle_add(radius=1.9, rotation=(0, 0, 0.9))
+st.select(bpy.context.object, boat)
+ww.follow_path(speed=1.3)
+
+for x, y, spot in ((-2.6, -0.9, (-0.12, -0.42, 0.3)), (2.5, 0.4, (1.5, 3, 1.5))):
     bpy.ops.object.empty_add(location=spot)
     target = bpy.context.object
     st.solid("cylinder", (x, y, 0), (0.16, 0.16, 0.6), bronze, "Spout")
     scene.cursor.location = (x, y, 0.3)
     ww.add_jet()
     st.assign(bpy.context.object.waterworks.jet, speed=6.3, diameter=0.036, breakup=0.7, preroll=2)
-    ww.aim_at(target=target.name, high=True)
+    ww.aim_at(target=target.name, high=x < 0)
+
+st.select(wall, suzanne)
+ww.add_wetness()
 
 ww.add_snow()
 st.assign(bpy.context.object.waterworks.snow, shelter=True, count=8000, size=0.011)

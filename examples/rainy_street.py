@@ -7,7 +7,7 @@ import staging as st
 
 ww = bpy.ops.waterworks
 scene = st.new_shot(frames=96)
-st.sky(horizon=(0.03, 0.035, 0.055), zenith=(0.01, 0.014, 0.028))
+st.surroundings("night", turn=90, strength=0.35)
 camera = st.camera((1.1, 0, 0.8), (-0.3, 14, 0.5), lens=32)
 st.assign(camera.data.dof, use_dof=True, focus_distance=4.5, aperture_fstop=1.8)
 iron, WARM = st.paint((0.012,) * 3, 0.4), (1, 0.62, 0.3)

@@ -311,10 +311,10 @@ def tube(points, radius, material, name):
 
 
 def sea_sky():
-    """A fair day with broken cloud, and nothing on the horizon."""
-    sky((0.42, 0.55, 0.75), (0.05, 0.14, 0.4))
+    """Blender's physical sky with broken cloud, and nothing on the horizon."""
+    world = bpy.context.scene.world = assign(bpy.data.worlds.new("Sky"), use_nodes=True)
     lamp("SUN", (-5, -1.2, 3), 4.5, (1, 0.94, 0.85))
-    tree = bpy.context.scene.world.node_tree
+    tree = world.node_tree
 
     def node(kind, *inputs, **settings):
         made = assign(tree.nodes.new(f"ShaderNode{kind}"), **settings)
@@ -328,14 +328,15 @@ def sea_sky():
         return made.outputs[0]
 
     way = node("TexCoord")
-    height = next(each for each in tree.nodes if each.type == "SEPXYZ").outputs["Z"]
+    height = node("SeparateXYZ", way).node.outputs["Z"]
+    sun = {"sun_elevation": math.radians(30), "sun_rotation": math.atan2(-5, -1.2)}
+    air = node("TexSky", sun_disc=False, air_density=0.6, ozone_density=3, **sun)
+    air = node("VectorMath", air, (0.14,) * 3, operation="MULTIPLY")
     on_a_layer = node("VectorMath", way, node("Math", height, 0.09), operation="DIVIDE")
     cover = node("MapRange", node("TexNoise", on_a_layer, 0.75, 6, 0.58), 0.5, 0.68)
     cover = node("Math", cover, node("MapRange", height, 0, 0.08), operation="MULTIPLY")
     background = next(each for each in tree.nodes if each.type == "BACKGROUND").inputs[0]
-    tree.links.new(
-        node("MixRGB", cover, background.links[0].from_socket, (1.2, 1.2, 1.22, 1)), background
-    )
+    tree.links.new(node("MixRGB", cover, air, (1.2, 1.2, 1.22, 1)), background)
 
 
 def weathered(material, amount=0.6):

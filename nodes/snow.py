@@ -178,7 +178,7 @@ def _camera(view: Row) -> tuple[Vector, Vector]:
 
 
 def _cone(view: Row, row: Row) -> Vector:
-    """For `may_be_seen`. Corner is how much further that is from the middle than the longer side."""
+    """For `may_be_seen`. Corner is the picture's diagonal over the side that the lens is of."""
     lens = view.held("lens", Scalar) * INPUTS.scalar("Corner")
     blur = 1 / row.held("fps", Scalar) + row.held("streak", Scalar)
     return vector(maximum(-lens, 0), maximum(lens, 0), blur)

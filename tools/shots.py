@@ -24,6 +24,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name", choices=SHOTS)
     parser.add_argument("--output", type=Path, default=ROOT / "output")
+    parser.add_argument("--still", action="store_true", help="render no animation")
     chosen = parser.parse_args()
     still, frames = SHOTS[chosen.name]
     chosen.output.mkdir(parents=True, exist_ok=True)
@@ -36,6 +37,8 @@ def main() -> None:
     bpy.ops.wm.save_as_mainfile(filepath=f"{stem}.blend", compress=True)
     print("Rendering the still")
     picture(still, (960, 540), 16).save(f"{stem}.jpg", quality=88)
+    if chosen.still:
+        return
     pictures = []
     for frame in frames:
         pictures.append(picture(frame, (384, 216), 6))

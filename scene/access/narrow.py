@@ -6,6 +6,7 @@ from typing import TypeVar, cast
 import bpy
 from bpy.types import (
     Context,
+    Header,
     Menu,
     Mesh,
     Object,
@@ -41,7 +42,7 @@ def world_of(scene: Scene) -> RigidBodyWorld:
     return some(scene.rigidbody_world)
 
 
-def layout_of(owner: Panel | Menu | Operator | UIPopupMenu) -> UILayout:
+def layout_of(owner: Header | Panel | Menu | Operator | UIPopupMenu) -> UILayout:
     return some(owner.layout)
 
 

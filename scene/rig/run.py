@@ -130,7 +130,8 @@ def end_step(scene: Scene) -> tuple[Step, Poses] | None:
 
 def unseen_moves(scene: Scene) -> dict[int, Array]:
     """At frame 0, the matrices that take bodies and what they carry to where they really are."""
-    run, rigged, moves = _run.of(scene), _rigged.peek(scene), {}
+    run, rigged = _run.of(scene), _rigged.peek(scene)
+    moves: dict[int, Array] = {}
     if rigged and solver.is_blind(scene) and _is_live(scene) and {-1, 0} <= run.poses.keys():
         for obj, *poses in zip(rigged.bodies, *run.poses[-1], *run.poses[0], strict=False):
             (was_at, was_turned, at, turned), move = poses, np.eye(4)

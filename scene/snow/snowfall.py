@@ -219,7 +219,7 @@ def _lens(scene: Scene) -> float:
 
 
 def _corner(scene: Scene) -> float:
-    """The picture's half diagonal over half its longer side, or 0 for a view that has no edge."""
+    """As nodes/snow.py takes it, or 0 for a view that has no edge."""
     render, camera = scene.render, scene.camera.data if scene.camera else None
     if not isinstance(camera, bpy.types.Camera) or camera.type not in {"PERSP", "ORTHO"}:
         return 0
