@@ -46,10 +46,11 @@ from .builder import (
     store,
 )
 from .groups import INPUTS, geometry_group
-from .slow_motion import LAST_WHOLE, SHOWN, SOCKETS, STRETCH
+from .slow_motion import SHOWN, SOCKETS, STRETCH
 from .timeline import Row
 
 Look = Literal["Round", "Discs", "Streaks", "Image", "Object"]
+_LAG = 0.499  # frames: in slow motion, a cut comes no sooner than its own frame
 _FAINTEST = 0.004
 _ROOFS = node(
     "GeometryNodeRealizeInstances", node("GeometryNodeCollectionInfo", INPUTS.socket("Shelter"))
@@ -88,11 +89,11 @@ def snow_group(features: Features) -> NodeTree:
 
 def _snow(features: Features) -> Socket:
     table, whole = INPUTS.socket("Geometry"), SHOWN
-    view = Row(table, LAST_WHOLE)  # the camera does not loop
+    view = Row(table, whole, _LAG)  # the camera does not loop
     start, period, _ = view.held("loop", Vector)
     into_loop = node("ShaderNodeMath", whole - start, period, operation="FLOORED_MODULO").scalar()
     looped = start + into_loop if features.loop else whole
-    row = Row(table, looped)
+    row = Row(table, looped, _LAG)
     fps = row.held("fps", Scalar)
 
     share = where(IN_VIEWPORT, row.held("viewport_share", Scalar), 1)

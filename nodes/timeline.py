@@ -35,11 +35,12 @@ def _blend_vectors(mesh: Socket, name: Name, row: Scalar, share: Scalar) -> Vect
 class Row:
     """The table at one frame. A column is of Scalar or of Vector."""
 
-    def __init__(self, mesh: Socket, frame: Scalar) -> None:
+    def __init__(self, mesh: Socket, frame: Scalar, lag: float = 0) -> None:
+        """With a `lag` of half a frame, a value is held until the next row."""
         self._mesh = mesh
         offset = frame - sample(mesh, attribute("first_frame", Scalar), 0)
         last = sample(mesh, attribute("rows", Scalar), 0) - 1
-        self._nearest = maximum(minimum(nearest(offset), last), 0)
+        self._nearest = maximum(minimum(nearest(offset - lag), last), 0)
         self._before = maximum(minimum(floor(offset), last - 1), 0)
         self._share = offset - self._before
 

@@ -62,6 +62,7 @@ def snow_timeline(
     columns["fps"] = np.full(len(frames), fps)
 
     layers = layers_for(settings["range"], settings["layers"], settings["lens"])
+    layers *= layers[..., 4:5] > 0  # a column of zeros is not stored
     columns["slots"] = (layers[..., 4] > 0).sum(axis=1)
     for slot in range(SLOTS):
         columns[f"box{slot}"], columns[f"look{slot}"] = layers[:, slot, :3], layers[:, slot, 3:]

@@ -90,7 +90,8 @@ def write(obj: Object) -> None:
     longest = max(map(len, table_of(timeline).values()))
     mesh.vertices.add(max(longest - len(mesh.vertices), 0))
     for name, column in table_of(timeline).items():
-        write_attribute(mesh, name, column)
+        if column.any() or has_attribute(mesh, name):  # nodes read a missing one as zero
+            write_attribute(mesh, name, column)
     mesh.update_tag()
     entry.written_to = mesh.session_uid
 
@@ -101,7 +102,7 @@ def check(obj: Object) -> None:
     if entry and objects.is_writable(obj):
         mesh = mesh_of(obj)
         for name, column in table_of(entry.timeline).items():
-            held = read_attribute(mesh, name) if has_attribute(mesh, name) else column[:0]
+            held = read_attribute(mesh, name) if has_attribute(mesh, name) else 0 * column
             if not np.array_equal(held[: len(column)], column, equal_nan=True):
                 entry.written_to = 0
 

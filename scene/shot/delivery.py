@@ -61,7 +61,7 @@ def _baked(context: Context, refresh: Refresh) -> Iterator[None]:
     if problem := guests.problem(scene):
         raise Refusal(problem)
     is_live = bool(members_of(scene).effects) and not is_baked(scene)
-    was_ready, shown = is_live and bake.is_ready(scene), (scene.frame_current, scene.frame_subframe)
+    shown = scene.frame_current, scene.frame_subframe
     for _ in bake.bake(context) if is_live else ():
         pass
     try:
@@ -72,7 +72,7 @@ def _baked(context: Context, refresh: Refresh) -> Iterator[None]:
             bake.free_bake(scene)
             refresh(context)
         scene.frame_set(shown[0], subframe=shown[1])
-        if was_ready and not bake.is_ready(scene):
+        if is_live and not bake.is_ready(scene):
             bake.replay(scene)
 
 
