@@ -12,7 +12,7 @@ st.camera((0.7, -5.6, 1.75), (0, 0, 0.8), lens=31)
 stone = st.paint((0.07, 0.085, 0.12), 0.8, bricks=(0.7, 0.3, (0.03, 0.03, 0.03)))
 bronze = st.paint((0.8, 0.42, 0.16), 0.3, Metallic=0.8)
 deck = st.basin(6, 6, 1.2, stone, st.paint((0.05, 0.2, 0.25)))
-plaster = st.paint((0.5, 0.42, 0.33), 0.9, bricks=(0.7, 0.3, (0.2, 0.18, 0.15)))
+plaster = st.paint((0.27, 0.24, 0.21), 0.9, bricks=(0.7, 0.3, (0.1, 0.09, 0.08)))
 wall = st.solid("cube", (0, 3.2, 1.5), (30, 0.4, 4), plaster, "Wall")
 
 ww.add_water()
@@ -32,15 +32,16 @@ ww.make_float(density=750)
 st.key(ball.rigid_body, "kinematic", {1: True, 36: False})
 
 boat = st.boat("Toy Boat", (0.36, 0.13, 0.14), st.paint((0.8, 0.8, 0.75), 0.3))
+boat.location.x = 1.9
 st.select(boat)
 ww.make_float(mass=6)
 boat.waterworks.floater.ballast.z = -0.04
 ww.settle()
-bpy.ops.curve.primitive_bezier_circle_add(radius=1.9, rotation=(0, 0, 0.9))
+bpy.ops.curve.primitive_bezier_circle_add(radius=1.9, rotation=(0, 0, 1.9))
 st.select(bpy.context.object, boat)
 ww.follow_path(speed=1.3)
 
-for x, y, spot in ((-2.6, -0.9, (-0.12, -0.42, 0.3)), (2.5, 0.4, (1.5, 3, 1.5))):
+for x, y, spot in ((-2.6, -0.9, (-0.12, -0.42, 0.3)), (2.5, 0.9, (1.3, 3, 1.2))):
     bpy.ops.object.empty_add(location=spot)
     target = bpy.context.object
     st.solid("cylinder", (x, y, 0), (0.16, 0.16, 0.6), bronze, "Spout")

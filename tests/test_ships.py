@@ -424,3 +424,14 @@ def test_a_part_floats_alone_once_its_body_has_left_the_scene():
     s.floating(cabin)
     assert bodies() == ["Cabin"]
     assert cabin.waterworks.floater.volume == approx(2, rel=0.01)
+
+
+def test_a_concave_body_is_up_to_date_after_its_first_play():
+    s.water()
+    boat = s.floating(s.box((2, 2, 0.5), lid=False), density=100)
+    for height in (0.1, 0.3):
+        s.scene().frame_set(1)
+        boat.location.z = height
+        s.update()
+        s.play(4)
+        assert not [note.text for note in s.notes(boat) if "not up to date" in note.text]

@@ -9,7 +9,7 @@ from rendering import bpy, install, picture
 
 # The frame of each still, and those of each animation.
 SHOTS = {
-    "demo": (60, range(37, 97, 2)),
+    "demo": (60, range(43, 85, 2)),
     "pool_fight": (78, range(1, 151, 2)),
     "harbour": (127, range(40, 220, 3)),
     "ice_cube": (30, range(12, 100, 2)),

@@ -15,7 +15,7 @@ from ...physics.buoyancy import convex
 from ...properties.effects import carries, effect, kind_of, mark
 from ...properties.kinds import Kind
 from .. import rig
-from ..access import animation, links, objects, timing
+from ..access import animation, links, objects
 from ..access.members import members_of
 from ..access.meshes import write_triangles
 from ..access.narrow import mesh_of
@@ -77,7 +77,7 @@ def seat(scene: Scene, depsgraph: Depsgraph | None) -> None:
     """
     for obj, its_pieces in _by_body(scene).items():
         if obj:
-            pose = animation.keyed_pose(obj, timing.frame(scene))
+            pose = animation.keyed_pose(obj, rig.first_frame(scene) + 1)
             for piece in its_pieces:
                 if not np.allclose(np.array(piece.matrix_basis), np.array(pose), atol=1e-6):
                     piece.matrix_basis = pose

@@ -39,6 +39,12 @@ class FloaterEffect(Effect):
         parts.repair(scene)
         world = scene.rigidbody_world
         changed |= collision.repair(scene, may_rebuild=not (world and world.point_cache.is_baked))
+        if (
+            world
+            and not world.point_cache.is_baked
+            and timing.frame(scene) <= rig.first_frame(scene)
+        ):
+            collision.seat(scene, None)  # left until the run starts, this would outdate its cache
         for obj in self.carriers(scene):
             floaters.sync_mass(obj)
         return keep_out.repair(scene) or changed
