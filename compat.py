@@ -103,10 +103,12 @@ def is_steady_input(socket: bpy.types.NodeSocket) -> bool:
 
 
 def steady_name(output: bpy.types.NodeSocket) -> str | int:
-    """Blender has renamed many outputs, and has put new ones before the old in two nodes."""
+    """Blender has renamed many outputs, and has put new ones before the old in three nodes."""
     assert output.node
     if output.node.type == "CAPTURE_ATTRIBUTE":
         return output.name
+    if output.node.bl_idname == "GeometryNodeSeparateComponents":
+        return output.identifier
     names = [each.identifier for each in output.node.outputs if each.enabled]
     if output.node.type == "LIGHT_PATH":
         names.sort(key=lambda name: name == "Is Volume Scatter Ray")  # 4.2 lacks it

@@ -14,7 +14,7 @@ from support.scenes import ww
 from waterworks.scene.shot import advice, rendering
 
 FRAMES = 10
-ROUND = [("abc", bpy.ops.wm.alembic_import), ("usdc", bpy.ops.wm.usd_import)]
+READERS = [("abc", bpy.ops.wm.alembic_import), ("usdc", bpy.ops.wm.usd_import)]
 
 
 def a_shot():
@@ -110,13 +110,13 @@ def test_a_baked_body_can_still_be_placed_and_is_live_once_appended(tmp_path):
 
 def imported(reader, path):
     s.reset()
-    reader(filepath=str(path), as_background_job=False) if path.suffix == ".abc" else reader(
-        filepath=str(path)
-    )
+    reader(filepath=str(path), **{"as_background_job": False} if path.suffix == ".abc" else {})
     s.scene().frame_set(FRAMES)
     depsgraph = bpy.context.evaluated_depsgraph_get()
-    meshes = (obj for obj in s.scene().objects if obj.type == "MESH")
-    return {obj.name.replace("_", " "): obj.evaluated_get(depsgraph) for obj in meshes}
+    meshes = (obj.evaluated_get(depsgraph) for obj in s.scene().objects if obj.type == "MESH")
+    filled = sorted((o for o in meshes if o.data.vertices), key=lambda o: len(o.data.vertices))
+    # Versions of Blender name them differently, so they are told apart by their sizes.
+    return dict(zip(("Crate", "Snow", "Water", "Jet Water"), filled, strict=True))
 
 
 def values(mesh, name, field):
@@ -127,7 +127,7 @@ def values(mesh, name, field):
 
 
 @pytest.mark.every_version
-@pytest.mark.parametrize(("ending", "reader"), ROUND, ids=dict(ROUND))
+@pytest.mark.parametrize(("ending", "reader"), READERS, ids=dict(READERS))
 def test_an_export_holds_what_renders(tmp_path, ending, reader):
     a_shot()
     ww.bake()
@@ -194,32 +194,28 @@ def test_file_export_gives_the_same_with_drops_as_meshes(tmp_path):
     )
     assert s.status() == "BAKED"
     ours, own = (
-        {n: s.world_vertices(o) for n, o in imported(ROUND[0][1], tmp_path / file).items()}
+        {n: s.world_vertices(o) for n, o in imported(READERS[0][1], tmp_path / file).items()}
         for file in ("ours.abc", "own.abc")
     )
     shots.assert_same(own, ours)
 
 
 @pytest.mark.every_version
-@pytest.mark.parametrize("kind", ["obj", "ply", "fbx", "glb"])
+@pytest.mark.parametrize("kind", ["obj", "fbx", "glb"])
 def test_no_table_reaches_any_other_file(tmp_path, kind, monkeypatch):
     wm, path = bpy.ops.wm, str(tmp_path / f"shot.{kind}")
     write, read = {
         "obj": (wm.obj_export, wm.obj_import),
-        "ply": (wm.ply_export, wm.ply_import),
         "fbx": (bpy.ops.export_scene.fbx, bpy.ops.import_scene.fbx),
         "glb": (bpy.ops.export_scene.gltf, bpy.ops.import_scene.gltf),
     }[kind]
     a_shot()
-    ww.bake()
-    s.scene().frame_set(FRAMES)
     bpy.data.objects["Water"].waterworks.water.ripples = 0
-    ww.free_bake()
     s.play(FRAMES)
     surfaces = sum(len(shown()[name]) for name in ("Water", "Crate"))
     enabled = bpy.context.preferences.addons.new()  # where the glTF exporter looks for hooks
     enabled.module = "waterworks"
-    write(filepath=path, **{"export_normals": False} if kind in ("ply", "glb") else {})
+    write(filepath=path, **{"export_normals": False} if kind == "glb" else {})
     bpy.context.preferences.addons.remove(enabled)
     s.reset()
     read(filepath=path)

@@ -134,6 +134,11 @@ def has_attribute(mesh: Mesh, name: str) -> bool:
     return PREFIX + name in mesh.attributes
 
 
+def has_vectors(mesh: Mesh, name: str) -> bool:
+    """A join can bring in an attribute of the same name and another type."""
+    return has_attribute(mesh, name) and mesh.attributes[PREFIX + name].data_type == "FLOAT_VECTOR"
+
+
 def read_attribute(mesh: Mesh, name: str) -> Array:
     return _values(mesh.attributes[PREFIX + name])
 

@@ -17,6 +17,7 @@ from ..access import timelines
 from ..access.meshes import (
     Geometry,
     has_attribute,
+    has_vectors,
     read_attribute,
     read_mesh,
     write_attribute,
@@ -66,7 +67,7 @@ def has_users_work(obj: Object) -> bool:
 
 
 def has_tracks(obj: Object) -> bool:
-    return has_attribute(mesh_of(obj), "life")
+    return has_vectors(mesh_of(obj), "life")
 
 
 def clear_tracks(obj: Object) -> None:

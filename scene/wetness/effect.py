@@ -8,7 +8,7 @@ from ..access import animation, jobs, objects, timing
 from ..access.effect import Advice, Baker, Effect, Impacts
 from ..access.evaluation import Evaluation
 from ..access.members import members_of
-from ..access.meshes import has_attribute, read_attribute
+from ..access.meshes import has_vectors, read_attribute
 from . import films, playback, storage
 
 
@@ -121,5 +121,5 @@ class _FilmBaker(Baker):
 
 def _holds_a_model(mesh: Mesh) -> bool:
     """Every face of a film has a life."""
-    is_film = has_attribute(mesh, "life") and read_attribute(mesh, "life").any(axis=1).all()
+    is_film = has_vectors(mesh, "life") and read_attribute(mesh, "life").any(axis=1).all()
     return len(mesh.polygons) > 0 and not is_film
