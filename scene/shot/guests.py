@@ -10,7 +10,6 @@ from bpy.types import Collection, Object, Scene
 
 from ...physics.errors import quoted
 from ...properties.effects import is_from_newer_release, kinds_of
-from ..access.members import members_of
 from ..access.state import Change, Part
 from . import table
 
@@ -18,7 +17,7 @@ from . import table
 def _find(scene: Scene) -> list[Object]:
     if len(bpy.data.scenes) == 1 and not bpy.data.libraries:  # where they must have come from
         return []
-    own = members_of(scene).all
+    own = set(scene.objects)
     held = {obj for each in set(_instanced(own)) for obj in each.all_objects} - own
     ours = (obj for obj in held if kinds_of(obj) and not is_from_newer_release(obj))
     return sorted(ours, key=lambda obj: obj.name_full)
