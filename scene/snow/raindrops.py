@@ -33,7 +33,7 @@ def impacts(scene: Scene, obj: Object, since: float, until: float) -> list[Array
     place, velocity, found = drops.position[rows], drops.velocity[rows], []
     snow = effect(obj).snow
     roofs = following.solids(scene, snow.colliders) if snow.shelter else NOTHING
-    for each in waters:
+    for each in waters if len(rows) else ():
         if surface := water.surface_of(scene, each, frame):
             above = place - velocity * (until - since)
             ago = (surface.sample(above.T).height - place[:, 2]) / -velocity[:, 2]
