@@ -106,8 +106,8 @@ def test_flakes_are_soft_and_uneven_and_no_brighter_in_viewports(gpu_context):
 def test_rain_that_has_stopped_leaves_a_mesh_water_alone():
     s.camera((0, -3, 1))
     s.select(s.sheet(4, name="Pond"))
-    ww.make_water()
-    ww.add_rain()
+    s.ww.make_water()
+    s.ww.add_rain()
     bpy.context.object.waterworks.snow.intensity = 0
     s.play(3)
     assert np.ptp(s.world_vertices(bpy.data.objects["Pond"])[:, 2]) == 0
