@@ -18,6 +18,7 @@ from .builder import (
     store,
 )
 from .groups import part
+from .slow_motion import STRETCH
 from .timeline import Row
 
 # While the bands are summed. The sum that decides where waves break is a height, a climb and
@@ -65,7 +66,7 @@ def crests(row: Row, level: Scalar) -> Scalar:
 
 def finished(mesh: Socket) -> Socket:
     """Cycles blurs by `velocity`, so the mesh may change while the shutter is open."""
-    velocity = node("FunctionNodeTransformDirection", _FLOW, TO_LOCAL).vector()
+    velocity = node("FunctionNodeTransformDirection", _FLOW * (1 / STRETCH), TO_LOCAL).vector()
     mesh = where(IN_VIEWPORT, mesh, store(mesh, velocity=velocity))
     for name in ("sway", "breaking", "flow"):
         mesh = node("GeometryNodeRemoveAttribute", _with(mesh, name), Name=PREFIX + name)

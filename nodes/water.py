@@ -27,6 +27,7 @@ from .builder import (
     store,
 )
 from .groups import INPUTS, geometry_group
+from .slow_motion import SOCKETS
 from .timeline import Row
 
 _LEVEL = vector(1, 1, 0)
@@ -43,6 +44,7 @@ def water_group(variant: str = "") -> NodeTree:
     inputs = {"Material": "Material", "Field": "Object"}
     inputs |= {"Basin": "Object"} if _FILLED in variant else {}
     inputs |= {"Bodies": "Collection", "Body_Cell": "Float"} if variant == OCEAN else {}
+    inputs |= SOCKETS if variant in (NATURAL, OCEAN) else {}
     return geometry_group("Waterworks Water", partial(_water, variant), variant, **inputs)
 
 

@@ -87,6 +87,17 @@ def test_blur_is_that_of_the_film_and_not_of_the_action():
     assert np.allclose(late["position"], now["position"] + now["velocity"] / 96, atol=1e-4)
 
 
+def test_a_seas_blur_slows_with_it():
+    s.camera((0, -8, 3))
+    s.sea(wind_speed=8, detail=16)
+    s.scene().frame_set(10)
+    quick = renders.probe()["Ocean"].mesh["velocity"]
+    stretch(4)
+    s.scene().frame_set(40)
+    assert abs(quick).max() > 0.5
+    assert np.allclose(4 * renders.probe()["Ocean"].mesh["velocity"], quick, atol=1e-3)
+
+
 def test_slow_motion_plays_live():
     slab = a_shot()
     s.play(10)

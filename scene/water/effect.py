@@ -7,7 +7,7 @@ from ...nodes.water import NATURAL, OCEAN, variant_name
 from ...physics.errors import quoted
 from ...properties.effects import carries, effect, unmark
 from ...properties.kinds import EFFECTS, TRAITS, Kind
-from ..access import animation, blocks, objects, timelines, timing, winds
+from ..access import animation, blocks, objects, timelines, timing, units, winds
 from ..access.effect import Advice
 from ..access.evaluation import Evaluation
 from ..access.fingerprints import dependencies
@@ -49,7 +49,9 @@ class WaterEffect(TabledEffect):
                     blocks.use_variant(modifier, variant)
                 timelines.write(obj)
                 material, lining = objects.first_material(obj), basins.lining_of(obj)
-                objects.set_inputs(modifier, Material=material, Basin=lining)
+                objects.set_inputs(
+                    modifier, Material=material, Basin=lining, Slowing=units.slowing(scene)
+                )
 
     def after_setting(self, scene: Scene, obj: Object) -> None:
         if carries(obj, self.kind) and objects.is_local(obj):
