@@ -157,6 +157,10 @@ def test_an_export_holds_what_renders(tmp_path, ending, reader):
 
 def test_a_live_shot_is_exported_and_left_as_it_was(tmp_path):
     a_shot()
+    mast = s.box((0.1, 0.1, 1), (0, 0, 0.9), "Mast")
+    s.floating(bpy.data.objects["Crate"], mast, density=200, parts="ONE")
+    assert mast.waterworks.part.is_part
+    mast.hide_render = True
     s.play(6)
 
     def state():

@@ -27,7 +27,8 @@ def export(context: Context, filepath: str, refresh: Refresh) -> Path:
     if path.is_dir() or not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
         raise Refusal(f'"{path}" cannot be written. Choose a file in a folder that exists')
     with _baked(context, refresh), ExitStack() as undo:
-        held = [*members_of(scene).marked, *guests.of(scene)]
+        found = members_of(scene)
+        held = [*found.effects, *found.shown_helpers, *guests.of(scene)]
         undo.callback(blocks.purge_unused)
         undo.callback(outputs.unmake_meshes, list(filter(outputs.make_meshes, held)))
         undo.callback(jobs.end_render)
