@@ -72,6 +72,7 @@ def data_type(kind: Kind) -> str:
 
 POSITION = node("GeometryNodeInputPosition").vector()
 INDEX = node("GeometryNodeInputIndex").output(0, Index)
+RADIUS = node("GeometryNodeInputRadius").scalar()
 FRAME = node("GeometryNodeInputSceneTime").scalar("Frame")
 IN_VIEWPORT = node("GeometryNodeIsViewport").condition()
 ON_BORDER = node("GeometryNodeInputMeshEdgeNeighbors").scalar() < 2  # of an edge

@@ -5,14 +5,13 @@ from functools import partial
 from bpy.types import NodeTree
 
 from ..formula.values import Scalar, vector
-from .builder import PREFIX, Socket, attribute, join, keep, node, sample, store
+from .builder import PREFIX, RADIUS, Socket, attribute, join, keep, node, sample, store
 from .groups import INPUTS, geometry_group
 
 BLANK, MESHES = "Waterworks Blank", "Waterworks Meshes"  # roles
 EMBLEM = "Emblem"  # the variant of the first that keeps edges, for the user to click on
 _GIVEN = INPUTS.socket("Geometry")
-_RADIUS = node("GeometryNodeInputRadius").scalar()
-_FINE = 0.001  # m: a smaller radius gets eight faces and not twenty, which halves a file
+_FINE = 0.001  # m: a smaller radius gets eight faces and not twenty, to keep files smaller
 
 
 def blank_group(variant: str) -> NodeTree:
@@ -35,7 +34,7 @@ def _blank(has_emblem: bool) -> Socket:
 def _one_mesh(colour: str) -> Socket:
     solid = keep(_GIVEN, ~(attribute("haze", Scalar) > 0), "INSTANCE")  # a volume has no mesh
     parts = node("GeometryNodeSeparateComponents", node("GeometryNodeRealizeInstances", solid))
-    fine = keep(parts.socket("Point Cloud"), _RADIUS < _FINE)
+    fine = keep(parts.socket("Point Cloud"), RADIUS < _FINE)
     drops = join(
         _balls(fine, node("GeometryNodeMeshUVSphere", 4, 2, 1)),
         _balls(fine.socket(1), node("GeometryNodeMeshIcoSphere", 1, 1)),
@@ -50,6 +49,6 @@ def _one_mesh(colour: str) -> Socket:
 
 
 def _balls(points: Socket, ball: Socket) -> Socket:
-    ball, points = node("GeometryNodeSetShadeSmooth", ball), store(points, ww_radius=_RADIUS)
-    placed = node("GeometryNodeInstanceOnPoints", points, Instance=ball, Scale=_RADIUS)
+    ball, points = node("GeometryNodeSetShadeSmooth", ball), store(points, ww_radius=RADIUS)
+    placed = node("GeometryNodeInstanceOnPoints", points, Instance=ball, Scale=RADIUS)
     return node("GeometryNodeRealizeInstances", placed)

@@ -13,6 +13,7 @@ from ..physics.ripples.spray import Piece, droplet, raggedness
 from .builder import (
     INDEX,
     POSITION,
+    RADIUS,
     TO_LOCAL,
     Socket,
     attribute,
@@ -32,7 +33,6 @@ _VOXELS = 0.35, 0.8  # of the largest lump's radius, in a smooth splash and a ra
 _SMALLEST_MELTED = 0.4  # of that radius. Voxels would miss smaller lumps, which stay balls
 _SWELLING = 1.3  # of each lump, which smoothing takes back
 _FROTH = attribute("froth", Scalar)  # as the material of jets reads it
-_RADIUS = node("GeometryNodeInputRadius").scalar()
 _VELOCITY = node("GeometryNodeInputNamedAttribute", "velocity", data_type="FLOAT_VECTOR").vector()
 
 
@@ -46,7 +46,7 @@ def _spray() -> Socket:
     lump = attribute("sizes", Vector).x
     largest = node("GeometryNodeAttributeStatistic", pieces, Attribute=lump).scalar("Max")
     # A ball is truer and cheaper than voxels, except as close up as a glass is seen.
-    melts = _SMALLEST_MELTED * largest < _RADIUS
+    melts = _SMALLEST_MELTED * largest < RADIUS
     lumps, drops = keep(lumps, melts), keep(drops, melts & (raggedness(largest) < 0.5))
     spray = join(_melted(join(lumps, drops), largest), lumps.socket(1), drops.socket(1))
     spray = placed(spray, POSITION + _VELOCITY * number(FIELD, Head.LATE))
@@ -95,7 +95,7 @@ def _melted(lumps: Socket, largest: Scalar) -> Socket:
     ragged = raggedness(largest)
     voxels = (length(box.vector("Range")) / largest + 2 * _SWELLING) / mix(*_VOXELS, ragged)
     volume = node(
-        "GeometryNodePointsToVolume", lumps, Voxel_Amount=voxels, Radius=_SWELLING * _RADIUS
+        "GeometryNodePointsToVolume", lumps, Voxel_Amount=voxels, Radius=_SWELLING * RADIUS
     )
     mesh = node("GeometryNodeVolumeToMesh", volume, Threshold=0.08)
     passes = mix(14, 3, ragged)

@@ -201,7 +201,7 @@ class MakeFloat(_Floating):
         values = {"density": self.density, "mass": self.mass, "keep_origin": self.keep_origin}
 
         def make(planned: floaters.Plan) -> dict[Object, str]:
-            if _some_water(context):
+            if not members_of(scene_of(context))[Kind.WATER]:
                 making.add_water_round(context, [body.leader for body in planned.bodies])
                 self.report({"INFO"}, "Added water, as the scene had none")
             return floaters.make_float(context, planned, values)

@@ -270,7 +270,7 @@ def _diagonals(matrices: Array) -> Array:
 
 
 def _inverse(symmetric: Array) -> Array:
-    """Of 3 × 3 matrices, by their cofactors. np.linalg takes three times as long."""
+    """Of 3 × 3 matrices, by their cofactors. np.linalg takes twice as long."""
     cofactors = cross(symmetric[:, [1, 2, 0]], symmetric[:, [2, 0, 1]])
     return np.asarray(cofactors / dot(cofactors[:, 0], symmetric[:, 0])[:, None, None])
 
