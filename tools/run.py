@@ -18,10 +18,17 @@ COMMANDS = {
         "run the tests on all cores; takes pytest's arguments",
         ["-m", "pytest", "-n", "auto"],
     ),
+    "test-long": (
+        "run those that test leaves out: the interface, EEVEE and long runs",
+        ["-m", "pytest", "-n", "auto", "--long"],
+    ),
     "build": ("make the zip, in dist/", ["tools/extension.py"]),
     "bench": ("run the benchmarks, or those named", ["-m", "benchmarks"]),
     "shot": ("bake and render a script of examples/, by name", ["tools/shots.py"]),
-    "stress": ("make 20,000 random edits; takes a count and a seed", ["-m", "support.stress"]),
+    "stress": (
+        "make random edits, in many runs of about 300; takes [STEPS] [FIRST_SEED]",
+        ["-m", "support.stress"],
+    ),
     "validate": ("redo the table and plot of docs/floating.md", ["tools/validation.py"]),
     "pictures": ("redo the manual's presets and screenshots", ["tools/pictures.py"]),
     "release": ("save this format's files in tests/released/", ["-m", "support.shots"]),
@@ -37,7 +44,7 @@ LINTERS = (
 
 
 def main() -> int:
-    listed = "\n".join(f"  {name:10}{about}" for name, (about, _) in COMMANDS.items())
+    listed = "\n".join(f"  {name:11}{about}" for name, (about, _) in COMMANDS.items())
     parser = argparse.ArgumentParser(
         description=__doc__, epilog=f"commands:\n{listed}", allow_abbrev=False,
         formatter_class=argparse.RawDescriptionHelpFormatter,
@@ -51,10 +58,12 @@ def main() -> int:
 
     paths = os.pathsep.join(str(path) for path in (DEV, ROOT / "tests", ROOT / "tools"))
     variables = os.environ | {"PYTHONPATH": paths, "PYTHONUNBUFFERED": "1"}
-    if chosen.command in ("test", "stress"):
-        # A use after free then crashes at once. Under 128, freed counts read as large ones.
-        variables |= {"MALLOC_PERTURB_": "17", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+    if chosen.command in ("test", "test-long", "stress"):
+        variables["GLIBC_TUNABLES"] = "glibc.malloc.tcache_count=0"  # which is never poisoned
         variables["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin, and starve other workers
+    if chosen.command == "stress":
+        # A use after free then crashes at once. Under 128, freed counts read as large ones.
+        variables["MALLOC_PERTURB_"] = "17"
     if chosen.command == "lint":
         scripts, variables["PYTHONPATH"] = environment.for_linters(), str(SOURCE_COPY)
         lines = [[str(scripts / name), *rest] for name, *rest in LINTERS]
