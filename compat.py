@@ -10,7 +10,6 @@ from typing import Any, cast
 import bpy
 from bpy.types import ID, AnimData, FCurve, Material, NlaStrip, Node, NodesModifier
 
-GREASE_PENCIL_TYPES = ("GPENCIL", "GREASEPENCIL")  # from 4.3, a load turns one into the other
 _MAIN_THREAD = _thread.get_ident()  # Blender imports add-ons on it
 # Settings and inputs of nodes that a later Blender added or gave another default. It sets them
 # when it opens an older file, so their values do not tell whether a user has changed them.

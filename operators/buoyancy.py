@@ -221,7 +221,8 @@ class FloatAsPlaced(_Floating):
 
     def run(self, context: Context) -> None:
         selected = selection(context) or selected_of(context, Kind.FLOATER)
-        self.make_bodies(context, selected, self.parts, partial(placing.float_as_placed, context))
+        how = "AS_PLACED" if self.parts == "AUTO" else self.parts
+        self.make_bodies(context, selected, how, partial(placing.float_as_placed, context))
 
 
 class MakeOneBody(_Floating):

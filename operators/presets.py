@@ -6,7 +6,7 @@ import bpy
 from bl_operators.presets import AddPresetBase
 from bpy.types import Context
 
-from ..properties.effects import kind_of, settings_of
+from ..properties.effects import kind_of
 from ..properties.kinds import EFFECTS
 from ..properties.presets import saved_names
 from ..scene.access.narrow import some
@@ -35,6 +35,6 @@ class AddPreset(AddPresetBase, bpy.types.Operator):  # type: ignore[misc]
         obj = some(active_effect(context))
         own = f"bpy.context.object.waterworks.carrier.waterworks.{kind_of(obj).lower()}"
         self.preset_subdir = folder_for(context)
-        names = saved_names(settings_of(obj, kind_of(obj)))
+        names = saved_names(obj, kind_of(obj))
         self.preset_values = [f"{own}.{name}" for name in names]
         getattr(bpy.types, MENU).preset_subdir = self.preset_subdir

@@ -8,7 +8,7 @@ from ..properties.kinds import Kind
 from ..properties.water import WaterProperties
 from ..scene.access import objects
 from ..scene.access.narrow import scene_of
-from ..scene.buoyancy import hulls, parts
+from ..scene.buoyancy import hulls, parts, paths
 from ..scene.water import container_of, is_ocean
 from .base import EffectPanel, fields, material_slot, wind
 
@@ -73,6 +73,10 @@ class FloaterPanel(EffectPanel[FloaterProperties]):
         if body := self.section(layout, "Steering"):
             body.operator("waterworks.follow_path", icon="CURVE_DATA")
             fields(body, group, "guide", "bow")
+            if group.guide and paths.has_our_pace(group.guide):
+                fields(body, group, "speed")
+            if group.guide:
+                fields(body, group, "guide_offset", "guide_turn")
             engine = body.column()
             engine.active = not group.guide
             fields(engine, group, "thrust", "rudder")

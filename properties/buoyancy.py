@@ -9,8 +9,21 @@ from bpy.props import BoolProperty, FloatProperty, IntProperty, PointerProperty,
 from bpy.types import Object, PropertyGroup
 from mathutils import Vector
 
+from ..physics.buoyancy.helm import FASTEST_GUIDE
 from ..physics.buoyancy.hull import MAX_RESOLUTION
-from .fields import choice, count, link, number, readout, settings, stored, toggle, vector
+from .fields import (
+    choice,
+    count,
+    link,
+    number,
+    plan_vector,
+    readout,
+    settings,
+    stored,
+    toggle,
+    vector,
+)
+from .kinds import Kind
 
 DEFAULT_RESOLUTION = 8
 DENSITY_LIMITS = (0.01, 30_000.0)
@@ -25,6 +38,15 @@ measurers: list[Callable[[Object, str], float]] = []
 
 def _measured(name: str) -> Callable[[PropertyGroup], float]:
     return lambda group: next((each(cast(Object, group.id_data), name) for each in measurers), 0.0)
+
+
+def can_guide(floater: PropertyGroup, obj: Object) -> bool:
+    """Not what moves with the body, nor water, weather or a helper."""
+    kind = obj.waterworks.kind if obj.is_property_set("waterworks") else Kind.NONE  # type: ignore[attr-defined]
+    carrier: Object | None = obj
+    while carrier and carrier != floater.id_data:
+        carrier = carrier.parent
+    return carrier is None and kind in (Kind.NONE, Kind.FLOATER, Kind.JET)
 
 
 def _set_mass(floater: "FloaterProperties", mass: float) -> None:
@@ -62,7 +84,18 @@ class FloaterProperties(bpy.types.PropertyGroup):
     )
     guide: Object | None = link(
         "Guide", "It keeps to this object's place and heading in plan, and rides the waves",
-        Object, lambda group, obj: obj != group.id_data,
+        Object, can_guide,
+    )  # fmt: skip
+    speed: float = number(
+        "Speed", "Along the curve that Follow Path gave it",
+        3, (0, FASTEST_GUIDE), (0, 20), "speed", keyable=False,
+    )  # fmt: skip
+    guide_offset: Vector = plan_vector(
+        "Offset", "How far ahead of its guide it keeps, and how far to port. Moving it sets this"
+    )
+    guide_turn: float = number(
+        "Turn", "How far to port of its guide's heading it points. Turning it sets this",
+        0, (-math.pi, math.pi), unit="angle", keyable=False,
     )  # fmt: skip
     bow: str = choice("Bow", "The end that goes first", _BOWS)
     thrust: float = number(
@@ -106,6 +139,8 @@ class FloaterProperties(bpy.types.PropertyGroup):
     applied_shape: str = stored(StringProperty)  # likewise; empty if the user chose it
     muted_motion: str = stored(StringProperty)  # JSON: the keys and constraints that a guide mutes
     former_basis: str = stored(StringProperty)  # JSON: its own transform when those were muted
+    start: str = stored(StringProperty)  # JSON: where it was last put on its guide; see starts.py
+    markers: str = stored(StringProperty)  # JSON: a few of its vertices; see axes.py
     owns_rigid_body: bool = stored(BoolProperty)
     former_body: str = stored(StringProperty)  # JSON: what Make Float changed in the user's own
 

@@ -71,6 +71,13 @@ def vector(name: str, tip: str, default: Sequence[float], subtype: str, limit: f
     )
 
 
+def plan_vector(name: str, tip: str) -> Any:
+    """Two lengths in the level plane."""
+    return props.FloatVectorProperty(
+        **_common(name, tip, False), size=2, subtype="TRANSLATION", min=-1e6, max=1e6
+    )
+
+
 def colour(name: str, tip: str, default: Sequence[float]) -> Any:
     declare: Any = props.FloatVectorProperty
     return declare(**_common(name, tip, False), default=default, subtype="COLOR", min=0, max=1)

@@ -7,6 +7,7 @@ from bpy.props import PointerProperty
 from bpy.types import Collection, NodeTree, Object
 from mathutils import Vector
 
+from ..physics.jet.aim import FASTEST
 from ..physics.jet.droplets import MAX_DROP_RATE
 from .fields import (
     choice,
@@ -46,7 +47,7 @@ def _is_another(jet: "JetProperties", obj: Object) -> bool:
 class JetProperties(bpy.types.PropertyGroup):
     emit: bool = toggle("Emit", "Let water out of the nozzle", True, keyable=True)
     speed: float = number(
-        "Speed", "Speed of the water at the nozzle", 7, (0, 200), (0, 50), "speed"
+        "Speed", "Speed of the water at the nozzle", 7, (0, FASTEST), (0, 50), "speed"
     )
     diameter: float = number(
         "Diameter",

@@ -4,14 +4,21 @@ from math import radians
 from typing import NamedTuple
 
 import numpy as np
-from bpy.types import Object, PropertyGroup
+from bpy.types import Object
 
 from ..physics.drops import rain_speed, snow_speed
 from ..physics.snow.weather import size_factor
-from .effects import effect, kinds_of
+from .effects import effect, kinds_of, settings_of
 from .kinds import Kind
 
 Settings = dict[str, float | str | tuple[float, float, float]]
+
+# What says where one object's water is, or how one model goes, and so fits no other.
+_OF_ONE_OBJECT = {
+    Kind.JET: ("emit",),
+    Kind.WATER: ("size", "level", "depth", "is_ocean", "detail", "viewport_detail", "ripple_cell"),
+    Kind.FLOATER: ("keep_origin", "bow", "speed", "guide_offset", "guide_turn"),
+}
 
 
 class Preset(NamedTuple):
@@ -116,9 +123,9 @@ def presets_for(obj: Object | None) -> dict[str, Preset]:
     return {name: preset for name, preset in found.items() if "fetch" not in preset.settings}
 
 
-def saved_names(group: PropertyGroup) -> list[str]:
-    """The settings that a user's preset holds: all that are numbers, switches or choices."""
-    declared = (each for each in group.bl_rna.properties if each.is_runtime)
+def saved_names(obj: Object, kind: Kind) -> list[str]:
+    """The settings that a user's preset holds: the numbers, switches and choices of its look."""
+    declared = (each for each in settings_of(obj, kind).bl_rna.properties if each.is_runtime)
     own = (each for each in declared if not (each.is_hidden or each.is_readonly))
     names = (each.identifier for each in own if each.type not in {"POINTER", "STRING"})
-    return [name for name in names if name not in ("emit", "show_overlay", "keep_origin")]
+    return [name for name in names if name not in ("show_overlay", *_OF_ONE_OBJECT.get(kind, ()))]

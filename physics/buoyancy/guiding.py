@@ -9,6 +9,8 @@ from .helm import FASTEST_GUIDE, turn_between
 
 _SHARPEST_SURGE = 30.0  # m/s gained or lost in one frame
 _QUICKEST_TURN = 3.0  # rad/s
+_EASY_TURN = 3.0  # m/s² sideways. Cargo of Blender's default friction stays on a banked deck
+_TURNING_LENGTHS = 1.0, 6.0  # the least and the most radius at a corner, in hulls. By eye
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,24 @@ class Course:
         gained = (velocity - self.velocity) / frame_time * (self.sightings > 1)
         smoothed = self.acceleration + (gained - self.acceleration) * min(8 * frame_time, 1)
         return Course(place, velocity, smoothed, self.sightings + 1, has_jumped)
+
+
+def offset_by(place: Array, offset: Array) -> Array:
+    """`offset` is ahead, to port, and a turn."""
+    cos, sin = np.cos(place[2]), np.sin(place[2])
+    return np.asarray(place + np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]) @ offset)
+
+
+def offset_of(place: Array, leader: Array) -> Array:
+    """The inverse of `offset_by`."""
+    ahead, aside, _ = offset_by(np.array([0, 0, -leader[2]]), place - leader)
+    return np.array([ahead, aside, turn_between(leader[2], place[2])])
+
+
+def turning_radius(length: float, speed: float, aside: float) -> float:
+    """m, for a boat that keeps `aside` of its route, and so must clear the inside of a corner."""
+    tightest, widest = (length * each for each in _TURNING_LENGTHS)
+    return max(min(max(speed**2 / _EASY_TURN, tightest), widest), 2 * abs(aside))
 
 
 def are_aboard(bounds: Array, position: Array, rotation: Array, places: Array) -> Array:

@@ -28,6 +28,8 @@ _HARDEST = 2.5  # of gravity: the most that a thrust or a guide accelerates a bo
 _HARDEST_TURN = 12.0  # rad/s²
 _CATCHING_UP = 4.0  # share a second of its way to a guide
 _EASING = 20.0  # share a second of the velocity that it lacks
+_ELONGATED = 1.3  # length over beam, from which a hull's shape tells which way it lies. By eye
+_ALONG_AN_AXIS = np.cos(np.radians(4))
 
 
 @dataclass(frozen=True)
@@ -47,12 +49,21 @@ class Helm:
 
 
 def find_bow(hull: Hull, up: int) -> Array:
-    """The sharper end of the longer level axis. Ends that are alike give the positive one."""
-    size = np.ptp(hull.bulk, axis=0) * (np.arange(3) != up % 3)
-    axis = int(np.argmax(size * (1.02, 1.01, 1)))
-    share = (hull.voxels.centre[:, axis] - hull.bulk[0, axis]) / size[axis]
-    aft, fore = (hull.voxels.measure @ saturate(1 - 4 * each) for each in (share, 1 - share))
-    return np.eye(3)[axis] * (-1 if aft < 0.97 * fore else 1)
+    """The sharper end of its length. Ends that are alike give the positive one."""
+    is_level = np.arange(3) != up % 3
+    size, voxels = np.ptp(hull.bulk, axis=0) * is_level, hull.voxels
+    axis = np.eye(3)[np.argmax(size * (1.02, 1.01, 1))]
+    spread = np.cov(voxels.centre * is_level, rowvar=False, aweights=voxels.measure, bias=True)
+    (_, across, along), directions = np.linalg.eigh(spread)
+    longest = directions[:, 2]
+    if along > _ELONGATED**2 * across and abs(longest).max() < _ALONG_AN_AXIS:
+        axis = longest * np.sign(longest @ axis + 1e-9)  # it lies askew in its own axes
+        low, high = (each(voxels.centre @ axis) for each in (np.min, np.max))
+    else:
+        low, high = hull.bulk @ axis
+    share = (voxels.centre @ axis - low) / (high - low)
+    aft, fore = (voxels.measure @ saturate(1 - 4 * each) for each in (share, 1 - share))
+    return np.asarray(axis * (-1 if aft < 0.97 * fore else 1))
 
 
 def turn_between(start: Array, end: Array) -> Array:
@@ -118,6 +129,8 @@ class UnderWay:
         middle = (along[:, panels] * wetted).sum(axis=1) / area * ~is_guided
         forward = speed[:, None] - turning[:, None] * across[:, panels]
         sideways = turning[:, None] * (along[:, panels] - middle[:, None])
+        # A guide may drag a boat sideways. Its keel would trip it, so that too meets no water.
+        sideways += (dot(velocity[:, :3], aside) * is_guided)[:, None]
         flow.velocity[:, :, panels] += (
             ahead.T[:, :, None] * forward + aside.T[:, :, None] * sideways
         )

@@ -76,6 +76,7 @@ class HullBatch:
         for name, held in list(vars(self).items()):
             if isinstance(held, np.ndarray) and len(held) < len(self):
                 setattr(self, name, np.broadcast_to(held, (len(self), *held.shape[1:])))
+        self._middles = np.array([hull.bulk.mean(axis=0) for hull in hulls])
         self._probe_of = of_piece + (count + panels) * np.arange(len(self))[:, None]
         self._grain = (2 * np.median(self.voxel_size, axis=1)).repeat(count + panels)
 
@@ -86,7 +87,12 @@ class HullBatch:
         """The water at every piece. Each field's last axis becomes (bodies, pieces)."""
         pose = np.concatenate([position[:, :, None], rotation], axis=2).astype(np.float32)
         probes = times(pose, self._probes).transpose(1, 0, 2).reshape(3, -1)
-        fields = sample_waters([as_felt(each, self._grain) for each in waters], probes)
+        middles = None
+        if waters[1:]:  # the height by which a body takes one of them
+            middles = (position[:, 2] + (rotation[:, 2] * self._middles).sum(axis=1)).repeat(
+                self._probes.shape[2]
+            )
+        fields = sample_waters([as_felt(each, self._grain) for each in waters], probes, middles)
         flow = Flow(*(field.take(self._probe_of, axis=-1, mode="clip") for field in fields))
         aside = times(pose[:, :2, 1:], self._offsets)
         flow.height[:] += flow.slope[0] * aside[:, 0] + flow.slope[1] * aside[:, 1]

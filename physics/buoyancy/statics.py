@@ -16,6 +16,7 @@ _SETTLED = 1e-5  # radians
 _STEADY = 0.08  # metacentric height over beam: that of a stiff ship
 _TRIAL_HEELS = np.radians([10, 20, 30, 40])
 _TRIAL_HEADINGS = np.arange(8) * np.pi / 4
+_ASKEW = 0.05  # of its size, by which two halves may differ and still look alike. By eye
 _NOISE = 0.002  # of the beam, in the height of the centre of mass over that of buoyancy
 
 
@@ -97,6 +98,17 @@ def will_capsize(hull: Hull, mass: float, centre: Array, density: float, rotatio
     lost = energy[0] - energy[1:].reshape(len(axes), -1)
     keeps_falling = (np.diff(lost, prepend=0) > 0).all(axis=1)
     return bool((keeps_falling & (lost[:, -1] > _NOISE * _beam(hull, rotation[2]))).any())
+
+
+def has_a_right_way_up(vertices: Array, up: Array) -> bool:
+    """Whether a shape has two like sides, and a top unlike its bottom, as a hull or a duck has.
+
+    A cube, a barrel or a plank is the same upside down, and a rock has no sides.
+    """
+    ordered = np.sort(vertices, axis=0)
+    askew = np.ptp(ordered + ordered[::-1], axis=0) / (np.ptp(vertices, axis=0) + 1e-30)
+    is_mirrored, vertical = askew < _ASKEW, abs(up).argmax()
+    return bool(np.delete(is_mirrored, vertical).any() and not is_mirrored[vertical])
 
 
 def _beam(hull: Hull, up: Array) -> float:

@@ -11,6 +11,10 @@ from .emitter import JetSettings, Nozzle, Vector, emit
 
 _CLOSE_ENOUGH = 1e-3  # m
 _ITERATIONS = 40
+FASTEST = 200.0  # m/s, the limit of a jet's Speed
+_SLOWEST = 1.0  # m/s, from which a speed that reaches is sought
+_WITH_THE_WIND = 0.7  # of the least speed in a vacuum: no slower one is tried
+_SPEED_STEP = 1.06  # from one speed tried to the next: enough to change its second digit
 
 
 def aim(settings: JetSettings, start: Vector, target: Vector, gravity: Vector, high: bool) -> Array:
@@ -19,8 +23,30 @@ def aim(settings: JetSettings, start: Vector, target: Vector, gravity: Vector, h
     if length(offset) < _CLOSE_ENOUGH:
         raise Refusal("it is at the nozzle")
 
+    flight = _flight_to(settings, offset, gravity, high)
+    if flight is None:
+        cure = _speed_to_reach(settings, offset, gravity, high)
+        raise Refusal(f"it is out of reach at {settings.speed:.3g} m/s{cure}")
+    if length(flight) > settings.lifetime:
+        raise Refusal(f"the water fades out before the {length(flight):.1f} s that it takes")
+    return unit(flight)
+
+
+def _speed_to_reach(settings: JetSettings, offset: Array, gravity: Vector, high: bool) -> str:
+    """The end of a sentence. Speeds are tried as it would print them, so that one does reach."""
+    in_a_vacuum = np.sqrt(max(length(np.array(gravity)) * length(offset) - offset @ gravity, 0))
+    speed = max(settings.speed, _SLOWEST, _WITH_THE_WIND * float(in_a_vacuum))
+    while speed < FASTEST:
+        speed = min(float(f"{speed * _SPEED_STEP:.2g}"), FASTEST)
+        if _flight_to(replace(settings, speed=speed), offset, gravity, high) is not None:
+            return f". A Speed of {speed:g} m/s would reach"
+    return ", and at any Speed. Move it nearer, or widen the nozzle"
+
+
+def _flight_to(settings: JetSettings, offset: Array, gravity: Vector, high: bool) -> Array | None:
+    """The direction times the flight time, or None if it is out of reach."""
+
     def miss(guess: Array) -> Array:
-        """`guess` is the direction times the flight time."""
         stream = stream_along(settings, (0, 0, 0), unit(guess), gravity)
         return along_arc(stream, length(guess)[None])[0][0] - offset
 
@@ -29,14 +55,12 @@ def aim(settings: JetSettings, start: Vector, target: Vector, gravity: Vector, h
     for _ in range(_ITERATIONS if settings.speed > _CLOSE_ENOUGH else 0):
         error = miss(guess)
         if length(error) < _CLOSE_ENOUGH:
-            if length(guess) > settings.lifetime:
-                raise Refusal(f"the water fades out before the {length(guess):.1f} s that it takes")
-            return unit(guess)
+            return guess
         nudge = 0.003 * length(guess)
         slopes = np.column_stack([miss(guess + nudge * axis) - error for axis in np.eye(3)]) / nudge
         step = np.linalg.lstsq(slopes, error, rcond=None)[0]
         guess = guess - step * min(1, 0.2 * float(length(guess) / (length(step) + 1e-30)))
-    raise Refusal(f"it is out of reach at {settings.speed:.3g} m/s")
+    return None
 
 
 def stream_along(settings: JetSettings, start: Vector, forward: Array, gravity: Vector) -> Array:

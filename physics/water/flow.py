@@ -23,6 +23,11 @@ class Flow(NamedTuple):
 
 
 class Water(Protocol):
+    @property
+    def depth(self) -> float:
+        """0 is bottomless."""
+        ...
+
     def sample(self, points: Array) -> Flow:
         """`points` is (3, n)."""
         ...
@@ -41,21 +46,31 @@ def as_felt(water: Water, grain: Array) -> Water:
     return water.as_felt(grain) if isinstance(water, _WithShortWaves) else water
 
 
-def sample_waters(waters: Sequence[Water], points: Array) -> Flow:
-    """Where waters overlap, a point is in the lowest one that covers it, or else over the highest.
+def sample_waters(waters: Sequence[Water], points: Array, heights: Array | None = None) -> Flow:
+    """Where waters overlap in plan, a point takes the one whose surface is nearest.
 
-    So a bottomless pool on a terrace does not claim the swimmer in the lake below it.
+    So a bottomless pond on a terrace does not claim the raft on the lake below it. But a water with
+    a floor keeps all that is in it. The points of one body must agree, so `heights` (n,) can stand
+    for their own in that choice.
     """
     if not waters:
         zero = np.zeros(points.shape, np.float32)
         return Flow(zero[0] + NO_WATER, zero[0], zero, zero, zero[0], zero[:2])
+    heights = points[2] if heights is None else heights
     best = waters[0].sample(points)
+    nearest = _remoteness(waters[0], best, heights) if waters[1:] else heights
     for water in waters[1:]:
         other = water.sample(points)
-        both_cover = (other.height > points[2]) & (best.height > points[2])
-        wins = (other.height > best.height) != both_cover
+        remoteness = _remoteness(water, other, heights)
+        wins, nearest = remoteness < nearest, np.minimum(remoteness, nearest)
         best = Flow(*(np.where(wins, new, old) for new, old in zip(other, best, strict=True)))
     return best
+
+
+def _remoteness(water: Water, flow: Flow, heights: Array) -> Array:
+    """Metres to its surface. Within a water that has a floor it is below 0, and in that order."""
+    under = flow.height - heights
+    return np.where((under > 0) & (water.depth > 0), -1 / (1 + abs(under)), abs(under))
 
 
 @dataclass(frozen=True)
@@ -63,6 +78,10 @@ class Levelled:
     """A water at its mean height round the points that are sampled."""
 
     water: Water
+
+    @property
+    def depth(self) -> float:
+        return self.water.depth
 
     def sample(self, points: Array) -> Flow:
         flow, middle = self.water.sample(points), points.mean(axis=1, keepdims=True)
@@ -77,6 +96,10 @@ class Levelled:
 class _SpedUp:
     water: Water
     factor: float
+
+    @property
+    def depth(self) -> float:
+        return self.water.depth
 
     def as_felt(self, grain: Array) -> Water:
         return _SpedUp(as_felt(self.water, grain), self.factor)

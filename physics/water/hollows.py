@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, length
 from ..errors import Refusal
-from ..surface import components
+from ..surface import components, normals
 from .crossings import Axes, crossings, links_cut, spread
 
 _SEARCH = (112, 112, 72)  # points along each axis of the whole mesh
@@ -15,6 +15,8 @@ _FACES = 14_000  # about as many squares of the last lattice cover the hollow's 
 _COUNTS = (24, 160)  # the fewest and the most of its points along an axis
 _DRAIN = 0.1  # a hole in the floor is plugged, up to this share of the widest layer's area
 _FEWEST_POINTS = 100  # in a hollow; fewer are a dent
+_WALL_SLOPE = 0.5  # the cosine of 60°: a steeper face is a wall
+_WALL_SHARE = 0.2  # of its area in walls, from which a mesh is taken for a vessel. By eye
 
 
 class Hollow(NamedTuple):
@@ -68,7 +70,8 @@ def _held(vertices: Array, triangles: Array, axes: Axes, ceiling: int = -1) -> A
     volume = area * np.gradient(axes[2])[layer]
     chosen = _fullest(pairs[~is_drain], layer, area, volume, is_open, drained)
     if area[chosen].sum() < _FEWEST_POINTS:
-        raise Refusal(_why_none(area, is_open, drained))
+        is_floorless = drained.sum() > 0.25 * area[~is_open].max(initial=1)
+        raise Refusal(_why_none(vertices, triangles, is_floorless))
     if drained[chosen].any():  # the plug sits at the top of the pipe
         by_layer = np.bincount(layer[chosen], area[chosen])
         chosen &= layer >= np.argmax(by_layer > 1.5 * drained[chosen].sum())
@@ -117,7 +120,12 @@ def _fullest(
     return best
 
 
-def _why_none(area: Array, is_open: Array, drained: Array) -> str:
-    if drained.sum() > 0.25 * area[~is_open].max(initial=1):
-        return "is open underneath, so water would run out. Turn it upright, or give it a floor"
-    return "has no hollow that is open to the air and would hold water"
+def _why_none(vertices: Array, triangles: Array, is_floorless: bool) -> str:
+    """A hill is open underneath as an upturned glass is, but has no walls."""
+    faces = normals(vertices, triangles)
+    area = length(faces)
+    if not is_floorless:
+        return "has no hollow that is open to the air and would hold water"
+    if area[abs(faces[:, 2]) < _WALL_SLOPE * area].sum() < _WALL_SHARE * area.sum():
+        return "slopes away on every side, so water would run off it. Give it a hollow"
+    return "is open underneath, so water would run out. Turn it upright, or give it a floor"

@@ -16,12 +16,6 @@ from .narrow import some
 
 BAKED_MOTION = "Waterworks Baked Motion"
 TRANSFORM_PATHS = ("location", "rotation_", "scale", "delta_")
-# Modifiers whose result can change with time, although nothing on their object is keyed.
-_RESTLESS_MODIFIERS = {
-    "ARMATURE", "CLOTH", "CURVE", "DYNAMIC_PAINT", "FLUID", "HOOK", "LATTICE", "MESH_CACHE",
-    "MESH_DEFORM", "MESH_SEQUENCE_CACHE", "PARTICLE_SYSTEM", "SOFT_BODY", "SURFACE_DEFORM", "WAVE",
-}  # fmt: skip
-
 
 Plain = str | float | tuple[float, ...] | None
 _SCALARS = (float, int, str, type(None))
@@ -37,8 +31,14 @@ def data_of(owner: ID) -> AnimData | None:
 
 
 def constraints_of(obj: Object) -> list[Constraint]:
-    """The user's own."""
-    return [each for each in obj.constraints if not is_baked_motion(each)]
+    """The user's own, unless they are switched off for good."""
+    own = [each for each in obj.constraints if not is_baked_motion(each)]
+    if not any(each.mute for each in own):
+        return own
+    keyed = animated_paths(obj)
+    switches = {each.path_from_id(name): each for each in own for name in ("mute", "enabled")}
+    switched = [each for path, each in switches.items() if path in keyed]
+    return [each for each in own if not each.mute or each in switched]
 
 
 def is_baked_motion(constraint: Constraint) -> bool:
@@ -51,7 +51,7 @@ def driven_paths(owner: ID) -> set[str]:
     animation = data_of(owner)
     if animation is None:
         return set()
-    paths = {driver.data_path for driver in animation.drivers}
+    paths = {driver.data_path for driver in animation.drivers if not driver.mute}
     for track in animation.nla_tracks:
         for strip in track.strips:
             paths.update(curve.data_path for curve in compat.fcurves(strip))
@@ -178,18 +178,6 @@ def is_simulated(obj: Object) -> bool:
     )
 
 
-def may_move(obj: Object) -> bool:
-    """False only if nothing that we know of could move or deform the object over time."""
-    if constraints_of(obj) or is_simulated(obj) or (obj.parent and may_move(obj.parent)):
-        return True
-    if any(not path.startswith("waterworks.") for path in animated_paths(obj)):
-        return True
-    shape_keys = getattr(obj.data, "shape_keys", None)
-    if shape_keys and shape_keys.animation_data:
-        return True
-    return any(modifier.type in _RESTLESS_MODIFIERS for modifier in obj.modifiers)
-
-
 def _basis_at(obj: Object, frame: float) -> Matrix | None:
     curves = curves_under(obj, TRANSFORM_PATHS)
     if not curves:
@@ -208,14 +196,3 @@ def _basis_at(obj: Object, frame: float) -> Matrix | None:
     location = Vector(channels["location"]) + obj.delta_location
     scale = Vector(channels["scale"]) * obj.delta_scale
     return Matrix.LocRotScale(location[:], rotation, scale[:])
-
-
-def has_rekeyed(updated: set[ID] | None) -> bool:
-    """A moved key can leave this frame as it was, and still change all that led up to it."""
-    if not any(block.id_type == "ACTION" for block in updated or ()):
-        return False
-    movers = (
-        b for b in updated or () if isinstance(b, Object) and b.type not in {"LIGHT", "CAMERA"}
-    )
-    keyed = (o for o in movers if o.animation_data and o.animation_data.action in (updated or ()))
-    return any(map(may_move, keyed))

@@ -111,7 +111,7 @@ class Effect:
         """Reads what it needs from the depsgraph, after each edit and each frame."""
 
     def has_put_off(self, scene: Scene) -> bool:
-        """Whether `follow` left work for after a drag, and that has ended."""
+        """Whether `follow` has left work that `repair` can now do, as after a drag."""
         return False
 
     # The step
@@ -154,6 +154,13 @@ class Effect:
     def must_be_evaluated(self, scene: Scene) -> list[Object]:
         """The objects of which a bake needs more than settings and their keys."""
         return []
+
+    def assumptions(self, scene: Scene) -> object:
+        """What it takes the rest of the shot to hold, where only playing can tell.
+
+        A bake that changes this is played once more.
+        """
+        return None
 
     def baker(self, scene: Scene) -> Baker:
         """The scene is at the first frame of the bake."""

@@ -3,7 +3,7 @@
 from bpy.types import ID, Object, PropertyGroup, Scene
 
 from ...physics.arrays import Array
-from ...properties.effects import carries, is_baked
+from ...properties.effects import carries, effect, is_baked
 from ...properties.kinds import Kind
 from .. import rig
 from ..access import animation, jobs, timing
@@ -16,6 +16,7 @@ from . import (
     bilges,
     collision,
     containers,
+    courses,
     floaters,
     floating,
     guides,
@@ -24,7 +25,7 @@ from . import (
     measuring,
     parts,
     placing,
-    steering,
+    starts,
 )
 
 _ONLY_SCALE = (("location", False), ("rotation", False), ("scale", True))
@@ -36,7 +37,9 @@ class FloaterEffect(Effect):
 
     def repair(self, scene: Scene) -> bool:
         changed = floaters.join_world(scene)
-        parts.repair(scene)
+        changed |= parts.repair(scene)
+        changed |= guides.repair(scene)
+        starts.repair(scene)
         world = scene.rigidbody_world
         changed |= collision.repair(scene, may_rebuild=not (world and world.point_cache.is_baked))
         if (
@@ -55,7 +58,8 @@ class FloaterEffect(Effect):
 
     def changed_by_handlers(self, scene: Scene) -> list[ID | PropertyGroup]:
         tables = (block for table in bilges.tables(scene) for block in (table, table.data) if block)
-        return [*collision.pieces(scene), *tables]
+        guided = (effect(obj) for obj in self.carriers(scene) if effect(obj).floater.guide)
+        return [*collision.pieces(scene), *tables, *guided]
 
     def after_setting(self, scene: Scene, obj: Object) -> None:
         floaters.check_resolution(obj)
@@ -69,9 +73,10 @@ class FloaterEffect(Effect):
         is_at_start = bool(scene.rigidbody_world) and timing.frame(scene) <= rig.first_frame(scene)
         if evaluation.is_edit or (is_whole_frame and is_at_start):
             measuring.follow(scene, evaluation.depsgraph, evaluation.updated)
+        starts.follow(scene, is_whole_frame and is_at_start)
 
     def has_put_off(self, scene: Scene) -> bool:
-        return measuring.is_owed(scene)
+        return measuring.is_owed(scene) or starts.is_owed(scene)
 
     def pushed(self, scene: Scene) -> list[Object]:
         return self.carriers(scene)
@@ -112,6 +117,7 @@ class FloaterEffect(Effect):
 
     def free_bake(self, scene: Scene) -> None:
         bilges.free_bake(scene)
+        courses.clear_frames.clear()
 
     def lacks_a_bake(self, obj: Object) -> bool:
         return bool(obj.rigid_body and not (obj.rigid_body.kinematic or rig.has_baked_motion(obj)))
@@ -156,4 +162,4 @@ class FloaterEffect(Effect):
         bilges.sweep(scene)
 
     def _guides(self, scene: Scene) -> list[Object]:
-        return list(filter(None, map(steering.guide_of, self.carriers(scene))))
+        return list(filter(None, map(courses.guide_of, self.carriers(scene))))

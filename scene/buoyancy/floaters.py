@@ -90,6 +90,7 @@ def make_float(
         floater = effect(obj).floater
         floater.up, effect(obj).part.left_solver = ups[obj], False
         floater.owns_rigid_body |= is_new
+        floater.markers = ""  # as a mirror may just have moved into its mesh
         floater.floods |= not was_floater and shape.hull.room is not None
         _set_up_body(obj, shape, is_new, was_floater)
         for name, value in settings.items():

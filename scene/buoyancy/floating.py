@@ -32,7 +32,7 @@ _UNSCALED, _CALM = np.ones(3), np.zeros(6)
 class _Floaters:
     """The bodies of a step that have a hull, and their settings as arrays."""
 
-    def __init__(self, rigged: list[Object]) -> None:
+    def __init__(self, scene: Scene, rigged: list[Object]) -> None:
         self.rigged = rigged
         found = {row: hulls.shape_of(obj) for row, obj in enumerate(rigged)}
         shapes = {row: s for row, s in found.items() if s and carries(rigged[row], Kind.FLOATER)}
@@ -47,7 +47,7 @@ class _Floaters:
         self.mass, self.drag, self.centre = np.ones(count), np.ones(count), np.zeros((count, 3))
         self.is_animated = np.zeros(count, bool)
         self.keyed = [index for index, obj in enumerate(self.objects) if obj.animation_data]
-        self.boats = steering.Boats(self.objects, self.shapes)
+        self.boats = steering.Boats(scene, self.objects, self.shapes)
         self.boats_with_holds = [index for index in range(count) if self.shapes[index].hull.room]
         self.open = [i for i in self.boats_with_holds if effect(self.objects[i]).floater.floods]
         self.leak, self.material = np.zeros((2, count))
@@ -85,7 +85,7 @@ class _State:
 
 @dataclass
 class _Run:
-    floaters: _Floaters = field(default_factory=lambda: _Floaters([]))
+    floaters: _Floaters
     states: FrameHistory[_State] = field(default_factory=FrameHistory)
     expected: Track | None = None  # of the step under way
     has_flooded: bool = False
@@ -96,7 +96,7 @@ def push(scene: Scene, step: Step) -> None:
     run, last = _run.of(scene), timing.frame(scene) - 1
     run.expected = None
     if run.floaters.rigged is not step.bodies:
-        before, run.floaters = run.floaters, _Floaters(step.bodies)
+        before, run.floaters = run.floaters, _Floaters(scene, step.bodies)
         if (run.floaters.uids, run.floaters.open) != (before.uids, before.open):
             run.states.clear()
     floaters, rows = run.floaters, run.floaters.rows
@@ -200,7 +200,7 @@ def _float(scene: Scene, step: Step, floaters: _Floaters, state: _State) -> Trac
     return expected
 
 
-_run = Part(lambda _: _Run())
+_run = Part(lambda scene: _Run(_Floaters(scene, [])))
 
 
 def _solver_inertia(obj: Object, shape: hulls.Shape, scale: Array) -> Array:

@@ -3,15 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 from bpy.types import Depsgraph, Object, Scene
 
 from ...physics import surface
-from ...physics.arrays import Array
+from ...physics.arrays import Array, transform
 from ...physics.errors import Refusal
+from ...physics.water.flow import sample_waters
 from ...properties.effects import kind_of
 from ...properties.kinds import Kind
+from .. import water
 from ..access import objects
 from ..access.meshes import read_geometry
 from ..colliders import tangibility
@@ -45,7 +48,11 @@ def candidates(scene: Scene, selected: list[Object]) -> list[Object]:
 
 
 def group(scene: Scene, depsgraph: Depsgraph, chosen: list[Object], how: str) -> list[Body]:
-    """`how` is AUTO, ONE or EACH. Curves and text can be parts, and lead no body."""
+    """Curves and text can be parts, and lead no body.
+
+    `how` is AUTO, ONE or EACH. Or it is AS_PLACED: as AUTO, and what is clear of the water, and so
+    could not float where it stands, joins what it touches.
+    """
     if how != "EACH":  # a body that has parts is taken whole
         chosen = list(dict.fromkeys(each for obj in chosen for each in _whole_body(scene, obj)))
     if how == "EACH" or len(chosen) == 1:
@@ -54,6 +61,8 @@ def group(scene: Scene, depsgraph: Depsgraph, chosen: list[Object], how: str) ->
     chosen, solids = list(placed), list(placed.values())
     volumes = [_volume(each) * (obj.type == "MESH") for obj, each in placed.items()]
     labels = np.zeros(len(chosen), int) if how == "ONE" else _join(chosen, solids, volumes)
+    if how == "AS_PLACED":
+        _join_dry(labels, solids, [_stands_alone(scene, *each) for each in placed.items()])
     groups: dict[int, list[int]] = defaultdict(list)
     for index, label in enumerate(labels.tolist()):
         groups[label].append(index)
@@ -117,6 +126,26 @@ def _join(chosen: list[Object], solids: list[Placed], volumes: list[float]) -> A
                 if can_float == [False, True]:
                     labels[labels == labels[loose]] = labels[holder]
     return labels
+
+
+def _stands_alone(scene: Scene, obj: Object, placed: Placed) -> bool:
+    """Whether it floats already, as cargo may, or reaches into a water."""
+    vertices = transform(placed.matrix, placed.geometry.vertices)
+    lowest = vertices[[vertices[:, 2].argmin()]].T.astype(np.float32)
+    height = sample_waters(water.calm_surfaces(scene), lowest).height[0]
+    return kind_of(obj) == Kind.FLOATER or bool(height > lowest[2, 0])
+
+
+def _join_dry(labels: Array, solids: list[Placed], stands_alone: list[bool]) -> None:
+    """Changes `labels`, and never joins two that each hold something that stands alone."""
+    alone = np.array(stands_alone)
+    for first, second in combinations(range(len(solids)), 2):
+        one, other = (labels == labels[each] for each in (first, second))
+        is_needed = labels[first] != labels[second] and not (
+            alone[one].any() and alone[other].any()
+        )
+        if is_needed and overlaps.touch(solids[first], solids[second]):
+            labels[one] = labels[second]
 
 
 def _descents(number: dict[Object, int]) -> Iterator[tuple[int, int]]:

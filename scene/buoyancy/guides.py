@@ -1,25 +1,22 @@
 """Gives bodies guides, from a curve or from their own animation, and takes those away again."""
 
 import json
-import math
-from itertools import compress
-from typing import cast
 
 import bpy
 import numpy as np
-from bpy.types import Context, Curve, FollowPathConstraint, Object, Scene
+from bpy.types import Context, Object, Scene
 from mathutils import Matrix
 
 from ... import compat
-from ...physics.buoyancy.guiding import are_aboard
-from ...physics.buoyancy.helm import FASTEST_GUIDE, turn_between
+from ...physics.buoyancy.helm import FASTEST_GUIDE
 from ...physics.errors import Refusal
-from ...properties.effects import effect
-from .. import rig
-from ..access import animation, objects, timing, units
+from ...properties.effects import effect, kind_of
+from ...properties.kinds import Kind
+from ..access import animation, motion, objects
 from ..access.effect import Advice
+from ..access.members import members_of
 from ..access.narrow import scene_of, some
-from . import floating, hulls, hydrostatics, steering
+from . import courses, floating, hulls, hydrostatics, paths, starts
 
 _MADE = "waterworks_guide"  # a custom property of the guides that we add
 _HAS_ITS_PARENT = "waterworks_has_its_parent"  # another: its body has left the parent to it
@@ -29,8 +26,6 @@ _CHANNELS = (
     "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "delta_location",
     "delta_rotation_euler", "delta_rotation_quaternion",
 )  # fmt: skip
-_SHORTEST = 1e-3  # m of a path
-_BRAKING = 2.0  # s in which a guide comes to rest at the end of an open path
 
 
 def follow_path(context: Context, obj: Object, path: Object, speed: float) -> None:
@@ -41,22 +36,17 @@ def follow_path(context: Context, obj: Object, path: Object, speed: float) -> No
         raise Refusal(hulls.problem_with(obj))
     if not 0 < speed <= FASTEST_GUIDE:
         raise Refusal(f"The speed must be above 0, and at most {FASTEST_GUIDE:g} m/s")
+    _require_no_strips(obj)
     if obj in objects.ancestors(path):
         raise Refusal(f'"{path.name}" moves with "{obj.name}", so it cannot lead it')
-    length, is_loop = _measure(path)
-    _require_no_strips(obj)
+    if path.type != "CURVE":
+        raise Refusal(f'"{path.name}" is {objects.a_type(path)}, and a path must be a curve')
+    if paths.read(path) is None:
+        raise Refusal(f'"{path.name}" has no length, so there is nothing to follow')
     release(obj)
     _mute(obj)
-
-    guide = _new_guide(scene, obj)
-    guide[steering.ON_A_PATH], guide.empty_display_type = True, "ARROWS"
-    rider = cast(FollowPathConstraint, guide.constraints.new("FOLLOW_PATH"))
-    rider.target, rider.forward_axis = path, "FORWARD_X"
-    rider.use_curve_follow = rider.use_fixed_location = True
-    _key_progress(rider, scene, length / speed, is_loop)
-    path.update_tag(refresh={"DATA"})  # a curve that nothing has followed yet has no path
-    context.evaluated_depsgraph_get()
-    _start_at(scene, obj, guide, shape)
+    paths.attach(_new_guide(scene, obj), path)
+    effect(obj).floater.speed = speed
 
 
 def take_motion(scene: Scene, obj: Object) -> None:
@@ -82,7 +72,7 @@ def take_motion(scene: Scene, obj: Object) -> None:
     objects.view_layer_of(scene).update()
     _mute(obj)
     pose = obj.matrix_world.copy()
-    if obj.parent and animation.may_move(obj.parent):
+    if obj.parent and motion.may_move(obj.parent):
         obj.parent, guide[_HAS_ITS_PARENT] = None, True
         obj.matrix_world = pose
     hydrostatics.move(obj, Matrix())  # from where its constraints had put it
@@ -93,6 +83,7 @@ def release(obj: Object) -> None:
     floater = effect(obj).floater
     guide, muted = floater.guide, json.loads(floater.muted_motion or "[]")
     floater.guide, floater.muted_motion = None, ""
+    starts.forget(obj)
     for each in _movers(obj):
         if _name_of(each) in muted:
             each.mute = False
@@ -108,10 +99,30 @@ def release(obj: Object) -> None:
             bpy.data.batch_remove([guide, *([action] if action and action.users == 1 else [])])
 
 
+def repair(scene: Scene) -> bool:
+    """A copy of a boat starts out with the guide that we made for the first, and gets its own."""
+    claimed, changed = set[Object](), False
+    for obj in sorted(members_of(scene)[Kind.FLOATER], key=lambda obj: obj.session_uid):
+        floater = effect(obj).floater
+        guide = floater.guide
+        if guide in claimed and guide and guide.get(_MADE) and objects.is_local(obj):
+            starts.keep_offset(obj)
+            floater.guide = copy = guide.copy()
+            copy.name, changed = f"{obj.name} Guide", True
+            if (data := copy.animation_data) and data.action and objects.is_shared(data.action):
+                compat.copy_action(data, data)
+            _home_of(scene, obj).objects.link(copy)
+        elif guide:
+            claimed.add(guide)
+    return changed
+
+
 def advise(scene: Scene, obj: Object) -> list[Advice]:
     floater = effect(obj).floater
-    if floater.guide and not steering.guide_of(obj):
-        text = f'"{floater.guide.name}" moves with "{obj.name}", so it cannot guide it'
+    if floater.guide and not courses.guide_of(obj):
+        is_carried = obj in (floater.guide, *objects.ancestors(floater.guide))
+        cause = f'moves with "{obj.name}"' if is_carried else f"is {kind_of(floater.guide).lower()}"
+        text = f'"{floater.guide.name}" {cause}, so it cannot guide it'
         return [Advice(text, "waterworks.follow_path", "Follow Path")]
     if floater.guide and (frame := floating.first_jump(scene, obj)):
         text = (
@@ -136,7 +147,7 @@ def _curves(obj: Object) -> list[bpy.types.FCurve]:
 
 
 def _movers(obj: Object) -> list[bpy.types.FCurve | bpy.types.Constraint]:
-    return [*_curves(obj), *animation.constraints_of(obj)]
+    return [*_curves(obj), *(c for c in obj.constraints if not animation.is_baked_motion(c))]
 
 
 def _name_of(part: bpy.types.FCurve | bpy.types.Constraint) -> str:
@@ -146,8 +157,12 @@ def _name_of(part: bpy.types.FCurve | bpy.types.Constraint) -> str:
 
 
 def _is_led(obj: Object) -> bool:
-    is_carried = obj.parent and animation.may_move(obj.parent)
-    return bool(is_carried) or not all(each.mute for each in _movers(obj))
+    is_carried = obj.parent and motion.may_move(obj.parent)
+    live = [each for each in _movers(obj) if not each.mute]
+    return bool(is_carried) or any(
+        not isinstance(each, bpy.types.FCurve) or each.driver or motion.varies(each)
+        for each in live
+    )
 
 
 def _require_no_strips(obj: Object) -> None:
@@ -173,59 +188,13 @@ def _mute(obj: Object) -> None:
 def _new_guide(scene: Scene, obj: Object) -> Object:
     guide = bpy.data.objects.new(f"{obj.name} Guide", None)
     guide[_MADE] = True
-    world = scene.rigidbody_world
-    homes = (c for c in obj.users_collection if c in scene.collection.children_recursive)
-    usable = (c for c in homes if objects.is_local(c) and not (world and c == world.collection))
-    next(usable, scene.collection).objects.link(guide)
+    _home_of(scene, obj).objects.link(guide)
     effect(obj).floater.guide = guide
     return guide
 
 
-def _measure(path: Object) -> tuple[float, bool]:
-    """The length in the world of the first spline, which Blender follows, and whether it closes."""
-    curve = path.data
-    if path.type != "CURVE" or not isinstance(curve, Curve):
-        raise Refusal(f'"{path.name}" is {objects.a_type(path)}, and a path must be a curve')
-    bare = curve.copy()
-    try:
-        for spline in list(bare.splines)[1:]:
-            bare.splines.remove(spline)
-        bare.dimensions, bare.bevel_mode, bare.bevel_depth, bare.extrude = "3D", "ROUND", 0, 0
-        bare.transform(path.matrix_world)
-        length = bare.splines[0].calc_length() if bare.splines else 0
-    finally:
-        bpy.data.curves.remove(bare)
-    if not _SHORTEST < length < math.inf:
-        raise Refusal(f'"{path.name}" has no length, so there is nothing to follow')
-    return length, curve.splines[0].use_cyclic_u
-
-
-def _key_progress(rider: FollowPathConstraint, scene: Scene, seconds: float, is_loop: bool) -> None:
-    braking = 0 if is_loop else min(_BRAKING, seconds)
-    keys = {0.0: 0.0, seconds - braking / 2: 1 - braking / 2 / seconds, seconds + braking / 2: 1.0}
-    rider.keyframe_insert("offset_factor")
-    (curve,) = compat.fcurves(cast(Object, rider.id_data).animation_data)
-    curve.keyframe_points.add(len(keys) - 1)
-    for index, (point, (time, share)) in enumerate(
-        zip(curve.keyframe_points, keys.items(), strict=True)
-    ):
-        point.co = rig.first_frame(scene) + time * units.frame_rate(scene), share
-        point.interpolation = "QUAD" if index and braking else "LINEAR"
-        point.easing = "EASE_OUT"
-    curve.extrapolation = "LINEAR" if is_loop else "CONSTANT"
-    curve.update()
-
-
-def _start_at(scene: Scene, obj: Object, guide: Object, shape: hulls.Shape) -> None:
-    """It keeps its height and its tilt, and takes its cargo along."""
-    bow, (position, rotation) = steering.bow_of(obj, shape), rig.split_poses([obj.matrix_world])
-    place, ahead = steering.place_of(guide, obj, bow, timing.frame(scene)), rotation[0] @ bow
-    turn = Matrix.Rotation(float(turn_between(np.arctan2(ahead[1], ahead[0]), place[2])), 4, "Z")
-    change = Matrix.Translation((*place[:2], 0)) @ turn @ Matrix.Translation((*-position[0, :2], 0))
-    loose = (each for each in scene.objects if animation.is_simulated(each) and each != obj)
-    others = [o for o in loose if objects.is_local(o) and not (o.parent or animation.sets_pose(o))]
-    places = np.reshape([each.matrix_world.translation for each in others], (-1, 3))
-    is_aboard = are_aboard(shape.hull.bounds, position[0], rotation[0], places)
-    for each in (obj, *compress(others, is_aboard)):
-        if each == obj or max(each.dimensions[:]) < np.ptp(shape.hull.bounds, axis=0).max():
-            hydrostatics.move(each, change)
+def _home_of(scene: Scene, obj: Object) -> bpy.types.Collection:
+    world = scene.rigidbody_world
+    homes = (c for c in obj.users_collection if c in scene.collection.children_recursive)
+    usable = (c for c in homes if objects.is_local(c) and not (world and c == world.collection))
+    return next(usable, scene.collection)

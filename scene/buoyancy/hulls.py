@@ -133,6 +133,8 @@ def shape_of(obj: Object) -> Shape | None:
 
 
 def problem_with(obj: Object) -> str:
+    if obj.parent and effect(obj).part.left_solver:
+        return f'"{obj.name}" rides on "{obj.parent.name}". Clear its parent for it to float alone'
     if not animation.is_simulated(obj):
         return f'"{obj.name}" is no longer an active rigid body'
     return _problems.get(obj.session_uid, "")

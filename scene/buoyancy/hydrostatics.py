@@ -130,10 +130,13 @@ def _settle(scene: Scene, floaters: list[Object], shapes: list[hulls.Shape]) -> 
     return message if sunk else ""
 
 
-def move(obj: Object, change: Matrix) -> None:
-    """Setting a matrix turns one negative scale into three, and the mesh's numbers would jump."""
+def move(obj: Object, change: Matrix, pose: Matrix | None = None) -> None:
+    """From `pose`, or else from where it is now.
+
+    Setting a matrix turns one negative scale into three, and the mesh's numbers would jump.
+    """
     scale = obj.scale.copy()
-    obj.matrix_world = change @ obj.matrix_world
-    basis = obj.matrix_basis @ Matrix.Diagonal([1 / value for value in scale[:]]).to_4x4()
+    obj.matrix_world = change @ (pose or obj.matrix_world)
+    basis = obj.matrix_basis @ Matrix.Diagonal([1 / (value or 1) for value in scale[:]]).to_4x4()
     obj.matrix_basis = basis
     obj.scale = scale

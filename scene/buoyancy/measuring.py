@@ -3,10 +3,10 @@
 from bpy.types import ID, Depsgraph, Scene
 
 from ...properties.kinds import Kind
-from ..access import jobs
+from ..access import jobs, objects
 from ..access.members import members_of
 from ..access.state import Memo, Part
-from . import hulls, parts
+from . import axes, hulls, parts
 
 _put_off = Part(lambda _: False)
 _measured_parts: Memo[list[int]] = Memo()  # by body, their `session_uid`s
@@ -25,6 +25,8 @@ def follow(scene: Scene, depsgraph: Depsgraph, updated: set[ID] | None) -> None:
         is_known = hulls.is_measured(obj) and _measured_parts.get(obj.session_uid) == uids
         is_due = updated is None or not is_known or not updated.isdisjoint([obj, *own])
         if is_due and all(each.mode != "EDIT" for each in (obj, *own)):
+            if jobs.may_write() and objects.is_local(obj):
+                axes.follow(obj)
             hulls.refresh(obj, own, depsgraph)
             _measured_parts[obj.session_uid] = uids
 

@@ -13,6 +13,7 @@ from ..access.meshes import Geometry
 
 _TOUCH = 0.004  # of the smaller one's size: how far it may sink in, as things placed by eye do
 _MOST_TOUCH = 0.01  # m
+_MOST_GAP = 0.05  # m between two that touch
 _SAMPLES, _MOST_TESTED = 400, 24
 # Off the axes, so that no ray runs along an edge.
 _RAYS = unit(np.vstack([np.eye(3), -np.eye(3)]) + np.array([0.0137, 0.0291, 0.0173])).tolist()
@@ -51,6 +52,25 @@ def cut_into(first: Placed, second: Placed) -> bool:
     depth /= float(length(fine.matrix[:3, :3].T).max())
     pair = fine.geometry, moved
     return _cross(*pair, depth) or _holds(*pair, depth) or _holds(*pair[::-1], depth)
+
+
+def touch(first: Placed, second: Placed) -> bool:
+    """Whether they come as near as things that are placed on each other by eye."""
+    gap = min(_TOUCH * max(first.size, second.size), _MOST_GAP)
+    if (first.bounds[0] > second.bounds[1] + gap).any():
+        return False
+    if (first.bounds[1] < second.bounds[0] - gap).any():
+        return False
+    meshes = [
+        Geometry(transform(each.matrix, each.geometry.vertices), each.geometry.triangles)
+        for each in (first, second)
+    ]
+    for mesh, other in (meshes, meshes[::-1]):
+        points = surface.scatter(other.vertices, other.triangles, _SAMPLES)[0]
+        points = np.vstack([points, other.vertices[:: len(other.vertices) // _SAMPLES + 1]])
+        if (mesh.nearest(points, np.full(len(points), gap))[1] >= 0).any():
+            return True
+    return bool(meshes[0].tree.overlap(meshes[1].tree))
 
 
 def _cross(first: Geometry, second: Geometry, depth: float) -> bool:

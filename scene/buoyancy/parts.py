@@ -16,6 +16,7 @@ from ...physics.errors import Refusal
 from ...properties.buoyancy import PartProperties
 from ...properties.effects import carries, effect, kind_of, mark
 from ...properties.kinds import HELPERS, Kind
+from .. import rig
 from ..access import animation, links, objects
 from ..access.members import members_of
 from ..access.narrow import scene_of
@@ -125,15 +126,11 @@ class Assembly:
                     f'"{obj.name}" is animated under another rigid body, and Blender cannot move '
                     "both. Clear its parent, or make the two one body"
                 )
-        world = self._scene.rigidbody_world
-        for obj in world.constraints.all_objects if world and world.constraints else ():
-            joint = obj.rigid_body_constraint
-            held = self._leaving & {joint.object1, joint.object2} if joint else set()
-            if held and kind_of(obj) not in HELPERS:
-                raise Refusal(
-                    f'The constraint "{obj.name}" holds "{held.pop().name}", which would become '
-                    "part of another body. Point it at that body, or set Parts to Each"
-                )
+        if found := _holder_of(self._scene, self._leaving):
+            raise Refusal(
+                f'The constraint "{found[0].name}" holds "{found[1].name}", which would become '
+                "part of another body. Point it at that body, or set Parts to Each"
+            )
 
 
 def set_part(obj: Object, is_part: bool) -> None:
@@ -154,15 +151,27 @@ def keep_out_of_solver(scene: Scene, hanging: Iterable[Object]) -> None:
             collection.objects.unlink(obj)
 
 
-def repair(scene: Scene) -> None:
-    """A rigid body of the user's goes back to the solver once no floating body carries it."""
-    world = scene.rigidbody_world
-    for obj in members_of(scene)[Kind.NONE] if world and world.collection else ():
-        if effect(obj).part.left_solver and objects.is_local(obj):
-            if _carrier(obj):
-                keep_out_of_solver(scene, [obj])
-            else:
-                _return_to_solver(scene, obj)
+def repair(scene: Scene) -> bool:
+    """A rigid body rides along while it hangs under a floating one, and then goes back.
+
+    Returns whether any has left the solver or returned to it.
+    """
+    world, found = scene.rigidbody_world, members_of(scene)
+    if not (world and world.collection) or rig.is_users_bake(scene):
+        return False
+    hanging = filter(objects.is_local, in_cycles(scene, found[Kind.FLOATER]))
+    leaving = [obj for obj in hanging if kind_of(obj) in (Kind.NONE, Kind.FLOATER)]
+    leaving = [obj for obj in leaving if not _holder_of(scene, {obj})]
+    for obj in leaving:
+        _record(obj).left_solver = True
+    keep_out_of_solver(scene, leaving)
+    marked = filter(objects.is_local, found[Kind.NONE] + found[Kind.FLOATER])
+    returning = [obj for obj in marked if effect(obj).part.left_solver and not _carrier(obj)]
+    for obj in returning:
+        _return_to_solver(scene, obj)
+    if leaving or returning:
+        rig.outdate(scene)
+    return bool(leaving or returning)
 
 
 def let_go(scene: Scene, released: Iterable[Object]) -> None:
@@ -197,6 +206,17 @@ def carried_by(scene: Scene, bodies: set[Object]) -> list[Object]:
         return (was_under and kind_of(obj) == Kind.NONE) or _carrier(obj) in bodies
 
     return list(filter(is_concerned, found[Kind.NONE] + found[Kind.JET]))
+
+
+def _holder_of(scene: Scene, bodies: set[Object]) -> tuple[Object, Object] | None:
+    """A constraint of the user's that holds one of these, and which one."""
+    world = scene.rigidbody_world
+    for obj in world.constraints.all_objects if world and world.constraints else ():
+        joint = obj.rigid_body_constraint
+        held = bodies & {joint.object1, joint.object2} if joint else set()
+        if held and kind_of(obj) not in HELPERS:
+            return obj, held.pop()
+    return None
 
 
 def _carrier(obj: Object) -> Object | None:

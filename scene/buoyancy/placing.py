@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 from bpy.types import Context, Object, Scene
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 from ...physics.arrays import Array, unit
 from ...physics.buoyancy import statics
@@ -20,7 +20,7 @@ from ..access.members import members_of
 from ..access.meshes import read_geometry
 from ..access.narrow import scene_of, some
 from ..access.state import Change, Part
-from . import floaters, hulls, overlaps, parts
+from . import floaters, hulls, overlaps, parts, steering
 from .overlaps import Placed
 
 _UPRIGHT = np.cos(np.radians(15))  # a body placed at more of a tilt is meant to tumble
@@ -96,6 +96,13 @@ def tangled_with(scene: Scene, obj: Object) -> list[Object]:
     return [*inside, *parts.in_cycles(scene, [obj])]
 
 
+def meets_scenery(scene: Scene, obj: Object, pose: Matrix) -> bool:
+    """Whether in that pose it would cut into a rigid body that the solver does not move."""
+    own = Placed(some(hulls.shape_of(obj)).geometry, np.array(pose))
+    others = _obstacles(scene, obj, own.bounds).items()
+    return any(not animation.is_simulated(o) and overlaps.cut_into(own, each) for o, each in others)
+
+
 def _balance(scene: Scene, obj: Object, shape: hulls.Shape) -> Balance:
     hull, (position, rotation) = shape.hull, rig.split_poses([obj.matrix_world])
     batch = HullBatch([hull])
@@ -128,6 +135,9 @@ def _water_density(scene: Scene) -> float:
 def _will_capsize(scene: Scene, obj: Object) -> bool:
     shape, (rotation,) = hulls.shape_of(obj), rig.split_poses([rig.start_pose(scene, obj)])[1]
     if shape is None or abs(rotation[2]).max() < _UPRIGHT:
+        return False
+    is_a_boat = shape.hull.room or steering.is_boat(obj) or parts.of(scene, obj)
+    if not (is_a_boat or statics.has_a_right_way_up(shape.geometry.vertices, rotation[2])):
         return False
     mass, centre = hulls.mass_of(obj, shape), hulls.centre_of_mass(obj, shape)
     return statics.will_capsize(shape.hull, mass, centre, _water_density(scene), rotation)

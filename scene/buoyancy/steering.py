@@ -3,30 +3,21 @@
 import math
 
 import numpy as np
-from bpy.types import Object
-from mathutils import Matrix, Vector
+from bpy.types import Object, Scene
 
 from ...physics.arrays import Array, length, unit
 from ...physics.buoyancy.guiding import Course, are_aboard
-from ...physics.buoyancy.helm import Helm, find_bow
+from ...physics.buoyancy.helm import Helm
 from ...physics.buoyancy.tracking import Clock, Track
 from ...physics.impacts import IMPACT, id_of
 from ...properties.effects import effect
-from ..access import animation, objects
+from ..access import animation
+from .courses import Lead, bow_of, guide_of
 from .hulls import Shape
 
-ON_A_PATH = "waterworks_on_a_path"  # a custom property of a guide whose +X is the way that it goes
 Courses = dict[int, Course]  # by the body's place in the step
-_AXES = np.vstack([np.eye(3), -np.eye(3)])
 _PROPELLER = 0.25  # of the beam: the width of its stream
 _FASTEST_WASH = 8.0  # m/s
-_NAMES = ("X", "Y", "Z", "NEG_X", "NEG_Y", "NEG_Z")
-
-
-def guide_of(obj: Object) -> Object | None:
-    """One that moves with the body would lead it nowhere."""
-    guide = effect(obj).floater.guide
-    return None if not guide or obj in (guide, *objects.ancestors(guide)) else guide
 
 
 def is_boat(obj: Object) -> bool:
@@ -35,50 +26,23 @@ def is_boat(obj: Object) -> bool:
     return bool(floater.thrust or floater.rudder or is_keyed or guide_of(obj))
 
 
-def bow_of(obj: Object, shape: Shape) -> Array:
-    """In the solver's axes."""
-    floater = effect(obj).floater
-    chosen = _NAMES.index(floater.bow) if floater.bow in _NAMES else floater.up
-    if chosen % 3 == floater.up % 3:
-        return find_bow(shape.hull, floater.up)
-    return _AXES[chosen] * np.sign(shape.scale * np.array(obj.scale))
-
-
-def place_of(guide: Object, obj: Object, bow: Array, frame: int) -> Array:
-    """The guide's x and y, and the heading that it gives the bow. Their axes are kept alike."""
-    matrix = animation.keyed_pose(guide, frame)
-    ahead = matrix.to_3x3() @ Vector((1, 0, 0))
-    if not guide.get(ON_A_PATH):
-        turn = matrix.to_quaternion()
-        up = np.array(turn.to_matrix()[2])
-        upright = _standing(effect(obj).floater.up) @ Vector(bow.tolist())
-        ahead = turn @ (_standing(int(np.argmax([*up, *-up]))).transposed() @ upright)
-    return np.array([*matrix.translation[:2], math.atan2(ahead.y, ahead.x)])
-
-
-def _standing(up: int) -> Matrix:
-    """The least turn that makes that axis the vertical."""
-    return Vector(_AXES[up].tolist()).rotation_difference(Vector((0, 0, 1))).to_matrix()
-
-
 class Boats:
-    def __init__(self, bodies: list[Object], shapes: list[Shape]) -> None:
+    def __init__(self, scene: Scene, bodies: list[Object], shapes: list[Shape]) -> None:
         self._shapes, self._uids = shapes, [obj.session_uid for obj in bodies]
         self.objects = {index: obj for index, obj in enumerate(bodies) if is_boat(obj)}
         self.bows = np.zeros((len(bodies), 3))
+        self._leads: dict[int, Lead] = {}
         for index, obj in self.objects.items():
             self.bows[index] = bow_of(obj, shapes[index])
+            if guide := guide_of(obj):
+                self._leads[index] = Lead(scene, obj, shapes[index], guide)
 
     def courses(self, before: Courses, frame: int, frame_time: float) -> Courses:
         """The guides must have been evaluated at that frame."""
         found = {}
-        for index, obj in self.objects.items():
-            if guide := guide_of(obj):
-                place = place_of(guide, obj, self.bows[index], frame)
-                known = before.get(index)
-                found[index] = (
-                    known.then(place, frame_time) if known else Course(np.nan_to_num(place))
-                )
+        for index, lead in self._leads.items():
+            place, known = lead.place(frame), before.get(index)
+            found[index] = known.then(place, frame_time) if known else Course(np.nan_to_num(place))
         return found
 
     def helm(self, courses: Courses, clock: Clock) -> Helm | None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bpy.types import Collection, Material, Object, Scene, ViewLayer
 
-from ..access import animation, objects, visibility
+from ..access import motion, objects, visibility
 from ..access.evaluation import Evaluation
 from ..access.state import Change, Part
 from . import tangibility
@@ -137,5 +137,5 @@ def _switches(obj: Object) -> tuple[bool, bool]:
 
 def _may_move(obj: Object) -> bool:
     parts = obj.instance_collection.all_objects if obj.instance_collection else ()
-    moves = animation.may_move(obj) or any(map(_may_move, parts))
+    moves = motion.may_move(obj) or any(map(_may_move, parts))
     return moves and tangibility.has_surface(obj)

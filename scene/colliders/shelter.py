@@ -5,7 +5,7 @@ from bpy.types import Object, Scene
 
 from ...physics.arrays import Array
 from ...physics.jet.hits import Hits
-from ..access import animation, objects
+from ..access import animation, motion, objects
 from .raycast import Caster, Clearance
 from .snapshots import Snapshot
 from .solids import Solid
@@ -16,7 +16,7 @@ _TALLEST_WALKER = 2.6  # m
 
 def lasting(scene: Scene, roofs: Snapshot, ground: int) -> Snapshot:
     """Without what passes by, which would leave a bare patch where it stood at first."""
-    moving = {obj.session_uid: obj for obj in scene.objects if animation.may_move(obj)}
+    moving = {obj.session_uid: obj for obj in scene.objects if motion.may_move(obj)}
     solids = roofs.solids(lambda bounds: np.ones(len(bounds), bool))
     passing = (s for s in solids if s.owner in moving and _passes_by(moving[s.owner], s))
     return roofs.changed({solid.key: None for solid in passing if solid.owner != ground})

@@ -20,7 +20,7 @@ from ...physics.jet import landing, tracing
 from ...physics.jet.recording import Recording
 from ...properties.effects import effect, kind_of
 from ...properties.kinds import Kind
-from ..access import animation, jobs, objects, timing
+from ..access import animation, jobs, motion, objects, timing
 from ..access.effect import Advice, Baker, Effect, Impacts
 from ..access.evaluation import Evaluation
 from ..access.members import members_of
@@ -78,11 +78,7 @@ class JetEffect(Effect):
 
     def follow(self, scene: Scene, evaluation: Evaluation) -> None:
         outlets.follow(evaluation, self.carriers(scene))
-        if (
-            evaluation.is_edit
-            and self.carriers(scene)
-            and animation.has_rekeyed(evaluation.updated)
-        ):
+        if evaluation.is_edit and self.carriers(scene) and motion.has_rekeyed(evaluation.updated):
             playback.keep_only(scene, ())
 
     def pushed(self, scene: Scene) -> list[Object]:
@@ -135,7 +131,7 @@ class JetEffect(Effect):
 
     def must_be_evaluated(self, scene: Scene) -> list[Object]:
         felt = (o for o in self.carriers(scene) if not o.hide_render or pushing.may_push(o))
-        return [obj for obj in felt if obj.animation_data or animation.may_move(obj)]
+        return [obj for obj in felt if obj.animation_data or motion.may_move(obj)]
 
     def baker(self, scene: Scene) -> Baker:
         playback.keep_only(scene, ())

@@ -12,7 +12,7 @@ from ...physics.jet.emitter import JetSettings, Nozzle
 from ...properties.effects import effect, mark, shot
 from ...properties.kinds import Kind
 from ...properties.presets import PRESETS
-from ..access import animation, objects, timing, visibility, winds
+from ..access import animation, motion, objects, timing, visibility, winds
 from ..access.narrow import scene_of
 from ..access.state import Memo
 from . import outlets
@@ -74,13 +74,13 @@ def nozzles_at(scene: Scene, obj: Object, frames: range) -> tuple[list[Nozzle], 
         nozzle = _posed(values, pose)
         nozzles.append(outlets.fitted(scene, obj, nozzle, frame, False) if jet.nozzles else nozzle)
     is_driven = any(path.startswith(PREFIX) for path in animation.driven_paths(obj))
-    is_known = (is_keyed or not animation.may_move(obj)) and outlets.are_foreseen(obj)
+    is_known = (is_keyed or not motion.may_move(obj)) and outlets.are_foreseen(obj)
     return nozzles, is_known and not is_driven
 
 
 def may_move(obj: Object) -> bool:
     mesh = effect(obj).jet.nozzles
-    return animation.may_move(obj) or bool(mesh and animation.may_move(mesh))
+    return motion.may_move(obj) or bool(mesh and motion.may_move(mesh))
 
 
 def is_collapsed(matrix: Matrix) -> bool:

@@ -8,7 +8,7 @@ from bpy.types import Mesh, Object, Scene
 from ...physics.arrays import Array, cross, length, mix, transform, unit
 from ...physics.jet.emitter import DELAYED, MAX_NOZZLES, Nozzle, Outlets
 from ...properties.effects import effect
-from ..access import animation, objects, units, visibility
+from ..access import animation, motion, objects, units, visibility
 from ..access.evaluation import Evaluation
 from ..access.meshes import read_vertices
 from ..access.narrow import mesh_of, some
@@ -51,7 +51,7 @@ def why_shut(jet: Object) -> str:
 def are_foreseen(jet: Object) -> bool:
     """Whether keys alone tell where they are at any frame."""
     obj = effect(jet).jet.nozzles
-    if obj is None or not animation.may_move(obj):
+    if obj is None or not motion.may_move(obj):
         return True
     is_rigid = obj.type != "MESH" or not (obj.modifiers or mesh_of(obj).shape_keys)
     return is_rigid and not animation.is_simulated(obj) and animation.pose_at(obj, 0) is not None

@@ -11,7 +11,7 @@ from ...physics.ripples.sharing import cells_needed
 from ...properties.effects import carries, effect
 from ...properties.kinds import Kind
 from .. import water
-from ..access import animation, jobs, objects, timing, units
+from ..access import animation, jobs, motion, objects, timing, units
 from ..access.effect import Advice, Baker, Effect, Impacts
 from ..access.evaluation import Evaluation
 from ..access.fingerprints import dependencies
@@ -52,11 +52,7 @@ class RipplesEffect(Effect):
         return [effect(obj).water.colliders] if water.has_ripples(obj) else []
 
     def follow(self, scene: Scene, evaluation: Evaluation) -> None:
-        if (
-            evaluation.is_edit
-            and self.carriers(scene)
-            and animation.has_rekeyed(evaluation.updated)
-        ):
+        if evaluation.is_edit and self.carriers(scene) and motion.has_rekeyed(evaluation.updated):
             playback.keep_only(scene, ())
 
     def before_frame(self, scene: Scene) -> None:

@@ -13,7 +13,7 @@ from ...physics.ripples.movers import Mover
 from ...physics.ripples.walls import waterline
 from ...properties.effects import carries, kind_of
 from ...properties.kinds import Kind
-from ..access import animation, objects
+from ..access import animation, motion, objects
 from ..access.members import members_of
 from ..colliders import following, listing
 from ..colliders.snapshots import Snapshot
@@ -185,4 +185,4 @@ def _head_of(obj: Object) -> Object:
     bodies = (
         each for each in line if kind_of(each) == Kind.FLOATER or animation.is_simulated(each)
     )
-    return next(bodies, None) or next(filter(animation.may_move, reversed(line)), obj)
+    return next(bodies, None) or next(filter(motion.may_move, reversed(line)), obj)

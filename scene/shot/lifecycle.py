@@ -37,9 +37,7 @@ def is_held() -> bool:
 
 def is_following(scene: Scene) -> bool:
     """False for a scene with effects that has had no repair since its load, or is owed work."""
-    if any(each.has_put_off(scene) for each in table.EFFECTS):
-        return False
-    return _repaired.of(scene) or not members_of(scene).effects
+    return not _is_owed_work(scene) and (_repaired.of(scene) or not members_of(scene).effects)
 
 
 def after_load() -> None:
@@ -125,6 +123,9 @@ def after_frame(scene: Scene, depsgraph: Depsgraph) -> None:
     if evaluation.has_regrouped and jobs.may_write() and not scene.rigidbody_world:
         # A script's new effect gets its helpers before it is stepped.
         _prepare_frame(scene, has_evaluated=True)
+    if jobs.may_write() and _is_owed_work(scene):
+        _repaired.take(scene)
+        _prepare_frame(scene, has_evaluated=True)
     with members.trusted(scene):
         _step(scene)
     undo.note_activity(scene)
@@ -149,6 +150,10 @@ def before_save(scene: Scene) -> None:
 
 def _is_needed(scene: Scene) -> bool:
     return not rig.is_emptying() and bool(members_of(scene).effects or rig.has_work(scene))
+
+
+def _is_owed_work(scene: Scene) -> bool:
+    return objects.is_local(scene) and any(each.has_put_off(scene) for each in table.EFFECTS)
 
 
 def _may_have_others(scene: Scene, evaluation: Evaluation) -> bool:

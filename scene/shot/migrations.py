@@ -17,7 +17,17 @@ from ...properties.kinds import Kind
 from ...stored_format import FORMAT_VERSION
 from ..access import blocks, objects
 from ..access.members import members_of
-from . import format1, staleness, table
+from . import staleness, table
+
+# Format 1 has no stamps. These are the fingerprints of all the blocks that it could build.
+_FORMAT_1_FINGERPRINTS = {
+    10272910, 24454324, 54552475, 56235050, 94327818, 123775934, 164322589, 203894798, 292473329,
+    315812487, 322211174, 330745356, 496652794, 571862443, 667067204, 672185761, 756278272,
+    903228718, 920422223, 957988244, 992159353, 1017448799, 1048714251, 1073652357, 1144596205,
+    1153495416, 1158917320, 1255748752, 1281752516, 1317731682, 1364082172, 1462135461, 1506827775,
+    1570562531, 1611803374, 1804524744, 1838015325, 1857213132, 1902996139, 1926952199, 1957149974,
+    1980657419, 2008605490, 2078486935, 2123224103, 2131277975,
+}  # fmt: skip
 
 
 def migrate(scene: Scene) -> None:
@@ -37,7 +47,7 @@ def _stamp_blocks(_: Iterable[Object]) -> None:
     for block in (*bpy.data.node_groups, *bpy.data.materials, *bpy.data.images):
         is_bare = block.get(ROLE) not in (None, blocks.CURVES) and not stamps.is_stamped(block)
         if is_bare and not block.library:
-            if fingerprint(block) in format1.FINGERPRINTS:
+            if fingerprint(block) in _FORMAT_1_FINGERPRINTS:
                 stamps.stamp(block, 1)
             else:
                 stamps.give_up(block)
@@ -48,6 +58,7 @@ STEPS: dict[int, Callable[[list[Object]], None]] = {
     1: _stamp_blocks,
     2: lambda _: None,  # format 3 has other node groups, which `migrate` renews
     3: lambda _: None,  # ripples are off until an operator or the user turns them on
+    4: lambda _: None,  # a guide's keys and a cover that lack our checksum count as the user's
 }
 
 

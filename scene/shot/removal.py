@@ -6,7 +6,7 @@ from bpy.types import ID, Mesh, Object, Scene
 from ...properties.effects import carries, is_baked, kind_of, kinds_of
 from ...properties.kinds import HELPERS
 from .. import rig
-from ..access import animation, blocks, members, objects, state
+from ..access import animation, blocks, members, motion, objects, state
 from . import bake, outputs, table
 
 
@@ -89,4 +89,4 @@ def _can_be_freed(user: ID, obj: Object) -> bool:
     """A child with no keys, of a parent that never moves, loses nothing by standing alone."""
     if not isinstance(user, Object) or user.parent != obj or not objects.is_local(user):
         return False
-    return not (animation.sets_pose(user) or animation.may_move(obj) or user.modifiers)
+    return not (animation.sets_pose(user) or motion.may_move(obj) or user.modifiers)

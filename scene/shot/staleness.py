@@ -22,7 +22,7 @@ from ..access import members, objects, state, timing, units
 from ..access.fingerprints.checksums import number
 from ..access.narrow import some
 from ..access.state import Change, Part
-from . import format1, sightings, sources, table
+from . import sightings, sources, table
 
 _RECORD = "bake_record"  # a custom property of `scene.waterworks`
 # Digests can be compared only with those that the same Blender and the same format made.
@@ -65,8 +65,10 @@ _doubts: Part[set[int] | None] = Part(lambda _: None, outlasts_undo=True)
 def cause(scene: Scene) -> str:
     """Why the bake is stale, or nothing. It writes nothing, so panels may ask."""
     record = _record(scene)
-    if record is None:
-        return "" if format1.is_bake_current(scene) else _CHANGED
+    if record is None:  # format 1 saved only that it was baked
+        world = scene.rigidbody_world
+        has_its_cache = not shot(scene).owns_rigid_bake or (world and world.point_cache.is_baked)
+        return "" if has_its_cache else _CHANGED
     if uncovered := _beyond_its_range(scene):
         return uncovered
     if record["reader"] != _READER:

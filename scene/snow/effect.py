@@ -6,7 +6,7 @@ from ...physics.arrays import Array
 from ...physics.errors import Refusal
 from ...properties.effects import effect
 from ...properties.kinds import Kind
-from ..access import animation, blocks, jobs, objects, timelines, timing
+from ..access import blocks, jobs, motion, objects, timelines, timing
 from ..access.effect import Advice, Baker, Impacts
 from ..access.evaluation import Evaluation
 from ..access.fingerprints.contents import Reader
@@ -110,11 +110,7 @@ class CoverEffect(TabledEffect):
         return [tracking.colliders_of(scene, obj)] if is_pressed else []
 
     def follow(self, scene: Scene, evaluation: Evaluation) -> None:
-        if (
-            evaluation.is_edit
-            and self.carriers(scene)
-            and animation.has_rekeyed(evaluation.updated)
-        ):
+        if evaluation.is_edit and self.carriers(scene) and motion.has_rekeyed(evaluation.updated):
             tracking.keep_only(scene, ())
 
     def step(self, scene: Scene, impacts: Impacts) -> None:

@@ -4,7 +4,7 @@ from bpy.types import ID, Mesh, Object, PropertyGroup, Scene
 
 from ...physics.errors import Refusal
 from ...properties.kinds import Kind
-from ..access import animation, jobs, objects, timing
+from ..access import jobs, motion, objects, timing
 from ..access.effect import Advice, Baker, Effect, Impacts
 from ..access.evaluation import Evaluation
 from ..access.members import members_of
@@ -36,7 +36,7 @@ class WetnessEffect(Effect):
 
     def follow(self, scene: Scene, evaluation: Evaluation) -> None:
         live = self._live(scene)
-        if live and evaluation.is_edit and animation.has_rekeyed(evaluation.updated):
+        if live and evaluation.is_edit and motion.has_rekeyed(evaluation.updated):
             playback.keep_only(scene, ())
         playback.follow(scene, evaluation, {obj.parent for obj in live if obj.parent})
 

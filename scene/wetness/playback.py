@@ -12,7 +12,7 @@ from ...physics.wetness import landing
 from ...properties.effects import effect
 from ...properties.kinds import Kind
 from .. import water
-from ..access import animation, timing, units
+from ..access import motion, timing, units
 from ..access.effect import Impacts
 from ..access.evaluation import Evaluation
 from ..access.members import members_of
@@ -86,7 +86,7 @@ def shown(scene: Scene, obj: Object) -> Run | None:
 def is_exact(scene: Scene, obj: Object) -> bool:
     """Whether the marks shown are what playing from the start would give."""
     player, found = _players.of(scene).get(obj.session_uid), members_of(scene)
-    is_carried = obj.parent and animation.may_move(obj.parent)
+    is_carried = obj.parent and motion.may_move(obj.parent)
     has_a_past = found[Kind.JET] or found[Kind.WATER] or (is_carried and water.rains(scene))
     return not (player and has_a_past) or player.runs.is_exact_at(timing.frame(scene))
 

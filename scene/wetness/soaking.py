@@ -16,7 +16,7 @@ from ...physics.wetness.film import Film, exposure_of, toward
 from ...properties.effects import effect
 from ...properties.kinds import Kind
 from .. import water
-from ..access import animation, timing, units
+from ..access import motion, timing, units
 from ..access.members import members_of
 from ..access.narrow import some
 from ..access.state import Memo
@@ -44,7 +44,7 @@ class Run:
             frames, fps, rain.rate, own.rain_pace, own.rain_before, own.dry_time, own.start_wet
         )
         self._ground, self._sky = some(obj.parent).session_uid, rain.sky
-        self._is_carried = bool(rain.rate.any()) and animation.may_move(some(obj.parent))
+        self._is_carried = bool(rain.rate.any()) and motion.may_move(some(obj.parent))
         self._dunked: tuple[object, float] = None, 0
         self._is_started = False
         self._landings: dict[object, Array] = {}
