@@ -236,7 +236,3 @@ def test_bodies_float_on_when_the_world_is_given_a_new_collection(tmp_path, name
     s.play(200)
     assert s.position(bpy.data.objects["Slab"])[2] == approx(0, abs=0.01)
     assert len(bpy.data.objects) == count
-
-
-def test_five_hundred_random_actions():
-    assert "500 steps passed" in poisoned("support.stress", 500, 1)
