@@ -11,7 +11,6 @@ from bpy.types import ID, Context, Depsgraph, Scene, SpaceView3D
 from . import compat
 from .physics.errors import Refusal
 from .scene.access import jobs, members, objects, state
-from .scene.access.members import members_of
 from .scene.access.narrow import layout_of, scene_of, some
 from .scene.access.state import Change
 from .scene.shot import display, guests, lifecycle, rendering, undo
@@ -125,6 +124,7 @@ def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
         lifecycle.miss(scene)
     elif _is_followed(scene, depsgraph):
         lifecycle.after_edit(scene, depsgraph)
+        undo.mark_if_bare(scene)
         _set_running(_is_needed())
 
 
@@ -215,7 +215,7 @@ def _tick() -> float:
             if scene == context.scene and not lifecycle.is_following(scene):
                 refresh(context)  # the add-on was enabled, the scene changed, or a drag ended
             display.update(scene)
-            if members_of(scene).effects:
+            if members.file_has_effects():
                 undo.mark_if_active(scene)
     return _TICK
 

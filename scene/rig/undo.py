@@ -7,7 +7,7 @@ from ...properties.effects import kind_of
 from ...properties.kinds import Kind
 from ..access import members, objects
 from ..access.narrow import some, world_of
-from . import guard, pushers, solver
+from . import guard, pushers, sharing, solver
 
 _lent_preferences: list[tuple[bool, bool]] = []  # `use_global_undo` and `is_dirty`, as they were
 
@@ -40,8 +40,13 @@ def before_freeing() -> bool:
 
 
 def before_undo(are_steps_marked: bool) -> None:
-    """Unless each step was made to differ from the last, undo has to read back the whole file."""
-    if before_freeing() and not are_steps_marked:
+    """Unless each step was made to differ from the last, undo has to read back the whole file.
+
+    So it does with several worlds. A body that it kept would remember its place in a solver that
+    it freed, and deleting that body would then take whichever has that place in another solver.
+    """
+    has_several = any(map(sharing.is_one_of_several, bpy.data.scenes))
+    if before_freeing() and (has_several or not are_steps_marked):
         preferences = some(bpy.context.preferences)
         _lent_preferences.append((preferences.edit.use_global_undo, preferences.is_dirty))
         preferences.edit.use_global_undo = False  # while off, undo keeps no data-block
