@@ -118,9 +118,11 @@ def undo_the_move_of_a_body():
 
 @crashes_on("4.2", "5.2")
 def undo_the_move_of_a_constraint():
-    obj = played(joint("Rope"))
+    obj = joint("Rope")
     bpy.ops.ed.undo_push()
-    obj.location.x = obj.rigid_body_constraint.object1.location.x = -1
+    play()
+    bpy.ops.ed.undo_push()
+    obj.location.x, obj.rigid_body_constraint.object1.location.x = 1, -1
     scene().frame_set(1)
     bpy.ops.ed.undo_push()
     play()
@@ -195,7 +197,7 @@ def exclude_the_worlds_constraints_from_the_view_layer():
     bpy.context.view_layer.layer_collection.children[0].exclude = True
 
 
-@crashes_on("4.2")
+@crashes_on("4.2", "5.2")
 def edit_a_constraint_while_the_scene_holds_their_collection():
     obj = joint()
     show_only_in(scene().rigidbody_world.constraints, obj)
@@ -231,7 +233,8 @@ def remove_a_disabled_object_that_nodes_make_instances_of():
     source.hide_viewport = True
     update()
     bpy.data.objects.remove(source)
-    update()
+    for _ in bpy.context.evaluated_depsgraph_get().object_instances:  # as a viewport does
+        pass
 
 
 @crashes_on("5.2")
