@@ -70,6 +70,13 @@ def set_modifier_input(modifier: NodesModifier, name: str, value: Any) -> None:
     cast(ID, modifier.id_data).update_tag()
 
 
+def copy_inputs(source: NodesModifier, target: NodesModifier) -> None:
+    """The two have the same node group, or none."""
+    for item in _inputs(source) if source.node_group else ():
+        if hasattr(item, "default_value"):
+            set_modifier_input(target, item.name, modifier_input(source, item.name))
+
+
 def release_inputs(modifier: NodesModifier) -> None:
     """From 5.2, a modifier that is removed still counts as a user of its inputs."""
     for item in _inputs(modifier):

@@ -6,7 +6,7 @@ void main()
   float height = shade.x > 0.0 ? abs(surface.y) * clamp(1.0 - pixel, 0.0, 1.0) : 0.0;
   float inside = 1.0 - length(surface.xy) - height * (0.4 + 0.3 * waves.x * waves.y);
   float solid = clamp((inside + 0.5 * pixel) / (pixel + 0.7 * height), 0.0, 1.0);
-  vec4 clump = vec4(vec3(0.95, 0.97, 1.0) * u_light, solid);
+  vec4 clump = vec4(0.92, 0.95, 1.0, solid);
   colour = mix(clump, texture(flake_image, surface.xy * 0.5 + 0.5), u_has_image);
   colour.a *= shade.w;
 }

@@ -126,6 +126,11 @@ def store(geometry: Socket, domain: str = "POINT", /, **fields: Scalar | Vector)
     return geometry
 
 
+def on_domain(field: Scalar, domain: str) -> Scalar:
+    """Evaluated on that domain, and mixed from there onto any other."""
+    return node("GeometryNodeFieldOnDomain", field, domain=domain).scalar()
+
+
 def keep(geometry: Socket, selection: Condition, domain: str = "POINT") -> Socket:
     """The rest is its second output."""
     return node("GeometryNodeSeparateGeometry", geometry, selection, domain=domain)

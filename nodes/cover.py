@@ -25,6 +25,7 @@ from .groups import INPUTS, geometry_group
 from .timeline import Row
 
 _DUSTING = 0.012  # m, below which the ground shows between the grains
+_GAP = 0.005  # m from the ground, which does not show under snow
 _THINNEST = 2e-4  # m; thinner snow would flicker against the surface under it
 
 
@@ -58,7 +59,9 @@ def _cover(is_keyed: bool, has_tracks: bool) -> Socket:
     mesh = store(mesh, ww_dusting=saturate(1 - depth * attribute("share", Scalar) / _DUSTING))
     mesh, captured = capture(mesh, height)
     up = attribute("up", Vector)
-    mesh = node("GeometryNodeSetPosition", anchors.tied(mesh), Offset=up * captured[height])
+    mesh = anchors.tied(mesh)
     if has_tracks:
         mesh = keep(mesh, anchors.alive(whole), "FACE")
-    return node("GeometryNodeSetShadeSmooth", keep(mesh, captured[height] > _THINNEST, "FACE"))
+    mesh = anchors.fitted(keep(mesh, captured[height] > _THINNEST, "FACE"), _GAP, may_part=False)
+    mesh = node("GeometryNodeSetPosition", mesh, Offset=up * captured[height])
+    return node("GeometryNodeSetShadeSmooth", mesh)

@@ -19,6 +19,7 @@ from .builder import (
     attribute,
     keep,
     node,
+    on_domain,
     placed,
     store,
 )
@@ -48,22 +49,17 @@ def _film() -> Socket:
     wet = reduce(maximum, spells, maximum(rained_on, row.held("damp", Scalar)))
     mesh = store(mesh, ww_puddle=depth)
     mesh = store(mesh, ww_wet=saturate(maximum(wet, _DEPTH * 1e3)))
-    mesh = keep(mesh, anchors.alive(whole) & (_on_faces(_WET) > 0), "FACE")
+    mesh = keep(mesh, anchors.alive(whole) & (on_domain(_WET, "FACE") > 0), "FACE")
 
     smooth = anchors.on_the_ground(NORMAL, attribute("normal", Vector))
     mesh = anchors.tied(where(anchors.IS_TIED, store(mesh, ww_normal=smooth), mesh))
-    finer = placed(node("GeometryNodeSubdivideMesh", mesh), anchors.nearest_on_the_ground())
-    mesh = where(anchors.IS_ROUGHLY_PLACED, finer, mesh)
+    mesh = anchors.fitted(mesh, LIFT, may_part=True)
 
     up = node("FunctionNodeTransformDirection", (0, 0, 1), TO_LOCAL).vector()
     scale = length(node("FunctionNodeTransformDirection", NORMAL, TO_WORLD).vector())
     weather = vector(FRAME / fps, row.held("rings", Scalar), INPUTS.scalar("Darken"))
     mesh = store(mesh, ww_weather=weather)
     lift = where(anchors.HAS_GROUND, NORMAL / scale, attribute("out", Vector)) * LIFT
-    lift += up * maximum(_DEPTH, 0)
+    lift += up * maximum(_DEPTH, 0) + NORMAL * anchors.clearance()
     mesh = placed(mesh, POSITION + lift)
     return node("GeometryNodeSetMaterial", mesh, Material=INPUTS.socket("Material"))
-
-
-def _on_faces(field: Scalar) -> Scalar:
-    return node("GeometryNodeFieldOnDomain", field, domain="FACE").scalar()

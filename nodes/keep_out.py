@@ -1,4 +1,4 @@
-"""Cuts the water's surface away inside open boats, or lowers it to where they have flooded.
+"""Cuts the water's surface away inside boats, or lowers it to where they have flooded.
 
 Buoyancy still needs the surface there. So the faces inside are not deleted but shrunk to a point,
 and every vertex keeps its true place in an attribute.

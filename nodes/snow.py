@@ -55,7 +55,7 @@ _FAINTEST = 0.004
 _ROOFS = node(
     "GeometryNodeRealizeInstances", node("GeometryNodeCollectionInfo", INPUTS.socket("Shelter"))
 )
-_WORDS = "Sheltered", "Looped", "Splashing", "Hazy", "Culled"
+_WORDS = "Sheltered", "Looped", "Splashing", "Hazy", "Culled", "Watered"
 
 
 @dataclass(frozen=True)
@@ -68,10 +68,11 @@ class Features:
     splash: bool = False
     haze: bool = False
     cull: bool = False
+    water: bool = False  # the scene has some, under which there is no flake
 
     @property
     def variant(self) -> str:
-        has = self.shelter, self.loop, self.splash, self.haze, self.cull
+        has = self.shelter, self.loop, self.splash, self.haze, self.cull, self.water
         return " ".join([self.look, *compress(_WORDS, has)])
 
     @classmethod
@@ -84,6 +85,7 @@ def snow_group(features: Features) -> NodeTree:
     inputs = {"Material": "Material", "Flake": "Object", "Shelter": "Collection", **SOCKETS}
     inputs |= {"Haze": "Material", "Haze_Color": "Vector"} if features.haze else {}
     inputs |= {"Corner": "Float"} if features.cull else {}
+    inputs |= {"Waters": "Collection"} if features.water else {}
     return geometry_group("Waterworks Snow", partial(_snow, features), features.variant, **inputs)
 
 
@@ -134,6 +136,8 @@ def _snow(features: Features) -> Socket:
     points = keep(points, opacity > _FAINTEST)
     if features.shelter:
         points = keep(points, ~_is_sheltered(row, position))
+    if features.water:
+        points = keep(points, ~_is_under_water(position))
     position += velocity * ((FRAME - whole) / fps)
     flake = Flake(
         position,
@@ -199,6 +203,14 @@ def _sky(row: Row) -> Vector:
 def _is_sheltered(row: Row, position: Vector) -> Condition:
     ray = {"Source_Position": position, "Ray_Direction": _sky(row), "Ray_Length": 1e5}
     return node("GeometryNodeRaycast", _ROOFS, **ray).condition()
+
+
+def _is_under_water(position: Vector) -> Condition:
+    waters = node("GeometryNodeCollectionInfo", INPUTS.socket("Waters"))
+    ray = {"Source_Position": position, "Ray_Direction": (0, 0, 1), "Ray_Length": 1e5}
+    return node(
+        "GeometryNodeRaycast", node("GeometryNodeRealizeInstances", waters), **ray
+    ).condition()
 
 
 def _shaded(geometry: Socket, position: Vector, velocity: Vector, opacity: Scalar) -> Socket:

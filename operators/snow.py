@@ -99,7 +99,7 @@ class AddSnowCover(Action):
 
 
 class UpdateSnowCover(Action):
-    """Lay the selected covers anew, for the meshes, the roofs and the wind as they are now"""
+    """Lay the selected covers anew, which wipes any edits of their meshes"""
 
     bl_idname = "waterworks.update_snow_cover"
     bl_label = "Update Cover"

@@ -9,7 +9,7 @@ from ..properties.water import WaterProperties
 from ..scene.access import objects
 from ..scene.access.narrow import scene_of
 from ..scene.buoyancy import hulls, parts, paths
-from ..scene.water import container_of, is_ocean
+from ..scene.water import is_ocean
 from .base import EffectPanel, fields, material_slot, wind
 
 
@@ -36,8 +36,6 @@ class WaterPanel(EffectPanel[WaterProperties]):
             sea = ("is_natural", *["wind_speed", "use_scene_wind"] * group.is_natural, "is_ocean")
             shape = ("direction", "spread", "irregularity", *sway, "seed", *sea * (not group.basin))
         fields(layout, group, "color", "clarity")
-        if container_of(obj):
-            layout.operator("waterworks.fill", text="Fit to Container", icon="FILE_REFRESH")
         self._draw_ripples(layout, group)
         if body := self.section(layout, "Waves"):
             fields(body, group, *shape)

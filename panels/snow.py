@@ -71,7 +71,6 @@ class CoverPanel(EffectPanel[CoverProperties]):
     def draw_settings(self, layout: UILayout, obj: Object, group: CoverProperties) -> None:
         fields(layout, group, "depth", "tracks", "detail", "colliders")
         material_slot(layout, obj)
-        layout.operator("waterworks.update_snow_cover", icon="FILE_REFRESH")
 
 
 def _is_rain(context: Context) -> bool:

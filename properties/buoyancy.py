@@ -136,6 +136,7 @@ class FloaterProperties(bpy.types.PropertyGroup):
     up: int = stored(IntProperty, default=2)  # the axis that a hold opens along; see lattice.py
     accepted_resolution: int = stored(IntProperty, default=DEFAULT_RESOLUTION)
     applied_mass: float = stored(FloatProperty)  # what we last gave the rigid body
+    applied_margin: float = stored(FloatProperty)  # likewise
     applied_shape: str = stored(StringProperty)  # likewise; empty if the user chose it
     muted_motion: str = stored(StringProperty)  # JSON: the keys and constraints that a guide mutes
     former_basis: str = stored(StringProperty)  # JSON: its own transform when those were muted

@@ -12,12 +12,10 @@ from gpu.types import GPUBatch, GPUTexture
 
 from ..gpu_shaders.programs import ROOFS
 from ..physics.arrays import Array, cross, length, unit
-from ..properties.effects import effect
 from ..properties.kinds import Kind
 from ..scene.access.members import members_of
 from ..scene.access.meshes import Geometry
 from ..scene.access.state import Memo
-from ..scene.colliders import following
 from ..scene.colliders.snapshots import Snapshot
 from ..scene.colliders.solids import colliders_in
 from . import resources
@@ -36,10 +34,9 @@ _batches: WeakKeyDictionary[Geometry, GPUBatch] = WeakKeyDictionary()
 
 
 def heights(
-    scene: Scene, obj: Object, sky: Array, centre: Array, reach: float
+    scene: Scene, obj: Object, roofs: Snapshot, sky: Array, centre: Array, reach: float
 ) -> tuple[resources.Values, GPUTexture]:
     """The shader's values and the texture, for a ball of flakes."""
-    roofs = following.snapshot(scene, effect(obj).snow.colliders)
     step = _SLACK * reach
     centre, reach = np.round(centre / step) * step, reach + step
     across = unit(cross(np.array([0, 1.0, 1e-4]), sky))

@@ -15,10 +15,12 @@ from ..physics.snow import flakes, splashes
 from ..physics.snow.layers import SLOTS, layers_for
 from ..physics.snow.weather import fall_direction, weather_at
 from ..properties.effects import effect
+from ..properties.kinds import Kind
 from ..scene.access import timing
+from ..scene.access.members import members_of
+from ..scene.colliders import following
 from ..scene.snow import snowfall
 from . import resources, roofs
-from .lighting import light_on
 from .resources import View
 
 _EXPOSURE = 0.008  # s of its path that a flake is stretched over, so only a fast one is
@@ -27,15 +29,12 @@ _EXPOSURE = 0.008  # s of its path that a flake is stretched over, so only a fas
 def draw(scene: Scene, obj: Object, view: View) -> None:
     image = snowfall.usable_image(effect(obj).snow)
     picture = gpu.texture.from_image(image) if image else resources.blank_texture()
-    found, look = (
-        layers(scene, obj, view),
-        {"has_image": image is not None, "light": light_on(scene)},
-    )
+    found, look = layers(scene, obj, view), {"has_image": image is not None}
     for values, heights in reversed(found):
         count = cast(int, values["count"])
         resources.run_quads(SNOW, count, view, {**values, **look}, (picture, heights))
     values, heights = found[0]
-    if values["splashes"] and values["roof_reach"]:
+    if values["splashes"] and values["shelter"]:
         count = int(run(splashes.site_count, np.asarray(values["splashes"]))) * splashes.DROPLETS
         values = {**values, "drops": count, "tint": (0.8, 0.85, 0.9), "exposure": 0.005}
         resources.run_quads(RAIN_SPLASHES, count, view, values, (heights,))
@@ -52,13 +51,18 @@ def layers(scene: Scene, obj: Object, view: View) -> list[tuple[resources.Values
         "count": math.ceil(np.float32(row["count"]) * np.float32(row["viewport_share"])),
         "exposure": max(float(row["streak"]), _EXPOSURE),
     }
+    above, sky = None, np.array([0, 0, 1.0])
+    if row["shelter"] > 0.5:
+        above, sky = following.snapshot(scene, effect(obj).snow.colliders), -fall_direction(row)
+    elif members_of(scene)[Kind.WATER]:
+        above = following.water_levels(scene)
     found: list[tuple[resources.Values, GPUTexture]] = []
     for layer in table[table[:, 4] > 0]:
         shelter, heights = roofs.OPEN_AIR, resources.blank_texture()
-        if row["shelter"] > 0.5:
+        if above is not None:
             reach = layer[0] * math.sqrt(3) + flakes.MAX_SWIRL + 2 * row["flutter"]
             centre = eye + gaze * layer[1]
-            shelter, heights = roofs.heights(scene, obj, -fall_direction(row), centre, reach)
+            shelter, heights = roofs.heights(scene, obj, above, sky, centre, reach)
         seed = round(float(row["seed"] * flakes.SEEDS + layer[5] * flakes.SEEDS_A_LAYER))
         values = {**shared, **shelter, "box": layer[:3], "look": layer[3:], "seed": seed}
         found.append((values, heights))

@@ -30,6 +30,11 @@ class Evaluation:
         ]
 
     @cached_property
+    def may_follow_an_edit(self) -> bool:
+        """A script can edit, and go straight on to another frame. A rigid body's step is alike."""
+        return self.is_edit or self.depsgraph.id_type_updated("SCENE")
+
+    @cached_property
     def has_regrouped(self) -> bool:
         """True whenever objects may have come or gone, or been enabled or disabled.
 

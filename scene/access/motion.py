@@ -24,6 +24,12 @@ def may_move(obj: Object) -> bool:
     return _may_move(obj, set())
 
 
+def may_deform(obj: Object) -> bool:
+    """As `may_move`, for its shape alone. Nodes can read the time."""
+    can_bend = bool(obj.modifiers or getattr(obj.data, "shape_keys", None))
+    return any(each.type == "NODES" for each in obj.modifiers) or (can_bend and may_move(obj))
+
+
 def varies(curve: FCurve) -> bool:
     """Whether a curve of keys has more than one value."""
     if curve.sampled_points or any(each.type != "CYCLES" for each in curve.modifiers):

@@ -211,6 +211,12 @@ def helper_collection(
     return collection
 
 
+def own_collection(modifier: NodesModifier, name: str) -> Collection | None:
+    """The helper collection in that input. A copy of an object starts out with the first one's."""
+    listed = compat.modifier_input(modifier, name)
+    return listed if listed and is_local(listed) and not is_shared(listed) else None
+
+
 def lock(
     obj: Object, is_locked: bool, channels: Iterable[str] = ("location", "rotation", "scale")
 ) -> None:

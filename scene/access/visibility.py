@@ -1,9 +1,20 @@
 """Which objects renders show, and which Blender evaluates as the scene plays."""
 
-from bpy.types import Collection, LayerCollection, Object, Scene, ViewLayer
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import cast
+
+from bpy.types import Collection, FCurve, LayerCollection, Object, Scene, ViewLayer
 from mathutils import Matrix
 
+from ...properties.effects import is_baked
 from . import animation, objects, timing
+from .fingerprints.animated import all_curves
+from .narrow import some
+
+SWITCHES = ("hide_render", "hide_viewport")
+_LEADER = "waterworks_leader"  # the name of the variable in our drivers
+_WAS_HIDDEN = "waterworks_was_hidden"  # a custom property: the leader's switch, as last passed on
 
 
 def rendered(scene: Scene) -> set[Object]:
@@ -14,13 +25,14 @@ def rendered(scene: Scene) -> set[Object]:
     return within(scene.collection)
 
 
-def evaluated(view_layer: ViewLayer) -> set[Object]:
+def evaluated(view_layer: ViewLayer, by_collections_alone: bool = False) -> set[Object]:
     """Those that are neither disabled in viewports nor excluded. Hiding one makes no difference."""
 
     def within(layer: LayerCollection) -> set[Object]:
         own = () if layer.exclude else layer.collection.objects
         children = (each for each in layer.children if not each.collection.hide_viewport)
-        return {obj for obj in own if not obj.hide_viewport}.union(*map(within, children))
+        enabled = {obj for obj in own if by_collections_alone or not obj.hide_viewport}
+        return enabled.union(*map(within, children))
 
     return within(view_layer.layer_collection)
 
@@ -35,8 +47,12 @@ def enabled_in(collection: Collection) -> set[Object]:
 
 def blinks(obj: Object) -> bool:
     """Whether its visibility is animated."""
-    switches = {"hide_render", "hide_viewport"}
-    return bool(obj.animation_data and switches & animation.animated_paths(obj))
+    return bool(obj.animation_data and animation.animated_paths(obj).intersection(SWITCHES))
+
+
+def may_render(obj: Object) -> bool:
+    """At any frame."""
+    return not obj.hide_render or "hide_render" in animation.animated_paths(obj)
 
 
 def pose_of(scene: Scene, obj: Object) -> Matrix:
@@ -44,3 +60,67 @@ def pose_of(scene: Scene, obj: Object) -> Matrix:
     if obj.visible_get(view_layer=objects.view_layer_of(scene)):
         return obj.matrix_world
     return animation.pose_at(obj, timing.frame(scene)) or obj.matrix_world
+
+
+def follow(scene: Scene, helper: Object, leader: Object | None) -> None:
+    """Hides a stream, a film or a cover with what it belongs to.
+
+    Animated switches are passed on by drivers, which work on a farm. A plain one is passed on when
+    it changes, so that the helper can still be hidden on its own.
+    """
+    if not objects.is_local(helper):
+        return
+    keyed = animation.animated_paths(leader) if leader else set()
+    for switch in SWITCHES if not is_baked(scene) and (keyed or helper.animation_data) else ():
+        _drive(helper, switch, leader if switch in keyed else None)
+    if leader and "hide_render" not in keyed and helper.get(_WAS_HIDDEN, 0) != leader.hide_render:
+        helper.hide_render = leader.hide_render
+        helper[_WAS_HIDDEN] = int(leader.hide_render)
+
+
+@contextmanager
+def enabled_throughout(wanted: Iterable[Object]) -> Iterator[None]:
+    """Blender does not evaluate an object on the frames where keys disable it in viewports."""
+    curves = {obj: _curves_on(obj, "hide_viewport") for obj in wanted if objects.is_local(obj)}
+    were_hidden = {obj: obj.hide_viewport for obj, own in curves.items() if own}
+    for obj in were_hidden:
+        _mute(curves[obj], True)
+        obj.hide_viewport = False
+    try:
+        yield
+    finally:
+        for obj, was_hidden in were_hidden.items():
+            obj.hide_viewport = was_hidden
+            _mute(curves[obj], False)
+
+
+def _curves_on(obj: Object, switch: str) -> list[FCurve]:
+    curves = all_curves(obj.animation_data) if obj.animation_data else []
+    return [each for each in curves if each.data_path == switch]
+
+
+def _mute(curves: list[FCurve], is_muted: bool) -> None:
+    for each in curves:
+        each.mute = is_muted
+
+
+def _drive(helper: Object, switch: str, leader: Object | None) -> None:
+    """Keys or a driver of the user's own on the helper stay."""
+    data = helper.animation_data
+    driver = (curve := data and data.drivers.find(switch)) and curve.driver
+    source = (
+        driver.variables[_LEADER].targets[0] if driver and _LEADER in driver.variables else None
+    )
+    if source and leader:
+        objects.assign(source, "id", leader)
+    elif source and data:
+        helper.driver_remove(switch)
+        setattr(helper, switch, False)
+        helper.pop(_WAS_HIDDEN, None)
+        if not (data.action or data.drivers or data.nla_tracks):
+            helper.animation_data_clear()
+    elif leader and not driver and switch not in animation.animated_paths(helper):
+        driver = some(cast(FCurve, helper.driver_add(switch)).driver)
+        driver.type, variable = "AVERAGE", driver.variables.new()
+        variable.name, variable.targets[0].id = _LEADER, leader
+        variable.targets[0].data_path = switch

@@ -18,7 +18,7 @@ from .. import rig
 from ..access import animation, links, objects
 from ..access.members import members_of
 from ..access.meshes import write_triangles
-from ..access.narrow import mesh_of
+from ..access.narrow import mesh_of, some
 from . import hulls
 
 _NAME = ".Waterworks Piece"
@@ -30,12 +30,12 @@ _COMPOUND_MARGIN = 0.0003  # less, as cargo would show the gap
 
 def choose(obj: Object, shape: hulls.Shape) -> None:
     """Sets the collision shape and its margin, which from then on follow the mesh."""
-    body, size = obj.rigid_body, float(np.ptp(shape.hull.bulk, axis=0).max())
+    body = obj.rigid_body
     assert body
     body.collision_shape = "CONVEX_HULL" if shape.is_convex_hull else "COMPOUND"
     effect(obj).floater.applied_shape = body.collision_shape
-    share = _MARGIN if shape.is_convex_hull else _COMPOUND_MARGIN
-    body.use_margin, body.collision_margin = True, min(share * size, 0.04)
+    body.use_margin, body.collision_margin = True, _margin_for(shape)
+    effect(obj).floater.applied_margin = body.collision_margin
 
 
 def repair(scene: Scene, may_rebuild: bool = True) -> bool:
@@ -48,7 +48,10 @@ def repair(scene: Scene, may_rebuild: bool = True) -> bool:
     for obj in members_of(scene)[Kind.FLOATER] if may_rebuild else ():
         shape, body = hulls.shape_of(obj), obj.rigid_body
         if shape and body and objects.is_local(obj) and _is_ours(obj):
-            if shape.is_convex_hull != (body.collision_shape == "CONVEX_HULL"):
+            is_resized = not 0.8 < body.collision_margin / _margin_for(shape) < 1.25
+            has_our_margin = effect(obj).floater.applied_margin == body.collision_margin
+            is_reshaped = shape.is_convex_hull != (body.collision_shape == "CONVEX_HULL")
+            if is_reshaped or (is_resized and has_our_margin):
                 choose(obj, shape)
             if not shape.is_convex_hull:
                 wanted[obj] = shape
@@ -58,7 +61,8 @@ def repair(scene: Scene, may_rebuild: bool = True) -> bool:
     spare = [piece for obj, each in held.items() if not _is_compound(obj) for piece in each]
     for obj, shape in wanted.items():
         old, key = held.get(obj, []), f"{shape.geometry.digest:x}"
-        if not old or old[0].get(_MADE_FROM) != key or not old[0].rigid_body:
+        first, margin = old and old[0].rigid_body, some(obj.rigid_body).collision_margin
+        if not first or old[0].get(_MADE_FROM) != key or first.collision_margin != margin:
             if key not in meshes:
                 meshes[key] = _meshes(shape, effect(obj).floater.up)
             for mesh in meshes[key]:
@@ -90,6 +94,11 @@ def pieces(scene: Scene) -> list[Object]:
     world = scene.rigidbody_world
     listed = world.collection.objects if world and world.collection else ()
     return [obj for obj in listed if kind_of(obj) == Kind.PIECE and objects.is_local(obj)]
+
+
+def _margin_for(shape: hulls.Shape) -> float:
+    share = _MARGIN if shape.is_convex_hull else _COMPOUND_MARGIN
+    return min(share * float(np.ptp(shape.hull.bulk, axis=0).max()), 0.04)
 
 
 def _by_body(scene: Scene) -> dict[Object | None, list[Object]]:

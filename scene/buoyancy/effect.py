@@ -6,7 +6,7 @@ from ...physics.arrays import Array
 from ...properties.effects import carries, effect, is_baked
 from ...properties.kinds import Kind
 from .. import rig
-from ..access import animation, jobs, timing
+from ..access import animation, jobs, timing, visibility
 from ..access.effect import Advice, Baker, Effect, Impacts
 from ..access.evaluation import Evaluation
 from ..access.fingerprints import dependencies
@@ -21,6 +21,7 @@ from . import (
     floating,
     guides,
     hulls,
+    insides,
     keep_out,
     measuring,
     parts,
@@ -67,6 +68,8 @@ class FloaterEffect(Effect):
             floaters.sync_mass(obj)
 
     def follow(self, scene: Scene, evaluation: Evaluation) -> None:
+        if evaluation.is_edit or timing.frame(scene) == timing.start(scene):
+            insides.follow(scene, evaluation)
         if not self.carriers(scene):
             return
         is_whole_frame = not timing.is_between(scene)
@@ -76,7 +79,7 @@ class FloaterEffect(Effect):
         starts.follow(scene, is_whole_frame and is_at_start)
 
     def has_put_off(self, scene: Scene) -> bool:
-        return measuring.is_owed(scene) or starts.is_owed(scene)
+        return measuring.is_owed(scene) or starts.is_owed(scene) or insides.is_owed(scene)
 
     def pushed(self, scene: Scene) -> list[Object]:
         return self.carriers(scene)
@@ -109,7 +112,7 @@ class FloaterEffect(Effect):
         bilges.show(scene, None)
 
     def must_be_evaluated(self, scene: Scene) -> list[Object]:
-        shown = (o for o in self.carriers(scene) + members_of(scene).parts if not o.hide_render)
+        shown = filter(visibility.may_render, self.carriers(scene) + members_of(scene).parts)
         return [*shown, *(obj for obj in self._guides(scene) if not animation.pose_at(obj, 0))]
 
     def baker(self, scene: Scene) -> Baker:

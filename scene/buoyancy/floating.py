@@ -24,7 +24,7 @@ from ..access.members import members_of
 from ..access.narrow import some, world_of
 from ..access.state import Part
 from ..access.step import Poses, Step
-from . import hulls, steering
+from . import hulls, insides, steering
 
 _UNSCALED, _CALM = np.ones(3), np.zeros(6)
 
@@ -48,8 +48,9 @@ class _Floaters:
         self.is_animated = np.zeros(count, bool)
         self.keyed = [index for index, obj in enumerate(self.objects) if obj.animation_data]
         self.boats = steering.Boats(scene, self.objects, self.shapes)
-        self.boats_with_holds = [index for index in range(count) if self.shapes[index].hull.room]
-        self.open = [i for i in self.boats_with_holds if effect(self.objects[i]).floater.floods]
+        own = [(effect(obj).floater, shape) for obj, shape in pairs]
+        self.dry_inside = [i for i, (each, s) in enumerate(own) if insides.is_a_boat(s, each.up)]
+        self.open = [i for i, (each, shape) in enumerate(own) if shape.hull.room and each.floods]
         self.leak, self.material = np.zeros((2, count))
         self.read_settings(range(count))
 
@@ -150,7 +151,7 @@ def flood_rows(scene: Scene, frame: int | None) -> Array:
     run, rows = _run.of(scene), [np.empty((0, 6))]
     middles = np.reshape([each.hull.bulk.mean(axis=0) for each in run.floaters.shapes], (-1, 3))
     for number in run.states if frame is None else run.states.keys() & {frame}:
-        state, boats = run.states[number], run.floaters.boats_with_holds
+        state, boats = run.states[number], run.floaters.dry_inside
         if state.flood.volume.any():
             track, facts = state.track, np.zeros((len(middles), 3))
             facts[:, 0], facts[run.floaters.open, 1] = number, state.flood.level

@@ -158,11 +158,9 @@ def _name_of(part: bpy.types.FCurve | bpy.types.Constraint) -> str:
 
 def _is_led(obj: Object) -> bool:
     is_carried = obj.parent and motion.may_move(obj.parent)
-    live = [each for each in _movers(obj) if not each.mute]
-    return bool(is_carried) or any(
-        not isinstance(each, bpy.types.FCurve) or each.driver or motion.varies(each)
-        for each in live
-    )
+    curves = (each for each in _curves(obj) if not each.mute)
+    is_keyed = any(each.driver or motion.varies(each) for each in curves)
+    return bool(is_carried or is_keyed or animation.constraints_of(obj))
 
 
 def _require_no_strips(obj: Object) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import cast
 
 import numpy as np
@@ -98,6 +98,13 @@ def snapshot(scene: Scene, collection: Collection | None, frame: float | None = 
         )
         view.with_water = waters, view.solids.changed({s.key: s for s in sheets if s})
     return view.with_water[1]
+
+
+def water_levels(scene: Scene) -> Snapshot:
+    """Each generated water as a flat sheet, whichever colliders are followed."""
+    waters = water.wave_surfaces(scene, timing.now(scene)).items()
+    sheets = filter(None, (_sheet(uid, each) for uid, each in waters))
+    return NOTHING.changed({each.key: replace(each, waves=None) for each in sheets})
 
 
 def may_have_moved(scene: Scene, collection: Collection | None) -> bool:

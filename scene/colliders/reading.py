@@ -22,6 +22,7 @@ from bpy.types import (
     NodesModifier,
     NodeTree,
     Object,
+    ViewLayer,
 )
 from mathutils import Matrix
 
@@ -240,8 +241,11 @@ class Reading:
 
 def solids_now(context: Context, owners: Iterable[Object]) -> list[Solid]:
     """For one use, by an operator."""
-    depsgraph = context.evaluated_depsgraph_get()
-    shown = visibility.evaluated(some(context.view_layer))
+    return solids_in(context.evaluated_depsgraph_get(), some(context.view_layer), owners)
+
+
+def solids_in(depsgraph: Depsgraph, view_layer: ViewLayer, owners: Iterable[Object]) -> list[Solid]:
+    shown = visibility.evaluated(view_layer)
     wanted = [obj for obj in owners if obj in shown and tangibility.has_solids(obj)]
     return [solid for each in Reading(depsgraph).read(wanted).values() for solid in each.solids]
 

@@ -20,7 +20,7 @@ from ...physics.jet import landing, tracing
 from ...physics.jet.recording import Recording
 from ...properties.effects import effect, kind_of
 from ...properties.kinds import Kind
-from ..access import animation, jobs, motion, objects, timing
+from ..access import animation, jobs, motion, objects, timing, visibility
 from ..access.effect import Advice, Baker, Effect, Impacts
 from ..access.evaluation import Evaluation
 from ..access.members import members_of
@@ -130,7 +130,7 @@ class JetEffect(Effect):
                 raise Refusal(f'"{stream.name}" is in Edit Mode')
 
     def must_be_evaluated(self, scene: Scene) -> list[Object]:
-        felt = (o for o in self.carriers(scene) if not o.hide_render or pushing.may_push(o))
+        felt = (o for o in self.carriers(scene) if visibility.may_render(o) or pushing.may_push(o))
         return [obj for obj in felt if obj.animation_data or motion.may_move(obj)]
 
     def baker(self, scene: Scene) -> Baker:

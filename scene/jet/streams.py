@@ -15,7 +15,7 @@ from ...nodes.materials import jet_material
 from ...physics.jet.packets import empty_packets
 from ...properties.effects import effect, kind_of
 from ...properties.kinds import TRAITS, Kind
-from ..access import members, objects, units
+from ..access import members, objects, units, visibility
 from ..access.members import members_of
 from ..access.meshes import read_vertices
 from ..access.narrow import some
@@ -86,7 +86,7 @@ def write(scene: Scene, nozzle: Object) -> None:
             Frame_Rate=units.frame_rate(scene),
             Viewport_Share=jet.viewport_share,
         )
-        objects.assign(jet.stream, "hide_render", nozzle.hide_render)
+        visibility.follow(scene, jet.stream, nozzle)
 
 
 def _provide(

@@ -11,10 +11,12 @@ from ...physics.errors import Refusal
 from ...properties.effects import is_baked
 from .. import rig
 from ..access import animation, blocks, jobs, objects, timing, units, visibility, winds
+from ..access.effect import Baker
 from ..access.narrow import scene_of, some, world_of
 from . import lifecycle, migrations, sources, staleness, table
 
 MAX_FRAMES = 100_000
+_MOST_PASSES = 2  # the second knows what only playing could tell
 _MOST_REPLAYED = 1000  # frames
 
 
@@ -63,21 +65,16 @@ def _play(scene: Scene, view_layer: ViewLayer) -> Generator[float, None, None]:
     found = sources.find(scene, view_layer, None)
     # The user's own bodies count too if the water meets them: unbaked, a farm would not move them.
     has_world = found.has_world and world_of(scene).enabled and not rig.is_users_bake(scene)
-    first = timing.start(scene)
-    last = timing.end(scene) + 1  # the last frame's shutter reaches toward the next
-    if has_world:
-        rig.begin_bake(scene, last if table.rigged_bodies(scene) else None)
-        first = min(first, rig.first_frame(scene))
-    scene.frame_set(first)
-    bakers = [each.baker(scene) for each in table.EFFECTS]
-    if has_world or (found.has_world and rig.is_users_bake(scene)):
-        bakers.append(rig.MotionBaker(scene))
+    has_motions = has_world or (found.has_world and rig.is_users_bake(scene))
+    needed = [obj for each in table.EFFECTS for obj in each.must_be_evaluated(scene)]
     with staleness.watching(scene, found):
-        for frame in range(first, last + 1):
-            scene.frame_set(frame)
-            for baker in bakers:
-                baker.note_frame()
-            yield (frame - first + 1) / (last - first + 1)
+        for _ in range(_MOST_PASSES):
+            assumed = [each.assumptions(scene) for each in table.EFFECTS]
+            with visibility.enabled_throughout(needed):
+                bakers = yield from _play_once(scene, has_world, has_motions)
+            if assumed == [each.assumptions(scene) for each in table.EFFECTS]:
+                break
+            staleness.read_afresh(scene)
         if not all(baker.is_whole() for baker in bakers):
             raise Refusal("The scene changed during the bake. Bake again")
         with lifecycle.held():
@@ -86,6 +83,25 @@ def _play(scene: Scene, view_layer: ViewLayer) -> Generator[float, None, None]:
             for baker in bakers:
                 baker.store()
         staleness.vouch(scene, view_layer)
+
+
+def _play_once(
+    scene: Scene, has_world: bool, has_motions: bool
+) -> Generator[float, None, list[Baker]]:
+    first = timing.start(scene)
+    last = timing.end(scene) + 1  # the last frame's shutter reaches toward the next
+    if has_world:
+        rig.begin_bake(scene, last if table.rigged_bodies(scene) else None)
+        first = min(first, rig.first_frame(scene))
+    scene.frame_set(first)
+    bakers = [each.baker(scene) for each in table.EFFECTS]
+    bakers += [rig.MotionBaker(scene)] if has_motions else []
+    for frame in range(first, last + 1):
+        scene.frame_set(frame)
+        for baker in bakers:
+            baker.note_frame()
+        yield (frame - first + 1) / (last - first + 1)
+    return bakers
 
 
 def free_bake(scene: Scene) -> None:
@@ -129,10 +145,12 @@ def _check(scene: Scene, view_layer: ViewLayer, span: timing.Span) -> None:
     if frames > MAX_FRAMES:
         raise Refusal(f"The scene has {frames:,} frames, and a bake takes at most {MAX_FRAMES:,}")
     shown = visibility.evaluated(view_layer)
+    enabled = visibility.evaluated(view_layer, by_collections_alone=True)
     for each in table.EFFECTS:
         each.check_bake(scene)
         for obj in each.must_be_evaluated(scene):
-            if obj not in shown or "hide_viewport" in animation.animated_paths(obj):
+            blinks = objects.is_local(obj) and "hide_viewport" in animation.animated_paths(obj)
+            if obj not in (enabled if blinks else shown):
                 is_excluded = obj.name not in view_layer.objects
                 how = "excluded from the view layer" if is_excluded else "disabled in viewports"
                 raise Refusal(f'"{obj.name}" is {how}, so it cannot be baked. Enable it first')

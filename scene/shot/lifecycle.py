@@ -8,7 +8,7 @@ import bpy
 from bpy.types import ID, Depsgraph, Object, Scene
 
 from .. import rig
-from ..access import blocks, jobs, members, objects, state, timing
+from ..access import blocks, jobs, members, objects, state, timing, visibility
 from ..access.evaluation import Evaluation
 from ..access.members import members_of
 from ..access.state import Change, Part
@@ -207,6 +207,7 @@ def _prepare_frame(scene: Scene, has_evaluated: bool = False) -> None:
 def _hand_over(scene: Scene, edited: set[ID] | None) -> None:
     taken = [obj for each in table.EFFECTS for obj in each.taken_over(scene, edited)]
     for obj in taken:
+        visibility.follow(scene, obj, None)
         objects.hand_over(obj)
     if taken:
         members.find_again(scene)

@@ -1,7 +1,7 @@
 """Settled snow: an object of its own on each mesh, which stays as it was."""
 
 import numpy as np
-from bpy.types import Context, Object, Scene
+from bpy.types import Context, Depsgraph, Object, Scene
 
 from ...nodes.cover import cover_group
 from ...nodes.materials import cover_material
@@ -10,21 +10,27 @@ from ...physics.snow.cover import Cover
 from ...physics.timeline import Timeline, make_timeline
 from ...properties.effects import effect
 from ...properties.kinds import Kind
-from ..access import objects, timelines
+from ..access import motion, objects, state, timelines, timing
 from ..access.members import members_of
 from ..access.narrow import scene_of, some
-from ..colliders import grounds
-from . import laid, tracking
+from ..access.state import Change, Memo
+from ..colliders import following, grounds, ties
+from . import laid, roofs, tracking
 from .sky import Sky
 
 SETTINGS = ("depth",)
+
+_is_outdated: Memo[bool] = Memo()
 
 
 def add_cover(context: Context, selected: list[Object], depth: float, detail: float) -> list[str]:
     """A mesh that has a cover gets it laid anew. Returns the names of those that got none."""
     scene = scene_of(context)
     existing = {obj.parent: obj for obj in members_of(scene)[Kind.COVER] if objects.is_local(obj)}
-    skies = _skies(context, {obj: existing.get(obj) for obj in selected})
+    context.evaluated_depsgraph_get()
+    following.lose_track(scene)  # a script may have only just added or moved a roof
+    state.outdate(scene, Change.EDIT, edited=None)
+    skies = {obj: _sky_over(context, obj, existing.get(obj)) for obj in selected}
     found = {obj: sky.lay_on(obj, detail) for obj, sky in skies.items() if not sky.why_not(obj)}
     if not found:
         raise Refusal(skies[selected[0]].why_not(selected[0]))
@@ -39,7 +45,7 @@ def add_cover(context: Context, selected: list[Object], depth: float, detail: fl
         if len(cover.triangles):
             obj = existing.get(ground) or _new_cover(scene, ground)
             effect(obj).cover.depth, effect(obj).cover.detail = depth, detail
-            _lay(context, obj, cover, skies[ground])
+            _lay(scene, obj, cover, skies[ground])
             covers.append(obj)
     objects.select_only(context, covers)
     return [obj.name for obj in selected if obj not in {cover.parent for cover in covers}]
@@ -50,13 +56,44 @@ def update_covers(context: Context, covers: list[Object]) -> None:
         objects.require_local(obj)
         if obj.parent is None:
             raise Refusal(f'"{obj.name}" no longer has the mesh that it lay on as its parent')
-    skies = _skies(context, {some(obj.parent): obj for obj in covers})
-    if cause := next(filter(None, (sky.why_not(ground) for ground, sky in skies.items())), ""):
+    scene = scene_of(context)
+    skies = {obj: _sky_over(context, some(obj.parent), obj) for obj in covers}
+    if cause := next(filter(None, (sky.why_not(some(o.parent)) for o, sky in skies.items())), ""):
         raise Refusal(cause)
-    under = {obj: skies[some(obj.parent)] for obj in covers}
-    found = {o: sky.lay_on(some(o.parent), effect(o).cover.detail) for o, sky in under.items()}
+    found = {o: sky.lay_on(some(o.parent), effect(o).cover.detail) for o, sky in skies.items()}
     for obj, cover in found.items():
-        _lay(context, obj, cover, under[obj])
+        _lay(scene, obj, cover, skies[obj])
+
+
+def keep_up(scene: Scene, depsgraph: Depsgraph, obj: Object) -> bool:
+    """Lays it anew if its ground, its shelter or the wind has changed. Returns whether it did.
+
+    One on a ground that moves is laid for the first frame. One that the user has edited stays.
+    """
+    ground = obj.parent
+    if ground is None or (motion.may_move(ground) and timing.frame(scene) != timing.start(scene)):
+        return False
+    above = roofs.over(scene, ground, obj)
+    checksum = roofs.checksum(scene, obj, ground, above)
+    _is_outdated.pop(obj.session_uid, None)
+    if laid.laid_from(obj) is None:  # before format 5
+        laid.set_laid_from(obj, checksum)
+    if laid.laid_from(obj) == checksum:
+        return False
+    if not laid.is_untouched(obj):
+        _is_outdated[obj.session_uid] = True
+        return False
+    sky = Sky(scene, depsgraph, [ground], above)
+    if sky.why_not(ground):
+        return False
+    _lay(scene, obj, sky.lay_on(ground, effect(obj).cover.detail), sky)
+    following.lose_track(scene)  # as jets hit it
+    return True
+
+
+def is_outdated(obj: Object) -> bool:
+    """Whether `keep_up` has left it for the user's sake."""
+    return obj.session_uid in _is_outdated
 
 
 def depths(scene: Scene, obj: Object) -> Timeline:
@@ -68,21 +105,22 @@ def wanted_variant(scene: Scene, obj: Object) -> str:
     return " ".join(["Keyed"] * is_keyed + ["Tracked"] * laid.has_tracks(obj))
 
 
-def _skies(context: Context, covers: dict[Object, Object | None]) -> dict[Object, Sky]:
-    """For each ground. Those whose covers have the same colliders share one."""
-    chosen = {g: effect(obj).cover.colliders if obj else None for g, obj in covers.items()}
-    skies = {each: Sky(context, covers, each) for each in set(chosen.values())}
-    return {ground: skies[each] for ground, each in chosen.items()}
+def _sky_over(context: Context, ground: Object, obj: Object | None) -> Sky:
+    scene, depsgraph = scene_of(context), context.evaluated_depsgraph_get()
+    return Sky(scene, depsgraph, [ground], roofs.over(scene, ground, obj))
 
 
-def _lay(context: Context, obj: Object, cover: Cover, sky: Sky) -> None:
+def _lay(scene: Scene, obj: Object, cover: Cover, sky: Sky) -> None:
     ground = some(obj.parent)
-    twins = grounds.find_twins(context, ground, sky.solids_of(ground))
-    grounds.keep_twins(obj, twins)
-    laid.lay(
-        obj, cover, grounds.geometry_of(ground, sky.solids_of(ground)) if twins.counts[0] else None
-    )
-    tracking.keep_only(scene_of(context), ())
+    solids = sky.solids_of(ground)
+    count = ties.count_to_tie(ground, solids)
+    laid.lay(obj, cover, grounds.geometry_of(ground, solids) if count else None)
+    ties.check(scene, obj, count)
+    is_for_now = motion.may_move(ground) and timing.frame(scene) != timing.start(scene)
+    checksum = roofs.checksum(scene, obj, ground, roofs.over(scene, ground, obj))
+    laid.set_laid_from(obj, 0 if is_for_now else checksum)
+    _is_outdated.pop(obj.session_uid, None)
+    tracking.keep_only(scene, ())
 
 
 def _new_cover(scene: Scene, ground: Object) -> Object:

@@ -4,16 +4,20 @@ from bpy.types import ID, Collection, Mesh, NodesModifier, Object, PropertyGroup
 
 from ...physics.arrays import Array
 from ...physics.errors import Refusal
-from ...properties.effects import effect
+from ...properties.effects import effect, is_baked
 from ...properties.kinds import Kind
-from ..access import blocks, jobs, motion, objects, timelines, timing
+from ..access import animation, blocks, jobs, motion, objects, timelines, timing, visibility
 from ..access.effect import Advice, Baker, Impacts
 from ..access.evaluation import Evaluation
 from ..access.fingerprints.contents import Reader
 from ..access.meshes import has_attribute, read_attribute
+from ..access.state import Part
 from ..access.tabled import TabledEffect
-from ..colliders import grounds
-from . import cover, laid, raindrops, snowfall, tracking
+from ..colliders import listing, shelter, ties
+from . import cover, laid, raindrops, roofs, snowfall, tracking
+
+_is_relaid = Part(lambda _: False)  # a cover, whose table is then to be written
+_is_put_off = Part(lambda _: False)  # laying covers, until a drag has ended
 
 
 class SnowEffect(TabledEffect):
@@ -90,6 +94,8 @@ class CoverEffect(TabledEffect):
 
     def repair(self, scene: Scene) -> bool:
         tracking.keep_only(scene, self._tracked(scene))
+        ties.repair(scene, self.carriers(scene))
+        _is_relaid.take(scene)
         return False
 
     def changed_by_handlers(self, scene: Scene) -> list[ID | PropertyGroup]:
@@ -103,21 +109,56 @@ class CoverEffect(TabledEffect):
                     tracking.store(scene, obj)
                 blocks.use_variant(modifier, cover.wanted_variant(scene, obj))
                 timelines.write(obj)
-                grounds.tell_nodes(obj, modifier)
+                ties.tell_nodes(obj)
+                visibility.follow(scene, obj, obj.parent)
 
     def colliders_of(self, scene: Scene, obj: Object) -> list[Collection | None]:
         is_pressed = effect(obj).cover.tracks and tracking.movers(scene, obj)
-        return [tracking.colliders_of(scene, obj)] if is_pressed else []
+        return [roofs.colliders_of(scene, obj)] if is_pressed else []
 
     def follow(self, scene: Scene, evaluation: Evaluation) -> None:
-        if evaluation.is_edit and self.carriers(scene) and motion.has_rekeyed(evaluation.updated):
+        if not self.carriers(scene):
+            return
+        if evaluation.is_edit and motion.has_rekeyed(evaluation.updated):
             tracking.keep_only(scene, ())
+        live, has_moved = self._live(scene), roofs.follow(evaluation)
+        if not timing.is_between(scene):
+            shelter.follow(scene, {roof for obj in live for roof in self._movable(scene, obj)})
+        is_due = evaluation.is_edit or has_moved or timing.frame(scene) == timing.start(scene)
+        if is_due and jobs.may_write() and not _is_put_off.put(scene, jobs.is_dragging()):
+            relaid = [cover.keep_up(scene, evaluation.depsgraph, obj) for obj in live]
+            _is_relaid.put(scene, any(relaid))
+        for obj in self.carriers(scene) if is_due or evaluation.may_follow_an_edit else ():
+            if obj.parent and objects.is_writable(obj):
+                ties.check(scene, obj, None)
+
+    def has_put_off(self, scene: Scene) -> bool:
+        has_ended = _is_put_off.of(scene) and not jobs.is_dragging() and bool(self.carriers(scene))
+        return has_ended or _is_relaid.of(scene) or ties.are_owed(scene)
 
     def step(self, scene: Scene, impacts: Impacts) -> None:
         for obj in () if jobs.is_rendering() or timing.is_between(scene) else self._tracked(scene):
             depths = cover.depths(scene, obj)
             depth = float(depths.at(timing.frame(scene))["depth"])
             tracking.visit(scene, obj, depth, depths.columns["depth"].tobytes())
+
+    def must_be_evaluated(self, scene: Scene) -> list[Object]:
+        under = (obj.parent for obj in self.carriers(scene) if obj.parent)
+        blinking = [o for o in under if "hide_viewport" in animation.animated_paths(o)]
+        return super().must_be_evaluated(scene) + blinking
+
+    def assumptions(self, scene: Scene) -> object:
+        return [
+            {
+                roof.session_uid
+                for roof in self._movable(scene, obj)
+                if shelter.passes_by(scene, roof)
+            }
+            for obj in self._live(scene)
+        ]
+
+    def add_facts(self, scene: Scene, reader: Reader) -> None:
+        reader.add(ties.viewport_levels(scene, self.carriers(scene)))
 
     def baker(self, scene: Scene) -> Baker:
         tracking.keep_only(scene, ())
@@ -141,6 +182,9 @@ class CoverEffect(TabledEffect):
         if effect(obj).cover.tracks and laid.has_users_work(obj) and tracking.movers(scene, obj):
             text = "Tracks would wipe what you have added to its mesh, so none are pressed"
             found.append(Advice(text, "waterworks.update_snow_cover", "Lay It Anew"))
+        elif cover.is_outdated(obj):
+            text = "Its ground, shelter or wind has changed. Laying it anew wipes any edits of its mesh"
+            found.append(Advice(text, "waterworks.update_snow_cover", "Lay It Anew"))
         if not tracking.is_exact(scene, obj, timing.frame(scene)):
             text = "Tracks need every frame up to this one. Play from the start, or bake"
             found.append(Advice(text, "waterworks.bake", "Bake"))
@@ -148,6 +192,13 @@ class CoverEffect(TabledEffect):
 
     def lying_on(self, scene: Scene, obj: Object) -> list[Object]:
         return [each for each in self.carriers(scene) if each.parent == obj]
+
+    def _live(self, scene: Scene) -> list[Object]:
+        writable = filter(objects.is_writable, [] if is_baked(scene) else self.carriers(scene))
+        return [obj for obj in writable if self.modifier(obj) and not laid.is_baked(obj)]
+
+    def _movable(self, scene: Scene, obj: Object) -> list[Object]:
+        return listing.listing_for(scene, roofs.colliders_of(scene, obj)).movable
 
     def _tracked(self, scene: Scene) -> list[Object]:
         live = (o for o in self.carriers(scene) if effect(o).cover.tracks and not laid.is_baked(o))

@@ -3,6 +3,9 @@
 Tracks only add vertices after the laid ones, and keep the triangles that they cut.
 """
 
+import zlib
+from typing import cast
+
 import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
@@ -24,9 +27,12 @@ from ..access.meshes import (
     write_triangles,
 )
 from ..access.narrow import mesh_of, some
-from ..colliders import grounds
+from ..colliders import ties
 
-_BAKED = "waterworks_baked"  # a custom property of the mesh
+# Custom properties of the mesh
+_BAKED = "waterworks_baked"
+_LAID_FROM = "waterworks_laid_from"  # see roofs.py
+_AS_LAID = "waterworks_as_laid"  # a checksum of its vertices and faces, before any edit
 
 
 def lay(obj: Object, cover: Cover, ground: Geometry | None) -> None:
@@ -37,9 +43,10 @@ def lay(obj: Object, cover: Cover, ground: Geometry | None) -> None:
     up = np.tile(inverse[:3, 2], (len(vertices), 1))
     _write(obj, vertices, cover.triangles, {"share": cover.share, "inset": cover.inset, "up": up})
     set_baked(obj, False)
+    mesh_of(obj)[_AS_LAID] = _checksum(obj)
     if ground and len(vertices):
         corners = ground.triangles[ground.nearest(vertices, np.full(len(vertices), 1e9))[1]]
-        grounds.write_anchors(obj, corners, surface.weights_in(ground.vertices[corners], vertices))
+        ties.write_anchors(obj, corners, surface.weights_in(ground.vertices[corners], vertices))
 
 
 def as_laid(obj: Object) -> tuple[Cover, dict[str, Array]]:
@@ -64,6 +71,20 @@ def has_users_work(obj: Object) -> bool:
     names = {each.name for each in mesh.attributes if not each.name.startswith((PREFIX, "."))}
     has_layers = names - {"position"} or obj.vertex_groups or mesh.shape_keys
     return bool(has_layers) or len(mesh.loops) != 3 * len(mesh.polygons)
+
+
+def is_untouched(obj: Object) -> bool:
+    """Whether laying it anew would lose nothing of the user's."""
+    is_in_place = obj.matrix_basis == Matrix() and not has_users_work(obj)
+    return is_in_place and mesh_of(obj).get(_AS_LAID) == _checksum(obj)
+
+
+def laid_from(obj: Object) -> int | None:
+    return cast(int | None, mesh_of(obj).get(_LAID_FROM))
+
+
+def set_laid_from(obj: Object, checksum: int) -> None:
+    mesh_of(obj)[_LAID_FROM] = checksum
 
 
 def has_tracks(obj: Object) -> bool:
@@ -108,6 +129,11 @@ def set_baked(obj: Object, baked: bool) -> None:
         mesh_of(obj)[_BAKED] = True
     else:
         mesh_of(obj).pop(_BAKED, None)
+
+
+def _checksum(obj: Object) -> int:
+    cover = as_laid(obj)[0]
+    return zlib.crc32(cover.vertices.tobytes() + str(len(cover.triangles)).encode()) >> 1
 
 
 def _write(obj: Object, vertices: Array, triangles: Array, values: dict[str, Array]) -> None:

@@ -23,7 +23,8 @@ _MOST_DROPS = 50_000  # that are followed, so that more cost no more
 def impacts(scene: Scene, obj: Object, since: float, until: float) -> list[Array]:
     """Of the very drops that render in the nearest cube."""
     waters = list(filter(water.has_ripples, members_of(scene)[Kind.WATER]))
-    if not (waters and scene.camera and effect(obj).snow.precipitation == "RAIN"):
+    is_raining = effect(obj).snow.precipitation == "RAIN" and not obj.hide_render
+    if not (waters and scene.camera and is_raining):
         return []
     frame, (eye, gaze) = until * units.frame_rate(scene), snowfall.camera_pose(scene)
     row = weather_at(snowfall.weather(scene, obj), frame)

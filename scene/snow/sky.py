@@ -1,10 +1,10 @@
-"""Where the fall of the scene's first snow gets to, at the current frame."""
+"""Where the fall of the scene's first snow gets to."""
 
 from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
-from bpy.types import Collection, Context, Object
+from bpy.types import Depsgraph, Object, Scene
 
 from ...physics import surface
 from ...physics.arrays import Array, transform, unit
@@ -12,41 +12,37 @@ from ...physics.hashing import random_vector
 from ...physics.impacts import id_of
 from ...physics.snow.cover import Cover, build_cover, is_foliage, thinned
 from ...physics.snow.weather import fall_direction, weather_at
-from ...properties.effects import carries, effect
 from ...properties.kinds import Kind
-from ..access import timing
+from ..access import objects, timing
 from ..access.members import members_of
-from ..access.narrow import scene_of
-from ..colliders import grounds, listing, shelter
-from ..colliders.reading import solids_now
+from ..colliders import grounds, shelter
+from ..colliders.reading import solids_in
 from ..colliders.snapshots import Index, Snapshot
 from ..colliders.solids import Scatter, Solid, colliders_in
 from . import snowfall
 
 _LIFT = np.array([0, 0, 0.002])  # m over a surface at which its ray to the sky starts
-_RAYS, _CONE = 10, 0.4  # through foliage, and the tangent of the angle that they stray by
+_RAYS, CONE = 10, 0.4  # through foliage, and the tangent of the angle that they stray by
 _LEAF = 0.4  # m below which a whole instance is one
 _MOST_VERTICES = 5_000_000  # of what a cover is laid on
 
 
+def fall_from(scene: Scene) -> Array:
+    """The unit vector toward where the scene's first snow comes from, as the shot opens."""
+    snow = next(iter(members_of(scene)[Kind.SNOW]), None)
+    if snow is None:
+        return np.array([0, 0, 1.0])
+    return -fall_direction(weather_at(snowfall.weather(scene, snow), timing.span(scene).opening))
+
+
 class Sky:
     def __init__(
-        self, context: Context, under: Iterable[Object], colliders: Collection | None
+        self, scene: Scene, depsgraph: Depsgraph, under: Iterable[Object], roofs: Iterable[Object]
     ) -> None:
-        scene = self._scene = scene_of(context)
-        snow = next(iter(members_of(scene)[Kind.SNOW]), None)
-        self._up = np.array([0, 0, 1.0])
-        if snow:
-            weather = weather_at(snowfall.weather(scene, snow), timing.frame(scene))
-            self._up = -fall_direction(weather)
-        found = listing.candidates(
-            scene, colliders or (effect(snow).snow.colliders if snow else None)
-        )
-        roofs = {roof for roof in found if not carries(roof, Kind.COVER)}
-        self._solids = solids_now(context, roofs.union(under))
+        self._scene, self._up, roofs = scene, fall_from(scene), set(roofs)
+        self._solids = solids_in(depsgraph, objects.view_layer_of(scene), roofs.union(under))
         uids = {roof.session_uid for roof in roofs}
         self._roofs = Snapshot(Index(solid for solid in self._solids if solid.owner in uids))
-        self._roofs = shelter.lasting(scene, self._roofs, 0)
         self._blockers: set[float] = set()
         self._kinds: dict[tuple[int, int], bool] = {}
 
@@ -95,7 +91,7 @@ class Sky:
         turn = 2 * np.pi * random_vector(np.arange(len(points)), 3)[:, 0]
         clear = np.zeros(len(points))
         for ray in range(_RAYS):
-            angle, stray = turn + 2.4 * ray, _CONE * np.sqrt((ray + 0.5) / _RAYS)
+            angle, stray = turn + 2.4 * ray, CONE * np.sqrt((ray + 0.5) / _RAYS)
             way = unit(
                 self._up + stray * np.column_stack([np.cos(angle), np.sin(angle), 0 * angle])
             )

@@ -10,6 +10,7 @@ from bpy.types import Context, Image, NodesModifier, NodeTree, Object, Scene
 from mathutils import Vector
 
 from ... import compat
+from ...nodes import stamps
 from ...nodes.materials import haze_material, image_node, snow_material
 from ...nodes.snow import Features, Look, snow_group
 from ...nodes.stamps import variant_of
@@ -17,11 +18,12 @@ from ...physics.arrays import Array
 from ...physics.errors import Refusal
 from ...physics.snow.weather import snow_timeline
 from ...physics.timeline import Timeline
-from ...properties.effects import carries, effect
+from ...properties.effects import carries, effect, is_baked
 from ...properties.kinds import TRAITS, Kind
 from ...properties.presets import PRESETS
 from ...properties.snow import SnowProperties
-from ..access import blocks, objects, timelines, timing, units
+from ..access import blocks, objects, timelines, timing, units, visibility
+from ..access.members import members_of
 from ..access.narrow import mesh_of, numbers, scene_of, some
 from ..access.state import Change, Part
 from ..colliders import listing
@@ -49,6 +51,7 @@ class _Fall(NamedTuple):
 
 # By snow, what its roofs were last listed from.
 _roofs_listed: Part[dict[int, object]] = Part(lambda _: {}, Change.MEMBERS)
+_waters_listed: Part[set[int]] = Part(lambda _: set(), Change.EDIT, Change.MEMBERS)  # by snow
 
 
 def add_snow(context: Context, name: str = "Snow") -> Object:
@@ -98,6 +101,8 @@ def write(scene: Scene, obj: Object) -> None:
     )
     if snow.cull:
         objects.set_inputs(modifier, Corner=_corner(scene))
+    if "Waters" in compat.input_names(modifier):
+        _list_waters(scene, obj, modifier)
     if "Haze" in compat.input_names(modifier):
         haze = compat.modifier_input(modifier, "Haze") or haze_material()
         objects.set_inputs(modifier, Haze=haze, Haze_Color=snow.haze_color[:])
@@ -116,9 +121,11 @@ def wanted_variant(scene: Scene, obj: Object) -> str:
     else:
         look = "Streaks" if has_streaks else _round_look(scene, some(_modifier(obj)).node_group)
     culls = snow.cull and bool(_corner(scene))
-    return Features(
-        look, snow.shelter, snow.loop, splashes and snow.shelter, is_hazy, culls
-    ).variant
+    group, has_water = some(_modifier(obj)).node_group, bool(members_of(scene)[Kind.WATER])
+    if group and (is_baked(scene) or stamps.is_given_up(group)):  # which keep what they have
+        has_water = Features.of(variant_of(group) or "Round").water
+    has = snow.shelter, snow.loop, splashes and snow.shelter, is_hazy, culls, has_water
+    return Features(look, *has).variant
 
 
 def list_roofs(scene: Scene, obj: Object) -> None:
@@ -168,6 +175,17 @@ def check_baked_camera(scene: Scene, obj: Object) -> None:
 
 def _modifier(obj: Object) -> NodesModifier | None:
     return objects.find_modifier(obj, TRAITS[Kind.SNOW].role)
+
+
+def _list_waters(scene: Scene, obj: Object, modifier: NodesModifier) -> None:
+    listed = objects.own_collection(modifier, "Waters")
+    if not (listed and obj.session_uid in _waters_listed.of(scene)):
+        # As a rigid body, snow that waited for the boats in a water would be a dependency cycle.
+        waters = [] if obj.rigid_body else members_of(scene)[Kind.WATER]
+        shown = [o for o in waters if visibility.may_render(o) and _can_shelter(o, obj)]
+        collection = objects.helper_collection(listed, ".Waterworks Waters", shown)
+        objects.set_inputs(modifier, Waters=collection)
+        _waters_listed.of(scene).add(obj.session_uid)
 
 
 def _show_image(obj: Object, image: Image | None) -> None:

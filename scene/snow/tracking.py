@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import numpy as np
-from bpy.types import Collection, Object, Scene
+from bpy.types import Object, Scene
 
 from ...physics.arrays import Array, transform
 from ...physics.boxes import bounds_under
@@ -19,12 +19,11 @@ from ...physics.snow.tracks import Tracks
 from ...properties.effects import carries, effect
 from ...properties.kinds import Kind
 from ..access import objects, timing
-from ..access.members import members_of
 from ..access.narrow import mesh_of
 from ..access.state import PerObject
 from ..colliders import following, listing
 from ..colliders.solids import Collider, Key, is_invertible
-from . import laid
+from . import laid, roofs
 
 _FINEST = 0.3  # of the cover's depth: the edge length in a track, unless its Detail is finer
 _MAX_SKIP = 6  # frames over which a thing is taken to have slid straight
@@ -53,14 +52,9 @@ _players: PerObject[_Player] = PerObject()
 keep_only = _players.keep_only
 
 
-def colliders_of(scene: Scene, obj: Object) -> Collection | None:
-    snow = next(iter(members_of(scene)[Kind.SNOW]), None)
-    return effect(obj).cover.colliders or (effect(snow).snow.colliders if snow else None)
-
-
 def movers(scene: Scene, obj: Object) -> list[Object]:
     """All that may press it. What carries it moves with it."""
-    listed = listing.listing_for(scene, colliders_of(scene, obj))
+    listed = listing.listing_for(scene, roofs.colliders_of(scene, obj))
     under = set(objects.ancestors(obj))
     others = (each for each in listed.movable if each not in under)
     return [o for o in others if not (carries(o, Kind.COVER) or carries(o, Kind.WATER))]

@@ -11,15 +11,17 @@ from .queries import (
     surfaces,
     wave_surfaces,
 )
-from .rainfall import rain_key, rainfall, rains
+from .rainfall import follow_rain, is_rain_known, rain_key, rainfall, rains
 
 __all__ = [
     "KEEP_OUT",
     "calm_surfaces",
     "container_of",
+    "follow_rain",
     "gravity_for",
     "has_ripples",
     "is_ocean",
+    "is_rain_known",
     "rain_key",
     "rainfall",
     "rains",

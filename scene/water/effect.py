@@ -5,7 +5,7 @@ from bpy.types import Object, Scene
 from ...nodes import stamps
 from ...nodes.water import NATURAL, OCEAN, variant_name
 from ...physics.errors import quoted
-from ...properties.effects import carries, effect, unmark
+from ...properties.effects import carries, effect, is_baked, unmark
 from ...properties.kinds import EFFECTS, TRAITS, Kind
 from ..access import animation, blocks, objects, timelines, timing, units, winds
 from ..access.effect import Advice
@@ -14,7 +14,7 @@ from ..access.fingerprints import dependencies
 from ..access.members import members_of
 from ..access.narrow import mesh_of, some
 from ..access.tabled import TabledEffect
-from . import basins, lenses, looks, making, queries
+from . import basins, filling, lenses, looks, making, queries
 from .queries import first_shape, wave_timeline
 from .render_match import render_mismatch
 
@@ -33,7 +33,16 @@ class WaterEffect(TabledEffect):
             making.keep_transform(obj, mesh_of(obj))
         super().check_table(obj)
 
+    def repair(self, scene: Scene) -> bool:
+        if any(map(queries.is_ocean, self.carriers(scene))) and not is_baked(scene):
+            lenses.lengthen(scene, only_new=True)
+        return filling.repair(scene, self.carriers(scene))
+
+    def has_put_off(self, scene: Scene) -> bool:
+        return filling.is_owed(scene)
+
     def follow(self, scene: Scene, evaluation: Evaluation) -> None:
+        filling.follow(scene, evaluation, self.carriers(scene))
         is_asked = members_of(scene)[Kind.FLOATER] or any(
             map(queries.has_ripples, self.carriers(scene))
         )
@@ -76,6 +85,10 @@ class WaterEffect(TabledEffect):
         on_nodes = (
             self.advise_on_nodes(obj, lambda: _wanted_variant(scene, obj)) if is_frozen else []
         )
+        if cause := filling.why_unfit(obj):
+            on_nodes.append(
+                Advice(f"It has kept its shape, as {cause}", "waterworks.remove", "Remove")
+            )
         return on_nodes + self._advise_on_render(scene, obj) + self.advise_on_rigid_body(obj)
 
     def advise_on_bake(self, scene: Scene) -> list[Advice]:

@@ -1,8 +1,8 @@
 """Fill: water in the shape of a container's inside."""
 
 import numpy as np
-from bpy.types import Context, Object
-from mathutils import Matrix
+from bpy.types import Context, Object, Scene
+from mathutils import Matrix, Vector
 
 from ...nodes.water import variant_name, water_group
 from ...nodes.water_material import water_material
@@ -12,17 +12,24 @@ from ...physics.water.basin import fitted_waves
 from ...physics.water.hollows import find_hollow
 from ...physics.water.lining import Lining, line
 from ...physics.water.optics import PUREST
-from ...properties.effects import carries, effect, kind_of
+from ...properties.effects import carries, effect, is_baked, kind_of
 from ...properties.kinds import Kind
 from ...properties.presets import PRESETS
-from ..access import objects
+from ..access import jobs, motion, objects, timing
+from ..access.evaluation import Evaluation
 from ..access.members import members_of
-from ..access.meshes import read_geometry
+from ..access.meshes import Geometry, read_geometry
 from ..access.narrow import scene_of, some
+from ..access.state import Part
 from . import basins
 
 _VESSEL, _POOL = 1.0, 15.0  # m across, up to which new water is from the tap, or is a pool's
 _DETAIL = 160  # faces along each edge of a vessel's surface, which is enough for its meniscus
+# Custom properties of the water
+_FITTED_TO = "waterworks_fitted_to"  # a checksum of its container's mesh
+_UNFIT = "waterworks_unfit"  # why that mesh holds no water
+
+_due: Part[dict[int, Geometry]] = Part(lambda _: {})  # by water, its container's new mesh
 
 
 def fill(context: Context, chosen: Object, level: float, is_level_given: bool) -> None:
@@ -32,17 +39,18 @@ def fill(context: Context, chosen: Object, level: float, is_level_given: bool) -
     held = (obj for obj in (chosen, *waters) if basins.container_of(obj) == container)
     if obj := next(held, None):
         objects.require_local(obj)
-    lining, origin = _measure(context, container)
+    _require_fillable(container)
+    geometry = read_geometry(container.evaluated_get(context.evaluated_depsgraph_get()))
+    lining, origin = _measure(container, geometry, np.array(container.matrix_world))
 
     is_new = obj is None
     if obj is None:
         group = water_group(variant_name(is_still=True, is_filled=True))
         obj = objects.new_mesh_effect("Water", Kind.WATER, group, water_material())
-    basins.set_lining(obj, basins.new_lining(lining))
     obj.parent, obj.matrix_parent_inverse = container, container.matrix_world.inverted_safe()
-    obj.matrix_basis = Matrix.Translation(origin.tolist())
+    obj.matrix_basis = Matrix()
+    _line(obj, lining, origin, geometry)
     water = effect(obj).water
-    water.size = some(basins.basin_of(obj)).size
     if is_new or is_level_given:
         water.level = level
     if is_new:
@@ -50,6 +58,46 @@ def fill(context: Context, chosen: Object, level: float, is_level_given: bool) -
         objects.place(context, obj)
     elif obj.visible_get():
         objects.select_only(context, [obj])
+
+
+def follow(scene: Scene, evaluation: Evaluation, waters: list[Object]) -> None:
+    """Notes for `repair` the containers that have been edited. A bake keeps the shape that it had."""
+    is_first_frame = timing.frame(scene) == timing.start(scene)
+    for obj in () if is_baked(scene) else filter(objects.is_local, waters):
+        container = basins.container_of(obj)
+        if container is None or container.mode == "EDIT":
+            continue
+        is_edited = not evaluation.is_told or any(
+            is_reshaped and block == container for block, _, is_reshaped in evaluation.updates
+        )
+        # One that deforms is measured as it is on the first frame.
+        if is_first_frame or (is_edited and not motion.may_deform(container)):
+            copy = objects.evaluated_copy(container, evaluation.depsgraph)
+            if copy and _checksum(geometry := read_geometry(copy)) != obj.get(_FITTED_TO):
+                _due.of(scene)[obj.session_uid] = geometry
+
+
+def is_owed(scene: Scene) -> bool:
+    return bool(_due.peek(scene)) and not jobs.is_dragging()
+
+
+def repair(scene: Scene, waters: list[Object]) -> bool:
+    """Fits them anew, standing as they did when they were filled. Returns whether it did."""
+    due = _due.take(scene) if is_owed(scene) else None
+    for obj in waters if due else ():
+        geometry, container = some(due).get(obj.session_uid), basins.container_of(obj)
+        if geometry and container:
+            to_water = (obj.matrix_parent_inverse @ obj.matrix_basis).inverted_safe()
+            try:
+                _line(obj, *_measure(container, geometry, np.array(to_water)), geometry)
+            except Refusal as cause:
+                obj[_FITTED_TO], obj[_UNFIT] = _checksum(geometry), str(cause)
+    return bool(due)
+
+
+def why_unfit(obj: Object) -> str:
+    """Why it has kept the shape that its container had before an edit, or nothing."""
+    return str(obj.get(_UNFIT, "")) if basins.container_of(obj) else ""
 
 
 def limit_on_waves(obj: Object) -> str:
@@ -68,8 +116,19 @@ def limit_on_waves(obj: Object) -> str:
     return ""
 
 
-def _measure(context: Context, container: Object) -> tuple[Lining, Array]:
-    """The lining, about the middle of its floor, and where that is in the world."""
+def _line(obj: Object, lining: Lining, origin: Array, geometry: Geometry) -> None:
+    basins.set_lining(obj, basins.new_lining(lining))
+    obj.location += obj.matrix_basis.to_3x3() @ Vector(origin.tolist())
+    effect(obj).water.size = some(basins.basin_of(obj)).size
+    obj[_FITTED_TO] = _checksum(geometry)
+    obj.pop(_UNFIT, None)
+
+
+def _checksum(geometry: Geometry) -> str:
+    return f"{geometry.digest:x}"
+
+
+def _require_fillable(container: Object) -> None:
     name = f'"{container.name}"'
     if container.type != "MESH":
         raise Refusal(f"{name} is {objects.a_type(container)}, and only a mesh can be filled")
@@ -77,11 +136,14 @@ def _measure(context: Context, container: Object) -> tuple[Lining, Array]:
         raise Refusal(f"{name} floats, and would float on its own water. Remove that effect first")
     if kind_of(container) != Kind.NONE:
         raise Refusal(f"{name} is {kind_of(container).lower()}, so it cannot be filled")
-    evaluated = container.evaluated_get(context.evaluated_depsgraph_get())
-    geometry = read_geometry(evaluated)
+
+
+def _measure(container: Object, geometry: Geometry, matrix: Array) -> tuple[Lining, Array]:
+    """The lining, about the middle of its floor, and where that is. `matrix` stands it upright."""
+    name = f'"{container.name}"'
     if len(geometry.triangles) == 0:
         raise Refusal(f"{name} has no faces, so it holds no water")
-    vertices = transform(np.array(container.matrix_world), geometry.tidy.vertices.astype(float))
+    vertices = transform(matrix, geometry.tidy.vertices.astype(float))
     if not np.isfinite(vertices).all():
         raise Refusal(f"{name} has vertices that are not numbers")
     try:

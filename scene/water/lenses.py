@@ -45,8 +45,10 @@ def short_sighted(scene: Scene) -> list[Camera]:
     return [each for each in cameras if each.clip_end < _SHORTEST_CLIP and objects.is_local(each)]
 
 
-def lengthen(scene: Scene) -> list[Camera]:
-    for camera in (cameras := short_sighted(scene)):
+def lengthen(scene: Scene, only_new: bool = False) -> list[Camera]:
+    """`only_new` spares those that the user has shortened again."""
+    cameras = [each for each in short_sighted(scene) if not (only_new and _FORMER_CLIP in each)]
+    for camera in cameras:
         camera[_FORMER_CLIP], camera.clip_end = camera.clip_end, HORIZON
     return cameras
 

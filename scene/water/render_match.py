@@ -3,6 +3,7 @@
 from bpy.types import Modifier, MultiresModifier, Object, OceanModifier, SubsurfModifier
 
 from ..access import objects
+from .making import KEEP_OUT
 
 _Subdividing = SubsurfModifier | MultiresModifier
 
@@ -32,6 +33,6 @@ def match_render(waters: list[Object]) -> None:
 
 
 def _shaping(obj: Object) -> list[Modifier]:
-    """Viewports leave the spray off, as shaders draw it."""
-    spray = objects.find_modifier(obj, "Waterworks Spray")
-    return [each for each in obj.modifiers if each != spray]
+    """Viewports may leave these two off, and neither changes what bodies feel."""
+    ours = [objects.find_modifier(obj, role) for role in ("Waterworks Spray", KEEP_OUT)]
+    return [each for each in obj.modifiers if each not in ours]

@@ -4,11 +4,14 @@ from bpy.types import ID, Mesh, Object, PropertyGroup, Scene
 
 from ...physics.errors import Refusal
 from ...properties.kinds import Kind
-from ..access import jobs, motion, objects, timing
+from .. import water
+from ..access import jobs, motion, objects, timing, visibility
 from ..access.effect import Advice, Baker, Effect, Impacts
 from ..access.evaluation import Evaluation
+from ..access.fingerprints.contents import Reader
 from ..access.members import members_of
 from ..access.meshes import has_vectors, read_attribute
+from ..colliders import ties
 from . import films, playback, storage
 
 
@@ -24,6 +27,7 @@ class WetnessEffect(Effect):
 
     def repair(self, scene: Scene) -> bool:
         playback.keep_only(scene, self._live(scene))
+        ties.repair(scene, self.carriers(scene))
         return False
 
     def changed_by_handlers(self, scene: Scene) -> list[ID | PropertyGroup]:
@@ -39,6 +43,15 @@ class WetnessEffect(Effect):
         if live and evaluation.is_edit and motion.has_rekeyed(evaluation.updated):
             playback.keep_only(scene, ())
         playback.follow(scene, evaluation, {obj.parent for obj in live if obj.parent})
+        is_due = evaluation.may_follow_an_edit or timing.frame(scene) == timing.start(scene)
+        for obj in filter(objects.is_writable, self.carriers(scene)) if is_due else ():
+            if obj in live:
+                playback.check_ties(scene, obj)
+            elif obj.parent:
+                ties.check(scene, obj, None)
+
+    def has_put_off(self, scene: Scene) -> bool:
+        return ties.are_owed(scene)
 
     def after_setting(self, scene: Scene, obj: Object) -> None:
         films.write(scene, obj)
@@ -56,7 +69,12 @@ class WetnessEffect(Effect):
                 raise Refusal(f'"{obj.name}" is in Edit Mode')
 
     def must_be_evaluated(self, scene: Scene) -> list[Object]:
-        return [obj.parent for obj in self._live(scene) if obj.parent and not obj.hide_render]
+        return [
+            obj.parent for obj in self._live(scene) if obj.parent and visibility.may_render(obj)
+        ]
+
+    def assumptions(self, scene: Scene) -> object:
+        return bool(self._live(scene)) and (water.rain_key(scene), playback.passing_roofs(scene))
 
     def baker(self, scene: Scene) -> Baker:
         playback.keep_only(scene, ())
@@ -81,6 +99,9 @@ class WetnessEffect(Effect):
         wetting = [*found[Kind.JET], *found[Kind.WATER], *found[Kind.SNOW]]
         return dict.fromkeys(self.carriers(scene), wetting)
 
+    def add_facts(self, scene: Scene, reader: Reader) -> None:
+        reader.add(ties.viewport_levels(scene, self.carriers(scene)))
+
     def stored_digest(self, obj: Object) -> int:
         return storage.baked_digest(obj)
 
@@ -88,9 +109,6 @@ class WetnessEffect(Effect):
         if obj.parent is None:
             text = "It no longer has the mesh that it lay on as its parent"
             return [Advice(text, "waterworks.remove", "Remove")]
-        if playback.is_untied(scene, obj):
-            text = f'"{obj.parent.name}" has other modifiers now, so the marks may not follow it'
-            return [Advice(text, "waterworks.add_wetness", "Tie It Again")]
         if obj in self._live(scene) and not playback.is_exact(scene, obj):
             text = "Marks need every frame up to this one. Play from the start, or bake"
             return [Advice(text, "waterworks.bake", "Bake")]

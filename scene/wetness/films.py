@@ -8,20 +8,16 @@ from ...physics.errors import Refusal
 from ...physics.wetness.film import MAX_VERTICES
 from ...properties.effects import carries, effect
 from ...properties.kinds import TRAITS, Kind
-from ..access import objects, units
+from ..access import objects, units, visibility
 from ..access.members import members_of
 from ..access.narrow import scene_of
-from ..access.state import Memo
-from ..colliders import grounds
+from ..colliders import grounds, ties
 from ..colliders.reading import solids_now
 from ..colliders.solids import Solid
 
-# By film, whether its mesh was. It follows a change of that, and can still be hidden on its own.
-_was_hidden: Memo[bool] = Memo()
-
 
 def add_films(context: Context, selected: list[Object]) -> list[str]:
-    """A mesh that has a film keeps it, tied to it anew. Returns the names of those with none."""
+    """A mesh that has a film keeps it. Returns the names of those with none."""
     scene = scene_of(context)
     meant = dict.fromkeys((carries(o, Kind.WETNESS) and o.parent) or o for o in selected)
     solids: dict[int, list[Solid]] = {obj.session_uid: [] for obj in meant}
@@ -37,11 +33,8 @@ def add_films(context: Context, selected: list[Object]) -> list[str]:
         if cause := too_large(obj, solids[obj.session_uid]):
             raise Refusal(cause)
 
-    twins = {obj: grounds.find_twins(context, obj, solids[obj.session_uid]) for obj in wetted}
     known = {o.parent: o for o in members_of(scene)[Kind.WETNESS] if objects.is_writable(o)}
     films = [known.get(obj) or _new_film(scene, obj) for obj in wetted]
-    for film, each in zip(films, twins.values(), strict=True):
-        grounds.keep_twins(film, each)
     objects.select_only(context, films)
     return [obj.name for obj in meant if causes[obj]]
 
@@ -68,10 +61,8 @@ def write(scene: Scene, film: Object) -> None:
             Dry_Time=own.dry_time,
             Darken=own.darken,
         )
-        grounds.tell_nodes(film, modifier)
-        is_hidden = bool(film.parent and film.parent.hide_render)
-        if _was_hidden.setdefault(film.session_uid, is_hidden) != is_hidden:
-            film.hide_render = _was_hidden[film.session_uid] = is_hidden
+        ties.tell_nodes(film)
+        visibility.follow(scene, film, film.parent)
 
 
 def _new_film(scene: Scene, ground: Object) -> Object:
@@ -79,7 +70,7 @@ def _new_film(scene: Scene, ground: Object) -> Object:
         f"{ground.name} Wet", Kind.WETNESS, film_group(), film_material()
     )
     film.parent, film.visible_shadow, film.display.show_shadows = ground, False, False
-    film.visible_diffuse, film.hide_render = False, ground.hide_render
+    film.visible_diffuse = False
     objects.lock(film, True)
     grounds.home_of(scene, ground).objects.link(film)
     return film

@@ -1,7 +1,7 @@
 """Wets each film as the scene plays."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -12,13 +12,12 @@ from ...physics.wetness import landing
 from ...properties.effects import effect
 from ...properties.kinds import Kind
 from .. import water
-from ..access import motion, timing, units
+from ..access import motion, timing, units, visibility
 from ..access.effect import Impacts
 from ..access.evaluation import Evaluation
 from ..access.members import members_of
-from ..access.narrow import some
-from ..access.state import Part, PerObject
-from ..colliders import following, grounds, tangibility
+from ..access.state import Change, Part, PerObject
+from ..colliders import following, grounds, listing, shelter, tangibility, ties
 from ..colliders.reading import Reading
 from ..colliders.solids import Solid, is_invertible
 from . import films
@@ -36,18 +35,27 @@ _players: PerObject[_Player] = PerObject(outlasts_undo=True)
 keep_only = _players.keep_only
 _poses: Part[dict[int, Pose | None]] = Part(lambda _: {})  # by the mesh under a film
 
+_passing = Part(lambda scene: passing_roofs(scene), Change.EDIT)
+
 
 def follow(scene: Scene, evaluation: Evaluation, wetted: Iterable[Object]) -> None:
     known, poses = _poses.of(scene), {}
     changed = {block: is_bent for block, _, is_bent in evaluation.updates} if known else {}
     for obj in wetted:
         last = known.get(obj.session_uid)
-        if last is None or not evaluation.is_told or changed.get(obj):
+        if last and obj.hide_viewport and visibility.blinks(obj):  # so it keeps its marks
+            pass
+        elif last is None or not evaluation.is_told or changed.get(obj):
             last = _read(scene, evaluation, obj)
         elif obj in changed:
             last = _posed(obj, last)
         poses[obj.session_uid] = last
     _poses.put(scene, poses)
+    if poses and not timing.is_between(scene):
+        water.follow_rain(scene)
+        shelter.follow(scene, roofs_in_doubt(scene))
+        if timing.frame(scene) == timing.start(scene):
+            _passing.take(scene)
 
 
 def visit(scene: Scene, obj: Object, impacts: Impacts) -> None:
@@ -88,17 +96,23 @@ def is_exact(scene: Scene, obj: Object) -> bool:
     player, found = _players.of(scene).get(obj.session_uid), members_of(scene)
     is_carried = obj.parent and motion.may_move(obj.parent)
     has_a_past = found[Kind.JET] or found[Kind.WATER] or (is_carried and water.rains(scene))
-    return not (player and has_a_past) or player.runs.is_exact_at(timing.frame(scene))
+    is_played = not (player and has_a_past) or player.runs.is_exact_at(timing.frame(scene))
+    return is_played and water.is_rain_known(scene)
 
 
-def is_untied(scene: Scene, obj: Object) -> bool:
-    """Whether the mesh under it may deform, and has other vertices than it was tied to."""
-    ground = some(obj.parent)
-    pose, twins = _poses.of(scene).get(ground.session_uid), grounds.twins_of(obj)
-    if pose is None or not grounds.may_deform(ground):
-        return False
-    lacks_twins = grounds.differs_in_renders(ground) and twins.nearest is None
-    return lacks_twins or twins.counts[0] != len(pose.geometry.vertices)
+def check_ties(scene: Scene, obj: Object) -> None:
+    if obj.parent and (pose := _poses.of(scene).get(obj.parent.session_uid)):
+        ties.check(scene, obj, pose.tied_count)
+
+
+def roofs_in_doubt(scene: Scene) -> list[Object]:
+    """Those that may move, and so may or may not keep rain off."""
+    sheltering = (effect(obj).snow for obj in water.rains(scene) if effect(obj).snow.shelter)
+    return [o for rain in sheltering for o in listing.listing_for(scene, rain.colliders).movable]
+
+
+def passing_roofs(scene: Scene) -> list[int]:
+    return [o.session_uid for o in roofs_in_doubt(scene) if shelter.passes_by(scene, o)]
 
 
 def _read(scene: Scene, evaluation: Evaluation, obj: Object) -> Pose | None:
@@ -109,14 +123,15 @@ def _read(scene: Scene, evaluation: Evaluation, obj: Object) -> Pose | None:
         solids = Reading(evaluation.depsgraph).read([obj])[obj.session_uid].solids
     if not solids or films.too_large(obj, solids):
         return None
-    return _posed(obj, Pose(grounds.geometry_of(obj, solids), np.eye(4)))
+    geometry = grounds.geometry_of(obj, solids)
+    return _posed(obj, Pose(geometry, np.eye(4), ties.count_to_tie(obj, solids)))
 
 
 def _posed(obj: Object, last: Pose) -> Pose | None:
     matrix = np.array(obj.matrix_world)
     if (matrix == last.matrix).all():
         return last
-    return Pose(last.geometry, matrix) if is_invertible(matrix) else None
+    return replace(last, matrix=matrix) if is_invertible(matrix) else None
 
 
 def _landed(scene: Scene, impacts: Array, pose: Pose) -> Array:
@@ -130,7 +145,8 @@ def _inputs_key(scene: Scene, obj: Object) -> object:
     own = effect(obj).wetness
     settings = own.dry_time, own.start_wet, own.detail, own.rain_pace, own.rain_before
     clock = timing.start(scene), timing.end(scene), units.frame_rate(scene)
-    return settings, clock, water.rain_key(scene), obj.parent and obj.parent.session_uid
+    ground = obj.parent and (obj.parent.session_uid, motion.may_move(obj.parent))
+    return settings, clock, water.rain_key(scene), _passing.of(scene), ground
 
 
 def _surroundings(scene: Scene) -> int:

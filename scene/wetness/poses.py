@@ -20,6 +20,7 @@ _CROP_ABOVE = 2000  # triangles: a deformed mesh this large gets a BVH of only w
 class Pose:
     geometry: Geometry
     matrix: Array
+    tied_count: int = 0  # see scene/colliders/ties.py
 
     @cached_property
     def digest(self) -> int:

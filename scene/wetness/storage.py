@@ -14,12 +14,12 @@ from ..access import objects, timelines
 from ..access.meshes import read_vertices, write_attribute, write_triangles
 from ..access.narrow import mesh_of
 from ..access.state import Memo
-from ..colliders import grounds
+from ..colliders import ties
 from .soaking import Run
 
 _BAKED = "waterworks_baked"  # a custom property of the mesh: a checksum
 
-_written: Memo[tuple[ReferenceType[Run] | None, int, int, int]] = Memo()
+_written: Memo[tuple[ReferenceType[Run] | None, int, int, int, int]] = Memo()
 
 
 def is_baked(obj: Object) -> bool:
@@ -44,7 +44,7 @@ def write(obj: Object, run: Run | None) -> bool:
     if objects.is_shared(mesh_of(obj)):  # a linked duplicate has marks of its own
         obj.data = mesh_of(obj).copy()
     mesh, version = mesh_of(obj), run.film.version if run else 0
-    held = ref(run) if run else None, version, mesh.session_uid
+    held = ref(run) if run else None, version, mesh.session_uid, ties.counts_of(obj)[0]
     if _written.get(obj.session_uid) == (*held, len(mesh.polygons)):
         return False
     if run:
@@ -88,7 +88,7 @@ def _write(obj: Object, run: Run) -> None:
         values["puddles0"], values["puddles1"] = np.hsplit(mixed(film.puddles), 2)
     for name, each in (values | table).items():
         write_attribute(mesh, name, each)
-    if grounds.twins_of(obj).counts[0]:
-        grounds.write_anchors(obj, corners, weights)
+    if ties.counts_of(obj)[0]:
+        ties.write_anchors(obj, corners, weights)
     write_attribute(mesh, "life", np.pad(tiles.lives[rows], ((0, 0), (0, 1))), "FACE")
     write_attribute(mesh, "smooth", film.is_smooth[roots], "FACE")
