@@ -14,6 +14,7 @@ from waterworks import compat
 from waterworks.nodes import stamps
 from waterworks.nodes.builder import ROLE
 from waterworks.nodes.fingerprint import fingerprint
+from waterworks.scene.access.blocks import GROUPS
 
 FOLDER = "WATERWORKS_TEST_LIBRARY"  # the variable that names it, for every process of a run
 
@@ -34,7 +35,8 @@ def _path(kind, name):
 def _stamp_and_keep(block, *version):
     _stamp(block, *version)
     name = stamps.given_name(block)
-    if not version and block.name == name and not name.startswith("."):
+    is_ours = block[ROLE] in GROUPS or not isinstance(block, bpy.types.NodeTree)  # not a test's own
+    if is_ours and not version and block.name == name:
         path = _path(_KINDS[type(block).__name__], name)
         if all(map(_is_as_built, _within(block))):
             unfinished = path.with_suffix(f".{os.getpid()}")
