@@ -1,17 +1,26 @@
 """What Blender's exporters are given, as they write one mesh for an object and nothing more."""
 
+from collections.abc import Iterable
 from functools import partial
 
-from bpy.types import NodeTree
+from bpy.types import Material, NodeTree
 
-from ..formula.values import Scalar, vector
+from .. import compat
+from ..formula.maths import where
+from ..formula.values import Scalar, scalar, vector
 from .builder import PREFIX, RADIUS, Socket, attribute, join, keep, node, sample, store
 from .groups import INPUTS, geometry_group
+from .trees import fill
 
 BLANK, MESHES = "Waterworks Blank", "Waterworks Meshes"  # roles
+STRIPPING = "Waterworks Stripping"
 EMBLEM = "Emblem"  # the variant of the first that keeps edges, for the user to click on
-_GIVEN = INPUTS.socket("Geometry")
+_GIVEN, _MATERIAL = INPUTS.socket("Geometry"), INPUTS.socket("Material")
 _FINE = 0.001  # m: a smaller radius gets eight faces and not twenty, to keep files smaller
+_INDEX_OF_WATER = 1.333  # for visible light, at 20 °C
+# A colour, a roughness and a transmission, by role. By eye.
+_CLEAR = (1, 1, 1), 0.0, 1.0
+_PLAIN = dict.fromkeys(("Snowflakes", "Snow Cover"), ((0.9, 0.92, 0.95), 0.7, 0.0))
 
 
 def blank_group(variant: str) -> NodeTree:
@@ -22,6 +31,22 @@ def blank_group(variant: str) -> NodeTree:
 def meshes_group(variant: str) -> NodeTree:
     """The variant names an attribute that Alembic is to carry, which it can only as a colour."""
     return geometry_group(MESHES, partial(_one_mesh, variant), variant, Material="Material")
+
+
+def stripping_group(names: list[str]) -> NodeTree:
+    """Takes those attributes off. Blender 4.2 has no wildcard for that."""
+    return geometry_group(STRIPPING, partial(_without, _GIVEN, names))
+
+
+def plain_material(name: str, role: str) -> Material:
+    """What an exchange format can hold of one of ours."""
+    material = compat.new_node_material(name)
+    colour, roughness, transmission = _PLAIN.get(role, _CLEAR)
+    inputs = {"Base_Color": colour, "Roughness": roughness, "Transmission_Weight": transmission}
+    shader = node("ShaderNodeBsdfPrincipled", IOR=_INDEX_OF_WATER, **inputs)
+    assert material.node_tree
+    fill(material.node_tree, [node("ShaderNodeOutputMaterial", shader)])
+    return material
 
 
 def _blank(has_emblem: bool) -> Socket:
@@ -39,13 +64,39 @@ def _one_mesh(colour: str) -> Socket:
         _balls(fine, node("GeometryNodeMeshUVSphere", 4, 2, 1)),
         _balls(fine.socket(1), node("GeometryNodeMeshIcoSphere", 1, 1)),
     )
-    drops = node("GeometryNodeSetMaterial", drops, Material=INPUTS.socket("Material"))
-    mesh = join(parts.socket("Mesh"), drops)
+    drops = node("GeometryNodeSetMaterial", drops, Material=_MATERIAL)
+    mesh = _named_alike(join(parts.socket("Mesh"), drops))
     if not colour:
         return mesh
-    value = vector(1, 1, 1) * attribute(colour.lower(), Scalar)
+    value = vector(1, 1, 1) * _from_srgb(attribute(colour.lower(), Scalar))
     settings = {"data_type": "BYTE_COLOR", "domain": "CORNER"}
     return node("GeometryNodeStoreNamedAttribute", mesh, Name=colour, Value=value, **settings)
+
+
+def _named_alike(mesh: Socket) -> Socket:
+    """Blender 5 writes a shape for each name that an object's mesh has over the frames.
+
+    A mesh that nodes build is named "Mesh", and no mesh at all takes the name of the object's own.
+    A join is named after its last part. So each is joined to one vertex, which is then dropped.
+    An empty one keeps its material, which exporters look for at the first frame alone.
+    """
+    seed = node("GeometryNodeMeshLine", Count=1)
+    face = node("GeometryNodeSetMaterial", node("GeometryNodeMeshGrid"), Material=_MATERIAL)
+    nothing = node("GeometryNodeDuplicateElements", face, Amount=0)
+    marked = join(mesh, store(seed, ww_seed=scalar(1)))
+    renamed = _without(keep(marked, attribute("seed", Scalar) < 0.5), [PREFIX + "seed"])
+    return where(node("GeometryNodeAttributeDomainSize", mesh).scalar() > 0, renamed, nothing)
+
+
+def _from_srgb(value: Scalar) -> Scalar:
+    """Alembic gets a colour's sRGB bytes, which are then the value itself. From IEC 61966-2-1."""
+    return where(value < 0.04045, value / 12.92, ((value + 0.055) / 1.055) ** 2.4)
+
+
+def _without(geometry: Socket, names: Iterable[str]) -> Socket:
+    for name in names:
+        geometry = node("GeometryNodeRemoveAttribute", geometry, Name=name)
+    return geometry
 
 
 def _balls(points: Socket, ball: Socket) -> Socket:

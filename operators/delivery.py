@@ -8,7 +8,7 @@ from bpy.types import Context, Event
 
 from .. import handlers
 from ..properties.fields import option, settings, stored
-from ..scene.access.narrow import some
+from ..scene.access.narrow import scene_of, some
 from ..scene.shot import delivery
 from .base import Action, Outcome
 
@@ -33,8 +33,10 @@ class Export(Action):
         return {"RUNNING_MODAL"}
 
     def run(self, context: Context) -> None:
+        was_stale = delivery.is_stale(scene_of(context))
         path = delivery.export(context, self.filepath, handlers.refresh)
         self.report({"INFO"}, f'Wrote "{path.name}", {path.stat().st_size / 1e6:,.1f} MB')
+        _tell_of_bake(self, was_stale)
 
 
 class Playblast(Action):
@@ -45,4 +47,11 @@ class Playblast(Action):
     bl_options = {"UNDO"}
 
     def run(self, context: Context) -> None:
+        was_stale = delivery.is_stale(scene_of(context))
         delivery.playblast(context, handlers.refresh)
+        _tell_of_bake(self, was_stale)
+
+
+def _tell_of_bake(action: Action, was_stale: bool) -> None:
+    if was_stale:
+        action.report({"INFO"}, "The bake was stale, so the shot was baked again first")

@@ -31,6 +31,7 @@ class Traits:
     meets_water: bool = False  # it queries the water's surface
     keeps_its_vertices: bool = True  # none are added by thresholds, as round boats
 
+    lies_on_its_parent: bool = False  # so that what shelters that makes a difference
     is_drawn: bool = False  # shaders show it in viewports, in place of its nodes
     exported_colour: str | None = None  # see nodes/exports.py. None needs no help to be exported
 
@@ -49,12 +50,13 @@ TRAITS = {
         is_drawn=True,
         exported_colour="",
     ),
-    Kind.COVER: Traits("Waterworks Snow Cover"),
+    Kind.COVER: Traits("Waterworks Snow Cover", lies_on_its_parent=True),
     Kind.WETNESS: Traits(
         "Waterworks Film",
         is_solid=False,
         is_generated=True,
         meets_water=True,
+        lies_on_its_parent=True,
         exported_colour="Wet",
     ),
     Kind.STREAM: Traits(

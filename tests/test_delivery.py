@@ -1,4 +1,4 @@
-"""D3 to D5: a shot as a linked instance, in exported files and in a playblast."""
+"""A shot as a linked instance, in exported files and in a playblast."""
 
 import bpy
 import numpy as np
@@ -116,7 +116,10 @@ def imported(reader, path):
     meshes = (obj.evaluated_get(depsgraph) for obj in s.scene().objects if obj.type == "MESH")
     filled = sorted((o for o in meshes if o.data.vertices), key=lambda o: len(o.data.vertices))
     # Versions of Blender name them differently, so they are told apart by their sizes.
-    return dict(zip(("Crate", "Snow", "Water", "Jet Water"), filled, strict=True))
+    spray = [obj for obj in filled if "Spray" in (obj.parent or obj).name + obj.name]
+    names = ("Crate", "Snow", "Water", "Jet Water")
+    found = dict(zip(names, (obj for obj in filled if obj not in spray), strict=True))
+    return found | dict(zip(["Water Spray"], spray, strict=False))
 
 
 def values(mesh, name, field):
@@ -135,6 +138,8 @@ def test_an_export_holds_what_renders(tmp_path, ending, reader):
     rendered = renders.probe()
     ww.export(filepath=str(path := tmp_path / f"shot.{ending}"))
     found = imported(reader, path)
+    rendered["Water Spray"] = renders.Rendered(dots=rendered["Water"].dots, instances=[None])
+    rendered["Water"].dots = {}
     assert sorted(found) == sorted(name for name in rendered if len(rendered[name].points))
     for name, obj in found.items():
         mesh, dots, exported = rendered[name].mesh, rendered[name].dots, s.world_vertices(obj)
@@ -146,13 +151,17 @@ def test_an_export_holds_what_renders(tmp_path, ending, reader):
             assert len(exported) == count or (len(exported) > count and rendered[name].instances)
             surface = abs(cKDTree(exported).query(dots["position"])[0] - dots["radius"])
             assert np.median(surface) < 1e-5 and surface.max() < 0.01
-        if dots and name != "Water":
+        if dots:
             nearest = cKDTree(exported).query(dots["position"])[1]
             velocity = values(obj.data, "velocity", "vector")[nearest]
             assert np.median(abs(velocity - dots["velocity"]).max(axis=1)) < 1e-3
     foam = rendered["Water"].mesh["ww_foam"].max()
     assert foam > 0.05
-    assert values(found["Water"].data, "Foam", "color")[:, 0].max() == pytest.approx(foam, abs=0.02)
+    water = found["Water"].data
+    assert ("Foam" in water.attributes) != ("ww_foam" in water.attributes)
+    # Blender reads the numbers in an Alembic file as sRGB.
+    written = values(water, *(("Foam", "color_srgb") if ending == "abc" else ("ww_foam", "value")))
+    assert written[:, 0].max() == pytest.approx(foam, abs=0.02)
 
 
 def test_a_live_shot_is_exported_and_left_as_it_was(tmp_path):
@@ -201,7 +210,8 @@ def test_file_export_gives_the_same_with_drops_as_meshes(tmp_path):
         {n: s.world_vertices(o) for n, o in imported(READERS[0][1], tmp_path / file).items()}
         for file in ("ours.abc", "own.abc")
     )
-    shots.assert_same(own, ours)
+    ours["Water"] = np.vstack([ours["Water"], ours.pop("Water Spray")])
+    shots.assert_same(*({n: np.sort(p, axis=0) for n, p in each.items()} for each in (own, ours)))
 
 
 @pytest.mark.every_version

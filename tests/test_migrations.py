@@ -96,10 +96,8 @@ def test_what_the_user_has_edited_in_an_old_file_stays_theirs(tmp_path):
     assert bpy.context.object.active_material != before[0]
 
 
-def test_an_old_bake_that_was_stale_stays_so(tmp_path):
-    edited_without_the_add_on(
-        tmp_path, lambda: s.assign(bpy.data.objects["Roof"], location=(0, 0, 1))
-    )
+def test_an_old_bake_that_has_lost_its_cache_is_stale(tmp_path):
+    edited_without_the_add_on(tmp_path, bpy.ops.ptcache.free_bake_all)
     assert s.status() == "STALE"
     s.reopen(tmp_path)
     assert s.status() == "STALE"

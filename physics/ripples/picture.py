@@ -65,6 +65,14 @@ def picture_of(pond: Pond, now: float, sheet: Sheet | None, lowest: float) -> Ar
     return np.concatenate([head, *parts], dtype=np.float32)
 
 
+def corners_of(picture: Array) -> Array:
+    """(n, 2): two for each patch, in plan."""
+    count = int(picture[Head.PATCHES]) if len(picture) >= HEADER else 0
+    slots = picture[slot_start(0) : slot_start(count)].reshape(count, len(Slot))
+    first = slots[:, [Slot.X, Slot.Y]]
+    return np.vstack([first, first + slots[:, [Slot.COLUMNS, Slot.ROWS]] * slots[:, [Slot.CELL]]])
+
+
 def pieces_in(picture: Array) -> Array:
     """As `spray.at_time` gives them."""
     count, first = picture[[Head.PIECES, Head.FIRST_PIECE]].astype(int) if len(picture) else (0, 0)

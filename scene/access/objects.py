@@ -159,7 +159,7 @@ def first_material(obj: Object) -> Material | None:
     return obj.material_slots[0].material if obj.material_slots else None
 
 
-def last_material_input(obj: Object, before: NodesModifier) -> Material | None:
+def last_material_input(obj: Object, before: NodesModifier | None) -> Material | None:
     """That of the last of our other modifiers to take one, which is what made its points."""
     ours = (m for m in obj.modifiers if isinstance(m, NodesModifier) and m != before)
     taking = [m for m in ours if m.node_group and is_ours(m.node_group)]

@@ -7,7 +7,6 @@ from typing import cast
 from bpy.types import Collection, FCurve, LayerCollection, Object, Scene, ViewLayer
 from mathutils import Matrix
 
-from ...properties.effects import is_baked
 from . import animation, objects, timing
 from .fingerprints.animated import all_curves
 from .narrow import some
@@ -17,9 +16,11 @@ _LEADER = "waterworks_leader"  # the name of the variable in our drivers
 _WAS_HIDDEN = "waterworks_was_hidden"  # a custom property: the leader's switch, as last passed on
 
 
-def rendered(scene: Scene) -> set[Object]:
+def rendered(scene: Scene, at_any_frame: bool = False) -> set[Object]:
     def within(collection: Collection) -> set[Object]:
-        found = {obj for obj in collection.objects if not obj.hide_render}
+        found = {
+            o for o in collection.objects if not o.hide_render or (at_any_frame and may_render(o))
+        }
         return found.union(*(within(each) for each in collection.children if not each.hide_render))
 
     return within(scene.collection)
@@ -62,16 +63,17 @@ def pose_of(scene: Scene, obj: Object) -> Matrix:
     return animation.pose_at(obj, timing.frame(scene)) or obj.matrix_world
 
 
-def follow(scene: Scene, helper: Object, leader: Object | None) -> None:
+def follow(helper: Object, leader: Object | None, is_frozen: bool = False) -> None:
     """Hides a stream, a film or a cover with what it belongs to.
 
     Animated switches are passed on by drivers, which work on a farm. A plain one is passed on when
-    it changes, so that the helper can still be hidden on its own.
+    it changes, so that the helper can still be hidden on its own. A bake `is_frozen`, and keeps
+    the drivers that it was made with.
     """
     if not objects.is_local(helper):
         return
     keyed = animation.animated_paths(leader) if leader else set()
-    for switch in SWITCHES if not is_baked(scene) and (keyed or helper.animation_data) else ():
+    for switch in SWITCHES if not is_frozen and (keyed or helper.animation_data) else ():
         _drive(helper, switch, leader if switch in keyed else None)
     if leader and "hide_render" not in keyed and helper.get(_WAS_HIDDEN, 0) != leader.hide_render:
         helper.hide_render = leader.hide_render
@@ -79,19 +81,18 @@ def follow(scene: Scene, helper: Object, leader: Object | None) -> None:
 
 
 @contextmanager
-def enabled_throughout(wanted: Iterable[Object]) -> Iterator[None]:
-    """Blender does not evaluate an object on the frames where keys disable it in viewports."""
-    curves = {obj: _curves_on(obj, "hide_viewport") for obj in wanted if objects.is_local(obj)}
-    were_hidden = {obj: obj.hide_viewport for obj, own in curves.items() if own}
-    for obj in were_hidden:
-        _mute(curves[obj], True)
-        obj.hide_viewport = False
+def held_at(wanted: Iterable[Object], switch: str, value: bool) -> Iterator[None]:
+    """For the while, whatever their keys and drivers say."""
+    before = {obj: (getattr(obj, switch), _curves_on(obj, switch)) for obj in wanted}
+    for obj, (_, curves) in before.items():
+        _mute(curves, True)
+        objects.assign(obj, switch, value)
     try:
         yield
     finally:
-        for obj, was_hidden in were_hidden.items():
-            obj.hide_viewport = was_hidden
-            _mute(curves[obj], False)
+        for obj, (was, curves) in before.items():
+            objects.assign(obj, switch, was)
+            _mute(curves, False)
 
 
 def _curves_on(obj: Object, switch: str) -> list[FCurve]:

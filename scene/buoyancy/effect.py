@@ -40,6 +40,7 @@ class FloaterEffect(Effect):
         changed = floaters.join_world(scene)
         changed |= parts.repair(scene)
         changed |= guides.repair(scene)
+        floaters.bring_origins_back(scene)
         starts.repair(scene)
         world = scene.rigidbody_world
         changed |= collision.repair(scene, may_rebuild=not (world and world.point_cache.is_baked))

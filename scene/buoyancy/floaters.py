@@ -143,6 +143,13 @@ def join_world(scene: Scene) -> bool:
     return bool(strays)
 
 
+def bring_origins_back(scene: Scene) -> None:
+    for obj in [] if is_baked(scene) else members_of(scene)[Kind.FLOATER]:
+        shape = hulls.shape_of(obj)
+        if shape and not effect(obj).floater.keep_origin and origins.bring_back(obj, shape):
+            hulls.forget(obj)
+
+
 def check_resolution(obj: Object) -> None:
     """Puts back the last resolution in place of one that would take minutes and gigabytes."""
     floater = effect(obj).floater

@@ -105,7 +105,7 @@ def push(scene: Scene, step: Step) -> None:
         return
     if step.is_from_rest or last not in run.states:
         track = Track.at_rest(step.start.position[rows], step.start.rotation[rows])
-        courses = floaters.boats.courses({}, last, 0)
+        courses = floaters.boats.courses({}, last, rig.clock(scene).frame_time)
         run.states.note(last, _State(track, courses, {}, Flood.dry(len(floaters.open))))
     if not step.is_first:
         _hand_over_masses(scene, step, floaters)

@@ -124,6 +124,11 @@ def _pose_within(body: Object, part: Object) -> Array:
     return np.round(np.array(body.matrix_world.inverted_safe() @ part.matrix_world), 4) + 0
 
 
+def forget(obj: Object) -> None:
+    """Until the next evaluation measures it."""
+    _shapes.pop(obj.session_uid, None)
+
+
 def is_measured(obj: Object) -> bool:
     return obj.session_uid in _shapes or obj.session_uid in _problems
 

@@ -1,6 +1,6 @@
 """Which hulls have an inside that the water's surface must stay out of.
 
-Those are floating bodies, and meshes that keys or the solver move through the water. A still mesh is
+Those are floating bodies, and meshes that keys or the solver move through the water. A still one is
 left alone, as nothing tells a moored boat from a basin that is meant to hold the water.
 """
 

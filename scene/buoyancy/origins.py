@@ -24,6 +24,12 @@ from .hulls import Shape
 
 _ROLE = "Waterworks Origin"
 _NEGLIGIBLE = 1e-5  # of the mesh's size
+_ASTRAY = 0.05  # of that size: how far past its bounds an origin may lie
+# Modifiers whose result moves with the mesh, wherever the origin is.
+_BY_SHAPE_ALONE = {
+    "BEVEL", "DECIMATE", "EDGE_SPLIT", "SOLIDIFY", "SUBSURF", "TRIANGULATE", "WEIGHTED_NORMAL",
+    "WELD",
+}  # fmt: skip
 _CHANNELS = [f"use_{name}_{axis}" for name in ("location", "rotation", "scale") for axis in "xyz"]
 _BY_SURFACE = {"BOOLEAN": "object", "SHRINKWRAP": "target"}  # modifiers that ignore an origin
 
@@ -110,6 +116,24 @@ def move_to_centroids(
             kept[obj] = "one of its modifiers"
             del offsets[obj]
     return {obj: -offset * shapes[obj].scale for obj, offset in offsets.items()}, kept
+
+
+def bring_back(obj: Object, shape: Shape) -> bool:
+    """Apply Location leaves the origin outside the body, and the solver would turn it about that.
+
+    Returns whether it has moved the origin, after which `shape` is out of date.
+    """
+    low, high = shape.hull.bounds
+    is_outside = (np.maximum(low, -high) > _ASTRAY * (high - low).max()).any()
+    if not is_outside or animation.sets_pose(obj) or not objects.is_writable(obj):
+        return False
+    followers = Followers([obj])
+    if followers.pinning(obj) or any(each.type not in _BY_SHAPE_ALONE for each in obj.modifiers):
+        return False
+    offset = shape.hull.centroid / shape.scale
+    _shift_mesh([obj], {obj: offset})
+    _move_origin(obj, offset, followers)
+    return True
 
 
 def _pointers(user: Object, obj: Object) -> int:

@@ -42,6 +42,8 @@ class Boats:
         found = {}
         for index, lead in self._leads.items():
             place, known = lead.place(frame), before.get(index)
+            if known is None and lead.is_foreseen:  # it is under way from its first step
+                known = Course(np.nan_to_num(2 * place - lead.place(frame + 1)))
             found[index] = known.then(place, frame_time) if known else Course(np.nan_to_num(place))
         return found
 

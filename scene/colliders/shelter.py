@@ -17,7 +17,7 @@ from ..access.observed import Observed
 from .raycast import Caster, Clearance
 from .snapshots import Snapshot
 
-_SKY = 1000.0  # m
+SKY = 1000.0  # m: how far off a shelter can be
 _TALLEST_WALKER = 2.6  # m
 _LEEWAY = 0.25  # of its width: how far a shelter can shift in plan, and still be one. By eye
 _MOST_POSES = 100  # of its keys that are tried, over the shot
@@ -76,7 +76,7 @@ def toward_the_sky(roofs: Snapshot, sky: Array, points: Array) -> Hits:
     """`sky` is a unit vector, or one for each point."""
     if len(points) == 0:
         return Hits.none(0)
-    paths = np.stack([points, points + sky * _SKY], axis=1)
+    paths = np.stack([points, points + sky * SKY], axis=1)
     return Caster(roofs).cast(paths, np.zeros(paths.shape[:2]), Clearance())
 
 

@@ -8,6 +8,7 @@ from ...physics.arrays import Array
 from ...properties.effects import kind_of, kinds_of
 from ...properties.kinds import TRAITS, Kind
 from ..access import animation, objects, timing
+from ..access.fingerprints import relevance
 from ..access.meshes import read_vertices
 from ..access.state import Memo
 
@@ -28,7 +29,8 @@ def has_surface(obj: Object) -> bool:
 
 def is_solid(obj: Object) -> bool:
     """Whether it is hit, if it is named as a collider."""
-    return has_surface(obj) and _is_of_a_solid_kind(obj) and not is_fog(obj)
+    has_faces = has_surface(obj) and not relevance.is_blank(obj)
+    return has_faces and _is_of_a_solid_kind(obj) and not is_fog(obj)
 
 
 def has_solids(obj: Object) -> bool:

@@ -13,7 +13,7 @@ from bpy.types import ID, Collection, Mesh, NodesModifier, Object, Scene
 from ...nodes.jet import jet_group
 from ...nodes.materials import jet_material
 from ...physics.jet.packets import empty_packets
-from ...properties.effects import effect, kind_of
+from ...properties.effects import effect, is_baked, kind_of
 from ...properties.kinds import TRAITS, Kind
 from ..access import members, objects, units, visibility
 from ..access.members import members_of
@@ -86,7 +86,7 @@ def write(scene: Scene, nozzle: Object) -> None:
             Frame_Rate=units.frame_rate(scene),
             Viewport_Share=jet.viewport_share,
         )
-        visibility.follow(scene, jet.stream, nozzle)
+        visibility.follow(jet.stream, nozzle, is_baked(scene))
 
 
 def _provide(

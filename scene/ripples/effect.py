@@ -6,7 +6,7 @@ from bpy.types import ID, Collection, NodesModifier, Object, PropertyGroup, Scen
 from ...physics.arrays import Array
 from ...physics.errors import Refusal
 from ...physics.ripples.layout import MAX_CELLS
-from ...physics.ripples.picture import CALM, PENDING
+from ...physics.ripples.picture import CALM, PENDING, corners_of
 from ...physics.ripples.sharing import cells_needed
 from ...properties.effects import carries, effect
 from ...properties.kinds import Kind
@@ -23,6 +23,8 @@ from .outline import outline_of
 from .shore import near
 
 MAX_BAKE_BYTES = 2 << 30  # for each water, before a file is compressed
+
+_BEYOND = 100.0  # m past its ripples, within which a wall may have shaped them
 
 
 class RipplesEffect(Effect):
@@ -175,6 +177,11 @@ class _RipplesBaker(Baker):
             pictures = [each.picture for each in filter(None, frames)]
             corners = np.reshape(self._slabs[obj] or np.zeros(3), (-1, 3))
             slab = np.array([corners.min(axis=0), corners.max(axis=0)])
+            if not any(effect(obj).water.current[:2]):  # in which any still thing makes a wake
+                rippled = np.vstack([np.empty((0, 2)), *map(corners_of, pictures)])
+                slab[0, :2] = np.maximum(slab[0, :2], rippled.min(axis=0, initial=1e30) - _BEYOND)
+                slab[1, :2] = np.minimum(slab[1, :2], rippled.max(axis=0, initial=-1e30) + _BEYOND)
+                slab = slab[: 2 * bool(len(rippled))]
             storage.bake(obj, self._first, pictures, units.frame_rate(self._scene), slab)
         playback.keep_only(self._scene, ())
 

@@ -5,7 +5,7 @@ from enum import Enum
 from typing import cast
 
 import bpy
-from bpy.types import Context, Scene, ViewLayer
+from bpy.types import Context, Object, Scene, ViewLayer
 
 from ...physics.errors import Refusal
 from ...properties.effects import is_baked
@@ -66,11 +66,13 @@ def _play(scene: Scene, view_layer: ViewLayer) -> Generator[float, None, None]:
     # The user's own bodies count too if the water meets them: unbaked, a farm would not move them.
     has_world = found.has_world and world_of(scene).enabled and not rig.is_users_bake(scene)
     has_motions = has_world or (found.has_world and rig.is_users_bake(scene))
-    needed = [obj for each in table.EFFECTS for obj in each.must_be_evaluated(scene)]
+    # Blender does not evaluate an object on the frames where keys disable it in viewports.
+    needed = (obj for each in table.EFFECTS for obj in each.must_be_evaluated(scene))
+    blinking = set(filter(_blinks_in_viewports, needed))
     with staleness.watching(scene, found):
         for _ in range(_MOST_PASSES):
             assumed = [each.assumptions(scene) for each in table.EFFECTS]
-            with visibility.enabled_throughout(needed):
+            with visibility.held_at(blinking, "hide_viewport", False):
                 bakers = yield from _play_once(scene, has_world, has_motions)
             if assumed == [each.assumptions(scene) for each in table.EFFECTS]:
                 break
@@ -138,6 +140,10 @@ def replay(scene: Scene) -> None:
         scene.frame_set(shown)
 
 
+def _blinks_in_viewports(obj: Object) -> bool:
+    return "hide_viewport" in animation.animated_paths(obj)
+
+
 def _check(scene: Scene, view_layer: ViewLayer, span: timing.Span) -> None:
     if winds.is_driven(scene):
         raise Refusal(f'The Wind of "{scene.name}" has a driver or NLA keys. Give it plain keys')
@@ -149,8 +155,7 @@ def _check(scene: Scene, view_layer: ViewLayer, span: timing.Span) -> None:
     for each in table.EFFECTS:
         each.check_bake(scene)
         for obj in each.must_be_evaluated(scene):
-            blinks = objects.is_local(obj) and "hide_viewport" in animation.animated_paths(obj)
-            if obj not in (enabled if blinks else shown):
+            if obj not in (enabled if _blinks_in_viewports(obj) else shown):
                 is_excluded = obj.name not in view_layer.objects
                 how = "excluded from the view layer" if is_excluded else "disabled in viewports"
                 raise Refusal(f'"{obj.name}" is {how}, so it cannot be baked. Enable it first')

@@ -11,10 +11,10 @@ from bpy.types import Context, Scene, bpy_struct
 from ... import compat
 from ...physics.errors import Refusal
 from ...properties.effects import is_baked, shot
-from ..access import blocks, jobs, objects
+from ..access import jobs, objects
 from ..access.members import members_of
 from ..access.narrow import scene_of
-from . import bake, guests, outputs
+from . import bake, exporting, guests
 
 ALEMBIC, USD = (".abc",), (".usd", ".usda", ".usdc", ".usdz")
 Refresh = Callable[[Context], None]
@@ -26,17 +26,19 @@ def export(context: Context, filepath: str, refresh: Refresh) -> Path:
         raise Refusal(f'"{path.name}" must end in one of {", ".join(ALEMBIC + USD)}')
     if path.is_dir() or not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
         raise Refusal(f'"{path}" cannot be written. Choose a file in a folder that exists')
+    is_usd = path.suffix.lower() in USD
     with _baked(context, refresh), ExitStack() as undo:
-        found = members_of(scene)
-        held = [*found.effects, *found.shown_helpers, *guests.of(scene)]
-        undo.callback(blocks.purge_unused)
-        undo.callback(outputs.unmake_meshes, list(filter(outputs.make_meshes, held)))
+        exporting.dress(scene, is_usd, undo)
         undo.callback(jobs.end_render)
         jobs.begin_render(scene)  # as the exporter, too, has a depsgraph of its own
-        write = _write_alembic if path.suffix.lower() in ALEMBIC else _write_usd
+        write = _write_usd if is_usd else _write_alembic
         if "FINISHED" not in write(scene, str(path)):
             raise Refusal(f'Blender could not write "{path}"')
     return path
+
+
+def is_stale(scene: Scene) -> bool:
+    return bool(members_of(scene).effects) and bake.status_now(scene) == bake.Status.STALE.value
 
 
 def playblast(context: Context, refresh: Refresh) -> None:
@@ -56,14 +58,17 @@ def playblast(context: Context, refresh: Refresh) -> None:
 
 @contextmanager
 def _baked(context: Context, refresh: Refresh) -> Iterator[None]:
-    """A live shot is baked for the while, as nothing is simulated for an exporter or a render."""
+    """Nothing is simulated for an exporter or a render, so a live shot is baked for the while.
+
+    A stale one is baked again, and stays so.
+    """
     scene = scene_of(context)
     refresh(context)
     if problem := guests.problem(scene):
         raise Refusal(problem)
     is_live = bool(members_of(scene).effects) and not is_baked(scene)
     shown = scene.frame_current, scene.frame_subframe
-    for _ in bake.bake(context) if is_live else ():
+    for _ in bake.bake(context) if is_live or is_stale(scene) else ():
         pass
     try:
         refresh(context)
@@ -89,10 +94,10 @@ def _set_for_now(owner: bpy_struct, name: str, value: object) -> Iterator[None]:
 
 def _write_alembic(scene: Scene, path: str) -> set[str]:
     frames = {"start": scene.frame_start, "end": scene.frame_end}
-    return compat.export(
-        "alembic", filepath=path, vcolors=True, face_sets=True, as_background_job=False, **frames
-    )
+    options = {"vcolors": True, "face_sets": True, "export_custom_properties": False}
+    return compat.export("alembic", filepath=path, as_background_job=False, **frames, **options)
 
 
 def _write_usd(scene: Scene, path: str) -> set[str]:
-    return compat.export("usd", filepath=path, export_animation=True)
+    options = {"export_custom_properties": False, "convert_world_material": False}
+    return compat.export("usd", filepath=path, export_animation=True, **options)

@@ -207,7 +207,7 @@ def _prepare_frame(scene: Scene, has_evaluated: bool = False) -> None:
 def _hand_over(scene: Scene, edited: set[ID] | None) -> None:
     taken = [obj for each in table.EFFECTS for obj in each.taken_over(scene, edited)]
     for obj in taken:
-        visibility.follow(scene, obj, None)
+        visibility.follow(obj, None)
         objects.hand_over(obj)
     if taken:
         members.find_again(scene)

@@ -25,7 +25,8 @@ def repair(scene: Scene) -> bool:
 
 def make_meshes(obj: Object) -> bool:
     """Returns whether it lacked the modifier."""
-    colour, modifier = TRAITS[kind_of(obj)].exported_colour, objects.find_modifier(obj, MESHES)
+    traits, modifier = TRAITS.get(kind_of(obj)), objects.find_modifier(obj, MESHES)
+    colour = traits.exported_colour if traits else None
     if colour is None:
         return False
     is_new = modifier is None

@@ -11,7 +11,7 @@ from ...physics.arrays import Array
 from ...physics.hashing import random_vector
 from ...properties.effects import is_placed, kinds_of, settings_of
 from ...properties.kinds import EFFECTS, TRAITS
-from ..access import objects, timelines, visibility
+from ..access import extents, objects, timelines, visibility
 from ..access.meshes import read_vertices, without_ripples
 from ..access.narrow import some
 from ..colliders import following, listing
@@ -29,7 +29,7 @@ class Lookout:
     def __init__(self, scene: Scene, found: sources.Sources) -> None:
         shown = found.roots & listing.evaluated(scene, found.view_layer)
         restless = (
-            o for o in shown if sources.still_bounds(o) is None and not visibility.blinks(o)
+            o for o in shown if extents.still_bounds(o) is None and not visibility.blinks(o)
         )
         self._objects = {obj.session_uid: _Watched(obj) for obj in restless}
         self._features = np.zeros((len(self._objects), _FEATURES))

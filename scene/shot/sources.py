@@ -4,25 +4,22 @@ those point to. An edit anywhere else cannot change the bake."""
 from dataclasses import dataclass
 
 import numpy as np
-from bpy.types import ID, Mesh, Object, Scene, ViewLayer
+from bpy.types import ID, Object, Scene, ViewLayer
 
 from ... import compat
-from ...physics.arrays import Array, transform
+from ...physics.arrays import Array
 from ...properties.effects import kind_of, shot
-from ...properties.kinds import HELPERS, Kind
-from ..access import animation, objects, units, winds
+from ...properties.kinds import HELPERS, TRAITS
+from ..access import animation, extents, units, winds
 from ..access.evaluation import Evaluation
 from ..access.fingerprints import dependencies
 from ..access.fingerprints.contents import Reader
 from ..access.members import members_of
-from ..access.meshes import read_vertices
-from ..access.narrow import mesh_of
-from ..access.state import Change, Memo, Part
-from ..colliders import listing
+from ..access.state import Change, Part
+from ..colliders import listing, shelter
 from ..colliders.listing import Listing
 from . import table
 
-_bounds: Memo[Array | None] = Memo(until_edited=True)
 # For a list of colliders and the corners of a reach, those that may be within it.
 _within: Part[dict[tuple[Listing, tuple[float, ...]], set[Object]]] = Part(
     lambda _: {}, Change.MEMBERS
@@ -76,28 +73,6 @@ def follow(scene: Scene, evaluation: Evaluation) -> None:
                 near.update(() if _is_beyond(obj, np.reshape(corners, (2, 3))) else [obj])
 
 
-def still_bounds(obj: Object) -> Array | None:
-    """(2, 3) in world space, for a plain mesh that nothing can move or deform."""
-    if obj.session_uid not in _bounds:
-        _bounds[obj.session_uid] = None
-        if _is_rigid(obj) and not any(map(_may_be_moved, (obj, *objects.ancestors(obj)))):
-            points = transform(np.array(animation.pose_at(obj, 0)), read_vertices(mesh_of(obj)))
-            low, high = points.min(axis=0, initial=np.inf), points.max(axis=0, initial=-np.inf)
-            _bounds[obj.session_uid] = np.array([low, high])
-    return _bounds[obj.session_uid]
-
-
-def _is_rigid(obj: Object) -> bool:
-    is_plain = kind_of(obj) == Kind.NONE and not (obj.modifiers or obj.is_instancer)
-    mesh = obj.data
-    return is_plain and isinstance(mesh, Mesh) and not (mesh.shape_keys or mesh.animation_data)
-
-
-def _may_be_moved(obj: Object) -> bool:
-    is_posed = obj.animation_data or obj.constraints or obj.parent_type != "OBJECT"
-    return bool(is_posed) or animation.is_simulated(obj)
-
-
 def _read_by_effects(
     scene: Scene, view_layer: ViewLayer, reach: Array | None
 ) -> dict[Object, list[Object]]:
@@ -109,8 +84,20 @@ def _read_by_effects(
     for each, obj in table.carriers(scene):
         for collection in each.colliders_of(scene, obj):
             listed = listing.listing_for(scene, collection, view_layer)
-            links[obj] += _colliders(scene, listed, reach if each.stores_hits else None)
+            within = reach if each.stores_hits or reach is None else _sky_over(scene, reach)
+            links[obj] += _colliders(scene, listed, within)
     return links
+
+
+def _sky_over(scene: Scene, reach: Array) -> Array | None:
+    """A box that holds all that could shelter what a bake stores, or None if that is anywhere."""
+    layers = (obj for obj in members_of(scene).effects if TRAITS[kind_of(obj)].lies_on_its_parent)
+    low, high = reach
+    for ground in filter(None, (obj.parent for obj in layers)):
+        if (bounds := extents.still_bounds(ground)) is None:
+            return None
+        low, high = np.minimum(low, bounds[0]), np.maximum(high, bounds[1])
+    return np.array([low - (shelter.SKY, shelter.SKY, 0), high + shelter.SKY])
 
 
 def _colliders(scene: Scene, listed: Listing, reach: Array | None) -> set[Object]:
@@ -123,7 +110,7 @@ def _colliders(scene: Scene, listed: Listing, reach: Array | None) -> set[Object
 
 
 def _is_beyond(obj: Object, reach: Array) -> bool:
-    bounds = still_bounds(obj)
+    bounds = extents.still_bounds(obj)
     return bounds is not None and bool((bounds[0] > reach[1]).any() or (bounds[1] < reach[0]).any())
 
 

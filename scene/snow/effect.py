@@ -110,7 +110,7 @@ class CoverEffect(TabledEffect):
                 blocks.use_variant(modifier, cover.wanted_variant(scene, obj))
                 timelines.write(obj)
                 ties.tell_nodes(obj)
-                visibility.follow(scene, obj, obj.parent)
+                visibility.follow(obj, obj.parent, is_baked(scene))
 
     def colliders_of(self, scene: Scene, obj: Object) -> list[Collection | None]:
         is_pressed = effect(obj).cover.tracks and tracking.movers(scene, obj)
@@ -183,7 +183,7 @@ class CoverEffect(TabledEffect):
             text = "Tracks would wipe what you have added to its mesh, so none are pressed"
             found.append(Advice(text, "waterworks.update_snow_cover", "Lay It Anew"))
         elif cover.is_outdated(obj):
-            text = "Its ground, shelter or wind has changed. Laying it anew wipes any edits of its mesh"
+            text = "What it lies on or under has changed. Laying it anew wipes any edits of it"
             found.append(Advice(text, "waterworks.update_snow_cover", "Lay It Anew"))
         if not tracking.is_exact(scene, obj, timing.frame(scene)):
             text = "Tracks need every frame up to this one. Play from the start, or bake"

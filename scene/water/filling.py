@@ -61,7 +61,7 @@ def fill(context: Context, chosen: Object, level: float, is_level_given: bool) -
 
 
 def follow(scene: Scene, evaluation: Evaluation, waters: list[Object]) -> None:
-    """Notes for `repair` the containers that have been edited. A bake keeps the shape that it had."""
+    """Notes for `repair` the containers that have been edited. A bake keeps its shape."""
     is_first_frame = timing.frame(scene) == timing.start(scene)
     for obj in () if is_baked(scene) else filter(objects.is_local, waters):
         container = basins.container_of(obj)

@@ -6,7 +6,7 @@ from ...nodes.film import film_group
 from ...nodes.film_material import film_material
 from ...physics.errors import Refusal
 from ...physics.wetness.film import MAX_VERTICES
-from ...properties.effects import carries, effect
+from ...properties.effects import carries, effect, is_baked
 from ...properties.kinds import TRAITS, Kind
 from ..access import objects, units, visibility
 from ..access.members import members_of
@@ -62,7 +62,7 @@ def write(scene: Scene, film: Object) -> None:
             Darken=own.darken,
         )
         ties.tell_nodes(film)
-        visibility.follow(scene, film, film.parent)
+        visibility.follow(film, film.parent, is_baked(scene))
 
 
 def _new_film(scene: Scene, ground: Object) -> Object:

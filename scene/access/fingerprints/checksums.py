@@ -16,7 +16,7 @@ Item = TypeVar("Item", bound=bpy_struct)
 NUMBERS = {"FLOAT": np.float32, "INT": np.intc, "BOOLEAN": bool, "ENUM": np.intc}
 
 
-class _Layers(Memo[int]):
+class _Layers(Memo[tuple[int, list[int]]]):
     def drop_edited(self, edited: AnyOf[ID] | None) -> None:
         """Not those of a mesh in Edit Mode, where they cannot be read again."""
         meshes = bpy.data.meshes if edited is None else (b for b in edited if isinstance(b, Mesh))
@@ -41,17 +41,22 @@ def column(items: "bpy_prop_collection[Item]", name: str) -> int:
     return zlib.crc32(values.data)
 
 
-def layers(obj: Object, mesh: Mesh) -> int:
-    """The weights and attributes that modifiers can read. Blender has no call for all weights."""
+def layers(obj: Object, mesh: Mesh) -> tuple[int, list[int]]:
+    """Of the weights and attributes that modifiers can read; and the groups that have weights.
+
+    Blender has no call for all weights.
+    """
     if mesh.session_uid not in _layers:
-        facts: list[object] = []
-        if obj.vertex_groups:
-            facts += [(g.group, g.weight) for vertex in mesh.vertices for g in vertex.groups]
+        vertices = mesh.vertices if obj.vertex_groups else ()
+        weights = [(g.group, g.weight) for vertex in vertices for g in vertex.groups]
+        groups = sorted({group for group, _ in weights})
+        ranks = {group: rank for rank, group in enumerate(groups)}  # as empty ones come and go
+        facts: list[object] = [(ranks[group], weight) for group, weight in weights]
         for attribute in mesh.attributes:
             name, data = attribute.name, attribute.data  # type: ignore[attr-defined]
             is_blenders = name.startswith(".") or name in ("position", "material_index")
             if not is_blenders and attribute.data_type != "STRING" and len(data):
                 declared = next(p for p in data[0].bl_rna.properties if p.type in NUMBERS)
                 facts += [name, column(data, declared.identifier)]
-        _layers[mesh.session_uid] = number(facts)
+        _layers[mesh.session_uid] = number(facts), groups
     return _layers[mesh.session_uid]

@@ -121,6 +121,8 @@ class Reader:
         for kind in effects:
             self._add_settings(settings_of(obj, kind))
             without.add("hide_viewport")
+        if not effects and relevance.is_blank(obj):
+            without.add("hide_render")
         if is_placed(obj):
             self.add_struct(obj, without)
         else:
@@ -130,7 +132,11 @@ class Reader:
         for modifier in theirs:
             self.add_struct(modifier)
         if theirs and isinstance(obj.data, Mesh) and not has_table:
-            self.add(([group.name for group in obj.vertex_groups], checksums.layers(obj, obj.data)))
+            digest, weighted = checksums.layers(obj, obj.data)
+            # To a modifier that names it, an empty group is not the same as none.
+            named = {getattr(each, name) for each in theirs for name in relevance.group_names(each)}
+            groups = enumerate(group.name for group in obj.vertex_groups)
+            self.add((digest, [name for row, name in groups if row in weighted or name in named]))
 
     def add_mesh(self, mesh: Mesh) -> None:
         if not mesh.animation_data:

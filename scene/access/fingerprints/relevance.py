@@ -24,7 +24,7 @@ _FOR_SHOW = re.compile(
     re.VERBOSE,
 )
 _FOR_SHOW_IN = {
-    types.Object: "color dimensions",
+    types.Object: "color dimensions vertex_groups",
     types.NodeTree: "interface view_center default_group_node_width",
     types.Node: """location location_absolute width height parent hide color use_custom_color
         internal_links warning_propagation""",
@@ -39,6 +39,7 @@ _FOR_SHOW_IN = {
     types.SplinePoint: "hide",
     types.Keyframe: "type",
 }
+_NAMES_A_GROUP = re.compile(r"(\w+_)?vertex_group(_[ab])?")
 # Of our own settings
 _STAYS_LIVE = (
     "show_",
@@ -48,7 +49,10 @@ _STAYS_LIVE = (
     "color",
     "clarity",
     "darken",
-    "haze_color",
+    "haze",
+    "streak",
+    "tumble",
+    "flake_object",
     "target",
     "cull",
 )
@@ -59,10 +63,25 @@ def names_of(struct: bpy_struct) -> tuple[str, ...]:
     return _names_in(type(struct))  # type: ignore[arg-type]
 
 
+def group_names(modifier: types.Modifier) -> list[str]:
+    """Of its properties that name a vertex group."""
+    return [name for name in names_of(modifier) if _NAMES_A_GROUP.fullmatch(name)]
+
+
 def is_baked_in(declared: Property) -> bool:
     """Of one of our own properties."""
     is_setting = declared.is_runtime and not (declared.is_hidden or declared.is_readonly)
     return is_setting and not declared.identifier.startswith(_STAYS_LIVE)
+
+
+def is_blank(obj: types.Object) -> bool:
+    """Whether it has nothing to render or to hit, as an empty or a bare path has not."""
+    curve = obj.data
+    if obj.type != "CURVE" or not isinstance(curve, types.Curve):
+        return obj.type not in {"MESH", "SURFACE", "FONT", "META"} and not obj.is_instancer
+    is_filled = curve.dimensions == "2D" and any(each.use_cyclic_u for each in curve.splines)
+    is_thick = curve.bevel_depth or curve.extrude or curve.bevel_object or curve.animation_data
+    return not (is_filled or is_thick or obj.modifiers or obj.is_instancer)
 
 
 def counts(item: object) -> bool:
@@ -75,7 +94,8 @@ def bears_on_motion(curve: FCurve) -> bool:
     if animation.BAKED_MOTION in curve.data_path:
         return False
     name = curve.data_path.rpartition(".")[2]
-    is_live = curve.data_path.startswith("waterworks.") and name.startswith(_STAYS_LIVE)
+    is_ours = curve.data_path.startswith("waterworks.")
+    is_live = is_ours and name.startswith(_STAYS_LIVE) and not curve.driver  # a bake samples those
     return not (
         is_live or _FOR_SHOW.fullmatch(name) or curve.data_path.startswith(("dof.", "color"))
     )

@@ -1,0 +1,129 @@
+"""Dresses a baked shot for Blender's exporters. An ExitStack is given all that undoes it."""
+
+from collections.abc import Iterable
+from contextlib import ExitStack
+from typing import TypeVar, cast
+
+import bpy
+from bpy.types import ID, Collection, Material, Object, Scene
+
+from ... import compat
+from ...nodes import stamps
+from ...nodes.builder import PREFIX, ROLE
+from ...nodes.exports import meshes_group, plain_material, stripping_group
+from ...properties.effects import kind_of
+from ...properties.kinds import TRAITS
+from ..access import blocks, objects, visibility
+from ..access.members import members_of
+from ..access.narrow import mesh_of, some
+from . import guests, outputs, table
+
+Block = TypeVar("Block", bound=ID)
+
+_PUBLIC = {PREFIX + name for name in ("foam", "wet", "puddle", "radius")}  # as the manual has them
+
+
+def dress(scene: Scene, is_usd: bool, undo: ExitStack) -> None:
+    undo.callback(blocks.purge_unused)
+    found = members_of(scene)
+    shown = [*found.effects, *found.shown_helpers, *guests.of(scene)]
+    holders = [obj for obj in shown if obj.type == "MESH" and TRAITS[kind_of(obj)].role]
+    linked = {obj for obj in holders if not objects.is_local(obj) and not obj.rigid_body}
+    copies: list[Object] = []
+    rendered = visibility.rendered(scene, at_any_frame=True) if linked else ()
+    for copy in _stand_ins(rendered, linked, copies, undo):
+        scene.collection.objects.link(copy)
+    undo.enter_context(visibility.held_at(linked, "hide_render", True))
+    holders = [*filter(objects.is_local, holders), *copies]
+    if scene.frame_end > scene.frame_start:
+        holders += [apart for obj in holders for apart in _set_apart(obj, undo)]
+    undo.callback(outputs.unmake_meshes, list(filter(outputs.make_meshes, holders)))
+    if is_usd:
+        _strip(holders, undo)
+    for material in [each for each in bpy.data.materials if _is_ours(each)]:
+        _swap(material, undo)
+
+
+def _stand_ins(
+    shown: Iterable[Object], linked: set[Object], copies: list[Object], undo: ExitStack
+) -> list[Object]:
+    """A linked object takes no modifier. So a copy shows in its place, in every instance too."""
+    made = []
+    for obj in shown:
+        held = obj.instance_collection if obj.is_instancer else None
+        within = _stand_ins(held.all_objects, linked, copies, undo) if held else []
+        if obj in linked or within:
+            made.append(copy := _for_now(obj.copy(), undo))
+        if obj in linked:
+            copy.data = _for_now(mesh_of(obj).copy(), undo)
+            copies.append(copy)
+        elif held and within:
+            copy.instance_collection = _collection_of(within, held, undo)
+    return made
+
+
+def _collection_of(members: list[Object], like: Collection, undo: ExitStack) -> Collection:
+    made = _for_now(bpy.data.collections.new(like.name), undo)
+    made.instance_offset = like.instance_offset
+    for obj in members:
+        made.objects.link(obj)
+    return made
+
+
+def _set_apart(obj: Object, undo: ExitStack) -> list[Object]:
+    """Exporters note which faces have which material at the first frame alone.
+
+    So what a second modifier adds in a material of its own, as spray, becomes an object of its own.
+    """
+    own = objects.find_modifier(obj, TRAITS[kind_of(obj)].role)
+    drawn = (each.drawn_modifier(obj) for each in table.carried_by(obj))
+    made = []
+    for source in [each for each in drawn if each and each != own and each.show_render]:
+        name = f"{obj.name} {some(source.node_group)[ROLE].split()[-1]}"
+        apart = _for_now(
+            bpy.data.objects.new(name, _for_now(bpy.data.meshes.new(name), undo)), undo
+        )
+        compat.copy_inputs(source, objects.add_modifier(apart, some(source.node_group)))
+        material = objects.last_material_input(apart, before=None)
+        mesh_of(apart).materials.append(material)
+        objects.set_inputs(objects.add_modifier(apart, meshes_group("")), Material=material)
+        visibility.follow(apart, obj)
+        for collection in filter(objects.is_local, obj.users_collection):
+            if not objects.is_ours(collection):
+                collection.objects.link(apart)
+        undo.callback(setattr, source, "show_render", True)
+        source.show_render = False
+        made.append(apart)
+    return made
+
+
+def _strip(holders: list[Object], undo: ExitStack) -> None:
+    """USD would take every attribute. It needs no colour, as it has the number by name."""
+    groups = (group for group in bpy.data.node_groups if objects.is_ours(group))
+    sockets = (each for group in groups for node in group.nodes for each in node.inputs)
+    names = {str(getattr(each, "default_value", "")) for each in sockets if each.type == "STRING"}
+    names |= {each.name for obj in holders for each in mesh_of(obj).attributes}
+    colours = filter(None, (traits.exported_colour for traits in TRAITS.values()))
+    group = stripping_group([*sorted(n for n in names - _PUBLIC if n.startswith(PREFIX)), *colours])
+    for obj in holders:
+        undo.callback(obj.modifiers.remove, objects.add_modifier(obj, group))
+
+
+def _is_ours(material: Material) -> bool:
+    return objects.is_ours(material) and bool(material.library or stamps.is_still_ours(material))
+
+
+def _swap(material: Material, undo: ExitStack) -> None:
+    """For a plain one, wherever this file's own data uses it."""
+    name = material.name
+    if not material.library:
+        undo.callback(setattr, material, "name", name)
+        material.name = ".Waterworks Set Aside"
+    plain = _for_now(plain_material(name, material[ROLE]), undo)
+    material.user_remap(plain)
+    undo.callback(plain.user_remap, material)
+
+
+def _for_now(block: Block, undo: ExitStack) -> Block:
+    undo.callback(bpy.data.batch_remove, [cast(ID, block)])
+    return block
