@@ -85,6 +85,25 @@ def test_a_curve_that_is_stretched_one_way_is_still_followed_at_a_steady_speed()
     assert s.position(boat)[:2] == pytest.approx(guide[:2], abs=0.2)
 
 
+@pytest.mark.every_version
+@pytest.mark.parametrize("is_closed", [False, True])
+@pytest.mark.parametrize("kind", ["bezier_circle", "nurbs_circle", "POLY"])
+def test_it_goes_where_blender_takes_its_guide(kind, is_closed):
+    calm()
+    if kind == "POLY":
+        path = boats.line((0, 0), (0, 30), (30, 30))
+    else:
+        getattr(bpy.ops.curve, f"primitive_{kind}_add")(radius=20)
+        path = bpy.context.object
+    path.data.splines[0].use_cyclic_u, path.data.bevel_depth = is_closed, 0.01
+    boat = boats.afloat()
+    ww.follow_path(path=path.name)
+    s.key(boat.waterworks.floater.guide.constraints[0], "offset_factor", {1: 0.15})
+    s.scene().frame_set(1)
+    guide = s.position(boat.waterworks.floater.guide)
+    assert s.position(boat)[:2] == pytest.approx(guide[:2], abs=0.05)
+
+
 def test_after_a_run_up_it_has_its_wake_and_free_bake_puts_it_back():
     calm(ripples=1, size=60)
     boat, crate = laden(boats.line((0, 0), (25, 0)))

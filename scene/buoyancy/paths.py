@@ -60,6 +60,10 @@ def read(path: Object) -> Route | None:
         bare.extrude = bare.offset = 0
         vertices = read_vertices(mesh) if (mesh := holder.to_mesh()) else np.empty((0, 3))
         is_loop = bool(bare.splines) and bare.splines[0].use_cyclic_u
+        if is_loop and len(vertices) and (points := bare.splines[0].bezier_points):
+            # Blender follows a closed Bézier curve from its last point.
+            last = abs(vertices - points[-1].co[:]).sum(axis=1)[::-1].argmin()
+            vertices = np.roll(vertices, last + 1, axis=0)
     finally:
         bpy.data.batch_remove([holder, bare])
     route = Route.of(vertices, np.array(matrix), is_loop)

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 from contextlib import ExitStack
-from typing import TypeVar, cast
 
 import bpy
-from bpy.types import ID, Collection, Material, Object, Scene
+from bpy.types import ID, Material, Object, Scene
 
 from ... import compat
 from ...nodes import stamps
@@ -18,25 +17,25 @@ from ..access.members import members_of
 from ..access.narrow import mesh_of, some
 from . import guests, outputs, table
 
-Block = TypeVar("Block", bound=ID)
-
 _PUBLIC = {PREFIX + name for name in ("foam", "wet", "puddle", "radius")}  # as the manual has them
 
 
 def dress(scene: Scene, is_usd: bool, undo: ExitStack) -> None:
+    added: list[ID] = []
     undo.callback(blocks.purge_unused)
+    undo.callback(bpy.data.batch_remove, added)
     found = members_of(scene)
     shown = [*found.effects, *found.shown_helpers, *guests.of(scene)]
     holders = [obj for obj in shown if obj.type == "MESH" and TRAITS[kind_of(obj)].role]
     linked = {obj for obj in holders if not objects.is_local(obj) and not obj.rigid_body}
-    copies: list[Object] = []
     rendered = visibility.rendered(scene, at_any_frame=True) if linked else ()
-    for copy in _stand_ins(rendered, linked, copies, undo):
+    for copy in _stand_ins(rendered, linked, added):
         scene.collection.objects.link(copy)
     undo.enter_context(visibility.held_at(linked, "hide_render", True))
+    copies = [each for each in added if isinstance(each, Object) and each.type == "MESH"]
     holders = [*filter(objects.is_local, holders), *copies]
     if scene.frame_end > scene.frame_start:
-        holders += [apart for obj in holders for apart in _set_apart(obj, undo)]
+        holders += [apart for obj in holders for apart in _set_apart(obj, added, undo)]
     undo.callback(outputs.unmake_meshes, list(filter(outputs.make_meshes, holders)))
     if is_usd:
         _strip(holders, undo)
@@ -44,33 +43,26 @@ def dress(scene: Scene, is_usd: bool, undo: ExitStack) -> None:
         _swap(material, undo)
 
 
-def _stand_ins(
-    shown: Iterable[Object], linked: set[Object], copies: list[Object], undo: ExitStack
-) -> list[Object]:
+def _stand_ins(shown: Iterable[Object], linked: set[Object], added: list[ID]) -> list[Object]:
     """A linked object takes no modifier. So a copy shows in its place, in every instance too."""
     made = []
     for obj in shown:
         held = obj.instance_collection if obj.is_instancer else None
-        within = _stand_ins(held.all_objects, linked, copies, undo) if held else []
-        if obj in linked or within:
-            made.append(copy := _for_now(obj.copy(), undo))
         if obj in linked:
-            copy.data = _for_now(mesh_of(obj).copy(), undo)
-            copies.append(copy)
-        elif held and within:
-            copy.instance_collection = _collection_of(within, held, undo)
+            made.append(copy := obj.copy())
+            copy.data = mesh_of(obj).copy()
+            added += copy, copy.data
+        elif held and (within := _stand_ins(held.all_objects, linked, added)):
+            made.append(copy := obj.copy())
+            copy.instance_collection = collection = bpy.data.collections.new(held.name)
+            collection.instance_offset = held.instance_offset
+            added += copy, collection
+            for each in within:
+                collection.objects.link(each)
     return made
 
 
-def _collection_of(members: list[Object], like: Collection, undo: ExitStack) -> Collection:
-    made = _for_now(bpy.data.collections.new(like.name), undo)
-    made.instance_offset = like.instance_offset
-    for obj in members:
-        made.objects.link(obj)
-    return made
-
-
-def _set_apart(obj: Object, undo: ExitStack) -> list[Object]:
+def _set_apart(obj: Object, added: list[ID], undo: ExitStack) -> list[Object]:
     """Exporters note which faces have which material at the first frame alone.
 
     So what a second modifier adds in a material of its own, as spray, becomes an object of its own.
@@ -80,9 +72,8 @@ def _set_apart(obj: Object, undo: ExitStack) -> list[Object]:
     made = []
     for source in [each for each in drawn if each and each != own and each.show_render]:
         name = f"{obj.name} {some(source.node_group)[ROLE].split()[-1]}"
-        apart = _for_now(
-            bpy.data.objects.new(name, _for_now(bpy.data.meshes.new(name), undo)), undo
-        )
+        apart = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+        added += apart, mesh_of(apart)
         compat.copy_inputs(source, objects.add_modifier(apart, some(source.node_group)))
         material = objects.last_material_input(apart, before=None)
         mesh_of(apart).materials.append(material)
@@ -119,11 +110,7 @@ def _swap(material: Material, undo: ExitStack) -> None:
     if not material.library:
         undo.callback(setattr, material, "name", name)
         material.name = ".Waterworks Set Aside"
-    plain = _for_now(plain_material(name, material[ROLE]), undo)
+    plain = plain_material(name, material[ROLE])
+    undo.callback(bpy.data.materials.remove, plain)
     material.user_remap(plain)
     undo.callback(plain.user_remap, material)
-
-
-def _for_now(block: Block, undo: ExitStack) -> Block:
-    undo.callback(bpy.data.batch_remove, [cast(ID, block)])
-    return block
