@@ -86,6 +86,13 @@ def run(plan, folder, log):
         raise raised[0]
 
 
+def described(error):
+    if isinstance(error, RecursionError):  # which is raised anywhere in the loop
+        return "RecursionError"
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}"
+
+
 def main(folder):
     def log(**entry):
         print(json.dumps(entry), file=file, flush=True)
@@ -97,8 +104,7 @@ def main(folder):
             run(json.loads((folder / "plan.json").read_text()), folder, log)
         except Exception as error:
             traceback.print_exc()
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            log(end=f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}")
+            log(end=described(error))
         else:
             log(end="")
 
