@@ -5,6 +5,7 @@ import faulthandler
 import bpy
 
 import waterworks
+from support import library
 from support import scenes as s
 from support.stress import swap_undo_guard
 from waterworks.properties.effects import kind_of
@@ -63,8 +64,9 @@ def run(route):
 if __name__ == "__main__":
     faulthandler.enable()
     waterworks.register()
-    for name, each in ROUTES.items():
-        print(name, flush=True)
-        run(each)
+    with library.in_use():
+        for name, each in ROUTES.items():
+            print(name, flush=True)
+            run(each)
     s.reset()
     print("Survived")
