@@ -173,7 +173,7 @@ def sync_mass(obj: Object) -> None:
     if any(p.endswith((".mass", "floater.density")) for p in animation.animated_paths(obj)):
         return  # the simulation hands the solver each frame's mass
     if body.mass != floater.applied_mass:
-        floater.mass = floater.applied_mass = body.mass
+        floater.applied_mass = floater.mass = body.mass  # setting `mass` calls this again
     mass = max(hulls.mass_of(obj, shape), rig.LIGHTEST)
     if not math.isclose(mass, body.mass, rel_tol=1e-6):
         floater.applied_mass = body.mass = mass
