@@ -20,8 +20,12 @@ settings.load_profile("quick")
 # Hypothesis also tries the constants of whichever modules are loaded, so runs would differ.
 providers._get_local_constants = providers.Constants
 
-# Markers for every test of a file. pyproject.toml says what each means.
+# Markers for a test, or for every test of a file. pyproject.toml says what each means.
 MARKED = {
+    "test_a_played_body_can_be_deleted_by_any_route": ["long"],
+    "test_the_users_bodies_play_on_when_the_last_effect_has_gone": ["long"],
+    "test_undo_leaves_no_solver_of_any_scene_with_a_freed_body": ["long"],
+    "test_a_short_run_of_random_actions_passes": ["long"],
     "test_blender_facts": ["poisoned"],
     "test_files": ["poisoned"],
     "test_guard": ["poisoned"],
@@ -46,7 +50,7 @@ def pytest_configure(config):
 
 
 def pytest_itemcollected(item):
-    for name in MARKED.get(item.path.stem, ()):
+    for name in MARKED.get(item.path.stem, []) + MARKED.get(item.originalname, []):
         item.add_marker(name)
 
 

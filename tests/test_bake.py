@@ -10,6 +10,8 @@ from support.scenes import ww
 from waterworks import compat
 from waterworks.scene.shot import bake, rendering
 
+pytestmark = pytest.mark.poisoned  # a bake rebuilds the solver
+
 
 def status():
     return s.scene().waterworks.status
@@ -65,7 +67,7 @@ def test_an_unbaked_animation_with_bodies_says_to_bake(capsys):
 
 
 def test_a_cancelled_bake_leaves_the_scene_as_it_was():
-    shots.build()
+    shots.build(frames=24)
     s.play(10)
     seen, before = shots.rendered(1), s.inventory()
     steps = bake.bake(bpy.context)
@@ -90,7 +92,7 @@ CHANGES = {
 
 @pytest.mark.parametrize("change", CHANGES)
 def test_a_change_makes_the_bake_stale(change):
-    shots.build()
+    shots.build(frames=21)
     assert status() == "LIVE"
     ww.bake()
     assert status() == "BAKED"

@@ -21,7 +21,7 @@ def sent(boat, path, speed=3):
 
 
 def test_a_boat_follows_a_circle_bow_first_and_rides_the_waves():
-    water = s.water(wave_height=0.3, wavelength=9, ripples=1, viewport_share=0.25)
+    water = s.water(wave_height=0.3, wavelength=9, viewport_share=0.25)
     boat = b.afloat()
     sent(boat, b.circle())
     log = b.voyage(boat, 240)
@@ -37,7 +37,7 @@ def test_a_boat_follows_a_circle_bow_first_and_rides_the_waves():
 
 @pytest.mark.parametrize("bow", [(1, 0), (0, 1), (-1, 0), (0, -1)])
 def test_the_bow_is_found_from_the_hull_and_can_be_set(bow):
-    s.water()
+    s.plain_water()
     boat = b.afloat(bow=bow, rotation_euler=(0, 0, 2))
     sent(boat, b.line((5, 0), (5, 99)))
     assert b.voyage(boat, 24, (*bow, 0))[[0, -1], 3] == approx(90, abs=1)
@@ -48,7 +48,7 @@ def test_the_bow_is_found_from_the_hull_and_can_be_set(bow):
 
 @pytest.mark.parametrize("how", ["imported on its side", "mirrored", "scaled path"])
 def test_models_and_paths_as_they_come(how):
-    s.water()
+    s.plain_water()
     hull, path = b.launch(), b.circle(*[10] * (how == "scaled path"))
     if how == "imported on its side":
         hull.data.transform(
@@ -67,7 +67,7 @@ def test_models_and_paths_as_they_come(how):
 
 
 def test_it_banks_into_a_turn_and_lifts_its_bow_with_speed():
-    s.water()
+    s.plain_water()
     boat = b.afloat()
     ww.settle()
     rest = b.attitude(boat)
@@ -84,7 +84,7 @@ def test_it_banks_into_a_turn_and_lifts_its_bow_with_speed():
 
 
 def test_it_comes_to_rest_at_the_end_of_an_open_path():
-    s.water()
+    s.plain_water()
     boat = b.afloat()
     sent(boat, b.line((0, 0), (12, 0)))
     log = b.voyage(boat, 168)
@@ -92,7 +92,7 @@ def test_it_comes_to_rest_at_the_end_of_an_open_path():
 
 
 def test_a_wall_stops_it_and_it_pushes_a_buoy_aside():
-    s.water()
+    s.plain_water()
     boat, buoy = b.afloat(), s.floating(s.box((0.5, 0.5, 0.3), (5, 0.4, 0), "Buoy"))
     s.rigid(s.box((1, 30, 6), (12.5, 0, 0), "Quay"), type="PASSIVE", collision_shape="BOX")
     sent(boat, b.line((0, 0), (99, 0)))
@@ -115,7 +115,7 @@ def test_it_carries_cargo():
 
 @pytest.mark.parametrize("how", ["keys", "constraint", "driver", "parent"])
 def test_an_animated_hull_gets_a_note_and_one_click_makes_its_guide(how):
-    s.water(wave_height=0.2, wavelength=9)
+    (s.water if how == "keys" else s.plain_water)(wave_height=0.2, wavelength=9)
     hull = b.launch()
     if how == "constraint":
         rider = s.assign(
@@ -193,7 +193,7 @@ def test_an_edit_of_the_path_outdates_the_played_frames_and_a_bake(tmp_path):
 
 
 def test_keyed_thrust_drives_it_ahead_and_astern_and_leaves_a_wash():
-    water = s.water(ripples=1, viewport_share=0.25, splash=0)
+    water = s.water(viewport_share=0.25, splash=0)
     boat = b.afloat(rotation_euler=(0, 0, np.pi / 2))
     s.key(boat.waterworks.floater, "thrust", {1: 900, 96: -900}, "CONSTANT")
     s.play(8)
@@ -206,13 +206,29 @@ def test_keyed_thrust_drives_it_ahead_and_astern_and_leaves_a_wash():
 
 @pytest.mark.parametrize("rudder", [35, -35])
 def test_the_rudder_turns_it_in_three_to_five_lengths(rudder):
-    s.water()
+    s.plain_water()
     boat = b.afloat()
     s.assign(boat.waterworks.floater, thrust=1500, rudder=np.radians(rudder))
     log = b.voyage(boat, 720)
     assert 3 < np.ptp(log[120:, 0]) / 4 < 5 and np.sign(log[:, 1].mean()) == np.sign(rudder)
 
 
-def test_a_ship_has_the_resistance_of_the_tank_test_and_turns_in_its_circle():
-    residuary, circle = experiments.ship_under_way(0.41)
-    assert residuary == approx(4.02e-3, rel=0.2) and 3 < circle < 5
+@pytest.mark.long
+@pytest.mark.parametrize(
+    "froude",
+    [
+        0.19,
+        s.missed(0.24, by="its residuary resistance is 1.10‰, and the tank's 0.91‰"),
+        s.missed(0.34, by="its residuary resistance is 2.55‰, and the tank's 1.68‰"),
+        0.41,
+    ],
+)
+def test_a_ship_has_the_resistance_of_the_tank_test(froude):
+    residuary, _ = experiments.ships_under_way()[froude]
+    assert residuary == approx(experiments.RESIDUARY[froude], rel=0.2)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("froude", experiments.RESIDUARY)
+def test_a_ship_turns_in_three_to_five_lengths(froude):
+    assert 3 < experiments.ships_under_way()[froude][1] < 5

@@ -178,7 +178,7 @@ def test_a_refusal_names_the_object_and_the_cause(make, cause):
 
 def drop_ice(container, at):
     water = filled(container, level=0.6)
-    water.waterworks.water.ripples = s.RIPPLES
+    water.waterworks.water.viewport_share = 0.1
     ice = s.box((0.02, 0.02, 0.02), at, "Ice", rotation_euler=(0.3, 0.2, 0))
     return water, s.floating(ice, density=917)
 
@@ -273,7 +273,7 @@ def test_undo_takes_it_away_and_redo_brings_it_back():
 
 @pytest.mark.parametrize(("x", "lands"), [(1.5, 0.4), (0, -1)])
 def test_jets_hit_only_the_real_water(x, lands):
-    filled(vessels.ring()).waterworks.water.ripples = s.RIPPLES
+    filled(vessels.ring())
     s.sheet(location=(0, 0, -1))
     jet = s.jet((x, 0, 2), -90)
     s.play(12)

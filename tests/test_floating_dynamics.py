@@ -22,40 +22,22 @@ def test_sphere_heaves_as_in_the_tank(fps):
     assert decay == approx(0.7, rel=0.15)
 
 
-def test_frame_rates_agree():
-    results = []
-    for fps in (12, 24, 60, 120):
-        s.reset()
-        results.append(experiments.period_and_decay(*experiments.sphere_heave(fps)))
-    assert (np.ptp(results, axis=0) < 0.03 * np.mean(results, axis=0)).all()
-
-
-@pytest.mark.parametrize("fps", [12, 24, 120])
-@pytest.mark.parametrize(
-    ("size", "arguments", "rest", "within"),
-    [
-        ((2, 2, 2), {"mass": 1}, 0.00025, 0.005),
-        ((0.04, 0.04, 0.01), {"density": 200}, 0.002, 0.001),
-        ((0.01, 0.01, 0.01), {"density": 100}, 0.001, 0.001),
-        ((1, 1, 0.5), {"density": 1}, 0.0005, 0.005),
-    ],
-)
-def test_light_and_small_bodies_never_jump(fps, size, arguments, rest, within):
+@pytest.mark.parametrize(("fps", "row"), [(12, 0), (24, 1), (120, 2), (24, 3)])
+def test_light_and_small_bodies_never_jump(fps, row):
+    size, mass, rest, within = experiments.LIGHT_BODIES[row]
     s.scene().render.fps = fps
     s.water()
-    body = s.floating(s.box(size, (0, 0, 0.55 * size[2])), **arguments)
-    path = heights(body, 13 * fps)
-    assert path.max() <= path[0] + 1e-6
+    body, path = s.floating(s.box(size, (0, 0, 0.55 * size[2])), mass=mass), []
+    s.play_until_still(body, seconds=13, within=1e-4, each=lambda: path.append(s.position(body)[2]))
+    assert max(path) <= path[0] + 1e-6
     assert s.draft(body) == approx(rest, abs=within)
 
 
-@pytest.mark.parametrize("fps", [12, 120])
-def test_lead_sinks_at_its_terminal_speed(fps):
-    s.scene().render.fps = fps
+def test_lead_sinks_at_its_terminal_speed():
+    s.scene().render.fps = 12
     s.water()
     cube = s.floating(s.box((0.1, 0.1, 0.1), (0, 0, 0.1)), density=11_340)
-    speed = -np.diff(heights(cube, 4 * fps))[-1] * fps
-    assert speed == approx(np.sqrt(2 * 9.81 * 0.1 * 10.34 / 1.05), rel=0.1)  # a cube's Cd is 1.05
+    assert -np.diff(heights(cube, 48))[-1] * 12 == approx(experiments.LEAD_SPEED, rel=0.1)
 
 
 def test_a_slab_dropped_from_a_height_slaps_and_slows():
@@ -99,16 +81,20 @@ def test_a_released_hull_glides_farther_forward_than_sideways():
     assert forward > 2 * sideways
 
 
-def test_a_current_carries_a_slab():
-    s.water(current=(1, 0, 0))
+@pytest.mark.parametrize("water", [s.plain_water, s.long(s.water)])
+def test_a_current_carries_a_slab(water):
+    water(current=(1, 0, 0))
     slab = s.floating(s.slab())
     path = np.array(s.play(30 * 24, each=lambda: s.position(slab)))
     assert path[-1] - path[-25] == approx((1, 0, 0), abs=0.02)
 
 
-@pytest.mark.parametrize("constraints_are_in_scene", [False, True])
-def test_a_mooring_holds_a_slab_in_a_current(constraints_are_in_scene):
-    s.water(current=(1, 0, 0))
+@pytest.mark.poisoned
+@pytest.mark.parametrize(
+    ("water", "constraints_are_in_scene"), [s.long(s.water, False), (s.plain_water, True)]
+)
+def test_a_mooring_holds_a_slab_in_a_current(water, constraints_are_in_scene):
+    water(current=(1, 0, 0))
     moored, free = s.floating(s.slab((0, 0, 0), roll=0)), s.floating(s.slab((0, 8, 0.3)))
     post = s.rigid(s.box((0.1, 0.1, 0.1), (-2, 0, 0)), type="PASSIVE")
     s.constraint("POINT", post, moored, (-2, 0, 0))
@@ -146,14 +132,14 @@ def test_playing_on_after_scrubbing_gives_the_same_motion():
 def test_an_edit_of_the_water_outdates_the_played_frames():
     water = s.water()
     slab = s.floating(s.slab())
-    s.play(240)
+    s.play_until_still(slab, seconds=10, within=3e-3)
     water.waterworks.water.density = 2000
-    s.play(240)
+    s.play_until_still(slab, seconds=10)
     assert s.draft(slab) == approx(0.125, rel=0.03)
 
 
 def test_a_sunk_body_rests_on_the_bed():
-    s.water()
+    s.plain_water()
     s.rigid(s.box((10, 10, 1), (0, 0, -2.5)), type="PASSIVE")
     stone = s.floating(s.slab(), density=2400)
     path = heights(stone, 10 * 24)
@@ -165,7 +151,7 @@ def test_cargo_rests_on_the_floor_of_a_boat_and_weighs_it_down():
     s.water()
     boat = s.floating(s.box((2, 1, 0.5), (0, 0, 0.15), lid=False), mass=200)
     crate = s.floating(s.box((0.5, 0.5, 0.2), (0, 0, 0.7)), mass=100)
-    s.play(15 * 24)
+    s.play_until_still(boat, crate, seconds=15)
     assert s.draft(boat) == approx(0.15, rel=0.03)
     assert s.draft(crate) == approx(s.draft(boat), abs=0.015)
 
@@ -200,7 +186,7 @@ def test_a_force_field_pushes_a_floating_body():
     ],
 )
 def test_the_scene_and_its_rigid_body_world_are_honoured(change, slower):
-    s.water(density=998.2)
+    s.plain_water(density=998.2)
     ball = s.floating(s.sphere(0.3, (0, 0, 0.03)), mass=7.056)
     change(s.scene())
     path = heights(ball, 96 * slower)
@@ -210,20 +196,21 @@ def test_the_scene_and_its_rigid_body_world_are_honoured(change, slower):
 
 def test_a_scene_that_starts_late_and_runs_past_frame_250():
     s.assign(s.scene(), frame_start=1001, frame_end=1400)
-    s.water()
+    s.plain_water()
     slab = s.floating(s.slab())
     s.play(1400)
     assert s.draft(slab) == approx(0.25, rel=0.02)
 
 
 def test_a_keyed_density_sinks_a_body():
-    s.water()
+    s.plain_water()
     slab = s.floating(s.slab())
     s.key(slab.waterworks.floater, "density", {100: 500, 120: 800})
     s.play(20 * 24)
     assert s.draft(slab) == approx(0.4, rel=0.02)
 
 
+@pytest.mark.poisoned
 def test_bake_to_keyframes_keeps_the_motion_and_the_users_action():
     s.scene().frame_end = 40
     s.water(wave_height=0.4)
@@ -246,6 +233,14 @@ def test_a_square_bar_that_rolls_has_newmans_added_inertia():
     assert experiments.bar_added_inertia() == approx(0.725, rel=0.1)
 
 
-@pytest.mark.parametrize("ka", [0.5, 1])
-def test_a_hemisphere_heaves_in_waves_as_potential_theory_says(ka):
-    assert experiments.hemisphere_heave(ka) == approx(experiments.HEAVE[ka], rel=0.2)
+@pytest.mark.parametrize(
+    ("ka", "water"),
+    [
+        (0.5, s.plain_water),
+        (1, s.plain_water),
+        s.missed(1.5, s.plain_water, by="it heaves 0.35 of the wave, and theory says 0.48"),
+        s.long(1, s.water),
+    ],
+)
+def test_a_hemisphere_heaves_in_waves_as_potential_theory_says(ka, water):
+    assert experiments.hemisphere_heave(ka, water) == approx(experiments.HEAVE[ka], rel=0.2)

@@ -17,10 +17,12 @@ def inside(boat):
     return boat.waterworks.floater.flood_volume
 
 
-@pytest.mark.parametrize("fps", [12, 30])
-def test_a_leak_fills_a_boat_at_torricellis_rate_and_sinks_it(fps):
+@pytest.mark.parametrize(
+    ("fps", "make"), [s.long(12, s.water), (12, s.plain_water), s.long(30, s.plain_water)]
+)
+def test_a_leak_fills_a_boat_at_torricellis_rate_and_sinks_it(fps, make):
     s.scene().render.fps, s.scene().frame_end = fps, 60 * fps
-    water = s.water(size=20, viewport_detail=2)
+    water = make(size=20, viewport_detail=2)
     boat = b.skiff(leak=0.02)
     s.play(20 * fps)
     assert inside(boat) / 20 == approx(0.0168, rel=0.15)
@@ -41,15 +43,20 @@ def test_a_sound_boat_stays_dry_and_a_closed_one_does_not_flood():
 
 
 def pushed_under(boat):
+    """The height of its rim once it is still, or has sunk."""
     s.key(boat, "location", {1: (0, 0, 0.15), 12: (0, 0, -0.45)})
     s.key(boat.rigid_body, "kinematic", {1: True, 96: False})
-    s.play(15 * 24)
-    return s.world_vertices(boat)[:, 2].max()
+    s.play(96)
+    for second in range(4, 15):
+        rims = s.play(24 * second + 24, 24 * second + 1, lambda: s.world_vertices(boat)[:, 2].max())
+        if np.ptp(rims) < 5e-3 or rims[-1] < -2:
+            break
+    return rims[-1]
 
 
 @pytest.mark.parametrize("thickness", [0, 0.03])
 def test_a_boat_that_is_pushed_under_fills_and_then_its_material_decides(thickness):
-    s.water()
+    s.plain_water()
     boat = b.skiff(thickness)
     assert pushed_under(boat) < -2 and inside(boat) > 0.8
     ww.apply_preset(preset="PINE")
@@ -69,11 +76,12 @@ def test_a_capsized_boat_loses_its_displacement():
 
 
 def test_water_inside_runs_to_the_low_side_and_adds_to_the_heel():
-    s.water()
+    s.plain_water()
     boat = b.skiff()
     boat.waterworks.floater.ballast = (0, 0.02, -0.5)
     s.key(boat.waterworks.floater, "leak", {1: 0.1, 96: 0}, "CONSTANT")
-    s.play(20 * 24)
+    s.play(96)
+    s.play_until_still(boat, seconds=16, within=2e-4, window=2, first=97)
     # The free surface takes away the whole waterplane's moment, and leaves that of the weights.
     level = inside(boat) / 2
     lever = 200 * (0.25 + (0.1 + level) / 2) + 1000 * inside(boat) * (0.05)
@@ -110,5 +118,5 @@ def test_a_flood_scrubs_bakes_and_renders_on_a_farm(tmp_path):
     assert inside(bpy.data.objects["Skiff"]) == approx(volumes[29]) and s.status() == "BAKED"
     s.select(bpy.data.objects["Skiff"])
     ww.remove()
-    assert sorted(bpy.data.objects.keys()) == ["Camera", "Skiff", "Water"]
+    assert sorted(bpy.data.objects.keys()) == ["Camera", "Skiff", "Water", s.FIELD]
     assert not list(bpy.data.objects["Skiff"].keys())

@@ -1,4 +1,4 @@
-"""One jet with many nozzles: row M6 of the cases."""
+"""One jet with many nozzles, each with its own stream, and a change that runs round them."""
 
 import bpy
 import numpy as np

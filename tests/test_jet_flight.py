@@ -312,7 +312,7 @@ def one_drop(width):
     return dots["radius"][0]
 
 
-@pytest.mark.parametrize("engine", ["CYCLES", renders.EEVEE])
+@pytest.mark.parametrize("engine", ["CYCLES", s.long(renders.EEVEE)])
 def test_a_drop_blurs_along_its_path(engine):
     one_drop(1)
     s.assign(s.scene().render, use_motion_blur=True, motion_blur_shutter=0.5)
@@ -326,7 +326,7 @@ def test_a_drop_blurs_along_its_path(engine):
     assert (alpha.sum(axis=1) > 0.05).sum() / 400 < 0.02
 
 
-@pytest.mark.parametrize(("engine", "width"), [("CYCLES", 1), (renders.EEVEE, 0.74)])
+@pytest.mark.parametrize(("engine", "width"), [("CYCLES", 1), s.long(renders.EEVEE, 0.74)])
 def test_a_drop_is_round(engine, width):
     radius = one_drop(0.008)
     covered = renders.picture(engine, (64, 64), 20)[..., 3] > 0.05

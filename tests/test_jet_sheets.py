@@ -1,4 +1,4 @@
-"""Sheets, slugs, mist and ledges: rows M4 and M5 of the cases."""
+"""Sheets, slugs, mist and ledges: how a tap spreads on a plate, and a waterfall falls."""
 
 import bpy
 import numpy as np

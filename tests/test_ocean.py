@@ -105,7 +105,7 @@ def test_bodies_feel_the_surface_that_renders_wherever_the_camera_is(place):
 
 def test_bodies_move_the_same_wherever_the_camera_looks():
     camera = s.camera((0, -8, 2))
-    s.sea(wind_speed=8, ripples=1, viewport_share=0.1)
+    s.sea(wind_speed=8)
     boat = b.afloat()
     near = b.voyage(boat, 24)
     s.assign(camera, location=(900, 0, 200), rotation_euler=(1, 0, 4)).data.lens = 200
@@ -167,7 +167,7 @@ def test_a_calm_and_a_wind_past_the_limit_give_finite_points(force):
 def test_a_boat_leaves_a_wake_on_it_and_a_farm_renders_the_same(tmp_path):
     s.scene().frame_end = 30
     s.camera((2, -9, 3), (75, 0, 0))
-    sea = s.sea(wind_speed=3, ripples=1, viewport_share=0.25)
+    sea = s.sea(wind_speed=3, viewport_share=0.25)
     path = b.line((0, 0), (99, 0))
     s.select(b.afloat(lid=False))
     ww.follow_path(path=path.name, speed=4)
@@ -185,7 +185,7 @@ def test_a_boat_leaves_a_wake_on_it_and_a_farm_renders_the_same(tmp_path):
 
 
 def test_a_jet_lands_on_it():
-    sea = s.sea(wind_speed=3, ripples=1, viewport_share=0.5, viewport_detail=40)
+    sea = s.sea(wind_speed=3, viewport_share=0.5, viewport_detail=40)
     s.jet((-10, 0, 0.1))
     s.play(60)
     points, foam = r.foam(sea)
@@ -207,6 +207,7 @@ def test_from_below_the_sky_shows_through_snells_window():
     assert across[-10:].mean() < 0.3 * across[:10].mean()
 
 
+@pytest.mark.long
 def test_in_eevee_the_sea_hides_the_world_below_the_horizon():
     s.camera((0, 0, 5), (70, 0, 0), lens=20, clip_end=1e5)
     s.sea(wind_speed=8, detail=16)

@@ -101,7 +101,7 @@ def test_undoing_the_move_of_a_body_that_has_played():
     bpy.ops.transform.translate("EXEC_DEFAULT", True, value=(30, 0, 0))
     s.update()
     bpy.ops.ed.undo()
-    s.play(200)
+    s.play_until_still(bpy.data.objects["Slab"], seconds=8, within=5e-3)
     assert s.position(bpy.data.objects["Slab"])[::2] == approx((0, 0), abs=0.01)
 
 
@@ -140,12 +140,12 @@ def test_undo_leaves_no_helper_of_a_removed_world():
     bpy.ops.mesh.primitive_cube_add("EXEC_DEFAULT", True)
     bpy.ops.ed.undo()
     s.update()
-    assert s.inventory()["objects"] == ["Slab", "Water"]
+    assert s.inventory()["objects"] == ["Slab", "Water", s.FIELD]
 
 
 @pytest.mark.parametrize("state", ["new", "played", "baked"])
 def test_remove_leaves_only_the_users_own(state):
-    shots.build()
+    shots.build(frames=20)
     if state == "played":
         s.play(20)
     elif state == "baked":
@@ -172,7 +172,7 @@ def test_a_duplicate_is_an_effect_of_its_own(linked):
         obj.location.z += 3
     copies["JET"].waterworks.jet.speed = 4
     copies["WATER"].waterworks.water.size = 10
-    s.play(200)
+    s.play_until_still(slab, copies["FLOATER"], seconds=8, within=5e-3)
     assert (s.position(slab)[2], s.position(copies["FLOATER"])[2]) == approx((0, 3), abs=0.01)
     speeds = [packets(obj)["velocity"][0, 0] * 2**0.5 for obj in (jet, copies["JET"])]
     assert speeds == approx([10, 4], abs=1e-3)

@@ -8,6 +8,7 @@ from scipy.integrate import solve_ivp
 from scipy.optimize import brentq
 from scipy.spatial import ConvexHull
 
+from support.tank import Calm
 from waterworks.physics.buoyancy import rotations
 from waterworks.physics.buoyancy.dynamics import Bodies, advance
 from waterworks.physics.buoyancy.hull import build_hull
@@ -19,7 +20,7 @@ from waterworks.physics.jet.emitter import JetSettings, Nozzle, emit
 from waterworks.physics.jet.hits import Hits
 from waterworks.physics.jet.packets import SOLID, Pool, empty_packets
 from waterworks.physics.timeline import integral
-from waterworks.physics.water.flow import NO_WATER, Flow
+from waterworks.physics.water.flow import NO_WATER
 
 GRAVITY = (0, 0, -9.81)
 seeds = st.integers(0, 10_000)
@@ -35,12 +36,6 @@ def convex(seed, size=1.0):
     points = chance.normal(size=(40, 3)) * chance.uniform(0.4, 1, 3) * size / 4
     oracle = ConvexHull(points)
     return build_hull(points, oracle.simplices, 8), oracle
-
-
-class Calm:
-    def sample(self, points):
-        zero = np.zeros_like(points)
-        return Flow(zero[0].copy(), zero[0], zero, zero, zero[0] + 1000, zero[:2])
 
 
 def displaced(batch, position, rotation):

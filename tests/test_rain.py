@@ -59,7 +59,7 @@ def test_drops_splash_on_what_they_hit_and_not_under_it(gpu_context):
 
 
 def test_rain_rings_water_but_not_under_a_roof():
-    s.water(ripples=1, size=20)
+    s.water(size=20)
     s.sheet(3, (0, 0, 3), "Roof")
     marks.rain(count=20_000, wind=(0, 0, 0), gusts=0)
     s.play(3)

@@ -20,6 +20,7 @@ def a_mesh(**settings):
     return water
 
 
+@pytest.mark.long
 def test_a_wake_scrubs_and_renders_on_a_farm_as_it_played(tmp_path):
     s.scene().frame_end = 250
     water = r.water(viewport_share=0.25)
@@ -33,7 +34,9 @@ def test_a_wake_scrubs_and_renders_on_a_farm_as_it_played(tmp_path):
     assert np.ptp(played["Water"][:, 2]) > 0.3
     ww.bake()
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"), compress=True)
-    assert (tmp_path / "shot.blend").stat().st_size < 30e6
+    size = (tmp_path / "shot.blend").stat().st_size
+    NOTE("bake", size)
+    assert size < 30e6
     shots.assert_same(on_a_farm(tmp_path / "shot.blend", 235), played)
 
 
@@ -154,7 +157,7 @@ def test_a_copy_of_a_water_has_ripples_of_its_own():
 @pytest.mark.parametrize("is_mesh", [False, True])
 def test_nothing_of_the_ripples_is_left(how, is_mesh):
     r.hull()
-    water = a_mesh(ripples=0) if is_mesh else s.water()
+    water = a_mesh(ripples=0) if is_mesh else s.water(ripples=0)
     s.play(2)
     before = s.inventory()
     water.waterworks.water.ripples = 1

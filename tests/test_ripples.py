@@ -1,6 +1,7 @@
 """Wakes, rings, walls and foam, against known answers."""
 
 import math
+from functools import cache
 
 import bpy
 import numpy as np
@@ -11,6 +12,7 @@ from support import renders
 from support import ripples as r
 from support import scenes as s
 from support.scenes import ww
+from waterworks.physics.ripples.walls import Walls
 
 G = 9.81
 LENGTH = math.tau * r.SPEED**2 / G
@@ -23,13 +25,13 @@ def wavelength_astern(water, hull, y=0):
     return 2 * np.polyfit(np.arange(len(ends)), ends, 1)[0]
 
 
-@pytest.mark.parametrize(("fps", "current"), [(24, 0), (60, 0), (24, -r.SPEED)])
+@pytest.mark.parametrize(("fps", "current"), [(24, 0), s.long(60, 0), s.long(24, -r.SPEED)])
 def test_a_hull_leaves_kelvins_wake(fps, current):
     s.scene().render.fps = fps
     water = r.water(current=(current, 0, 0), splash=0, viewport_share=0.5)
     hull = r.hull(speed=r.SPEED + current)
     r.play_unseen(water, 16 * fps)
-    assert wavelength_astern(water, hull) == approx(LENGTH, rel=0.05)
+    assert wavelength_astern(water, hull) == approx(LENGTH, rel=0.01)
 
     points = s.world_vertices(water)
     astern, aside, height = hull.location.x + 1.5 - points[:, 0], abs(points[:, 1]), points[:, 2]
@@ -42,6 +44,7 @@ def test_a_hull_leaves_kelvins_wake(fps, current):
     assert abs(height[astern < -3]).max() < 0.03 * abs(height).max()
 
 
+@pytest.mark.long
 def test_waves_on_shallow_water_are_longer():
     water, hull = r.water(depth=0.9, splash=0, viewport_share=0.5), r.hull()
     r.play_unseen(water, 400)
@@ -53,12 +56,12 @@ def test_waves_on_shallow_water_are_longer():
 def test_a_pebbles_rings_spread_with_the_long_ones_first():
     water, pebble = r.water(size=20), s.sphere(0.08)
     s.key(pebble, "location", {1: (0, 0, 0.12), 25: (0, 0, -1.88)})
-    s.play(2 + 72)
+    r.play_unseen(water, 2 + 72)
     radii = np.linspace(0.565, 1.45, 400)  # nearer rings are under six cells long, and have died
     ends = r.crossings(radii, r.heights(water, radii * 0.8, radii * 0.6))
     lengths, middles = ends[2:] - ends[:-2], (ends[2:] + ends[:-2]) / 2
     assert len(lengths) > 5 and lengths[-1] > 2 * lengths[0]
-    assert lengths == approx(8 * math.pi * middles**2 / (G * 3**2), rel=0.1)
+    assert lengths == approx(8 * math.pi * middles**2 / (G * 3**2), rel=0.04)
 
 
 def dipped(place, size=(0.3, 0.8, 0.3)):
@@ -74,7 +77,7 @@ def main_period(values, fps=24):
 
 
 @pytest.mark.parametrize("how", ["fill", "a sheet through the walls"])
-def test_a_tank_sloshes_at_its_period_and_holds_its_water(how):
+def test_a_tank_sloshes_at_its_period_and_holds_its_water(how, monkeypatch):
     tank = s.box((2, 1, 1), name="Tank", lid=False)
     if how == "fill":
         s.select(tank)
@@ -83,11 +86,18 @@ def test_a_tank_sloshes_at_its_period_and_holds_its_water(how):
     else:
         water = r.water(size=4, depth=0.5)
     dipped((0.8, 0))
+    settle, gains = Walls.settle, []
+
+    def noting_the_gain(walls, height):  # which `settle` takes away again at each frame
+        gains.append(float(height[walls.is_wet].sum()) / max(walls.is_wet.sum(), 1))
+        settle(walls, height)
+
+    monkeypatch.setattr(Walls, "settle", noting_the_gain)
     ends = np.array(s.play(330, each=lambda: r.heights(water, [-0.9, 0.9], 0)))[40:]
     assert np.ptp(ends[:, 0]) > 0.004
-    assert main_period(ends[:, 0] - ends[:, 1]) == approx(1.976, rel=0.06)
-    x, y = np.mgrid[-0.975:1:0.05, -0.475:0.5:0.05].reshape(2, -1)
-    assert r.heights(water, x, y).mean() == approx(0, abs=0.0015)
+    assert main_period(ends[:, 0] - ends[:, 1]) == approx(1.976, rel=0.01)
+    # The dipper raises the level by 6 mm, and is out again by frame 24.
+    assert max(gains) > 5e-4 and len(gains) > 300 and abs(np.array(gains[30:])).sum() < 1e-6
     points = s.world_vertices(water)
     outside = points[(abs(points[:, :2]) > (1.15, 0.65)).any(axis=1) & (points[:, 2] > -0.4)]
     assert len(outside) == 0 if how == "fill" else abs(outside[:, 2]).max() == 0
@@ -101,7 +111,7 @@ def test_waves_leave_open_water_without_an_echo():
 
 
 def test_a_buoy_is_still_until_the_wake_comes():
-    r.water(splash=0)
+    s.water(splash=0)
     r.hull(start=-20)
     buoy = s.floating(s.box((0.5, 0.5, 0.2), (0, 2.5, 0), "Buoy"))
     heave, tilt = np.array(s.play(330, each=lambda: (s.position(buoy)[2], s.tilt(buoy)))).T
@@ -109,6 +119,7 @@ def test_a_buoy_is_still_until_the_wake_comes():
     assert np.ptp(heave[230:]) > 0.05 and tilt[230:].max() > 3
 
 
+@pytest.mark.long
 def test_a_pier_reflects_a_wake_and_shelters_what_is_behind():
     def roughness(has_pier):
         s.reset()
@@ -123,6 +134,7 @@ def test_a_pier_reflects_a_wake_and_shelters_what_is_behind():
     assert before > 1.5 and behind < 0.5  # a long wave leaks under a wall; the manual says so
 
 
+@pytest.mark.long
 def test_a_boat_that_travels_500_m_and_another_far_off_both_keep_their_wakes():
     s.scene().render.fps = 6
     water = r.water(size=2000, splash=0, ripple_reach=256, viewport_share=0.5)
@@ -134,7 +146,7 @@ def test_a_boat_that_travels_500_m_and_another_far_off_both_keep_their_wakes():
     assert len(s.world_vertices(water)) < 300**2
 
 
-@pytest.mark.parametrize("kind", ["swell", "plane", "ocean", "turned"])
+@pytest.mark.parametrize("kind", ["swell", *map(s.long, ("plane", "ocean", "turned"))])
 def test_a_wake_rides_on_any_water(kind):
     if kind == "ocean":
         water = s.ocean(spatial_size=60)
@@ -168,7 +180,7 @@ def test_a_deforming_mesh_stirs_as_a_keyed_one():
             for point in moved.data:
                 point.co.x += 10
             s.key(moved, "value", {1: 0, 97: 1})
-        s.play(72)
+        r.play_unseen(water, 72)
         return r.heights(water, np.linspace(0, 6, 30), 1.0)
 
     keyed = wake(False)
@@ -202,19 +214,21 @@ def double_sided(hull):
     hull.data.from_pydata((s.BOX_CORNERS * (3, 1.1, 0.5)).tolist(), [], faces)
 
 
+@cache
+def wake_of(change=None):
+    s.reset()
+    water, hull = r.water(splash=0), r.hull()
+    if change:
+        change(hull)
+    r.play_unseen(water, 96)
+    return r.heights(water, np.linspace(0, 7, 40), 1.5)
+
+
 @pytest.mark.parametrize(
     "spoil", [flipped, mirrored, open_with_a_floor_and_a_crate, in_halves, double_sided]
 )
 def test_a_hull_as_models_come_makes_the_wake_of_a_clean_one(spoil):
-    def wake(change):
-        s.reset()
-        water = r.water(splash=0)
-        change(r.hull())
-        s.play(96)
-        return r.heights(water, np.linspace(0, 7, 40), 1.5)
-
-    clean = wake(lambda _: None)
-    assert np.std(wake(spoil) - clean) < 0.15 * np.std(clean)
+    assert np.std(wake_of(spoil) - wake_of()) < 0.15 * np.std(wake_of())
 
 
 def test_only_the_waters_colliders_stir_it():
@@ -277,6 +291,7 @@ def test_each_near_raindrop_leaves_a_ring():
     assert r.foam(water)[1].max() == 0
 
 
+@pytest.mark.long
 def test_twenty_bodies_come_to_rest_in_a_calm_tank():
     s.select(s.box((4, 3, 1.2), name="Tank", lid=False))
     ww.fill(level=0.7)
@@ -284,7 +299,13 @@ def test_twenty_bodies_come_to_rest_in_a_calm_tank():
     places = np.mgrid[-1.4:1.5:0.7, -1.05:1.1:0.7].reshape(2, -1).T
     boxes = [s.box((0.4, 0.4, 0.15), (x, y, 0.4 + 0.05 * x)) for x, y in places]
     s.floating(*boxes, parts="EACH")
-    heights = np.array(s.play(60 * 24, each=lambda: [s.position(each)[2] for each in boxes]))
+
+    def levels():
+        return [s.position(each)[2] for each in boxes]
+
+    heights = s.play(96, each=levels)
+    while len(heights) < 60 * 24 and np.ptp(heights[-48:], axis=0).max() > 1e-4:
+        heights += s.play(len(heights) + 24, len(heights) + 1, levels)
     assert np.ptp(heights[48:96], axis=0).max() > 0.003
     assert np.ptp(heights[-48:], axis=0).max() < 5e-4
-    assert heights[-1] == approx(0.24, abs=0.005)
+    assert np.array(heights[-1]) == approx(0.24, abs=0.005)

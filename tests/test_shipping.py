@@ -11,7 +11,7 @@ import pytest
 
 import extension
 from support.processes import python
-from support.scenes import ROOT
+from support.scenes import ROOT, long
 
 pytestmark = pytest.mark.every_version
 UV = shutil.which("uv", path=ROOT / ".dev" / "uv" / "bin") or shutil.which("uv")
@@ -20,7 +20,7 @@ bpy.ops.waterworks.add_water()
 bpy.ops.mesh.primitive_cube_add(location=(5, 0, 0), scale=(1, 1, 0.25))
 bpy.ops.waterworks.make_float(density=250)
 slab = bpy.context.object
-for frame in range(1, 200):
+for frame in range(1, 73):
     bpy.context.scene.frame_set(frame)
 assert 0 < slab.matrix_world.translation.z < 0.25
 assert "void main" in waterworks.gpu_shaders.programs.source("snow_vertex")
@@ -72,7 +72,7 @@ def test_the_zip_installs_in_an_empty_profile(tmp_path):
 
 
 @pytest.mark.skipif(not UV, reason="uv is not installed")
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", long("git")])
 def test_pip_installs_it_for_the_bpy_module(tmp_path, source):
     if source == "wheel":
         python("-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT)

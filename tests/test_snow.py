@@ -225,7 +225,7 @@ def test_a_million_flakes_add_little_to_the_file(tmp_path, engine):
     assert (tmp_path / "snow.blend").stat().st_size - (tmp_path / "bare.blend").stat().st_size < 1e6
 
 
-@pytest.mark.parametrize("engine", ["CYCLES", renders.EEVEE])
+@pytest.mark.parametrize("engine", ["CYCLES", s.long(renders.EEVEE)])
 def test_a_flake_catches_lamplight_and_takes_depth_of_field_and_blur(engine):
     s.scene().render.engine = engine
     s.one_flake(1, size=0.03, wind=(6, 0, 0))

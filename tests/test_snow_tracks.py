@@ -1,4 +1,4 @@
-"""Tracks in a cover, and what it lies on: rows M7 and M8 of the cases."""
+"""Tracks in a cover, and what it lies on: instances, bending branches, the foot of a tree."""
 
 import bpy
 import numpy as np

@@ -46,7 +46,7 @@ def test_a_falling_crate_throws_a_crown_opens_a_cavity_and_then_a_plume():
 
 @pytest.mark.parametrize(("size", "density"), [(1, 600), (1, 30), (0.1, 7800)])
 def test_spray_has_less_energy_than_the_body_has_lost(size, density):
-    water, crate = dropped_crate(3, (size,) * 3, density)
+    water, crate = dropped_crate(3, (size,) * 3, density, viewport_share=0.1)
     seen = s.play(45, each=lambda: (s.position(crate)[2], energy_of(r.droplets(water))))
     height, spray = np.array(seen).T
     lost = density * size**3 * (9.81 * (height[0] - height) - (np.gradient(height) * 24) ** 2 / 2)
@@ -119,7 +119,7 @@ def test_the_viewport_draws_spray_where_it_renders_and_never_both(gpu_context, i
 
 
 def test_a_fast_pebble_splashes_and_its_bubbles_rise():
-    water, _ = dropped_crate(4, (0.03,) * 3, 2600)
+    water, _ = dropped_crate(4, (0.03,) * 3, 2600, viewport_share=0.1)
     seen = s.play(96, each=lambda: r.droplets(water)["position"][:, 2])
     assert max(each.max(initial=0) for each in seen) > 0.2
     depths = [-each.min(initial=0) for each in seen]

@@ -1,4 +1,4 @@
-"""D1 and D2: Time Stretching, a trimmed range, a bake's own range and its run-up."""
+"""Time Stretching, a trimmed range, a bake's own range and its run-up."""
 
 import bpy
 import numpy as np
@@ -17,7 +17,7 @@ def stretch(times):
 def a_shot(frames=12):
     s.scene().frame_end = frames
     s.camera((0, -8, 2))
-    s.water(wave_height=0.2, size=12, detail=16, ripples=1, ripple_cell=0.15, splash=0)
+    s.water(wave_height=0.2, size=12, detail=16, ripple_cell=0.15, splash=0)
     slab = s.floating(s.slab((0, 0, 0.6)), density=300)
     s.jet((-4, 0, 0.5), speed=6, air_drag=1, spread=0.1, drop_rate=600)
     s.snow(count=60, layers=1)
@@ -150,7 +150,7 @@ def test_a_run_up_is_the_same_as_an_earlier_start(is_users_world):
     s.scene().frame_end = 30
     if is_users_world:
         s.rigid(s.box((1, 1, 1), (30, 0, 0)), type="PASSIVE")
-    s.water(size=12, detail=16, ripples=1, ripple_cell=0.15, splash=0)
+    s.water(size=12, detail=16, ripple_cell=0.15, splash=0)
     slab = s.floating(s.slab((0, 0, 0.6)), density=300)
     s.camera()
     ww.bake()

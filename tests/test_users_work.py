@@ -133,7 +133,7 @@ def test_remove_restores_the_users_rigid_body_but_not_over_a_later_change():
     s.play(3)
     ww.remove()
     assert settings() == before | {"mesh_source": "BASE"}
-    assert s.inventory()["objects"] == ["Suzanne", "Water"]
+    assert s.inventory()["objects"] == ["Suzanne", "Water", s.FIELD]
 
 
 def test_remove_gives_the_world_the_users_collection_of_constraints_back():
@@ -206,7 +206,7 @@ DEPENDANTS = {
 @pytest.mark.parametrize("scale", [1, -1])
 @pytest.mark.parametrize("kind", DEPENDANTS)
 def test_nothing_that_depends_on_a_bodys_origin_moves(kind, scale):
-    s.water(viewport_detail=4)
+    s.plain_water(viewport_detail=4)
     body = s.slab((0, 0, 0.1), offset=(0.3, 0, 0.1), scale=(scale, 1, 1))
     other = s.box((1, 1, 1), (1, 0, 0.5))
     depend, can_move = DEPENDANTS[kind]
@@ -217,7 +217,7 @@ def test_nothing_that_depends_on_a_bodys_origin_moves(kind, scale):
         assert np.sort(s.world_vertices(obj), axis=0) == approx(places, abs=1e-4)
     assert (abs(body.location.x) > 0.2) == can_move
     if scale == 1:
-        s.play(240)
+        s.play_until_still(body, seconds=10, within=3e-3)
         assert s.draft(body) == approx(0.25, rel=0.02)
 
 
@@ -263,6 +263,7 @@ ACTIONS = {
 WORKS_ON = ("convert a copy", "edit mode", "merge by distance", "apply transforms")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("is_baked", [False, True])
 @pytest.mark.parametrize("name", ["Jet Water", "Water", "Snow", "Roof Snow", "Slab"])
 def test_any_action_on_an_effects_object_leaves_it_working_or_the_users(name, is_baked, tmp_path):

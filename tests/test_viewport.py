@@ -148,7 +148,7 @@ def test_the_jet_is_drawn_on_its_arc_and_hidden_behind_solids():
     assert (hidden == (abs(arc[:, 0] - 5) < 14 / 10.95)).mean() > 0.94
 
 
-@pytest.mark.parametrize("engine", ["CYCLES", renders.EEVEE])
+@pytest.mark.parametrize("engine", ["CYCLES", s.long(renders.EEVEE)])
 def test_snow_is_at_the_same_pixels_in_the_viewport_and_in_renders(engine):
     card = s.box((2, 0.01, 2), (-1, 0.5, 0))
     s.snow(count=6000, size=0.07, layers=1, range=3)
@@ -160,7 +160,7 @@ def test_snow_is_at_the_same_pixels_in_the_viewport_and_in_renders(engine):
     assert np.corrcoef(drawn[:, 162:].ravel(), rendered[:, 162:].ravel())[0, 1] > 0.9
 
 
-@pytest.mark.parametrize("engine", ["CYCLES", renders.EEVEE])
+@pytest.mark.parametrize("engine", ["CYCLES", s.long(renders.EEVEE)])
 def test_the_jet_is_at_the_same_pixels_in_the_viewport_and_in_renders(engine):
     s.camera((3, -9, 1.5))
     s.jet(diameter=0.12, viewport_share=1, drop_rate=2000)

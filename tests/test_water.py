@@ -19,6 +19,13 @@ def surface_under(obj, x, y):
     return point.z if hit else None
 
 
+@pytest.mark.parametrize("button", ["add_water", "add_ocean", "make_water"])
+def test_the_scenes_of_the_tests_ripple_as_a_users_do(button):
+    s.select(s.sheet())
+    getattr(ww, button)()
+    assert bpy.context.object.waterworks.water.ripples == s.RIPPLES
+
+
 def test_a_wave_of_ten_metres_has_its_period_and_height():
     water = s.water(wave_height=0.5, wavelength=10, irregularity=0, size=20, choppiness=0)
     heights = np.array(s.play(240, each=lambda: surface_under(water, 0, 0)))
@@ -42,8 +49,10 @@ def test_bodies_feel_the_surface_that_renders(preset):
     assert np.ptp(points[:, 2]) > 0.5 * water.waterworks.water.wave_height
 
 
-def test_a_raft_rides_an_ocean_modifier():
+@pytest.mark.parametrize("ripples", [0, s.long(1)])  # they divide its mesh anew at every frame
+def test_a_raft_rides_an_ocean_modifier(ripples):
     ocean = s.ocean()
+    ocean.waterworks.water.ripples = ripples
     raft = s.floating(s.box((0.4, 0.4, 0.1)))
     ww.settle()
 
@@ -59,7 +68,7 @@ def test_a_raft_rides_an_ocean_modifier():
 
 
 def test_waves_roll_and_carry_a_small_body():
-    s.water(wave_height=0.6, wavelength=10, irregularity=0, direction=0)
+    s.plain_water(wave_height=0.6, wavelength=10, irregularity=0, direction=0)
     raft = s.floating(s.box((0.4, 0.4, 0.1)))
     ww.settle()
     rows = np.array(s.play(480, each=lambda: [*s.position(raft), s.tilt(raft)]))[240:]
@@ -73,7 +82,7 @@ def test_several_waters_and_none():
     s.water((0, 0, 0), size=10)
     s.water((20, 0, 5), size=10, density=2000)
     low, high, outside = (s.floating(s.slab((x, 0, z))) for x, z in ((0, 0.3), (20, 5.3), (40, 0)))
-    s.play(15 * 24)
+    s.play_until_still(low, high, seconds=15)
     assert s.draft(low) == approx(0.25, rel=0.02)
     assert s.draft(high, 5) == approx(0.125, rel=0.02)
     assert s.position(outside)[2] < -100
@@ -87,7 +96,7 @@ def test_below_its_depth_there_is_no_water():
 
 
 def test_a_keyed_level_lifts_a_body():
-    water = s.water()
+    water = s.plain_water()
     slab = s.floating(s.slab((0, 0, 0), roll=0))
     s.key(water, "location", {1: (0, 0, 0), 241: (0, 0, 2)})
     s.play(200)
@@ -104,7 +113,9 @@ def test_a_shape_key_raises_mesh_water():
     s.select(pool)
     ww.make_water()
     slab = s.floating(s.slab())
-    s.play(18 * 24)
+    pool.waterworks.water.viewport_share = 0.1
+    s.play(100)
+    s.play_until_still(slab, seconds=14, within=3e-3, first=101)
     assert s.draft(slab, 1) == approx(0.25, rel=0.02)
 
 

@@ -92,7 +92,6 @@ def test_foam_thins_into_lace_on_a_users_mesh():
     sunlit()
     s.select(sheet := s.sheet(40))
     ww.make_water()
-    sheet.waterworks.water.ripples = s.RIPPLES
     foam = sheet.data.attributes.new("ww_foam", "FLOAT", "POINT")
     white = {}
     for amount in (0, 0.4, 1):

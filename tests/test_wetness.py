@@ -1,4 +1,4 @@
-"""Wet surfaces: rows M1 to M3 of the cases."""
+"""Wet surfaces: what a hose, water and rain wet, and how it runs, pools and dries."""
 
 import math
 

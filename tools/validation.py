@@ -70,7 +70,7 @@ def main():
         found = f"{waterline:.3f} m, {abs(heel):.2f}°, {abs(trim):.2f}°"
         rows.append(f"| DTMB 5415 hull: waterline, heel, trim | 6.168 m, 0°, 0° | {found} |")
         for froude, known in experiments.RESIDUARY.items():
-            residuary, circle = fresh(experiments.ship_under_way, froude)
+            residuary, circle = fresh(experiments.ships_under_way)[froude]
             name = (
                 f"The same at a Froude number near {froude}: residuary resistance; turning circle"
             )

@@ -131,7 +131,7 @@ def _keys(
         late = np.clip(times - steady, 0, braking)
         gone = stride * (np.minimum(times, steady) + late - late**2 / (2 * braking + 1e-9))
         return [(frames[0] + t, s, False) for t, s in zip(times, route.share_at(gone), strict=True)]
-    ends = [(whole, 1, False)]
+    ends = [(whole, 1.0, False)]
     if not route.is_loop:
         rest = steady + braking
         ends = [(steady, steady / whole, True), (rest, 1, False), (2 * rest, 1, False)]

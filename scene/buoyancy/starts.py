@@ -87,7 +87,7 @@ def _guided(scene: Scene) -> list[Object]:
 
 def _lead_of(scene: Scene, obj: Object) -> Lead | None:
     shape = hulls.shape_of(obj)
-    return shape and Lead(scene, obj, shape, some(courses.guide_of(obj)))
+    return Lead(scene, obj, shape, some(courses.guide_of(obj))) if shape else None
 
 
 def _keep_pace(scene: Scene, obj: Object) -> None:

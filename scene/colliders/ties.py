@@ -62,7 +62,9 @@ def counts_of(layer: Object) -> tuple[int, int]:
 def check(scene: Scene, layer: Object, count: int | None) -> None:
     """Notes for `repair` if its twins are out of date. With no `count`, it keeps its ties."""
     mesh = mesh_of(layer)
-    if count is None and _TIED_TO not in mesh and is_baked(scene):  # an older bake stays as it is
+    if (
+        count is None and mesh.get(_TIED_TO) is None and is_baked(scene)
+    ):  # an older bake stays as it is
         return
     if count is None:
         count = _due.of(scene).get(layer.session_uid, counts_of(layer)[0])
@@ -145,7 +147,8 @@ def _find_twins(scene: Scene, layer: Object, ground: Object, count: int) -> None
         for index, vertex in enumerate(rendered.tolist()):
             tree.insert(vertex, index)
         tree.balance()
-        counts, twins = (count, len(rendered)), [tree.find(each)[1] for each in own.tolist()]
+        counts = count, len(rendered)
+        twins = [some(tree.find(each)[1]) for each in own.tolist()]
     mesh[_COUNTS], mesh[_TWINS] = counts, twins
     if has_vectors(mesh, "corners"):
         _write_twins(layer, read_attribute(mesh, "corners").astype(int))

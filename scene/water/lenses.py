@@ -47,7 +47,7 @@ def short_sighted(scene: Scene) -> list[Camera]:
 
 def lengthen(scene: Scene, only_new: bool = False) -> list[Camera]:
     """`only_new` spares those that the user has shortened again."""
-    cameras = [each for each in short_sighted(scene) if not (only_new and _FORMER_CLIP in each)]
+    cameras = [each for each in short_sighted(scene) if not (only_new and each.get(_FORMER_CLIP))]
     for camera in cameras:
         camera[_FORMER_CLIP], camera.clip_end = camera.clip_end, HORIZON
     return cameras

@@ -1,6 +1,7 @@
 """Experiments with published answers. The tests check them, and the manual plots them."""
 
 import math
+from functools import cache
 
 import numpy as np
 from mathutils import Matrix, Vector
@@ -12,6 +13,14 @@ from support.ripples import crossings
 # By Froude number, from a tank test of the 3.048 m model of the DTMB 5415 (second-hand).
 RESIDUARY = {0.19: 0.54e-3, 0.24: 0.91e-3, 0.34: 1.68e-3, 0.41: 4.02e-3}
 HEAVE = {0.5: 1.09, 1: 1.89, 1.5: 0.48}  # by ka, from Capytaine 3.0 with 288 panels
+# A box's size and mass, its draft, and how near to that it must come.
+LIGHT_BODIES = [
+    ((2, 2, 2), 1, 0.00025, 0.005),
+    ((0.04, 0.04, 0.01), 0.0032, 0.002, 0.001),
+    ((0.01, 0.01, 0.01), 0.0001, 0.001, 0.001),
+    ((1, 1, 0.5), 0.5, 0.0005, 0.005),
+]
+LEAD_SPEED = math.sqrt(2 * 9.81 * 0.1 * 10.34 / 1.05)  # of a sinking 10 cm cube, whose Cd is 1.05
 
 
 def bar_angle(density):
@@ -20,7 +29,7 @@ def bar_angle(density):
     start = (0, 0, 0.5 - density / 1000)
     bar = s.box((6, 1, 1), start, rotation_euler=(math.radians(12), 0, 0))
     s.floating(bar, density=density)
-    s.play(60 * 24)
+    s.play_until_still(bar, seconds=60, within=5e-4, window=3)
     return min(s.tilt(bar), 90 - s.tilt(bar))
 
 
@@ -42,49 +51,54 @@ def period_and_decay(times, heights):
 
 def ship_at_rest():
     """Heel and trim in degrees, and the waterline in the mesh's z, of the DTMB 5415 hull."""
-    s.water(density=1025, size=2000)
+    s.plain_water(density=1025, size=2000)
     ship, centre = s.model("dtmb5415.stl"), Vector((70.255, 0, 7.555))
     ship.data.transform(Matrix.Translation(-centre))
     s.assign(ship, location=(0, 0, 1.4), rotation_euler=(math.radians(3), 0, 0))
     s.floating(ship, mass=8_635_000, keep_origin=True)
     s.scene().frame_end = 200 * 24
-    s.play(s.scene().frame_end)
+    s.play_until_still(ship, seconds=200, within=1e-3, window=12)
     heel, trim, _ = np.degrees(ship.matrix_world.to_euler())
     return heel, trim, centre.z - s.position(ship)[2]
 
 
-def ship_under_way(froude):
-    """The DTMB 5415's residuary coefficient near that Froude number, and its turning circle.
+@cache
+def ships_under_way():
+    """By Froude number, the DTMB 5415's residuary coefficient near it, and its turning circle.
 
     The coefficient is what the thrust leaves over ITTC friction. The circle is in lengths, at 35°.
+    All sail in one scene, as four take little longer than one.
     """
-    length, wetted = 142, 2972.6  # m and m², as published
+    length, wetted, ships, thrusts = 142, 2972.6, [], []  # m and m², as published
     s.assign(s.scene(), frame_end=4000).render.fps = 4
-    s.water(density=1025, size=40_000)
-    ship, centre = s.model("dtmb5415.stl"), Vector((70.255, 0, 7.555))
-    ship.data.transform(Matrix.Translation(-centre))
-    ship.location.z = 1.387
-    floater = s.floating(ship, mass=8_635_000, keep_origin=True).waterworks.floater
+    s.plain_water(density=1025, size=40_000)
 
     def friction(speed):
         return 0.075 / (math.log10(speed * length / 1.19e-6) - 2) ** 2
 
-    speed = froude * math.sqrt(9.81 * length)
-    thrust = 1025 / 2 * wetted * speed**2 * (friction(speed) + RESIDUARY[froude])
-    s.key(floater, "thrust", {1: 8_635_000 * speed / 20, 81: thrust}, "CONSTANT")
-    s.key(floater, "rudder", {1: 0, 1400: math.radians(35)}, "CONSTANT")
-    path = np.array(s.play(2600, each=lambda: s.position(ship)[:2]))
-    speed = np.hypot(*(path[1390] - path[1386]))
-    residuary = thrust / (1025 / 2 * wetted * speed**2) - friction(speed)
-    steps = np.diff(path[-200:], axis=0)
-    turned = np.ptp(np.unwrap(np.arctan2(steps[:, 1], steps[:, 0])))
-    return residuary, 2 * np.hypot(*steps.T)[1:].sum() / turned / length
+    for lane, froude in enumerate(RESIDUARY):
+        ships.append(ship := s.model("dtmb5415.stl"))
+        ship.data.transform(Matrix.Translation((-70.255, 0, -7.555)))
+        ship.location = 0, 1000 * (lane - 1.5), 1.387
+        floater = s.floating(ship, mass=8_635_000, keep_origin=True).waterworks.floater
+        speed = froude * math.sqrt(9.81 * length)
+        thrusts.append(1025 / 2 * wetted * speed**2 * (friction(speed) + RESIDUARY[froude]))
+        s.key(floater, "thrust", {1: 8_635_000 * speed / 20, 81: thrusts[-1]}, "CONSTANT")
+        s.key(floater, "rudder", {1: 0, 1400: math.radians(35)}, "CONSTANT")
+    paths, found = np.array(s.play(2600, each=lambda: [s.position(o)[:2] for o in ships])), {}
+    for froude, thrust, path in zip(RESIDUARY, thrusts, paths.swapaxes(0, 1), strict=True):
+        speed = np.hypot(*(path[1390] - path[1386]))
+        residuary = thrust / (1025 / 2 * wetted * speed**2) - friction(speed)
+        steps = np.diff(path[-200:], axis=0)
+        turned = np.ptp(np.unwrap(np.arctan2(steps[:, 1], steps[:, 0])))
+        found[froude] = residuary, 2 * np.hypot(*steps.T)[1:].sum() / turned / length
+    return found
 
 
-def hemisphere_heave(ka):
+def hemisphere_heave(ka, water=s.water):
     """Over the wave's amplitude, for a sphere of radius 1 m that floats half under water."""
     wavelength = 2 * math.pi / ka
-    s.water(wave_height=0.04, wavelength=wavelength, irregularity=0, choppiness=0)
+    water(wave_height=0.04, wavelength=wavelength, irregularity=0, choppiness=0)
     ball = s.floating(s.sphere(2), density=500)
     heights = np.array(s.play(24 * 24, each=lambda: s.position(ball)[2]))[14 * 24 :]
     return np.ptp(heights) / 0.04

@@ -6,6 +6,7 @@ from itertools import product
 import bpy
 
 import waterworks
+from support import library
 from support import scenes as s
 from support.scenes import ww
 
@@ -76,9 +77,10 @@ if __name__ == "__main__":
     faulthandler.enable()
     waterworks.register()
     sequels = (("PASSIVE", 1), ("ACTIVE", 2), ("ACTIVE", 4), ("PASSIVE", 7))
-    for name, (kind, next_frame) in product(ENDINGS, sequels):
-        print(name, kind, next_frame, flush=True)
-        run(*ENDINGS[name], kind, next_frame)
+    with library.in_use():
+        for name, (kind, next_frame) in product(ENDINGS, sequels):
+            print(name, kind, next_frame, flush=True)
+            run(*ENDINGS[name], kind, next_frame)
     undo_with_constraints_in_the_scene()
     undo_the_deletion_of_the_only_scene_with_effects()
     s.reset()

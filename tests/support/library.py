@@ -1,6 +1,7 @@
 """Builds each of our node groups and materials once in a run, and appends it after that.
 
-Building a jet's nodes takes a second, and appending them a twentieth of that.
+Building a jet's nodes takes a second, and appending them a twentieth of that. Hulls, which take a
+tenth of a second and depend on their arguments alone, are kept too.
 """
 
 import os
@@ -14,18 +15,34 @@ from waterworks import compat
 from waterworks.nodes import stamps
 from waterworks.nodes.builder import ROLE
 from waterworks.nodes.fingerprint import fingerprint
+from waterworks.physics.buoyancy.hull import build_hull
 from waterworks.scene.access.blocks import GROUPS
+from waterworks.scene.buoyancy import hulls
 
 FOLDER = "WATERWORKS_TEST_LIBRARY"  # the variable that names it, for every process of a run
 
 _KINDS = {"GeometryNodeTree": "node_groups", "Material": "materials", "Image": "images"}
 _find, _stamp = stamps.find, stamps.stamp
+_hulls = {}
 
 
 @contextmanager
 def in_use():
-    with mock.patch.multiple(stamps, find=_find_or_append, stamp=_stamp_and_keep):
+    if FOLDER not in os.environ:  # a script that is run by hand builds everything
         yield
+        return
+    with (
+        mock.patch.multiple(stamps, find=_find_or_append, stamp=_stamp_and_keep),
+        mock.patch.object(hulls, "build_hull", _hull),
+    ):
+        yield
+
+
+def _hull(vertices, triangles, *settings):
+    key = vertices.tobytes(), triangles.tobytes(), settings
+    if key not in _hulls:
+        _hulls[key] = build_hull(vertices, triangles, *settings)
+    return _hulls[key]
 
 
 def _path(kind, name):

@@ -12,7 +12,7 @@ SPEED = 2.5  # of the hull, whose waves are then 4.00 m long
 
 
 def water(**settings):
-    return s.water(**{"ripples": 1, "viewport_share": 1} | settings)
+    return s.water(**{"viewport_share": 1} | settings)
 
 
 def hull(y=0, speed=SPEED, start=0):

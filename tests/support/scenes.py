@@ -1,6 +1,7 @@
 """Builds scenes through the public operators, as a user's script would."""
 
 import math
+from collections import deque
 from pathlib import Path
 
 import bpy
@@ -11,8 +12,20 @@ from support import renders
 
 ROOT = Path(__file__).resolve().parents[2]
 MODELS = ROOT.parent / "shared" / "models"
-RIPPLES = 0  # on the water of tests that are about something else, which then run much faster
+RIPPLES = 1  # as the buttons set it
+FIELD = "Waterworks Ripple Field"  # the object that rippling water keeps in no scene
 ww = bpy.ops.waterworks
+
+
+def long(*values):
+    """A case that is left to the command test-long."""
+    return pytest.param(*values, marks=pytest.mark.long)
+
+
+def missed(*values, by):
+    """A case that is known to miss its answer. It fails the run if it comes to meet it."""
+    miss = pytest.mark.xfail(reason=by, raises=AssertionError, strict=True)
+    return pytest.param(*values, marks=miss)
 
 
 def reset():
@@ -48,6 +61,17 @@ def play(last, first=None, each=None):
         scene().frame_set(frame)
         results.append(each and each())
     return results
+
+
+def play_until_still(*objects, seconds=20, within=1e-3, window=1, first=None, each=None):
+    """Until heights, in metres, and tilts, in radians, have held for `window` seconds."""
+    first, fps = scene().frame_start if first is None else first, scene().render.fps
+    poses = deque(maxlen=round(window * fps))
+    for frame in range(first, first + seconds * fps):
+        play(frame, frame, each)
+        poses.append([(*o.matrix_world.to_3x3().normalized()[2], position(o)[2]) for o in objects])
+        if len(poses) == poses.maxlen and np.ptp(poses, axis=0).max() < within:
+            return
 
 
 def key(owner, name, values, interpolation="LINEAR"):
@@ -128,14 +152,22 @@ def water(location=(0, 0, 0), **settings):
     ww.add_water()
     obj = assign(bpy.context.object, location=location)
     usual = {"wave_height": 0, "size": 400, "viewport_detail": 8, "ripples": RIPPLES}
-    usual |= {"viewport_share": 0.1} if RIPPLES else {}
-    assign(obj.waterworks.water, **usual | settings)
+    assign(obj.waterworks.water, **usual | {"viewport_share": 0.1} | settings)
     return obj
+
+
+def plain_water(location=(0, 0, 0), **settings):
+    """No ripples, which make a frame five times as dear.
+
+    It is only for a run of hundreds of frames, whose subject another test has with ripples.
+    """
+    return water(location, ripples=0, **settings)
 
 
 def sea(**settings):
     ww.add_ocean()
-    usual = {"fetch": 0, "swell_height": 0, "detail": 64, "viewport_detail": 8, "ripples": 0}
+    usual = {"fetch": 0, "swell_height": 0, "detail": 64, "viewport_detail": 8}
+    usual |= {"ripples": RIPPLES, "viewport_share": 0.1}
     assign(bpy.context.object.waterworks.water, **usual | settings)
     return bpy.context.object
 
@@ -149,7 +181,7 @@ def ocean(**settings):
     key(modifier, "time", {1: 1, 2401: 101})
     select(obj)
     ww.make_water()
-    obj.waterworks.water.ripples = RIPPLES
+    assign(obj.waterworks.water, ripples=RIPPLES, viewport_share=0.1)
     return obj
 
 

@@ -13,11 +13,11 @@ from support import scenes as s
 from support.scenes import ww
 
 
-def build(frames=48):
+def build(frames=48, **water_settings):
     s.scene().frame_end = frames
     camera = s.camera((0, -8, 2))
     s.key(camera, "location", {1: (0, -8, 2), 48: (3, -7, 2)})
-    water = s.water(wave_height=0.2, size=20, detail=24, viewport_detail=24)
+    water = s.water(wave_height=0.2, size=20, detail=24, viewport_detail=24, **water_settings)
     s.key(water.waterworks.water, "wave_height", {1: 0.1, 30: 0.3})
     s.floating(s.slab(), density=200)
     jet = s.jet((-4, 0, 0.5), speed=6.5, air_drag=1, splash=1, push=True, drop_rate=1500)
@@ -30,8 +30,8 @@ def build(frames=48):
     snow.waterworks.snow.driver_add("gusts").driver.expression = "frame / 40"
 
 
-def build_with_a_boat():
-    build()
+def build_with_a_boat(**water_settings):
+    build(**water_settings)
     hull = s.box((3, 1.5, 0.8), (0, 5, 0.1), "Hull")
     s.select(s.box((0.1, 0.1, 2), (0, 5, 1.4), "Mast"), hull)
     ww.float_as_placed()
@@ -52,7 +52,7 @@ def assert_same(found, expected, within=1e-4):
 
 def build_with_marks():
     """Adds what format 4 brought to jets and weather."""
-    build_with_a_boat()
+    build_with_a_boat(ripples=0)  # as the released files and their schemas have it
     s.select(wall := s.box((0.2, 3, 2), (6, -4, 1), "Wall"))
     ww.add_wetness()
     bpy.context.object.waterworks.wetness.detail = 0.08
