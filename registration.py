@@ -66,6 +66,7 @@ CLASSES = (
     shot_operators.Remove,
     delivery.Export,
     delivery.Playblast,
+    *menus.GROUPS,
     menus.AddMenu,
     menus.PresetPanel,
     listing.EffectList,

@@ -1,29 +1,68 @@
 """Entries in Blender's menus, and the presets."""
 
-from typing import Literal, cast
+from typing import ClassVar, Literal, cast
 
 import bpy
-from bpy.types import Context, Menu
+from bpy.types import Context, Menu, UILayout
 
 from ..operators import presets
 from ..operators.base import active_effect
 from ..properties.presets import presets_for
 from ..scene.access.narrow import layout_of
 
-# Pairs that the sidebar shows as rows: operator and icon.
 _Icon = Literal[
     "MOD_FLUIDSIM", "FREEZE", "MOD_OCEAN", "RIGID_BODY", "MOD_WAVE", "MOD_SHRINKWRAP", "PINNED",
     "MOD_FLUID", "WORLD", "CURVE_DATA", "MATFLUID", "MOD_PARTICLES", "FORCE_TURBULENCE",
 ]  # fmt: skip
-EFFECT_BUTTONS: tuple[tuple[tuple[str, _Icon], ...], ...] = (
-    (("add_jet", "MOD_FLUIDSIM"), ("add_snow", "FREEZE")),
-    (("add_water", "MOD_OCEAN"), ("make_float", "RIGID_BODY")),
-    (("make_water", "MOD_WAVE"), ("add_snow_cover", "MOD_SHRINKWRAP")),
-    (("fill", "MOD_FLUID"), ("float_as_placed", "PINNED")),
-    (("add_ocean", "WORLD"), ("follow_path", "CURVE_DATA")),
-    (("add_waterfall", "FORCE_TURBULENCE"), ("add_rain", "MOD_PARTICLES")),
-    (("add_wetness", "MATFLUID"),),
-)
+
+
+class _Group(bpy.types.Menu):
+    """The buttons that add the effects of one subject. It shows with the icon of its first."""
+
+    buttons: ClassVar[dict[str, _Icon]]  # by the name of the operator
+
+    def draw(self, context: Context) -> None:
+        layout = layout_of(self)
+        layout.operator_context = "INVOKE_REGION_WIN"
+        for name, icon in self.buttons.items():
+            layout.operator(f"waterworks.{name}", icon=icon)
+
+
+class WaterMenu(_Group):
+    bl_idname = "WATERWORKS_MT_water"
+    bl_label = "Water"
+    buttons = {
+        "add_water": "MOD_OCEAN",
+        "add_ocean": "WORLD",
+        "fill": "MOD_FLUID",
+        "make_water": "MOD_WAVE",
+    }
+
+
+class FloatingMenu(_Group):
+    bl_idname = "WATERWORKS_MT_floating"
+    bl_label = "Floating"
+    buttons = {"make_float": "RIGID_BODY", "float_as_placed": "PINNED", "follow_path": "CURVE_DATA"}
+
+
+class JetsMenu(_Group):
+    bl_idname = "WATERWORKS_MT_jets"
+    bl_label = "Jets"
+    buttons = {"add_jet": "MOD_FLUIDSIM", "add_waterfall": "FORCE_TURBULENCE"}
+
+
+class WeatherMenu(_Group):
+    bl_idname = "WATERWORKS_MT_weather"
+    bl_label = "Weather"
+    buttons = {
+        "add_snow": "FREEZE",
+        "add_snow_cover": "MOD_SHRINKWRAP",
+        "add_rain": "MOD_PARTICLES",
+        "add_wetness": "MATFLUID",
+    }
+
+
+GROUPS = (WaterMenu, FloatingMenu, JetsMenu, WeatherMenu)
 
 
 class AddMenu(bpy.types.Menu):
@@ -31,10 +70,7 @@ class AddMenu(bpy.types.Menu):
     bl_label = "Waterworks"
 
     def draw(self, context: Context) -> None:
-        layout = layout_of(self)
-        for row in EFFECT_BUTTONS:
-            for name, icon in row:
-                layout.operator(f"waterworks.{name}", icon=icon)
+        draw_groups(layout_of(self))
 
 
 class PresetPanel(bpy.types.Panel):
@@ -57,6 +93,11 @@ class PresetPanel(bpy.types.Panel):
         layout.separator()
         self.preset_subdir = presets.folder_for(context)
         Menu.draw_preset(cast(Menu, self), context)
+
+
+def draw_groups(layout: UILayout) -> None:
+    for group in GROUPS:
+        layout.menu(group.bl_idname, icon=next(iter(group.buttons.values())))
 
 
 def draw_add_entry(menu: Menu, context: Context) -> None:

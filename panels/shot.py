@@ -9,7 +9,7 @@ from ..scene.access.narrow import layout_of, scene_of
 from ..scene.shot import advice, bake, guests, rendering, staleness
 from ..viewport import resources
 from .base import Icon, Sidebar, draw_advice, fields, paragraph, section
-from .menus import EFFECT_BUTTONS
+from .menus import draw_groups
 
 _ICONS: dict[bake.Status, Icon] = {
     bake.Status.LIVE: "PLAY",
@@ -27,15 +27,9 @@ class AddPanel(Sidebar):
         if name := members_of(scene_of(context)).too_new:
             text = f'"{name}" was saved by a newer Waterworks, so this scene is left as it is'
             draw_advice(layout, context, Advice(text, "screen.userpref_show", "Update"))
-        column = layout.column(align=True)
-        column.scale_y = 1.2
-        for buttons in EFFECT_BUTTONS:
-            row = column.row(align=True)
-            for operator, icon in buttons:
-                if operator == "add_snow_cover":  # whose own label is too long for half a row
-                    row.operator(f"waterworks.{operator}", icon=icon, text="Snow Cover")
-                else:
-                    row.operator(f"waterworks.{operator}", icon=icon)
+        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        grid.scale_y = 1.2
+        draw_groups(grid)
 
 
 class BakePanel(Sidebar):

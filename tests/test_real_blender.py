@@ -74,6 +74,14 @@ def test_a_downloaded_ship_from_import_to_render(blender):
 
 
 @with_interface
+def test_a_boat_on_a_redrawn_curve_renders_and_exports_under_way(blender):
+    assert PASSED in blender.run("redrawn_path", interface=True)
+    picture = np.array(Image.open(blender.folder / "under_way.png").convert("L"), float)
+    barge, water = picture[80:100, 205:250], picture[:30]  # from above, with its bow to the right
+    assert barge.mean() > water.mean() + 30
+
+
+@with_interface
 @pytest.mark.parametrize("script", ["undo_and_edit", "in_german", "bake_and_cancel", "jobs"])
 def test_in_the_interface(blender, script):
     assert PASSED in blender.run(script, interface=True, window=real.SMALL_WINDOW)

@@ -35,7 +35,6 @@ def test_a_wake_scrubs_and_renders_on_a_farm_as_it_played(tmp_path):
     ww.bake()
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"), compress=True)
     size = (tmp_path / "shot.blend").stat().st_size
-    NOTE("bake", size)
     assert size < 30e6
     shots.assert_same(on_a_farm(tmp_path / "shot.blend", 235), played)
 

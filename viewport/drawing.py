@@ -7,7 +7,7 @@ from typing import Literal, cast
 import bpy
 import gpu
 import numpy as np
-from bpy.types import Object, Scene, SpaceView3D, ViewLayer
+from bpy.types import Scene, SpaceView3D, ViewLayer
 from mathutils import Matrix
 
 from ..properties.kinds import Kind
@@ -24,7 +24,7 @@ def draw(scene: Scene, view_matrix: Matrix, projection_matrix: Matrix) -> None:
     """Draws the scene's jets and snow into the bound framebuffer, tested against its depth."""
     view_layer = objects.view_layer_of(scene)
     view_layer.update()  # a script's last settings may not have been evaluated yet
-    _draw_effects(scene, view_matrix, projection_matrix, view_layer)
+    _draw_effects(scene, _view(view_matrix, projection_matrix), view_layer)
 
 
 def draw_in_viewport() -> None:
@@ -35,31 +35,34 @@ def draw_in_viewport() -> None:
         some(context.region_data),
     )
     space = cast(SpaceView3D, context.space_data)
-    _draw_effects(scene, region.view_matrix, region.window_matrix, view_layer, space)
+    view = _view(region.view_matrix, region.window_matrix)
+    _draw_effects(scene, view, view_layer, space)
     if space.overlay.show_overlays:
         with _blending("NONE"):
             for kind, obj in overlays.wanted(scene):
                 if obj.visible_get(view_layer=view_layer, viewport=space):
                     overlays.draw(overlays.lines_of(scene, obj, kind))
-            for obj in () if jobs.is_playing() else _selected_jets(scene, view_layer):
-                overlays.draw(overlays.aim_of(scene, obj))
+            _draw_nozzles(scene, view, space)
 
 
-def _selected_jets(scene: Scene, view_layer: ViewLayer) -> list[Object]:
-    jets = members.members_of(scene)[Kind.JET]
-    return [obj for obj in jets if obj.select_get(view_layer=view_layer)][:_MOST_AIMS]
+def _view(view_matrix: Matrix, projection_matrix: Matrix) -> resources.View:
+    projection = np.array(projection_matrix, float)
+    pixel = 2 / abs(projection[0, 0] * gpu.state.viewport_get()[2])
+    return resources.View(np.array(view_matrix, float), projection, pixel)
+
+
+def _draw_nozzles(scene: Scene, view: resources.View, space: SpaceView3D) -> None:
+    jets = [obj for obj in members.members_of(scene)[Kind.JET] if obj.visible_get(viewport=space)]
+    if jets and space.overlay.show_extras:  # as Blender's own outlines of lights and empties
+        overlays.draw(overlays.nozzles_of(jets, view))
+    if not jobs.is_playing():
+        for obj in [obj for obj in jets if obj.select_get()][:_MOST_AIMS]:
+            overlays.draw(overlays.aim_of(scene, obj))
 
 
 def _draw_effects(
-    scene: Scene,
-    view_matrix: Matrix,
-    projection_matrix: Matrix,
-    view_layer: ViewLayer,
-    viewport: SpaceView3D | None = None,
+    scene: Scene, view: resources.View, view_layer: ViewLayer, viewport: SpaceView3D | None = None
 ) -> None:
-    projection = np.array(projection_matrix, float)
-    pixel = 2 / abs(projection[0, 0] * gpu.state.viewport_get()[2])
-    view = resources.View(np.array(view_matrix, float), projection, pixel)
     with _blending("LESS_EQUAL"), members.trusted(scene):
         for kind, obj in display.drawn(scene, view_layer, viewport):
             _DRAWERS[kind](scene, obj, view)

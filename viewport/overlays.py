@@ -1,6 +1,6 @@
-"""The aim of a selected jet, and the debug overlays, as coloured line segments."""
+"""Nozzles, the aim of a selected jet, and the debug overlays, as coloured line segments."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, product
 
 import gpu
@@ -21,16 +21,20 @@ from ..scene.access.narrow import as_sequence
 from ..scene.buoyancy import hulls, hydrostatics
 from ..scene.jet import aiming, playback
 from ..scene.snow import snowfall
+from .resources import View
 
 Lines = list[tuple[Array, tuple[float, float, float, float]]]  # segments (n, 2, 3), and a colour
 
 _YELLOW, _RED, _GREEN = (1, 0.8, 0.1, 0.6), (1, 0.15, 0.1, 1), (0.2, 1, 0.3, 1)
 _BLUE, _GREY = (0.1, 0.5, 1, 0.55), (0.9, 0.9, 0.9, 0.25)
-_AIM = (0.35, 0.8, 1, 1)
+_AIM, _SELECTED = (0.35, 0.8, 1, 1), (1, 0.63, 0.16, 1)
 _CUBE_CORNERS = np.array(list(product((-1, 1), repeat=3)))
 _CUBE = np.array([(a, b) for a, b in combinations(_CUBE_CORNERS, 2) if abs(a - b).sum() == 2])
 _CROSS = np.stack([-np.eye(3), np.eye(3)], axis=1)
 _MOST_ARCS = 24
+# A nozzle's outline from its mouth back: pixels behind the mouth, and its radius there in pixels.
+_NOZZLE = np.array([(0, 4), (16, 9), (34, 9)])
+_NOZZLE_SIDES = 8
 
 
 def wanted(scene: Scene) -> Iterator[tuple[Kind, Object]]:
@@ -55,6 +59,24 @@ def draw(lines: Lines) -> None:
 
 def lines_of(scene: Scene, obj: Object, kind: Kind | None = None) -> Lines:
     return _LINES[kind or kind_of(obj)](scene, obj)
+
+
+def nozzles_of(jets: Sequence[Object], view: View) -> Lines:
+    """A wire nozzle behind each jet's mouth, as large on screen from any distance."""
+    behind, radius = _NOZZLE.T[..., None]
+    turn = np.linspace(0, 2 * np.pi, _NOZZLE_SIDES + 1)
+    rings = np.stack(np.broadcast_arrays(radius * np.cos(turn), radius * np.sin(turn), -behind), -1)
+    outline = np.vstack([_segments(rings), _segments(rings.swapaxes(0, 1)[:-1:2])])
+    poses = np.array([obj.matrix_world.normalized() for obj in jets]).reshape(-1, 4, 4)
+    mouths = np.array([obj.matrix_world.translation for obj in jets]).reshape(-1, 3)
+    to_depth = (view.projection @ view.matrix)[3]
+    scale = view.pixel * (mouths @ to_depth[:3] + to_depth[3])
+    lines = np.einsum("n,nij,sej->nsei", scale, poses[:, :3, :3], outline) + mouths[:, None, None]
+    is_selected = np.array([obj.select_get() for obj in jets], bool)
+    return [
+        (lines[~is_selected].reshape(-1, 2, 3), _AIM),
+        (lines[is_selected].reshape(-1, 2, 3), _SELECTED),
+    ]
 
 
 def aim_of(scene: Scene, obj: Object) -> Lines:

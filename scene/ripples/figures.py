@@ -30,7 +30,7 @@ class Figure:
             range(len(members)), key=lambda row: np.ptp(members[row].bounds, 0).prod()
         )
         leader = members[self._leader]
-        boxes = [bounds_under(leader.inverse @ e.matrix, e.geometry.bounds) for e in members]
+        boxes = [bounds_under(leader.inverse @ e.matrix, e.geometry.tidy.bounds) for e in members]
         low, high = np.min(boxes, axis=(0, 1)), np.max(boxes, axis=(0, 1))
         scale = length(leader.matrix[:3, :3].T)
         edges, rise = (high - low) * scale, leader.matrix[2, :3] / scale

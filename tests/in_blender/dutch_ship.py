@@ -4,7 +4,7 @@ import bpy
 from mathutils import Euler
 
 import steps
-from steps import LEFT, RIGHT, ROWS, click_in_sidebar, select
+from steps import choose, select
 
 (MODEL,) = steps.ARGUMENTS
 FRAMES = 72
@@ -22,20 +22,20 @@ def script():
     space.region_3d.view_distance, space.region_3d.view_location = 34, (2, 0, 5)
     space.region_3d.view_rotation = Euler((1.25, 0, 0.35)).to_quaternion()
     yield from steps.open_sidebar()
-    yield from click_in_sidebar(LEFT, ROWS[1])
+    yield from choose("Water")
     water = bpy.context.object.waterworks.water
     water.size, water.viewport_detail = 100, 40
     steps.ww.apply_preset(preset="SEA")
 
     bpy.ops.import_scene.gltf(filepath=MODEL)
     meshes, hull = list(bpy.context.selected_objects), objects["dutch_ship_medium_hull"]
-    yield from click_in_sidebar(0.5, ROWS[3])
+    yield from choose("Floating", 1)
     assert hull.waterworks.kind == "FLOATER"
     yield from steps.screenshot("ship")
 
     bpy.ops.mesh.primitive_cube_add(size=1, location=(-4, -0.9, 2.1), scale=(0.7, 0.7, 0.5))
     crate = bpy.context.object
-    yield from click_in_sidebar(RIGHT, ROWS[1])
+    yield from choose("Floating")
     scene.cursor.location = (2, -9, 2)
     steps.ww.add_jet()
     bpy.context.object.waterworks.jet.speed = 14

@@ -4,7 +4,7 @@ import bpy
 from mathutils import Euler
 
 import steps
-from steps import LEFT, RIGHT, ROWS, click_in_sidebar, screenshot, select
+from steps import choose, screenshot, select
 
 
 def kind():
@@ -18,26 +18,26 @@ def script():
     view.view_rotation = Euler((1.25, 0, 0.5)).to_quaternion()
     yield from steps.open_sidebar()
     yield from screenshot("start")
-    yield from click_in_sidebar(LEFT, ROWS[1])
+    yield from choose("Water")
     assert kind() == "WATER"
     water = bpy.context.object
     select(cube)
-    yield from click_in_sidebar(RIGHT, ROWS[1])
+    yield from choose("Floating")
     assert kind() == "FLOATER"
     select(water)
     yield from screenshot("water")
     scene.cursor.location = (-4.2, 0, 0.5)
-    yield from click_in_sidebar(LEFT, ROWS[0])
+    yield from choose("Jets")
     assert kind() == "JET"
     jet = bpy.context.object
     select(cube)
-    yield from click_in_sidebar(LEFT, ROWS[6])
+    yield from choose("Weather", 3)
     assert kind() == "WETNESS"
     select(jet)
     yield from steps.play_to(70)
     assert cube.matrix_world.to_quaternion().angle > 0.001, "The waves rock it"
     yield from screenshot("jet")
-    yield from click_in_sidebar(RIGHT, ROWS[0])
+    yield from choose("Weather")
     assert kind() == "SNOW"
     yield from screenshot("snow")
 
@@ -47,7 +47,7 @@ def script():
         getattr(obj.waterworks, obj.waterworks.kind.lower()).show_overlay = True
     select(cube)
     yield from screenshot("overlays")
-    yield from click_in_sidebar(RIGHT, ROWS[2])
+    yield from choose("Weather", 1)
     assert kind() == "COVER"
     yield from screenshot("cover")
 

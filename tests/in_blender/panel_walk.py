@@ -4,7 +4,7 @@ import bpy
 from mathutils import Euler
 
 import steps
-from steps import LEFT, RIGHT, ROWS, click_in_sidebar, screenshot, xdotool
+from steps import LEFT, RIGHT, choose, click_in_sidebar, screenshot, xdotool
 
 # Pixels down the sidebar, once its first panel is closed
 SHOT, JET_IN_THE_LIST, PRESETS, TARGET = 40, 206, 276, 448
@@ -17,14 +17,14 @@ def script():
     view.view_distance, view.view_location = 11, (-0.5, 0.6, 0.6)
     view.view_rotation = Euler((1.25, 0, 0.5)).to_quaternion()
     yield from steps.open_sidebar()
-    yield from click_in_sidebar(RIGHT, ROWS[1])
+    yield from choose("Floating")
     assert "Water" in bpy.data.objects and bpy.context.object == cube
     yield from screenshot("floater")
     scene.cursor.location = (-4.2, 0, 0.5)
-    yield from click_in_sidebar(LEFT, ROWS[0])
+    yield from choose("Jets")
     yield from screenshot("aim")
     jet = bpy.context.object
-    yield from click_in_sidebar(RIGHT, ROWS[0])
+    yield from choose("Weather")
     yield from click_in_sidebar(0.5, 12)  # closes the first panel
 
     yield from click_in_sidebar(0.5, JET_IN_THE_LIST)

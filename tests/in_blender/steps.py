@@ -14,7 +14,8 @@ import bpy
 FOLDER = Path(__file__).parent
 ARGUMENTS = sys.argv[sys.argv.index("--") + 1 :]
 LEFT, RIGHT = 0.25, 0.68
-ROWS = range(50, 200, 24)  # pixels down to each row of buttons
+# Each menu's share of the way across the sidebar, and its pixels down.
+MENUS = {"Water": (LEFT, 50), "Floating": (RIGHT, 50), "Jets": (LEFT, 74), "Weather": (RIGHT, 74)}
 PATIENCE = 600  # seconds for something to happen
 FROZEN = 240  # seconds without a step, after which Blender is taken to hang
 ww = bpy.ops.waterworks
@@ -82,6 +83,13 @@ def click_in_sidebar(across, down):
     yield from xdotool("mousemove", x, y)
     yield from xdotool("click", 1)
     yield from redraw()
+
+
+def choose(menu, row=0):
+    """Opens a menu of the sidebar, and clicks one of its rows."""
+    across, down = MENUS[menu]
+    yield from click_in_sidebar(across, down)
+    yield from click_in_sidebar(across, down + 28 + 20 * row)
 
 
 def screenshot(name):
