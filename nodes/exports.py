@@ -16,6 +16,7 @@ BLANK, MESHES = "Waterworks Blank", "Waterworks Meshes"  # roles
 STRIPPING = "Waterworks Stripping"
 EMBLEM = "Emblem"  # the variant of the first that keeps edges, for the user to click on
 _GIVEN, _MATERIAL = INPUTS.socket("Geometry"), INPUTS.socket("Material")
+_OWN = INPUTS.socket("Own")  # the object's first material, where `_MATERIAL` is that of its drops
 _FINE = 0.001  # m: a smaller radius gets eight faces and not twenty, to keep files smaller
 _INDEX_OF_WATER = 1.333  # for visible light, at 20 °C
 # A colour, a roughness and a transmission, by role. By eye.
@@ -30,7 +31,8 @@ def blank_group(variant: str) -> NodeTree:
 
 def meshes_group(variant: str) -> NodeTree:
     """The variant names an attribute that Alembic is to carry, which it can only as a colour."""
-    return geometry_group(MESHES, partial(_one_mesh, variant), variant, Material="Material")
+    build = partial(_one_mesh, variant)
+    return geometry_group(MESHES, build, variant, Material="Material", Own="Material")
 
 
 def stripping_group(names: list[str]) -> NodeTree:
@@ -65,7 +67,11 @@ def _one_mesh(colour: str) -> Socket:
         _balls(fine.socket(1), node("GeometryNodeMeshIcoSphere", 1, 1)),
     )
     drops = node("GeometryNodeSetMaterial", drops, Material=_MATERIAL)
-    mesh = _named_alike(join(parts.socket("Mesh"), drops))
+    mesh = join(parts.socket("Mesh"), drops)
+    is_empty = node("GeometryNodeAttributeDomainSize", mesh).scalar() < 1
+    mesh = where(is_empty, _for_an_empty_frame(has_colour=bool(colour)), _renamed(mesh))
+    # Nodes leave the first slot empty, and Blender 4's USD exporter binds no other.
+    mesh = node("GeometryNodeReplaceMaterial", mesh, New=_OWN)
     if not colour:
         return mesh
     value = vector(1, 1, 1) * _from_srgb(attribute(colour.lower(), Scalar))
@@ -73,19 +79,27 @@ def _one_mesh(colour: str) -> Socket:
     return node("GeometryNodeStoreNamedAttribute", mesh, Name=colour, Value=value, **settings)
 
 
-def _named_alike(mesh: Socket) -> Socket:
+def _renamed(mesh: Socket) -> Socket:
     """Blender 5 writes a shape for each name that an object's mesh has over the frames.
 
-    A mesh that nodes build is named "Mesh", and no mesh at all takes the name of the object's own.
-    A join is named after its last part. So each is joined to one vertex, which is then dropped.
-    An empty one keeps its material, which exporters look for at the first frame alone.
+    A mesh that nodes build is named "Mesh", and a join is named after its last part. So the mesh
+    is joined to one new vertex, which is then dropped.
     """
-    seed = node("GeometryNodeMeshLine", Count=1)
-    face = node("GeometryNodeSetMaterial", node("GeometryNodeMeshGrid"), Material=_MATERIAL)
-    nothing = node("GeometryNodeDuplicateElements", face, Amount=0)
-    marked = join(mesh, store(seed, ww_seed=scalar(1)))
-    renamed = _without(keep(marked, attribute("seed", Scalar) < 0.5), [PREFIX + "seed"])
-    return where(node("GeometryNodeAttributeDomainSize", mesh).scalar() > 0, renamed, nothing)
+    marked = join(mesh, store(node("GeometryNodeMeshLine", Count=1), ww_seed=scalar(1)))
+    return _without(keep(marked, attribute("seed", Scalar) < 0.5), [PREFIX + "seed"])
+
+
+def _for_an_empty_frame(has_colour: bool) -> Socket:
+    """It too is named "Mesh", and has the material that exporters look for at the first frame.
+
+    Alembic gets no colour from an empty mesh, and the later colours would then come too early. So
+    with a colour it is one face of no size.
+    """
+    if has_colour:
+        return node("GeometryNodeMeshGrid", 0, 0, 2, 2)
+    cube, larger = (node("GeometryNodeMeshCube", (size,) * 3) for size in (1, 2))
+    cube = node("GeometryNodeSetMaterial", cube, Material=_MATERIAL)
+    return node("GeometryNodeMeshBoolean", cube, larger)  # other empty meshes lose their materials
 
 
 def _from_srgb(value: Scalar) -> Scalar:

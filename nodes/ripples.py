@@ -45,6 +45,7 @@ _PLAN = vector(1, 1, 0)
 _LEVELS = 12  # of subdivision, at most
 _SMOOTHED_UP_TO = 16  # cells across a face
 _FACE_SIZE = sqrt(node("GeometryNodeInputMeshFaceArea").scalar())
+_FOAM = attribute("foam", Scalar)  # 0, unless the user has painted it on their mesh
 _STIR = attribute("stir", Vector)  # height and foam, while the patches are summed
 
 
@@ -96,9 +97,9 @@ def rippled(mesh: Socket, field: Socket, place: Vector) -> Socket:
     both = _with_patches(store(stirred, ww_stir=_STIR * (1 / share - 1)), later, place)
     stirred = where(share > 0.001, store(both, ww_stir=_STIR * share), stirred)
     stirred = node("GeometryNodeSetPosition", stirred, Offset=_STIR * vector(0, 0, 1))
-    stirred = store(stirred, ww_foam=minimum(_STIR.x, 1))
+    stirred = store(stirred, ww_foam=maximum(minimum(_STIR.x, 1), _FOAM))
     stirred = node("GeometryNodeRemoveAttribute", stirred, Name=PREFIX + "stir")
-    return where(number(field, Head.PATCHES) > 0, stirred, store(mesh, ww_foam=scalar(0)))
+    return where(number(field, Head.PATCHES) > 0, stirred, store(mesh, ww_foam=_FOAM))
 
 
 @part
@@ -176,7 +177,7 @@ def _on_a_mesh() -> Socket:
     top = node("GeometryNodeSetPosition", top, Offset=vector(0, 0, bulge))
     top = node("GeometryNodeSetShadeSmooth", rippled(top, FIELD, POSITION))
     whole = store(placed_in_world(join(top, rest), POSITION), **{LIFT: POSITION - own[POSITION]})
-    return where(number(FIELD, Head.PATCHES) > 0, whole, store(given, ww_foam=scalar(0)))
+    return where(number(FIELD, Head.PATCHES) > 0, whole, store(given, ww_foam=_FOAM))
 
 
 def _split(mesh: Socket, selection: Condition) -> tuple[Socket, Socket]:

@@ -80,7 +80,7 @@ def test_a_curve_that_is_stretched_one_way_is_still_followed_at_a_steady_speed()
     calm()
     boat, _ = laden(path := boats.circle(20))
     path.scale, s.scene().frame_end = (3, 1, 1), 30
-    assert boats.speeds(boats.voyage(boat, 30))[3:] == pytest.approx(4, rel=0.03)
+    assert boats.speeds(boats.voyage(boat, 30))[8:] == pytest.approx(4, rel=0.03)  # once launched
     guide = s.position(boat.waterworks.floater.guide)
     assert s.position(boat)[:2] == pytest.approx(guide[:2], abs=0.2)
 

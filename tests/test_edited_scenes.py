@@ -216,8 +216,8 @@ LEAVING = {
 def test_a_roof_shelters_from_snow_and_rain_unless_it_really_leaves(name):
     s.scene().frame_end = 6
     ground = s.sheet(6)
-    (STAYING | LEAVING)[name](s.box((3, 3, 0.2), (0, 0, 2.5), "Roof"))
-    marks.rain(wind=(0, 0, 0), count=10)
+    (STAYING | LEAVING)[name](roof := s.box((3, 3, 0.2), (0, 0, 2.5), "Roof"))
+    marks.rain(wind=(0, 0, 0), count=10, colliders=s.collection(roof))  # and not the snow cover
     film, cover = marks.film_on(ground, rain_before=600, detail=0.3), cover_on(ground)
     cover.waterworks.cover.tracks = False
     ww.bake()

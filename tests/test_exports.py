@@ -21,10 +21,11 @@ def read_back(path):
 
 
 def meshes_at(frame, word=""):
-    """Those that have vertices, and that word in their own name or their parent's."""
+    """Those that have an area, and that word in their own name or their parent's."""
     s.scene().frame_set(frame)
     found = (o for o in bpy.context.evaluated_depsgraph_get().objects if o.type == "MESH")
-    return [o for o in found if o.data.vertices and word in o.name + (o.parent or o).name]
+    named = (o for o in found if word in o.name + (o.parent or o).name)
+    return [o for o in named if any(face.area for face in o.data.polygons)]
 
 
 def points_at(frame, word=""):
@@ -57,6 +58,8 @@ def test_a_linked_shot_is_exported_as_it_renders_and_left_as_it_was(tmp_path, ho
     s.scene().frame_end = 6
     s.collection(s.jet((0, 0, 1), drop_rate=200, air_drag=1, spread=0.1))
     ww.bake()
+    s.scene().frame_set(6)
+    rendered = renders.probe()["Jet Water"].points + np.multiply((5, 3, 0), how == "instance")
     bpy.ops.wm.save_as_mainfile(filepath=str(library := tmp_path / "set.blend"))
     s.reset()
     s.scene().frame_end = 6
@@ -67,11 +70,11 @@ def test_a_linked_shot_is_exported_as_it_renders_and_left_as_it_was(tmp_path, ho
     else:
         s.scene().collection.children.link(wanted.collections[0])
     s.scene().frame_set(6)
-    rendered = np.vstack([each.points for each in renders.probe().values()])
+    shown = np.vstack([each.points for each in renders.probe().values()])
     before = s.inventory()
     ww.export(filepath=str(path := tmp_path / "shot.abc"))
     assert s.inventory() == before
-    assert len(np.vstack([each.points for each in renders.probe().values()])) == len(rendered)
+    assert len(np.vstack([each.points for each in renders.probe().values()])) == len(shown) > 0
     read_back(path)
     written = points_at(6)
     assert np.allclose(written.min(axis=0), rendered.min(axis=0), atol=0.03)
@@ -85,13 +88,15 @@ def test_a_single_frame_has_its_spray_in_a_material_of_its_own(tmp_path, ending)
     s.scene().frame_start = 8
     s.scene().frame_set(8)
     highest = renders.probe()["Water"].dots["position"][:, 2].max()
+    s.scene().frame_set(1)
     ww.export(filepath=str(path := tmp_path / f"shot.{ending}"))
     read_back(path)
     (water,) = (obj for obj in meshes_at(8) if "Crate" not in obj.name + (obj.parent or obj).name)
     points = s.world_vertices(water)
     assert points[:, 2].max() == pytest.approx(highest, abs=0.03)
-    faces = sorted(water.data.polygons, key=lambda face: points[face.vertices[0], 2])
-    top, level = (water.data.materials[f.material_index] for f in (faces[-1], faces[0]))
+    top = max(water.data.polygons, key=lambda face: points[face.vertices[0], 2])
+    level = max(water.data.polygons, key=lambda face: face.area)
+    top, level = (water.data.materials[face.material_index] for face in (top, level))
     assert ("Jet" in top.name, "Jet" in level.name) == (True, False)
 
 

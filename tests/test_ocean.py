@@ -218,9 +218,11 @@ def test_in_eevee_the_sea_hides_the_world_below_the_horizon():
     assert green[:8].mean() < 0.25
 
 
-def test_a_short_clip_end_gets_a_note_and_comes_back_with_remove():
+def test_a_clip_end_that_is_shortened_again_gets_a_note_and_comes_back_with_remove():
     before = s.inventory()
     sea, camera = s.sea(), s.camera(clip_end=100)
+    assert not s.notes(sea)
+    camera.data.clip_end = 100
     (note,) = s.notes(sea)
     assert '"Camera"' in note.text
     s.press(note)

@@ -89,7 +89,7 @@ def test_haze_hides_the_distance_by_beers_law_and_dims_no_lamp(kind):
     assert "Haze" not in bpy.data.materials
 
 
-def test_flakes_are_soft_and_uneven_and_no_brighter_in_viewports(gpu_context):
+def test_flakes_are_soft_and_uneven_and_white_in_viewports_under_any_sky(gpu_context):
     s.scene().world = bpy.data.worlds.new("Sky")
     s.one_flake(2, size=0.3)
     for sky in (0.02, 0.5):
@@ -100,7 +100,7 @@ def test_flakes_are_soft_and_uneven_and_no_brighter_in_viewports(gpu_context):
             alpha = picture[..., 3]
             assert ((alpha > 0.1) & (alpha < 0.9)).sum() > 0.25 * (alpha > 0.1).sum()
             assert abs(alpha - alpha[::-1, ::-1]).max() > 0.15
-        assert 0.3 < drawn[90, 160, 1] / rendered[90, 160, 1] <= 1
+        assert drawn[90, 160, :3].min() > 0.9
 
 
 def test_rain_that_has_stopped_leaves_a_mesh_water_alone():

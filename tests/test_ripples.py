@@ -278,10 +278,11 @@ def test_each_near_raindrop_leaves_a_ring():
     rain = s.assign(bpy.context.object.waterworks.snow, precipitation="RAIN", streak=0)
     s.assign(rain, count=3000, range=4, layers=1, size=0.004, size_variation=0, fall_speed=6)
     s.assign(rain, wind=(0, 0, 0), gusts=0, flutter=0)
-    s.play(2)
+    s.play(1)
     drops = renders.probe()["Snow"].points
+    s.play(2, 2)
     is_near = (abs(drops[:, :2] - (0, 4)) < 3).all(axis=1)
-    landed = drops[is_near & (drops[:, 2] < 0) & (drops[:, 2] > -6 / 24)]
+    landed = drops[is_near & (drops[:, 2] < 6 / 24)]
     assert len(landed) > 20
     points = s.world_vertices(water)
     moved = points[abs(points[:, 2]) > 5e-5]

@@ -20,8 +20,8 @@ def route(*points, is_loop=False, scale=(1, 1, 1)):
 
 
 def test_a_right_angle_is_cut_by_a_parabola():
-    """It starts `radius` × 45° before the corner, and misses it by a quarter of that times √2."""
-    corner, reach = route((0, 0), (50, 0), (50, 50)), 8 * np.pi / 4
+    """It starts `radius` before the corner, and misses it by a quarter of that times √2."""
+    corner, reach = route((0, 0), (50, 0), (50, 50)), 8
     assert corner.place(50 - reach, 8) == pytest.approx([50 - reach, 0, 0])
     assert corner.place(50, 8) == pytest.approx([50 - reach / 4, reach / 4, np.pi / 4])
     assert corner.place(50 + reach, 8) == pytest.approx([50, reach, np.pi / 2])

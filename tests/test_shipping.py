@@ -39,6 +39,7 @@ def test_the_zip_is_small_valid_and_holds_only_the_add_on(tmp_path):
     with zipfile.ZipFile(archive) as opened:
         files = {name: opened.read(name) for name in opened.namelist() if not name.endswith("/")}
     assert {name for name in files if not name.endswith((".py", ".glsl"))} == {
+        "CHANGELOG.md",
         "LICENSE",
         "NOTICE.md",
         "blender_manifest.toml",

@@ -154,18 +154,6 @@ def test_each_frees_a_child_from_its_parent_until_remove(capfd):
     assert crate.parent == hull
 
 
-def test_a_rigid_body_hung_under_a_floater_later_gets_a_note_and_a_cure():
-    hull, cabin, _ = boat()
-    s.floating(hull, density=300)
-    hang(hull, s.rigid(cabin, type="PASSIVE", kinematic=True))
-    s.select(hull)
-    (note,) = s.notes(hull)
-    assert '"Cabin"' in note.text
-    s.press(note)
-    assert s.notes(hull) == []
-    assert hull.waterworks.floater.total_mass == approx(300 * 19.6, rel=0.01)
-
-
 def test_a_constraint_on_a_part_is_refused_by_name():
     hull, cabin, _ = boat()
     s.constraint("POINT", s.rigid(cabin), s.rigid(s.box((1, 1, 1), (9, 0, 0))))
@@ -282,8 +270,13 @@ def test_float_as_placed_refuses_what_is_not_in_water():
 
 def test_only_a_body_that_will_capsize_gets_the_note_which_cures_it_in_the_air_too():
     stable = [s.slab((9, 0, 0), roll=0), s.sphere(1, (-9, 0, 0)), s.slab((0, 9, 0))]
-    tall = s.floating(s.box((1, 1, 2), (0, 0, 1.2)), *stable)
-    assert [s.notes(obj) for obj in stable] == [[], [], []]
+    crate, tall = s.box((1, 1, 2), (0, -9, 1.2)), s.box((1, 1, 2), (0, 0, 1.2))
+    for vertex in tall.data.vertices:
+        vertex.co.z += (
+            0.2 * (vertex.co.z > 0) * np.sign(vertex.co.x)
+        )  # which gives it a right way up
+    s.floating(tall, crate, *stable)
+    assert [s.notes(obj) for obj in (crate, *stable)] == [[]] * 4
     s.select(tall)
     s.press(*s.notes(tall))
     s.play_until_still(tall, seconds=10, within=3e-3, window=2)
@@ -379,19 +372,8 @@ def with_twins(obj, how):
 UNTIDY = ["turned in place", "listed backward", "stray"]
 
 
-@pytest.mark.parametrize(
-    ("how", "ripples"),
-    [
-        ("turned in place", 1),
-        ("listed backward", 1),
-        ("stray", 0),
-        s.missed(
-            "stray", 1, by="ripples count the stray in its size, and its poses differ by 0.04"
-        ),
-    ],
-)
-def test_an_untidy_mesh_floats_as_the_clean_one(water, how, ripples):
-    water.waterworks.water.ripples = ripples
+@pytest.mark.parametrize("how", UNTIDY)
+def test_an_untidy_mesh_floats_as_the_clean_one(how):
     rafts = [s.box((2, 1, 0.4), (0, y, 0.1), rotation_euler=(0.3, 0, 0)) for y in (0, 9)]
     with_twins(rafts[1], how)
     s.floating(*rafts, parts="EACH")

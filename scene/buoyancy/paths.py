@@ -94,14 +94,17 @@ def has_our_pace(guide: Object) -> bool:
     return bool(pace) and guide.get(_KEYED) == _checksum(some(pace))
 
 
-def key_pace(guide: Object, route: Route, speed: float, fps: float, frames: range) -> None:
-    """It passes the start of the route at the first of `frames`, and is under way before that."""
+def key_pace(guide: Object, route: Route, speed: float, fps: float, frames: range) -> bool:
+    """It passes the start of the route at the first of `frames`, and is under way before that.
+
+    Returns whether the keys have changed.
+    """
     pace, keys = some(_pace_of(guide)), _keys(route, speed / fps, _BRAKING * fps, frames)
     if len(keys) == len(pace.keyframe_points) and all(
         np.allclose(point.co[:], key[:2], rtol=1e-6, atol=1e-7)
         for point, key in zip(pace.keyframe_points, keys, strict=True)
     ):
-        return
+        return False
     data = some(guide.animation_data)
     if objects.is_shared(some(data.action)):
         compat.copy_action(data, data)
@@ -115,6 +118,7 @@ def key_pace(guide: Object, route: Route, speed: float, fps: float, frames: rang
     pace.update()
     guide[_KEYED] = _checksum(pace)
     guide.update_tag(refresh={"TIME"})
+    return True
 
 
 def _keys(

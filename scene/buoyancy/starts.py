@@ -98,7 +98,8 @@ def _keep_pace(scene: Scene, obj: Object) -> None:
         latest = first + courses.clear_frames.get(obj.session_uid, math.inf)
         leaving = int(max(min(span.opening, latest), first))
         frames, fps = range(leaving, max(span.end, leaving) + 1), units.frame_rate(scene)
-        paths.key_pace(guide, route, effect(obj).floater.speed, fps, frames)
+        if paths.key_pace(guide, route, effect(obj).floater.speed, fps, frames):
+            rig.outdate(scene)
 
 
 def _place(scene: Scene, lead: Lead, guided: list[Object]) -> None:

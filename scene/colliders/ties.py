@@ -62,10 +62,8 @@ def counts_of(layer: Object) -> tuple[int, int]:
 def check(scene: Scene, layer: Object, count: int | None) -> None:
     """Notes for `repair` if its twins are out of date. With no `count`, it keeps its ties."""
     mesh = mesh_of(layer)
-    if (
-        count is None and mesh.get(_TIED_TO) is None and is_baked(scene)
-    ):  # an older bake stays as it is
-        return
+    if count is None and mesh.get(_TIED_TO) is None and is_baked(scene):
+        return  # an older bake stays as it is
     if count is None:
         count = _due.of(scene).get(layer.session_uid, counts_of(layer)[0])
     _due.of(scene).pop(layer.session_uid, None)

@@ -28,6 +28,7 @@ def export(context: Context, filepath: str, refresh: Refresh) -> Path:
         raise Refusal(f'"{path}" cannot be written. Choose a file in a folder that exists')
     is_usd = path.suffix.lower() in USD
     with _baked(context, refresh), ExitStack() as undo:
+        scene.frame_set(scene.frame_start)  # of a single frame, exporters write the one shown
         exporting.dress(scene, is_usd, undo)
         undo.callback(jobs.end_render)
         jobs.begin_render(scene)  # as the exporter, too, has a depsgraph of its own

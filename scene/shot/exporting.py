@@ -9,7 +9,7 @@ from bpy.types import ID, Material, Object, Scene
 from ... import compat
 from ...nodes import stamps
 from ...nodes.builder import PREFIX, ROLE
-from ...nodes.exports import meshes_group, plain_material, stripping_group
+from ...nodes.exports import MESHES, meshes_group, plain_material, stripping_group
 from ...properties.effects import kind_of
 from ...properties.kinds import TRAITS
 from ..access import blocks, objects, visibility
@@ -77,7 +77,8 @@ def _set_apart(obj: Object, added: list[ID], undo: ExitStack) -> list[Object]:
         compat.copy_inputs(source, objects.add_modifier(apart, some(source.node_group)))
         material = objects.last_material_input(apart, before=None)
         mesh_of(apart).materials.append(material)
-        objects.set_inputs(objects.add_modifier(apart, meshes_group("")), Material=material)
+        meshes = objects.add_modifier(apart, meshes_group(""))
+        objects.set_inputs(meshes, Material=material, Own=material)
         visibility.follow(apart, obj)
         for collection in filter(objects.is_local, obj.users_collection):
             if not objects.is_ours(collection):
@@ -94,9 +95,11 @@ def _strip(holders: list[Object], undo: ExitStack) -> None:
     sockets = (each for group in groups for node in group.nodes for each in node.inputs)
     names = {str(getattr(each, "default_value", "")) for each in sockets if each.type == "STRING"}
     names |= {each.name for obj in holders for each in mesh_of(obj).attributes}
-    colours = filter(None, (traits.exported_colour for traits in TRAITS.values()))
-    group = stripping_group([*sorted(n for n in names - _PUBLIC if n.startswith(PREFIX)), *colours])
+    group = stripping_group(sorted(name for name in names - _PUBLIC if name.startswith(PREFIX)))
     for obj in holders:
+        if meshes := objects.find_modifier(obj, MESHES):
+            undo.callback(setattr, meshes, "node_group", meshes.node_group)
+            meshes.node_group = meshes_group("")
         undo.callback(obj.modifiers.remove, objects.add_modifier(obj, group))
 
 

@@ -35,7 +35,8 @@ def make_meshes(obj: Object) -> bool:
         modifier.show_viewport = not colour  # water and films are read back in viewports
     if (place := obj.modifiers.find(modifier.name)) < len(obj.modifiers) - 1:
         obj.modifiers.move(place, len(obj.modifiers) - 1)
-    objects.set_inputs(modifier, Material=objects.last_material_input(obj, before=modifier))
+    drops = objects.last_material_input(obj, before=modifier)
+    objects.set_inputs(modifier, Material=drops, Own=objects.first_material(obj))
     return is_new
 
 

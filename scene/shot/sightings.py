@@ -11,7 +11,7 @@ from ...physics.arrays import Array
 from ...physics.hashing import random_vector
 from ...properties.effects import is_placed, kinds_of, settings_of
 from ...properties.kinds import EFFECTS, TRAITS
-from ..access import extents, objects, timelines, visibility
+from ..access import extents, objects, timelines, timing, visibility
 from ..access.meshes import read_vertices, without_ripples
 from ..access.narrow import some
 from ..colliders import following, listing
@@ -28,9 +28,9 @@ class Lookout:
 
     def __init__(self, scene: Scene, found: sources.Sources) -> None:
         shown = found.roots & listing.evaluated(scene, found.view_layer)
-        restless = (
-            o for o in shown if extents.still_bounds(o) is None and not visibility.blinks(o)
-        )
+        # Simplify changes what modifiers make, with no edit of their object.
+        restless = (o for o in shown if o.modifiers or extents.still_bounds(o) is None)
+        restless = (o for o in restless if not visibility.blinks(o))
         self._objects = {obj.session_uid: _Watched(obj) for obj in restless}
         self._features = np.zeros((len(self._objects), _FEATURES))
         self._has_looked = False
@@ -41,9 +41,11 @@ class Lookout:
     def look(self, scene: Scene, depsgraph: Depsgraph) -> Array:
         """(4,): three mixes of the features, and their size. Call it after every evaluation."""
         changed = {some(some(each.id).original).session_uid for each in depsgraph.updates}
+        # As a run starts, our own repairs are evaluated where no handler sees the changes.
+        reads_all = not self._has_looked or timing.frame(scene) == timing.start(scene)
         instances = following.instances_of(scene, self._objects)
         for features, (uid, watched) in zip(self._features, self._objects.items(), strict=True):
-            if uid in changed or uid in instances or not self._has_looked:
+            if uid in changed or uid in instances or reads_all:
                 features[:] = 0
                 watched.read(depsgraph, features)
                 for solid in instances.get(uid, ()):
