@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
-from support import marks, renders
+from support import boats, marks, renders
 from support import scenes as s
 from support.scenes import ww
 
@@ -17,7 +17,9 @@ def read_back(path):
     if path.suffix == ".abc":
         bpy.ops.wm.alembic_import(filepath=str(path), as_background_job=False)
     else:
-        bpy.ops.wm.usd_import(filepath=str(path))
+        # Blender 5 would name each object after its shape.
+        options = {"merge_parent_xform": False} if bpy.app.version >= (4, 4) else {}
+        bpy.ops.wm.usd_import(filepath=str(path), **options)
 
 
 def meshes_at(frame, word=""):
@@ -51,6 +53,23 @@ def test_a_stale_shot_is_baked_again_first(tmp_path):
     read_back(path)
     assert crate[:, 2].mean() < 0.2
     assert np.allclose(points_at(12, "Crate"), crate, atol=1e-4)
+
+
+def test_a_boat_is_exported_under_way_after_a_run_up(tmp_path):
+    s.assign(s.scene(), frame_end=2).waterworks.run_up = 2
+    s.water(size=40, detail=16, splash=0)
+    boats.afloat()
+    ww.follow_path(path=(course := boats.line((0, 0), (15, 0))).name)
+    course.location.y = 5
+    ww.export(filepath=str(path := tmp_path / "shot.abc"))
+    read_back(path)
+    first, second = (points_at(frame, "Launch").mean(axis=0) for frame in (1, 2))
+    assert first[:2] == pytest.approx([0, 5], abs=0.4)
+    assert (second - first)[:2] * 24 == pytest.approx([3, 0], abs=0.15)
+    (water,) = meshes_at(1, "Water")
+    foam = water.data.attributes["Foam"].data
+    white = [each.vertex_index for each in water.data.loops if foam[each.index].color[0] > 0.01]
+    assert s.world_vertices(water)[white, 0].min() < -6
 
 
 @pytest.mark.parametrize("how", ["instance", "objects"])

@@ -6,6 +6,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 
 from support import scenes as s
 from support import schema, shots
@@ -54,11 +55,12 @@ def test_a_baked_shot_keeps_its_nodes_until_it_is_baked_again():
     assert not [each.name for each in our_blocks() if stamps.is_given_up(each)]
     ww.bake()
     assert (outdated(), s.status()) == ([], "BAKED")
-    assert shown_names() == names | {"images": ["Water Chop"]}  # of today's material
+    groups = [name.replace("Sheltered", "Sheltered Watered") for name in names["node_groups"]]
+    assert shown_names() == names | {"images": ["Water Chop"], "node_groups": groups}  # as of today
     assert all(each.users for each in our_blocks())
-    shots.assert_same(
-        {"Snow": shots.rendered(30)["Snow"]}, {"Snow": np.load(FIRST[:-5] + "npz")["Snow"]}
-    )
+    flakes, before = shots.rendered(30)["Snow"], np.load(FIRST[:-5] + "npz")["Snow"]
+    is_kept = KDTree(flakes).query(before)[0] < 1e-4
+    assert is_kept.sum() == len(flakes) and before[~is_kept, 2].max() < 0.3  # those under water
 
 
 def edited_without_the_add_on(folder, edit):

@@ -74,11 +74,12 @@ def test_a_downloaded_ship_from_import_to_render(blender):
 
 
 @with_interface
-def test_a_boat_on_a_redrawn_curve_renders_and_exports_under_way(blender):
+def test_a_boat_on_a_redrawn_curve_bakes_and_renders_under_way(blender):
     assert PASSED in blender.run("redrawn_path", interface=True)
     picture = np.array(Image.open(blender.folder / "under_way.png").convert("L"), float)
-    barge, water = picture[80:100, 205:250], picture[:30]  # from above, with its bow to the right
-    assert barge.mean() > water.mean() + 30
+    barge, wake, water = picture[80:100, 215:260], picture[75:105, 40:150], picture[:30]
+    assert barge.mean() > water.mean() + 30  # from above, with its bow to the right
+    assert wake.mean() > water.mean() + 15
 
 
 @with_interface

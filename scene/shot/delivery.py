@@ -27,6 +27,9 @@ def export(context: Context, filepath: str, refresh: Refresh) -> Path:
     if path.is_dir() or not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
         raise Refusal(f'"{path}" cannot be written. Choose a file in a folder that exists')
     is_usd = path.suffix.lower() in USD
+    name = "USD" if is_usd else "Alembic"
+    if not getattr(bpy.app.build_options, name.lower()):  # as Debian's has neither
+        raise Refusal(f"This Blender was built without {name}. Use one from blender.org")
     with _baked(context, refresh), ExitStack() as undo:
         scene.frame_set(scene.frame_start)  # of a single frame, exporters write the one shown
         exporting.dress(scene, is_usd, undo)

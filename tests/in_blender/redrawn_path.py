@@ -69,18 +69,13 @@ def script():
     bpy.ops.render.render("INVOKE_DEFAULT", write_still=True)
     yield from steps.until((steps.FOLDER / "under_way.png").exists)
     yield from steps.until(lambda: not bpy.app.is_job_running("RENDER"))
-    ww.export(filepath=(exported := str(steps.FOLDER / "under_way.abc")))
+    bpy.ops.wm.save_as_mainfile(filepath=str(steps.FOLDER / "under_way.blend"))
+    try:
+        ww.export(filepath=str(steps.FOLDER / "under_way.abc"))
+    except RuntimeError as refusal:  # test_exports.py reads such a file back, with the bpy module
+        assert "built without Alembic" in str(refusal)
+    assert (steps.FOLDER / "under_way.abc").exists() == bpy.app.build_options.alembic
     assert scene.waterworks.status == "BAKED"
-
-    bpy.data.batch_remove(list(objects))
-    yield
-    bpy.ops.wm.alembic_import(filepath=exported, as_background_job=False)
-    assert_under_way(objects["Barge"], objects["Crate"])
-    scene.frame_set(1)
-    surface = objects["Water"].evaluated_get(bpy.context.evaluated_depsgraph_get()).data
-    foam = surface.attributes["Foam"].data
-    white = [surface.vertices[o.vertex_index].co for o in surface.loops if foam[o.index].color[0]]
-    assert min(place.y for place in white) < START[1] - 6, "Its wake trails behind it"
 
 
 steps.drive(script())
