@@ -68,3 +68,14 @@ TRAITS = {
 }
 EFFECTS = tuple(kind for kind, traits in TRAITS.items() if not traits.is_helper)
 HELPERS = tuple(kind for kind, traits in TRAITS.items() if traits.is_helper)
+
+_NOUNS = {
+    Kind.JET: "a jet", Kind.WATER: "water", Kind.FLOATER: "a floating body",
+    Kind.SNOW: "snow or rain", Kind.COVER: "a snow cover", Kind.WETNESS: "a wet film",
+    Kind.STREAM: "a jet's water",
+}  # fmt: skip
+
+
+def noun_for(kind: Kind) -> str:
+    """As messages name it."""
+    return _NOUNS.get(kind, "a helper of Waterworks")

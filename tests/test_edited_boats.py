@@ -344,3 +344,31 @@ def test_a_basin_that_moves_with_its_water_keeps_that():
     s.key(basin, "location", {1: (0, 0, 0), 25: (0.2, 0, 0)})
     s.play(3)
     assert not is_dry_inside(water, 0)
+
+
+@pytest.mark.parametrize("has_modifier", [False, True])
+@pytest.mark.parametrize("how", ["a negative scale", "Mirror"])
+def test_a_boat_that_is_mirrored_later_floats_as_its_mirror_image(how, has_modifier):
+    calm()
+    boat, image = (boats.launch((x, 0, 0.1), lid=False) for x in (6, -6))
+    for each in (boat, image):
+        s.floating(each, mass=900).waterworks.floater.ballast = (0.2, 0.05, -0.3)
+        if has_modifier:
+            each.modifiers.new("Triangles", "TRIANGULATE")
+    s.select(image)
+    if how == "Mirror":
+        bpy.ops.transform.mirror(constraint_axis=(True, False, False))
+    else:
+        image.scale.x = -1
+    image.location.x = -boat.location.x
+    s.play(18)
+    assert s.notes(image) == [] and s.tilt(boat) > 1
+    assert s.world_vertices(image) * (-1, 1, 1) == pytest.approx(s.world_vertices(boat), abs=0.01)
+
+
+def test_an_open_boat_that_a_script_scales_and_plays_at_once_keeps_its_cache():
+    calm()
+    boat = s.floating(boats.launch(lid=False), mass=900)
+    boat.scale = (2, 2, 2)
+    s.play(4)
+    assert not s.scene().rigidbody_world.point_cache.is_outdated and s.notes(boat) == []

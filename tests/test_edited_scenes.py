@@ -393,3 +393,12 @@ def test_edits_that_cannot_matter_leave_a_whole_shot_baked():
     bpy.context.object.location.x = 5000
     wall.modifiers["Corners"].vertex_group = "Unused"
     assert s.status() == "STALE"
+
+
+def test_remove_gives_back_a_body_and_a_container_that_are_disabled():
+    water = vessels.filled(tank := s.box((2, 2, 1), lid=False))
+    cork = s.floating(s.box((0.3, 0.3, 0.1)))
+    tank.hide_viewport = cork.hide_viewport = True
+    with bpy.context.temp_override(selected_objects=[cork, water], active_object=water):
+        ww.remove()
+    assert [(obj.rigid_body, obj.hide_viewport) for obj in (tank, cork)] == [(None, True)] * 2

@@ -294,9 +294,10 @@ def test_a_resolution_past_its_limit_is_refused(capsys):
     assert floater.submerged == approx(0.5, rel=1e-3)
 
 
-def test_a_body_mirrored_after_make_float_is_put_right_by_its_fix_button():
+def test_a_mirrored_body_with_keys_is_put_right_by_its_fix_button():
     s.plain_water()
     slab = s.floating(s.slab())
+    slab.keyframe_insert("location", frame=1)
     slab.scale.x = -1
     s.update()
     (warning,) = advice.on_effect(s.scene(), slab)

@@ -29,12 +29,13 @@ def follow(obj: Object) -> None:
             if np.array_equal(vertices[rows], places):
                 return
             if (turn := turn_between_markers(np.array(places), vertices[rows])) is not None:
-                _turn(obj, turn)
+                turn_settings(obj, turn)
     rows = choose_markers(vertices)
     floater.markers = json.dumps([len(vertices), rows.tolist(), vertices[rows].tolist()])
 
 
-def _turn(obj: Object, turn: Array) -> None:
+def turn_settings(obj: Object, turn: Array) -> None:
+    """Those that name a direction, once the mesh has been turned or mirrored."""
     floater = effect(obj).floater
     floater.up = int(np.argmax(AXES @ turn @ AXES[floater.up]))
     if any(floater.ballast[:]):

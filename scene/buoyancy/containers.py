@@ -2,7 +2,6 @@
 
 import json
 
-import bpy
 from bpy.types import Object, Scene
 
 from ...physics.errors import Refusal
@@ -67,9 +66,7 @@ def release(scene: Scene, freed: list[Object]) -> None:
             for name, value in former.items():
                 setattr(body, name, value)
         elif body and body.type == "PASSIVE":  # an active one is the user's doing
-            chosen = {"object": container, "active_object": container}
-            with objects.in_context(scene=scene, selected_objects=[container], **chosen):
-                bpy.ops.rigidbody.objects_remove()
+            rig.remove_bodies(scene, [container])
         rig.outdate(scene)
 
 

@@ -37,9 +37,11 @@ class FloaterEffect(Effect):
     is_in_solver = True
 
     def repair(self, scene: Scene) -> bool:
+        measuring.note_repair(scene)
         changed = floaters.join_world(scene)
         changed |= parts.repair(scene)
         changed |= guides.repair(scene)
+        floaters.unmirror(scene)
         floaters.bring_origins_back(scene)
         starts.repair(scene)
         world = scene.rigidbody_world

@@ -4,7 +4,6 @@ import json
 import math
 from dataclasses import dataclass
 
-import bpy
 import numpy as np
 from bpy.types import Context, Depsgraph, Object, Scene
 
@@ -12,13 +11,13 @@ from ...physics.buoyancy.hull import MAX_RESOLUTION
 from ...physics.errors import Refusal
 from ...properties.buoyancy import DEFAULT_RESOLUTION
 from ...properties.effects import carries, effect, is_baked, kind_of, mark, unmark
-from ...properties.kinds import Kind
+from ...properties.kinds import Kind, noun_for
 from .. import rig
-from ..access import animation, links, members, objects, state
+from ..access import animation, jobs, links, members, objects, state
 from ..access.members import members_of
 from ..access.narrow import scene_of, some
 from ..access.state import Change
-from . import collision, containers, grouping, hulls, origins, parts
+from . import axes, collision, containers, grouping, hulls, origins, parts
 
 _SIMPLE = 500  # triangles, up to which mesh collisions are quick
 # What floating needs of a rigid body. A sleeping one ignores its motors.
@@ -119,11 +118,8 @@ def unmake_float(scene: Scene, floaters: list[Object]) -> None:
     for obj in rigid:
         if not effect(obj).floater.owns_rigid_body:
             _restore_body(obj)
-    # In one call, as Blender evaluates the scene before and after each.
     if ours := [obj for obj in rigid if effect(obj).floater.owns_rigid_body]:
-        chosen = {"object": ours[0], "active_object": ours[0], "selected_objects": ours}
-        with objects.in_context(scene=scene, **chosen):
-            bpy.ops.rigidbody.objects_remove()
+        rig.remove_bodies(scene, ours)
     for obj in floaters:
         unmark(obj, Kind.FLOATER)
     members.find_again(scene)
@@ -141,6 +137,18 @@ def join_world(scene: Scene) -> bool:
     for obj in strays:
         links.add(collection, obj)
     return bool(strays)
+
+
+def unmirror(scene: Scene) -> None:
+    """Those that the user has mirrored since Make Float."""
+    may_change = not (is_baked(scene) or jobs.is_dragging())
+    for obj in filter(origins.is_mirrored, members_of(scene)[Kind.FLOATER] if may_change else ()):
+        is_free = objects.is_writable(obj) and not animation.sets_pose(obj)
+        if is_free and (mirror := origins.unmirror(obj, origins.Followers([obj]))):
+            obj.matrix_basis = obj.matrix_basis.copy()  # two negative scales become a half turn
+            axes.turn_settings(obj, np.array(mirror.to_3x3()))
+            effect(obj).floater.markers = ""
+            hulls.forget(obj)
 
 
 def bring_origins_back(scene: Scene) -> None:
@@ -186,7 +194,7 @@ def _why_not(obj: Object) -> str:
             "Use Object > Apply > Make Instances Real first"
         )
     if kind_of(obj) != Kind.NONE:
-        return f'"{obj.name}" is {kind_of(obj).lower()}, so it cannot float'
+        return f'"{obj.name}" is {noun_for(kind_of(obj))}, so it cannot float'
     return f'"{obj.name}" is {objects.a_type(obj)}, and only a mesh can float'
 
 

@@ -11,7 +11,7 @@ from ... import compat
 from ...physics.buoyancy.helm import FASTEST_GUIDE
 from ...physics.errors import Refusal
 from ...properties.effects import effect, kind_of
-from ...properties.kinds import Kind
+from ...properties.kinds import Kind, noun_for
 from ..access import animation, motion, objects
 from ..access.effect import Advice
 from ..access.members import members_of
@@ -121,7 +121,8 @@ def advise(scene: Scene, obj: Object) -> list[Advice]:
     floater = effect(obj).floater
     if floater.guide and not courses.guide_of(obj):
         is_carried = obj in (floater.guide, *objects.ancestors(floater.guide))
-        cause = f'moves with "{obj.name}"' if is_carried else f"is {kind_of(floater.guide).lower()}"
+        noun = noun_for(kind_of(floater.guide))
+        cause = f'moves with "{obj.name}"' if is_carried else f"is {noun}"
         text = f'"{floater.guide.name}" {cause}, so it cannot guide it'
         return [Advice(text, "waterworks.follow_path", "Follow Path")]
     if floater.guide and (frame := floating.first_jump(scene, obj)):

@@ -1,6 +1,6 @@
 """Decides when a body's hull is measured again."""
 
-from bpy.types import ID, Depsgraph, Scene
+from bpy.types import ID, Depsgraph, Object, Scene
 
 from ...properties.kinds import Kind
 from ..access import jobs, objects
@@ -9,6 +9,7 @@ from ..access.state import Memo, Part
 from . import axes, hulls, parts
 
 _put_off = Part(lambda _: False)
+_has_changed = Part(lambda _: False)  # a hull has, since the last repair
 _measured_parts: Memo[list[int]] = Memo()  # by body, their `session_uid`s
 
 
@@ -27,9 +28,21 @@ def follow(scene: Scene, depsgraph: Depsgraph, updated: set[ID] | None) -> None:
         if is_due and all(each.mode != "EDIT" for each in (obj, *own)):
             if jobs.may_write() and objects.is_local(obj):
                 axes.follow(obj)
+            before = _key(obj)
             hulls.refresh(obj, own, depsgraph)
+            _has_changed.put(scene, _has_changed.of(scene) or _key(obj) != before)
             _measured_parts[obj.session_uid] = uids
 
 
 def is_owed(scene: Scene) -> bool:
-    return _put_off.of(scene) and not jobs.is_dragging()
+    """Collision shapes must follow a hull at the first frame. A frame later, the cache is lost."""
+    return (_put_off.of(scene) or _has_changed.of(scene)) and not jobs.is_dragging()
+
+
+def note_repair(scene: Scene) -> None:
+    _has_changed.take(scene)
+
+
+def _key(obj: Object) -> object:
+    shape = hulls.shape_of(obj)
+    return shape and (shape.geometry.digest, shape.scale.round(4).tolist())

@@ -59,12 +59,17 @@ class Followers:
                 setattr(holder, name, change @ getattr(holder, name))
 
 
-def unmirror(obj: Object, followers: Followers) -> bool:
-    """The solver drops the sign of a scale, which turns a mirrored mesh inside out at frame 2."""
-    if not obj.matrix_world.is_negative or "scale" in animation.animated_paths(obj):
-        return False
-    if followers.pinning(obj):
-        return False
+def is_mirrored(obj: Object) -> bool:
+    return bool((animation.parent_pose(obj) @ obj.matrix_basis).is_negative)
+
+
+def unmirror(obj: Object, followers: Followers) -> Matrix | None:
+    """The solver drops the sign of a scale, which turns a mirrored mesh inside out at frame 2.
+
+    Returns the mirror that it has moved into the mesh.
+    """
+    if not is_mirrored(obj) or "scale" in animation.animated_paths(obj) or followers.pinning(obj):
+        return None
     axis = int(np.argmin(obj.scale[:]))
     mirror = Matrix.Scale(-1, 4, np.eye(3)[axis].tolist())
     if obj.modifiers:
@@ -76,7 +81,7 @@ def unmirror(obj: Object, followers: Followers) -> bool:
         mesh_of(obj).flip_normals()
     obj.scale[axis] *= -1
     followers.hold(obj, mirror)
-    return True
+    return mirror
 
 
 def move_to_centroids(

@@ -9,7 +9,7 @@ from bpy.types import Object, Scene
 from ...physics import surface
 from ...physics.arrays import transform
 from ...properties.effects import kind_of
-from ...properties.kinds import Kind
+from ...properties.kinds import Kind, noun_for
 from ..access import objects
 from ..access.meshes import Geometry
 from . import tangibility
@@ -21,7 +21,7 @@ def why_not(scene: Scene, obj: Object, solids: list[Solid], what: str) -> str:
     if not tangibility.has_surface(obj):
         return f'"{obj.name}" is {objects.a_type(obj)}, so {what}'
     if kind_of(obj) not in (Kind.NONE, Kind.FLOATER):
-        return f'"{obj.name}" is {kind_of(obj).lower()}, so {what}'
+        return f'"{obj.name}" is {noun_for(kind_of(obj))}, so {what}'
     if tangibility.is_fog(obj) or tangibility.is_only_scenery(scene, obj):
         return f'"{obj.name}" is fog, the sky or invisible, so {what}'
     return "" if solids else f'"{obj.name}" has no faces, so {what}'

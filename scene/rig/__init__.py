@@ -39,6 +39,7 @@ from .solver import (
     gravity,
     inertia,
     outdate,
+    remove_bodies,
     split_poses,
     start_pose,
 )
@@ -47,8 +48,8 @@ from .undo import after_undo, before_freeing, before_undo, changed_by_solver
 __all__ = [  # noqa: RUF022
     # For effects: bodies, and what the solver does with them
     "LIGHTEST", "at_start", "clock", "ensure_world", "first_frame", "gravity", "has_reached",
-    "inertia", "let_go", "outdate", "require_no_users_bake", "set_mass", "split_poses",
-    "start_pose", "unseen_moves",
+    "inertia", "let_go", "outdate", "remove_bodies", "require_no_users_bake", "set_mass",
+    "split_poses", "start_pose", "unseen_moves",
     # For the shot: each frame
     "begin_step", "cover_frame_range", "end_step", "is_emptying", "is_safe", "is_starting",
     "require_inputs", "take_turn", "wait_for_turn",

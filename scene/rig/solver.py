@@ -14,7 +14,7 @@ from mathutils import Matrix
 from ...physics.arrays import Array, length
 from ...physics.buoyancy.tracking import Clock
 from ...properties.effects import shot
-from ..access import animation, objects, timing, units
+from ..access import animation, objects, timing, units, visibility
 from ..access.meshes import Geometry
 from ..access.narrow import some, world_of
 from ..access.step import Poses
@@ -33,6 +33,17 @@ def ensure_world(scene: Scene) -> Collection:
     if world.collection is None:
         world.collection = bpy.data.collections.new("RigidBodyWorld")
     return world.collection
+
+
+def remove_bodies(scene: Scene, bodies: list[Object]) -> None:
+    """Takes their rigid bodies off in one call, as Blender evaluates the scene around each."""
+    chosen = {"object": bodies[0], "active_object": bodies[0], "selected_objects": bodies}
+    # The operator refuses to run if the active object is disabled.
+    with (
+        visibility.held_at(bodies[:1], "hide_viewport", False),
+        objects.in_context(scene=scene, **chosen),
+    ):
+        bpy.ops.rigidbody.objects_remove()
 
 
 def drop_world_if_unused(scene: Scene) -> None:

@@ -193,7 +193,8 @@ def _prepare_frame(scene: Scene, has_evaluated: bool = False) -> None:
         rig.cover_frame_range(scene)
     # Scripts can edit and then change frame, with no evaluation between the two.
     is_starting = rig.is_starting(scene) and not has_evaluated
-    if is_starting or not (_repaired.of(scene) and rig.is_safe(scene)):
+    is_first = is_in_solver and not has_evaluated and timing.frame(scene) == timing.start(scene)
+    if is_starting or is_first or not (_repaired.of(scene) and rig.is_safe(scene)):
         with held():
             _hand_over(scene, None)
             _repair(scene)

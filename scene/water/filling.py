@@ -13,7 +13,7 @@ from ...physics.water.hollows import find_hollow
 from ...physics.water.lining import Lining, line
 from ...physics.water.optics import PUREST
 from ...properties.effects import carries, effect, is_baked, kind_of
-from ...properties.kinds import Kind
+from ...properties.kinds import Kind, noun_for
 from ...properties.presets import PRESETS
 from ..access import jobs, motion, objects, timing
 from ..access.evaluation import Evaluation
@@ -135,7 +135,7 @@ def _require_fillable(container: Object) -> None:
     if any(carries(each, Kind.FLOATER) for each in (container, *objects.ancestors(container))):
         raise Refusal(f"{name} floats, and would float on its own water. Remove that effect first")
     if kind_of(container) != Kind.NONE:
-        raise Refusal(f"{name} is {kind_of(container).lower()}, so it cannot be filled")
+        raise Refusal(f"{name} is {noun_for(kind_of(container))}, so it cannot be filled")
 
 
 def _measure(container: Object, geometry: Geometry, matrix: Array) -> tuple[Lining, Array]:

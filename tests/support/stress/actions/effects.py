@@ -120,7 +120,7 @@ def edit(user, keyed=False):
     if setting.type == "BOOLEAN":
         value = user.does(0.6)
     elif setting.is_array:
-        value = user.place()
+        value = user.place()[: setting.array_length]
     else:
         usual = user.chance.uniform(setting.soft_min, setting.soft_max)
         value = user.choose(setting.hard_min, setting.hard_max, *[usual] * 6)
