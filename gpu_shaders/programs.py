@@ -101,7 +101,7 @@ def _snow() -> Program:
     return Program(
         vertex=("snow_flakes", "snow_vertex"),
         fragment="snow_fragment",
-        scalars=(*scalars, "pixel", "count", "exposure", "has_image", "roof_reach"),
+        scalars=(*scalars, "pixel", "count", "exposure", "has_image", "roof_reach", "softening"),
         vectors=(*vectors, "roof_centre", "roof_x", "roof_y", "sky"),
         samplers=("flake_image", "roof_heights"),
         formulas=(flakes.flake_of, quads.tumbled, quads.streaked),

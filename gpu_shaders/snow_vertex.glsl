@@ -10,6 +10,8 @@ void main()
   Streak streak = streaked(turned, flake.velocity, size, u_exposure, u_gaze);
   vec3 offset = streak.corner * size / 2.0;
   float opacity = flake.opacity * (flake.size / size) * (flake.size / size) / sqrt(streak.stretch);
+  /* Far layers have enlarged flakes. With no haze or focus to soften them, they look like stars. */
+  opacity *= u_softening;
 
   bool shows = float(index) < u_count && opacity > 0.002 && !is_sheltered(flake.position);
   gl_Position = shows ? inputs.projection * vec4(to_view(flake.position + offset), 1.0) : nowhere();

@@ -20,7 +20,7 @@ _ICONS: dict[bake.Status, Icon] = {
 
 class AddPanel(Sidebar):
     bl_idname = "WATERWORKS_PT_add"
-    bl_label = "Waterworks"
+    bl_label = "Add"
 
     def draw(self, context: Context) -> None:
         layout = layout_of(self)

@@ -281,6 +281,8 @@ def test_any_action_on_an_effects_object_leaves_it_working_or_the_users(name, is
         act(obj)
         result = bpy.context.object
         result.name = result.name if result == obj else "Result"
+        if action == "convert a copy":  # which would shelter the cover, or take the water's body
+            result.location.y += 200
         s.play(6)
         found = shots.rendered(6)
         assert result.name in s.scene().objects, action

@@ -65,6 +65,7 @@ def layers(scene: Scene, obj: Object, view: View) -> list[tuple[resources.Values
             shelter, heights = roofs.heights(scene, obj, above, sky, centre, reach)
         seed = round(float(row["seed"] * flakes.SEEDS + layer[5] * flakes.SEEDS_A_LAYER))
         values = {**shared, **shelter, "box": layer[:3], "look": layer[3:], "seed": seed}
+        values["softening"] = 1 if view.projection[3, 3] > 0.5 else 1 / layer[3]
         found.append((values, heights))
     return found
 

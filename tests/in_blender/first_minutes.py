@@ -37,6 +37,7 @@ def script():
     yield from steps.play_to(70)
     assert cube.matrix_world.to_quaternion().angle > 0.001, "The waves rock it"
     yield from screenshot("jet")
+    scene.cursor.location = (0, 3, 4)
     yield from choose("Weather")
     assert kind() == "SNOW"
     yield from screenshot("snow")

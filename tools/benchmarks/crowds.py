@@ -63,7 +63,7 @@ def jet_among(name, build):
 def operators_on(count):
     s.reset()
     s.scene().frame_end = 12
-    s.water(size=200, viewport_detail=8)
+    s.plain_water(size=200, viewport_detail=8)
     s.select(*crowds.copies(s.box((1, 1, 0.4)), count))
     times = [seconds(s.ww.make_float), seconds(s.ww.bake), seconds(s.ww.remove)]
     row(f"{count:,}", *(1000 * each / count for each in times))

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 import waterworks
-from benchmarks.timing import frame_time, row, seconds, table, timed
+from benchmarks.timing import as_shipped, frame_time, row, seconds, table, timed
 from support import scenes as s
 from waterworks.scene.buoyancy import floating
 
@@ -17,7 +17,8 @@ SHIP = "dutch_ship/dutch_ship_medium_1k.gltf"
 
 def crates(count, lid=True, are_alike=True):
     s.reset()
-    s.water(wave_height=0.3).modifiers[0].show_viewport = False  # its mesh is not counted
+    water = as_shipped(s.plain_water(wave_height=0.3))
+    water.modifiers[0].show_viewport = False  # its mesh is not counted
     side = math.ceil(math.sqrt(count))
     first = s.box((1, 0.8, 0.5), lid=lid)
     bodies = [first, *(first.copy() for _ in range(count - 1))]
@@ -71,16 +72,20 @@ def run():
             share,
         )
 
-    table("100 bodies on waves", "Frame (ms)")
-    for name, lid in (("Convex", True), ("Concave", False)):
-        crates(100, lid)
-        for modifier in bpy.data.objects["Water"].modifiers:
-            modifier.show_viewport = False
-        row(name, frame_time(warm=12))
+    table("The same 100 bodies", "Frame (ms)")
+    crates(100, lid=False)
+    for modifier in bpy.data.objects["Water"].modifiers:
+        modifier.show_viewport = False
+    row("Concave", frame_time(warm=12))
+    for name, has_mesh in (("With ripples", False), ("With ripples and the water's mesh", True)):
+        crates(100)
+        water = bpy.data.objects["Water"]
+        water.waterworks.water.ripples, water.modifiers[0].show_viewport = 1, has_mesh
+        row(name, frame_time(warm=48, counted=24))
     crates(100)
     s.scene().frame_end = 60
     s.ww.bake()
-    row("Convex and baked, each frame checked against the bake", frame_time(warm=0))
+    row("Baked, each frame checked against the bake", frame_time(warm=0))
 
     table("Make Float", "Triangles", "Seconds")
     makers = {"Sphere": dense_sphere}
@@ -88,14 +93,14 @@ def run():
         makers = {"Bunny": lambda: s.model("stanford-bunny.obj")} | makers
     for name, make in makers.items():
         s.reset()
-        s.water()
+        s.plain_water()
         body = make()
         s.select(body)
         took = seconds(s.ww.make_float)
         row(name, f"{len(body.data.loop_triangles):,}", took)
     if (s.MODELS / SHIP).exists():
         s.reset()
-        s.water(size=100)
+        s.plain_water(size=100)
         bpy.ops.import_scene.gltf(filepath=str(s.MODELS / SHIP), loglevel=30)
         meshes = [obj.data for obj in bpy.context.selected_objects if obj.type == "MESH"]
         took = seconds(s.ww.float_as_placed)

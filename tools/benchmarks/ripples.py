@@ -5,7 +5,7 @@ import math
 import bpy
 
 from benchmarks.floating import crates
-from benchmarks.timing import frame_time, resident_megabytes, row, table
+from benchmarks.timing import as_shipped, frame_time, resident_megabytes, row, table
 from support import ripples as r
 from support import scenes as s
 from waterworks.physics.ripples.patch import MARGIN
@@ -52,7 +52,7 @@ def run():
         row(f"{cells:,}²", own, peer, f"{peer / own:.1f}×")
 
     table("Bodies on waves", "Ripples off (ms)", "On (ms)", "On, with the water's mesh (ms)")
-    for count in (1, 10, 100):
+    for count in (1, 10):
         times = []
         for amount, has_mesh in ((0, False), (1, False), (1, True)):
             crates(count)
@@ -63,7 +63,7 @@ def run():
 
     table("With default settings", "Frame (ms)")
     s.reset()
-    s.water(ripples=1, detail=512, viewport_detail=512)
+    as_shipped(s.water(detail=512, viewport_detail=512))
     row("Calm water of 512², with nothing on it", frame_time())
     for name in ("Add Water", "a plane", "an Ocean modifier"):
         s.reset()
@@ -74,7 +74,7 @@ def run():
             s.ww.add_water()
             bpy.context.object.waterworks.water.size = 80
         else:
-            s.ocean(spatial_size=80).waterworks.water.ripples = 1
+            as_shipped(s.ocean(spatial_size=80))
         r.hull(start=-20)
         row(f"A hull's full wake on {name}", frame_time(warm=240, counted=24))
 

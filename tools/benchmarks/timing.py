@@ -76,3 +76,10 @@ def figure(value):
 def row(*cells):
     texts = [figure(cell) if isinstance(cell, float) else str(cell) for cell in cells]
     print(f"| {' | '.join(texts)} |", flush=True)
+
+
+def as_shipped(water):
+    """The tests' water shows fewer lines and drops in viewports than a user's."""
+    water.waterworks.water.property_unset("viewport_share")
+    s.update()
+    return water
