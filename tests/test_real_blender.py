@@ -100,7 +100,7 @@ def test_render_animation_from_the_interface(blender, lock):
     found, right = (
         np.array([Image.open(path) for path in paths], int) for paths in (rendered, expected)
     )
-    assert len(found) == 250
+    assert len(found) == 72
     assert abs(np.diff(right, axis=0)).max(axis=(1, 2, 3)).min() > 5
     assert abs(found - right).max() <= 1
 

@@ -10,7 +10,7 @@ from support import scenes as s
 from waterworks.physics.buoyancy.guiding import offset_by, offset_of
 from waterworks.physics.buoyancy.markers import choose_markers, turn_between_markers
 from waterworks.physics.buoyancy.route import Route
-from waterworks.physics.buoyancy.statics import has_a_right_way_up
+from waterworks.physics.buoyancy.statics import has_a_right_way_up, mirrored_axes
 
 seeds = st.integers(0, 10_000)
 
@@ -75,6 +75,7 @@ def test_markers_tell_a_turn_from_a_stretch_and_from_an_edit(seed):
 def test_a_hull_has_a_right_way_up_and_a_cube_or_a_rock_has_none():
     up = np.array([0, 0, 1])
     hull = [(x, y, 1) for x in (-3, 3) for y in (-1, 1)] + [(-3, 0, -1), (2, 0, -1)]
-    assert has_a_right_way_up(np.array(hull), up)
-    assert not has_a_right_way_up(s.BOX_CORNERS * (6, 1, 1), up)
-    assert not has_a_right_way_up(np.random.default_rng(0).exponential(size=(30, 3)), up)
+    assert has_a_right_way_up(mirrored_axes(np.array(hull)), up)
+    assert not has_a_right_way_up(mirrored_axes(s.BOX_CORNERS * (6, 1, 1)), up)
+    rock = np.random.default_rng(0).exponential(size=(30, 3))
+    assert not has_a_right_way_up(mirrored_axes(rock), up)

@@ -100,14 +100,19 @@ def will_capsize(hull: Hull, mass: float, centre: Array, density: float, rotatio
     return bool((keeps_falling & (lost[:, -1] > _NOISE * _beam(hull, rotation[2]))).any())
 
 
-def has_a_right_way_up(vertices: Array, up: Array) -> bool:
+def mirrored_axes(vertices: Array) -> Array:
+    """(3,) whether a shape's two halves along each axis look alike."""
+    ordered = np.sort(np.ascontiguousarray(vertices.T))
+    askew = np.ptp(ordered + ordered[:, ::-1], axis=1) / (np.ptp(ordered, axis=1) + 1e-30)
+    return np.asarray(askew < _ASKEW)
+
+
+def has_a_right_way_up(is_mirrored: Array, up: Array) -> bool:
     """Whether a shape has two like sides, and a top unlike its bottom, as a hull or a duck has.
 
     A cube, a barrel or a plank is the same upside down, and a rock has no sides.
     """
-    ordered = np.sort(vertices, axis=0)
-    askew = np.ptp(ordered + ordered[::-1], axis=0) / (np.ptp(vertices, axis=0) + 1e-30)
-    is_mirrored, vertical = askew < _ASKEW, abs(up).argmax()
+    vertical = abs(up).argmax()
     return bool(np.delete(is_mirrored, vertical).any() and not is_mirrored[vertical])
 
 

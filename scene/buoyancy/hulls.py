@@ -10,7 +10,7 @@ from bpy.types import ID, Depsgraph, Object
 
 from ...physics import surface
 from ...physics.arrays import Array, transform
-from ...physics.buoyancy import convex
+from ...physics.buoyancy import convex, statics
 from ...physics.buoyancy.hull import Hull, build_hull
 from ...physics.errors import Refusal
 from ...properties.effects import effect
@@ -35,6 +35,10 @@ class Shape:
         is_alone = len(vertices) == len(self.own.vertices)
         is_alone = is_alone or np.array_equal(self.geometry.bounds, self.own.bounds)
         return is_alone and convex.is_convex(vertices * self.scale, triangles, self.hull)
+
+    @cached_property
+    def mirrored_axes(self) -> Array:
+        return statics.mirrored_axes(self.geometry.vertices)
 
 
 _distinct: WeakValueDictionary[object, Shape] = WeakValueDictionary()

@@ -42,7 +42,7 @@ def is_a_boat(shape: hulls.Shape, up: int) -> bool:
     if has_room(hull) or np.ptp(hull.bounds, axis=0).min() < _SMALLEST_CABIN:
         return has_room(hull)
     is_plain = len(shape.geometry.triangles) <= len(shape.own.triangles)
-    return not is_plain or statics.has_a_right_way_up(shape.geometry.vertices, np.eye(3)[up % 3])
+    return not is_plain or statics.has_a_right_way_up(shape.mirrored_axes, np.eye(3)[up % 3])
 
 
 def floating_boats(scene: Scene) -> dict[Object, Hull]:

@@ -137,7 +137,7 @@ def _will_capsize(scene: Scene, obj: Object) -> bool:
     if shape is None or abs(rotation[2]).max() < _UPRIGHT:
         return False
     is_a_boat = shape.hull.room or steering.is_boat(obj) or parts.of(scene, obj)
-    if not (is_a_boat or statics.has_a_right_way_up(shape.geometry.vertices, rotation[2])):
+    if not (is_a_boat or statics.has_a_right_way_up(shape.mirrored_axes, rotation[2])):
         return False
     mass, centre = hulls.mass_of(obj, shape), hulls.centre_of_mass(obj, shape)
     return statics.will_capsize(shape.hull, mass, centre, _water_density(scene), rotation)

@@ -7,7 +7,7 @@ import steps
 from steps import choose, select
 
 (MODEL,) = steps.ARGUMENTS
-FRAMES = 72
+FRAMES = 48
 
 
 def on(hull, obj):

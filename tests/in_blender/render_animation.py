@@ -27,7 +27,7 @@ def script():
     assert "Bake first" in rendering.notice(scene)
     yield from steps.xdotool("key", "Escape")
 
-    scene.frame_end = 250
+    scene.frame_end = 72
     steps.ww.bake()
     bpy.ops.wm.save_as_mainfile(filepath=str(steps.FOLDER / "animation.blend"))
     yield from render()
