@@ -92,7 +92,7 @@ CHANGES = {
 
 @pytest.mark.parametrize("change", CHANGES)
 def test_a_change_makes_the_bake_stale(change):
-    shots.build(frames=21)
+    shots.build(frames=21, splash=0)
     assert status() == "LIVE"
     ww.bake()
     assert status() == "BAKED"

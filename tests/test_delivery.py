@@ -14,7 +14,6 @@ from support.scenes import ww
 from waterworks.scene.shot import advice, rendering
 
 FRAMES = 10
-READERS = [("abc", bpy.ops.wm.alembic_import), ("usdc", bpy.ops.wm.usd_import)]
 
 
 def a_shot():
@@ -108,9 +107,8 @@ def test_a_baked_body_can_still_be_placed_and_is_live_once_appended(tmp_path):
     assert not crate.constraints
 
 
-def imported(reader, path):
-    s.reset()
-    reader(filepath=str(path), **{"as_background_job": False} if path.suffix == ".abc" else {})
+def imported(path):
+    s.read_back(path)
     s.scene().frame_set(FRAMES)
     depsgraph = bpy.context.evaluated_depsgraph_get()
     meshes = (obj.evaluated_get(depsgraph) for obj in s.scene().objects if obj.type == "MESH")
@@ -130,14 +128,14 @@ def values(mesh, name, field):
 
 
 @pytest.mark.every_version
-@pytest.mark.parametrize(("ending", "reader"), READERS, ids=dict(READERS))
-def test_an_export_holds_what_renders(tmp_path, ending, reader):
+@pytest.mark.parametrize("ending", ["abc", "usdc"])
+def test_an_export_holds_what_renders(tmp_path, ending):
     a_shot()
     ww.bake()
     s.scene().frame_set(FRAMES)
     rendered = renders.probe()
     ww.export(filepath=str(path := tmp_path / f"shot.{ending}"))
-    found = imported(reader, path)
+    found = imported(path)
     rendered["Water Spray"] = renders.Rendered(dots=rendered["Water"].dots, instances=[None])
     rendered["Water"].dots = {}
     assert sorted(found) == sorted(name for name in rendered if len(rendered[name].points))
@@ -207,7 +205,7 @@ def test_file_export_gives_the_same_with_drops_as_meshes(tmp_path):
     )
     assert s.status() == "BAKED"
     ours, own = (
-        {n: s.world_vertices(o) for n, o in imported(READERS[0][1], tmp_path / file).items()}
+        {n: s.world_vertices(o) for n, o in imported(tmp_path / file).items()}
         for file in ("ours.abc", "own.abc")
     )
     ours["Water"] = np.vstack([ours["Water"], ours.pop("Water Spray")])

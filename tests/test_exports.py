@@ -6,20 +6,10 @@ import pytest
 
 from support import boats, marks, renders
 from support import scenes as s
-from support.scenes import ww
+from support.scenes import read_back, ww
 
 pytestmark = pytest.mark.every_version
 each_format = pytest.mark.parametrize("ending", ["abc", "usdc"])
-
-
-def read_back(path):
-    s.reset()
-    if path.suffix == ".abc":
-        bpy.ops.wm.alembic_import(filepath=str(path), as_background_job=False)
-    else:
-        # Blender 5 would name each object after its shape.
-        options = {"merge_parent_xform": False} if bpy.app.version >= (4, 4) else {}
-        bpy.ops.wm.usd_import(filepath=str(path), **options)
 
 
 def meshes_at(frame, word=""):

@@ -233,6 +233,6 @@ def test_bodies_float_on_when_the_world_is_given_a_new_collection(tmp_path, name
     setattr(s.scene().rigidbody_world, name, bpy.data.collections.new("Mine"))
     s.update()
     bpy.ops.wm.open_mainfile(filepath=saved(tmp_path))
-    s.play(200)
+    s.play_until_still(bpy.data.objects["Slab"], seconds=8, within=5e-3)
     assert s.position(bpy.data.objects["Slab"])[2] == approx(0, abs=0.01)
     assert len(bpy.data.objects) == count

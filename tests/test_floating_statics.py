@@ -16,7 +16,7 @@ from waterworks.scene.shot import advice
 def test_a_dropped_slab_floats_level_and_half_under():
     s.water()
     slab = s.floating(s.slab())
-    s.play(20 * 24)
+    s.play_until_still(slab, within=3e-3)
     assert s.draft(slab) == approx(0.25, rel=0.02)
     assert s.tilt(slab) < 0.5
 

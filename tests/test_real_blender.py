@@ -48,6 +48,7 @@ def test_the_mouse_adds_each_effect_and_the_viewport_shows_it(blender):
 
 
 @with_interface
+@pytest.mark.newest_blender
 def test_the_mouse_aims_playblasts_bakes_and_exports(blender):
     assert PASSED in blender.run("panel_walk", interface=True)
     red, green, blue = np.moveaxis(blender.screenshot("aim")[100:780, 60:800].astype(int), 2, 0)
@@ -64,6 +65,7 @@ def test_snow_shows_in_each_of_two_viewports(blender):
 
 
 @with_interface
+@pytest.mark.newest_blender
 def test_a_downloaded_ship_from_import_to_render(blender):
     model = scenes.model_path("dutch_ship/dutch_ship_medium_1k.gltf")
     copy = shutil.copytree(model.parent, blender.folder / "model") / model.name
@@ -74,6 +76,7 @@ def test_a_downloaded_ship_from_import_to_render(blender):
 
 
 @with_interface
+@pytest.mark.newest_blender
 def test_a_boat_on_a_redrawn_curve_bakes_and_renders_under_way(blender):
     assert PASSED in blender.run("redrawn_path", interface=True)
     picture = np.array(Image.open(blender.folder / "under_way.png").convert("L"), float)

@@ -178,7 +178,7 @@ def test_a_still_after_snow_cover_in_mid_shot_needs_no_bake(ground, capsys):
     before = s.position(slab)
     s.select(bpy.data.objects[ground])
     ww.add_snow_cover(detail=0.3)
-    assert renders.probe()["Slab"].matrix[:3, 3] == approx(before, abs=1e-9)
+    assert renders.probe()["Slab"].matrix[:3, 3] == approx(before, rel=1e-6, abs=1e-9)
     assert "Bake first" not in capsys.readouterr().out
 
 

@@ -267,7 +267,7 @@ WORKS_ON = ("convert a copy", "edit mode", "merge by distance", "apply transform
 @pytest.mark.parametrize("is_baked", [False, True])
 @pytest.mark.parametrize("name", ["Jet Water", "Water", "Snow", "Roof Snow", "Slab"])
 def test_any_action_on_an_effects_object_leaves_it_working_or_the_users(name, is_baked, tmp_path):
-    shots.build(frames=6)
+    shots.build(frames=6, splash=0.1)
     s.assign(bpy.data.objects["Water"], location=(1, 0, 0.1), scale=(2, 1, 1))
     s.scene().waterworks.show_geometry = True
     s.update()

@@ -58,6 +58,8 @@ def main() -> int:
 
     paths = os.pathsep.join(str(path) for path in (DEV, ROOT / "tests", ROOT / "tools"))
     variables = os.environ | {"PYTHONPATH": paths, "PYTHONUNBUFFERED": "1"}
+    # With no cache of bytecode, each process that a test starts would compile for seconds.
+    variables |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(DEV / "pycache")}
     if chosen.command in ("test", "test-long", "stress"):
         variables["GLIBC_TUNABLES"] = "glibc.malloc.tcache_count=0"  # which is never poisoned
         variables["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin, and starve other workers

@@ -322,3 +322,14 @@ def presets(kind):
     from waterworks.properties.presets import PRESETS
 
     return [name for name, preset in PRESETS.items() if preset.kind == kind]
+
+
+def read_back(path):
+    """Imports an Alembic or USD file into an empty scene."""
+    reset()
+    if path.suffix == ".abc":
+        bpy.ops.wm.alembic_import(filepath=str(path), as_background_job=False)
+    else:
+        # Blender 5 would name each object after its shape.
+        options = {"merge_parent_xform": False} if bpy.app.version >= (4, 4) else {}
+        bpy.ops.wm.usd_import(filepath=str(path), **options)
