@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, cast
 
 import bpy
-from bpy.types import ID, AnimData, FCurve, Material, NlaStrip, Node, NodesModifier
+from bpy.types import ID, AnimData, FCurve, Material, NlaStrip, Node, NodesModifier, NodeTree
 
 _MAIN_THREAD = _thread.get_ident()  # Blender imports add-ons on it
 # Settings and inputs of nodes that a later Blender added or gave another default. It sets them
@@ -77,11 +77,24 @@ def copy_inputs(source: NodesModifier, target: NodesModifier) -> None:
             set_modifier_input(target, item.name, modifier_input(source, item.name))
 
 
+def swap_group(modifier: NodesModifier, group: NodeTree) -> None:
+    """Keeps its data-blocks by the name of their input, where Blender goes by the position."""
+    held = {item.name: modifier_input(modifier, item.name) for item in _block_inputs(modifier)}
+    release_inputs(modifier)
+    modifier.node_group = group
+    for item in _block_inputs(modifier):
+        set_modifier_input(modifier, item.name, held.get(item.name))
+
+
 def release_inputs(modifier: NodesModifier) -> None:
     """From 5.2, a modifier that is removed still counts as a user of its inputs."""
-    for item in _inputs(modifier):
-        if item.socket_type.endswith(("Material", "Collection", "Image", "Object")):
-            set_modifier_input(modifier, item.name, None)
+    for item in _block_inputs(modifier):
+        set_modifier_input(modifier, item.name, None)
+
+
+def _block_inputs(modifier: NodesModifier) -> list[Any]:
+    kinds = ("Material", "Collection", "Image", "Object")
+    return [item for item in _inputs(modifier) if item.socket_type.endswith(kinds)]
 
 
 def new_node_material(name: str) -> Material:

@@ -402,3 +402,14 @@ def test_remove_gives_back_a_body_and_a_container_that_are_disabled():
     with bpy.context.temp_override(selected_objects=[cork, water], active_object=water):
         ww.remove()
     assert [(obj.rigid_body, obj.hide_viewport) for obj in (tank, cork)] == [(None, True)] * 2
+
+
+@pytest.mark.every_version
+def test_snow_keeps_out_of_water_as_its_haze_goes_on_and_off():
+    s.camera((0, 0, 0.5))
+    snow, _ = s.snow(count=500, layers=1, range=4), s.water(detail=4)
+    for haze in (1, 0, 1):
+        snow.waterworks.snow.haze = haze
+        s.update()
+        assert renders.probe()[snow.name].points[:, 2].min() > -0.02
+        assert ("Haze" in bpy.data.materials) == bool(haze)

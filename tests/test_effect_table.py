@@ -111,7 +111,7 @@ def test_an_effect_reads_the_impacts_of_a_jet(balloon):
 
 def test_the_code_for_a_whole_shot_names_no_effect():
     """Format 1's digest does, and may never change."""
-    files = [path for path in (ROOT / "scene" / "shot").glob("*.py") if path.stem != "format1"]
+    files = list((ROOT / "scene" / "shot").glob("*.py"))
     assert len(files) > 5
     named = {name for path in files for name in re.findall(r"Kind\.\w+", path.read_text("utf-8"))}
     assert named <= {"Kind.NONE"}

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import bpy
 from bpy.types import ID, NodesModifier, NodeTree, Object
 
+from ... import compat
 from ...nodes import stamps
 from ...nodes.builder import ROLE
 from ...nodes.cover import cover_group
@@ -43,7 +44,7 @@ def use_variant(modifier: NodesModifier, variant: str) -> None:
     """Edited nodes stay, and the panel then says that they lack a setting."""
     group = modifier.node_group
     if group and stamps.variant_of(group) != variant and _is_replaceable(group):
-        modifier.node_group = GROUPS[group[ROLE]](variant)
+        compat.swap_group(modifier, GROUPS[group[ROLE]](variant))
         purge_unused()
 
 
