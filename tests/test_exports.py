@@ -45,6 +45,16 @@ def test_a_stale_shot_is_baked_again_first(tmp_path):
     assert np.allclose(points_at(12, "Crate"), crate, atol=1e-4)
 
 
+def test_a_curve_that_has_lost_all_its_points_is_left_out(tmp_path):
+    s.scene().frame_end = 2
+    s.water(detail=4)
+    (course := boats.line((0, 0), (9, 0))).data.splines.clear()
+    ww.export(filepath=str(path := tmp_path / "shot.abc"))
+    assert not course.hide_render
+    read_back(path)
+    assert meshes_at(1, "Water")
+
+
 def test_a_boat_is_exported_under_way_after_a_run_up(tmp_path):
     s.assign(s.scene(), frame_end=2).waterworks.run_up = 2
     s.water(size=40, detail=16, splash=0)

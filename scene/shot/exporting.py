@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from contextlib import ExitStack
+from typing import cast
 
 import bpy
-from bpy.types import ID, Material, Object, Scene
+from bpy.types import ID, Curve, Material, Object, Scene
 
 from ... import compat
 from ...nodes import stamps
@@ -32,6 +33,7 @@ def dress(scene: Scene, is_usd: bool, undo: ExitStack) -> None:
     for copy in _stand_ins(rendered, linked, added):
         scene.collection.objects.link(copy)
     undo.enter_context(visibility.held_at(linked, "hide_render", True))
+    undo.enter_context(visibility.held_at(_empty_curves(scene), "hide_render", True))
     copies = [each for each in added if isinstance(each, Object) and each.type == "MESH"]
     holders = [*filter(objects.is_local, holders), *copies]
     if scene.frame_end > scene.frame_start:
@@ -41,6 +43,12 @@ def dress(scene: Scene, is_usd: bool, undo: ExitStack) -> None:
         _strip(holders, undo)
     for material in [each for each in bpy.data.materials if _is_ours(each)]:
         _swap(material, undo)
+
+
+def _empty_curves(scene: Scene) -> list[Object]:
+    """Blender's Alembic exporter crashes on one."""
+    curves = (obj for obj in scene.objects if obj.type == "CURVE" and not obj.modifiers)
+    return [obj for obj in curves if not cast(Curve, obj.data).splines]
 
 
 def _stand_ins(shown: Iterable[Object], linked: set[Object], added: list[ID]) -> list[Object]:
