@@ -182,7 +182,7 @@ def test_a_live_shot_is_exported_and_left_as_it_was(tmp_path):
     shots.assert_same(shots.rendered(6), expected)
     s.play(FRAMES)
     crate = s.world_vertices(bpy.data.objects["Crate"])
-    found = imported(bpy.ops.wm.alembic_import, tmp_path / "shot.abc")
+    found = imported(tmp_path / "shot.abc")
     assert np.allclose(s.world_vertices(found["Crate"]), crate, atol=1e-4)
 
 
