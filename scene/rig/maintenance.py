@@ -52,6 +52,8 @@ def tidy(scene: Scene) -> None:
         sharing.take_turn(scene)
         pushers.guard_users_constraints(scene)
     pushers.drop_strays()
+    if not baking.is_users_bake(scene):
+        pushers.retire_idle_anchors(scene)
     pushers.sweep(scene)
 
 

@@ -61,14 +61,20 @@ def repair(scene: Scene, bodies: list[Object]) -> bool:
     for anchor in {some(some(six[0].rigid_body_constraint).object1) for six in rigged}:
         if anchor.name not in some(world.collection).objects:  # the user has swapped that
             links.add(some(world.collection), anchor)
-    if not bodies and _idle_anchors(scene):
-        _retired(scene)  # so that `sweep` takes the anchor, even if a redo has left it no pusher
+    if not bodies:
+        retire_idle_anchors(scene)
     if lacking := [body for body in bodies if body not in found]:
         # Deleting a scene strips the bodies that it shares with this one of their settings.
         objects.delete(a for a in _helpers(world.collection, Kind.ANCHOR) if not a.rigid_body)
         anchors = _helpers(world.collection, Kind.ANCHOR)
         _add_pushers(world, anchors[0] if anchors else _new_anchor(world), lacking)
     return changed or bool(lacking)
+
+
+def retire_idle_anchors(scene: Scene) -> None:
+    """So that `sweep` takes them, even if a redo or a scene's deletion has left them no pusher."""
+    if scene.rigidbody_world and objects.is_local(scene) and _idle_anchors(scene):
+        _retired(scene)
 
 
 def sweep(scene: Scene, is_starting: bool = False) -> None:

@@ -69,6 +69,8 @@ class RipplesEffect(Effect):
             return None
         listed = (listing.listing_for(scene, effect(obj).water.colliders) for obj in waters)
         keyed = (obj for each in listed for obj in each.movable if not animation.is_simulated(obj))
+        # A cover follows from its ground, and may be laid anew as a run starts.
+        keyed = (obj for obj in keyed if not carries(obj, Kind.COVER))
         return dependencies.digest_of([*keyed, *members_of(scene)[Kind.JET]])
 
     def push(self, scene: Scene, step: Step, impacts: Impacts) -> None:
