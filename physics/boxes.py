@@ -1,4 +1,4 @@
-"""Finds which of many boxes some paths pass through, in time that grows with those that they do."""
+"""Finds which of many boxes some paths pass through. The cost grows with the boxes they meet."""
 
 from functools import cached_property
 
@@ -11,13 +11,13 @@ _BITS = 16  # of each coordinate, in the order of the boxes
 
 
 class Boxes:
-    """`bounds` is (n, 2, 3): the low and the high corner of each."""
+    """A tree of bounding boxes. `bounds` is (n, 2, 3): the low and the high corner of each."""
 
     def __init__(self, bounds: Array) -> None:
         self.bounds = bounds
 
     def met_by(self, paths: Array) -> list[tuple[int, Array]]:
-        """Each box that any of `paths` (n, k, 3) may enter, in order, with the rows that may."""
+        """Each box that any of `paths` (n, k, 3) may enter, in order, with those paths' rows."""
         if len(self.bounds) == 0:
             return []
         if len(self.bounds) <= _BRANCHES:  # quicker than a search, and less exact
@@ -32,7 +32,7 @@ class Boxes:
         return list(zip(box[firsts].tolist(), np.split(row, firsts[1:]), strict=False))
 
     def _search(self, starts: Array, ends: Array) -> tuple[Array, Array]:
-        """Pairs of a segment and a box that it enters. All go down the tree together."""
+        """Indices of each segment and box that meet. All segments descend the tree together."""
         order, levels = self._tree
         rays = ends - starts
         slowness = 1 / np.where(abs(rays) < 1e-30, 1e-30, rays)
@@ -72,7 +72,7 @@ def bounds_under(matrices: Array, bounds: Array) -> Array:
 
 
 def _z_order(points: Array) -> Array:
-    """Sorts by the interleaved bits of the coordinates (Morton 1966)."""
+    """The order of points by the interleaved bits of their coordinates (Morton 1966)."""
     offsets = points - points.min(axis=0)
     cells = (offsets / (offsets.max() + 1e-30) * (2**_BITS - 1)).astype(np.int64)
     codes = np.zeros_like(cells)

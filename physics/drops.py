@@ -8,11 +8,12 @@ WATER_DENSITY = 1000.0  # kg/m³
 _SURFACE_TENSION = 0.072  # N/m
 CAPILLARITY = _SURFACE_TENSION / WATER_DENSITY  # m³/s²
 _VISCOSITY = 1e-6  # m²/s
-_EARTH_GRAVITY = 9.81
+EARTH_GRAVITY = 9.81  # m/s²
 # Terminal speeds of rain in m/s, by diameter in mm (Gunn and Kinzer 1949).
 _RAIN_DIAMETERS = np.array([0, 0.5, 1, 2, 3, 4, 5])
 _RAIN_SPEEDS = np.array([0, 2.06, 4.03, 6.49, 8.06, 8.83, 9.09])
-_LARGEST_WHOLE_NOZZLE = 0.005
+DROP_OVER_STREAM = 1.9  # ratio of their diameters, in the Rayleigh–Plateau instability
+_LARGEST_WHOLE_NOZZLE = 0.005  # m. The drops of a wider one shatter. Fitted by eye
 
 
 def rain_speed(diameter: Array) -> Array:
@@ -20,24 +21,26 @@ def rain_speed(diameter: Array) -> Array:
 
 
 def snow_speed(diameter: Array) -> Array:
+    """m/s, of clumps of dendrites (Locatelli and Hobbs 1974; recalled, and not checked)."""
     return 0.8 * (diameter * 1000) ** 0.16
 
 
 def drag_constant(diameter: Array) -> Array:
-    """c in dv/dt = −c·v², in 1/m. Past the largest raindrop, it falls as a rigid sphere's does."""
+    """c in dv/dt = −c·v², in 1/m. Past the largest raindrop, c ∝ 1/d, as for a rigid sphere."""
     oversize = np.maximum(diameter * 1000 / _RAIN_DIAMETERS[-1], 1)
-    return _EARTH_GRAVITY / (np.maximum(rain_speed(diameter), 0.1) ** 2 * oversize)
+    return EARTH_GRAVITY / (np.maximum(rain_speed(diameter), 0.1) ** 2 * oversize)
 
 
 def breakup_length(diameter: Array, speed: Array) -> Array:
-    """How far a turbulent stream stays whole: 8.5·d·We^0.32."""
+    """How far a turbulent stream stays whole (Grant and Middleman 1966; recalled, not checked)."""
     weber = WATER_DENSITY * speed**2 * diameter / _SURFACE_TENSION
     return np.asarray(8.5 * diameter * weber**0.32)
 
 
 def main_drop_size(diameter: Array) -> Array:
-    """A stream pinches into drops of 1.9 diameters. Those of a thick one shatter again."""
-    return np.asarray(1.9 * np.minimum(diameter, (diameter * _LARGEST_WHOLE_NOZZLE) ** 0.5))
+    """The diameter of the drops that a stream pinches into. Those of a thick one shatter again."""
+    unshattered = np.minimum(diameter, (diameter * _LARGEST_WHOLE_NOZZLE) ** 0.5)
+    return np.asarray(DROP_OVER_STREAM * unshattered)
 
 
 def sheet_radius(flow: Array) -> Array:

@@ -12,14 +12,14 @@ class Streak(Record):
 
 @formula
 def facing(x: Scalar, y: Scalar, gaze: Uniform[Vector]) -> Vector:
-    """So far right and up, square to the gaze."""
+    """The offset `x` to the right and `y` up, in the plane square to the gaze."""
     right = unit(cross(gaze, vector(0, 1e-4, 1)))
     return right * x + cross(right, gaze) * y
 
 
 @formula
 def tumbled(x: Scalar, y: Scalar, turn: Scalar, gaze: Uniform[Vector]) -> Vector:
-    """As `facing`, but it spins, and narrows as if it turned over."""
+    """A corner of a quad that faces the camera, spins, and narrows as if it turned over."""
     x = x * (0.4 + 0.6 * abs(cos(0.7 * turn)))
     return facing(x * cos(turn) - y * sin(turn), x * sin(turn) + y * cos(turn), gaze)
 
@@ -34,7 +34,7 @@ def stretched(corner: Vector, motion: Vector, stretch: Scalar) -> Vector:
 def streaked(
     corner: Vector, velocity: Vector, size: Scalar, exposure: Uniform[Scalar], gaze: Uniform[Vector]
 ) -> Streak:
-    """Stretched over the path that it is seen to take in `exposure` seconds."""
+    """A corner, stretched along the path that its drop is seen to take in `exposure` seconds."""
     motion = across(velocity, gaze)
     stretch = maximum(length(motion) * exposure / size, 1)
     return Streak(stretched(corner, motion, stretch), stretch)

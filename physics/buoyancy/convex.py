@@ -11,13 +11,13 @@ from ..arrays import Array, dot, length, unit
 from ..surface import scatter
 from .hull import Hull
 
-_PATCHES = (10, 8)  # in each round
-_FEW = 0.05  # share of the surface that is not worth another round
+_PATCH_COUNTS = (10, 8)  # in each round
+_NEGLIGIBLE = 0.05  # share of the surface that is not worth another round
 _SAMPLES = 6000
 # In shares of the bulk's length: how far a piece may stand over a deck; how far it may be sunk
 # so as not to; and the height over a deck that is kept clear.
 _FLUSH, _SLACK, _HEADROOM = 0.0003, 0.01, 0.15
-_MOSTLY = 0.7
+_LEAST_KEPT = 0.7  # share of its points that a flush piece must keep, or a sunken one is tried
 _DECK_SLOPE = np.cos(np.radians(25))
 _DENT = 0.005  # of a body's length. With none deeper, its convex hull stands for it
 
@@ -44,7 +44,7 @@ def is_convex(vertices: Array, triangles: Array, hull: Hull) -> bool:
 
 
 def find_pieces(vertices: Array, triangles: Array, hull: Hull, up: Array) -> list[Array]:
-    """Each is the points (n, 3) whose convex hull it is. `up` is a unit vector."""
+    """The convex pieces, each as the points (n, 3) of its hull. `up` is a unit vector."""
     size = np.ptp(hull.bulk, axis=0).max()
     low, high = hull.bulk + np.array([[-_SLACK], [_SLACK]]) * size
 
@@ -59,18 +59,18 @@ def find_pieces(vertices: Array, triangles: Array, hull: Hull, up: Array) -> lis
 
     # What the first pieces lose, such as the sides of an open boat, gets patches of its own.
     pieces, left = [], np.arange(len(members))
-    for count in _PATCHES:
+    for count in _PATCH_COUNTS:
         samples = left[left < len(points)]
-        if len(samples) < _FEW * len(points):
+        if len(samples) < _NEGLIGIBLE * len(points):
             break
         patch = _nearest(members[left], _patch_centres(points[samples], count))
         taken = []
         for whole in (left[patch == each] for each in np.unique(patch)):
             kept, drop = room.clear(members[whole], _FLUSH * size), 0.0
-            if len(kept) < _MOSTLY * len(whole):
+            if len(kept) < _LEAST_KEPT * len(whole):
                 # No convex piece is flush with a curved floor. So that gets a sunken one.
                 loose = room.clear(members[whole], _SLACK * size)
-                if len(loose) * _MOSTLY > len(kept):
+                if len(loose) * _LEAST_KEPT > len(kept):
                     kept, drop = loose, _SLACK * size
             if len(kept) >= 4:
                 pieces.append(_outermost(members[whole[kept]]) - up * drop)
@@ -92,7 +92,7 @@ class _CargoRoom:
         self._slopes = np.vstack([normals[is_deck] * (height == 0) for height in heights])[is_free]
 
     def clear(self, members: Array, slack: float) -> Array:
-        """The indices of those whose convex hull reaches no more than `slack` into the room.
+        """The indices of `members` whose convex hull reaches at most `slack` into the cargo room.
 
         From a seed low among them, the nearest point of air cuts the rest with a plane: along the
         deck if the seed is under that, and else upright.
@@ -115,13 +115,13 @@ class _CargoRoom:
 
 
 def _outermost(points: Array) -> Array:
-    """Stretched to a ball first, so that a long or flat piece keeps its ends and its faces."""
+    """The points farthest out in any direction, once scaled to a ball, which suits flat pieces."""
     stretched = (points - points.mean(axis=0)) / (np.ptp(points, axis=0) + 1e-12)
     return points[np.unique((stretched @ _DIRECTIONS.T).argmax(axis=0))]
 
 
 def _is_solid_above(hull: Hull, points: Array, up: Array) -> Array:
-    """A cell of the coarse lattice away."""
+    """Whether the hull is solid one cell of its coarse lattice above each point."""
     cell = np.ptp(hull.bounds, axis=0) / hull.closed.shape
     cells = np.floor((points - hull.bounds[0]) / cell + up).astype(int)
     is_within = ((cells >= 0) & (cells < hull.closed.shape)).all(axis=1)
@@ -129,7 +129,7 @@ def _is_solid_above(hull: Hull, points: Array, up: Array) -> Array:
 
 
 def _patch_centres(points: Array, count: int) -> Array:
-    """By Lloyd's algorithm, from points that lie far apart."""
+    """The centres of `count` clusters by Lloyd's algorithm, started from points far apart."""
     centres = points[:1]
     while len(centres) < count:
         gaps = length(points - centres[_nearest(points, centres)])

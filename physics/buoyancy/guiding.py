@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array
 from .helm import FASTEST_GUIDE, turn_between
 
-_SHARPEST_SURGE = 30.0  # m/s gained or lost in one frame
+_SHARPEST_SURGE = 30.0  # m/s gained or lost in one frame, beyond which a guide has jumped
 _QUICKEST_TURN = 3.0  # rad/s
 _EASY_TURN = 3.0  # m/s² sideways. Cargo of Blender's default friction stays on a banked deck
 _TURNING_LENGTHS = 1.0, 6.0  # the least and the most radius at a corner, in hulls. By eye
@@ -22,7 +22,7 @@ class Course:
     has_jumped: bool = False
 
     def then(self, place: Array, frame_time: float) -> "Course":
-        """A guide that jumps is taken to carry on as before from its new place."""
+        """The course one frame on. A guide that jumps is taken to carry on from its new place."""
         if not np.isfinite(place).all():
             return Course(self.place, sightings=self.sightings + 1, has_jumped=True)
         move = place - self.place
@@ -40,7 +40,7 @@ class Course:
 
 
 def offset_by(place: Array, offset: Array) -> Array:
-    """`offset` is ahead, to port, and a turn."""
+    """Moves a place by `offset`: metres ahead, metres to port, and a turn in rad."""
     cos, sin = np.cos(place[2]), np.sin(place[2])
     return np.asarray(place + np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]) @ offset)
 
@@ -52,7 +52,7 @@ def offset_of(place: Array, leader: Array) -> Array:
 
 
 def turning_radius(length: float, speed: float, aside: float) -> float:
-    """m, for a boat that keeps `aside` of its route, and so must clear the inside of a corner."""
+    """The radius in m at corners. A boat that keeps `aside` of its route needs room inside."""
     tightest, widest = (length * each for each in _TURNING_LENGTHS)
     return max(min(max(speed**2 / _EASY_TURN, tightest), widest), 2 * abs(aside))
 

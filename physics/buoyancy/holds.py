@@ -27,7 +27,7 @@ class Room:
 def find_rim(
     crossings: list[lattice.Crossings], dry: Array, under_sky: Array, up: int, cell: Array
 ) -> tuple[Array, Array]:
-    """Points in cells, and their lengths in metres.
+    """Points on a boat's rim, in cells, and the metres of rim that each stands for.
 
     The dry cells end level with the rim's lowest point. From their edge, each side is followed up
     to where it ends, so a high bow stays dry in waves that would come in amidships.

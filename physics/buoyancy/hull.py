@@ -45,7 +45,7 @@ class Hull:
 
     @cached_property
     def inertia(self) -> Array:
-        """(3,) for each kilogram, about its middle. A boat is a shell, and all else a solid."""
+        """(3,) moments for each kilogram, about the middle. A boat is a shell, all else a solid."""
         pieces = self.panels if self.room else self.voxels
         share = pieces.measure / pieces.measure.sum()
         squares = share @ ((pieces.centre - share @ pieces.centre) ** 2 + pieces.covariance[:, :3])
@@ -53,7 +53,7 @@ class Hull:
 
     @cached_property
     def turning_share(self) -> Array:
-        """(3,) of the panels' added mass, what a turn about each axis really carries along."""
+        """(3,): the share of the panels' added mass that a turn about each axis carries along."""
         voxels, share = self.voxels, self.voxels.measure / self.voxels.measure.sum()
         middle = share @ voxels.centre
         spread = share @ ((voxels.centre - middle) ** 2 + voxels.covariance[:, :3])
@@ -97,23 +97,22 @@ def build_hull(vertices: Array, triangles: Array, resolution: int, up: int = 2) 
         raise Refusal("it is flat, so it has no volume")
 
     survey, bulk = survey_of(corners, bounds, resolution, up)
-    counts, fine, cell, origin = survey.counts, survey.fine, survey.cell, survey.origin
-    crossings, interior, dry = survey.crossings, survey.interior, survey.dry
+    crossings, interior, dry, cell = survey.crossings, survey.interior, survey.dry, survey.cell
     under_sky = lattice.open_to_sky(crossings[up % 3], dry, up)
 
     skins = [_find_skin(dry, crossings[axis], corners, axis) for axis in range(3)]
     share = _filled_share(dry, skins)
-    voxels = _gather_voxels(share, counts, fine, bounds[0], cell)
-    volume, centroid = _material(corners, interior, dry, voxels, origin, cell)
+    voxels = _gather_voxels(share, survey, bounds[0])
+    volume, centroid = _material(corners, survey, voxels)
     if interior.is_clean and abs(voxels.measure.sum() / volume - 1) < 0.01:
         voxels = _matched(voxels, volume, centroid)
-    panels, normals = _gather_panels(skins, counts, fine, origin, cell)
+    panels, normals = _gather_panels(skins, survey)
     is_open = _has_hold(under_sky, dry, np.ptp(bulk, axis=0) / cell, up)
     return Hull(
         volume=volume,
         centroid=centroid,
         voxels=voxels,
-        voxel_size=size / counts,
+        voxel_size=size / survey.counts,
         panels=panels,
         normals=normals,
         entrained=normals**2 @ [_entrained_depth(dry, cell, axis) for axis in range(3)],
@@ -172,7 +171,8 @@ def _filled_share(dry: Array, skins: list[_Skin]) -> Array:
     return np.maximum(share[1:-1, 1:-1, 1:-1], 0)
 
 
-def _gather_voxels(share: Array, counts: Array, fine: int, corner: Array, cell: Array) -> Pieces:
+def _gather_voxels(share: Array, survey: Survey, corner: Array) -> Pieces:
+    counts, fine, cell = survey.counts, survey.fine, survey.cell
     powers = (np.arange(fine) + 0.5)[:, None] ** np.arange(3)
     blocks = share.reshape(counts[0], fine, counts[1], fine, counts[2], fine)
     moments = np.einsum("aibjck,ip,jq,kr->abcpqr", blocks, *[powers] * 3, optimize=True)
@@ -190,15 +190,9 @@ def _gather_voxels(share: Array, counts: Array, fine: int, corner: Array, cell: 
     )
 
 
-def _material(
-    corners: Array,
-    interior: lattice.Interior,
-    dry: Array,
-    voxels: Pieces,
-    origin: Array,
-    cell: Array,
-) -> tuple[float, Array]:
+def _material(corners: Array, survey: Survey, voxels: Pieces) -> tuple[float, Array]:
     """The volume and centroid of what the mesh is made of, without its hold."""
+    interior, dry, origin, cell = survey.interior, survey.dry, survey.origin, survey.cell
     if interior.is_clean:  # exact, by the divergence theorem
         a, b, c = (corners - origin[:, None]).transpose(0, 2, 1)
         signed = dot(a, cross(b, c)) / 6
@@ -213,27 +207,22 @@ def _material(
 
 
 def _matched(voxels: Pieces, volume: float, centroid: Array) -> Pieces:
-    """Takes out the lattice's sampling error where the exact totals are known."""
+    """Scales and shifts voxels to the exact volume and centroid, which removes sampling error."""
     share = voxels.measure / voxels.measure.sum()
     centre = voxels.centre + centroid - share @ voxels.centre
     return Pieces(share * volume, centre, voxels.covariance)
 
 
-def _gather_panels(
-    skins: list[_Skin], counts: Array, fine: int, origin: Array, cell: Array
-) -> tuple[Pieces, Array]:
+def _gather_panels(skins: list[_Skin], survey: Survey) -> tuple[Pieces, Array]:
     """Groups the skin by the way that it faces, in blocks of about two voxels across."""
-    area = np.concatenate(
-        [cell.prod() / cell[a] * abs(s.normal[:, a]) for a, s in enumerate(skins)]
-    )
+    counts, fine, cell = survey.counts, survey.fine, survey.cell
+    areas, places = [], []
+    for axis, skin in enumerate(skins):
+        areas.append(cell.prod() / cell[axis] * abs(skin.normal[:, axis]))
+        to_surface = np.outer(skin.outward * (0.5 + skin.overhang), np.eye(3)[axis])
+        places.append(skin.cell + 0.5 + to_surface)
+    area, position = np.concatenate(areas), survey.origin + np.concatenate(places) * cell
     normal = np.concatenate([skin.normal for skin in skins])
-    position = np.concatenate(
-        [
-            skin.cell + 0.5 + np.outer(skin.outward * (0.5 + skin.overhang), axis)
-            for skin, axis in zip(skins, np.eye(3), strict=True)
-        ]
-    )
-    position = origin + position * cell
     blocks = (counts + 1) // 2
     block = (np.concatenate([skin.cell for skin in skins]) - 1) * blocks // (counts * fine)
     facing = np.hstack([normal, -normal]).argmax(axis=1)
@@ -248,32 +237,32 @@ def _gather_panels(
 
 
 def _entrained_depth(dry: Array, cell: Array, axis: int) -> float:
-    outline = _without_strands(dry.max(axis=axis))
+    outline = _without_spars(dry.max(axis=axis))
     width, height = np.delete(cell, axis)
     perimeter = np.diff(outline, axis=0).sum() * height + np.diff(outline, axis=1).sum() * width
     return float(_ENTRAINED_DEPTH * outline.sum() * width * height / perimeter)
 
 
-def _without_strands(outline: Array) -> Array:
-    """Masts and ropes, under three cells wide, would add much perimeter and move no water."""
+def _without_spars(outline: Array) -> Array:
+    """Drops masts and ropes, under three cells wide, which add perimeter and move no water."""
     core = sliding_window_view(outline, (3, 3)).all(axis=(2, 3))
     return sliding_window_view(np.pad(core, 2), (3, 3)).max(axis=(2, 3)) if core.any() else outline
 
 
 def _has_hold(under_sky: Array, dry: Array, bulk_cells: Array, up: int) -> bool:
-    """A hold must be open, and deep: rain would also gather in a dent."""
+    """Whether enough of the deck plan is open to the sky, and deeper than a mere dent."""
     axis = up % 3
     opening = np.count_nonzero(under_sky.sum(axis=axis) > 0.15 * (bulk_cells[axis] + 2))
     return bool(opening >= _MIN_OPENING * np.count_nonzero(dry.any(axis=axis)))
 
 
 def _room_of(survey: Survey, share: Array, under_sky: Array, material: float, up: int) -> Room:
-    """`share` is that of each cell in the displacement, and `material` the volume of the mesh."""
+    """An open boat's hold. `share` is how full each cell is, and `material` the mesh's volume."""
     cell, corner = survey.cell, survey.origin + survey.cell
     spare = share.sum() * cell.prod() - material
     is_a_skin = bool(spare < 0.3 * under_sky.sum() * cell.prod())  # it counts as solid to its rim
     hollow = share * (under_sky | ~survey.interior.solid | is_a_skin)[1:-1, 1:-1, 1:-1]
-    voxels = _gather_voxels(hollow, survey.counts, survey.fine, corner, cell)
+    voxels = _gather_voxels(hollow, survey, corner)
     if not is_a_skin:  # walls that are thinner than a cell still take up room
         voxels = replace(voxels, measure=voxels.measure * spare / voxels.measure.sum())
     rim, lengths = find_rim(survey.crossings, survey.dry, under_sky, up, cell)
@@ -281,6 +270,5 @@ def _room_of(survey: Survey, share: Array, under_sky: Array, material: float, up
     heights = cells[:, up % 3] * (1 if up < 3 else -1)
     bottom = cells[heights == heights.min()].mean(axis=0) + 0.5
     bottom[up % 3] -= 0.5 if up < 3 else -0.5
-    return Room(
-        voxels, survey.origin + rim * cell, lengths, survey.origin + bottom * cell, is_a_skin
-    )
+    rim, bottom = survey.origin + rim * cell, survey.origin + bottom * cell
+    return Room(voxels, rim, lengths, bottom, is_a_skin)

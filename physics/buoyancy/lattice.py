@@ -15,7 +15,7 @@ from ..surface import components
 _RAY_OFFSET = 0.5 + np.array([1.2345e-4, -2.7183e-4, 1.7321e-4])
 _TESTS_AT_ONCE = 2_000_000  # bounds the memory that long thin triangles take
 _LEAKY = 0.08  # share of a room's boundary that has no face, from which it is open to the air
-_A_HULL = 0.05  # share of a room's volume that lies lower than it, from which it is upperworks
+_HULL_BELOW = 0.05  # of a room's volume. With more than this below it, it is above the hull
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Interior:
 
 
 def find_crossings(corners: Array, shape: tuple[int, ...], axis: int) -> Crossings:
-    """`corners` is (3 corners, 3 axes, triangles), in cells."""
+    """Casts the rays along one axis. `corners` is (3 corners, 3 axes, triangles), in cells."""
     across = [(axis + 1) % 3, (axis + 2) % 3]
     flat = corners[:, across] - _RAY_OFFSET[across, None]
     first = np.ceil(flat.min(axis=0)).astype(np.int64)
@@ -141,7 +141,7 @@ def find_pockets(crossings: list[Crossings], dry: Array, up: int) -> Array:
     floor = np.full(len(gaps), dry.shape[up % 3])
     np.minimum.at(floor, room, height)
     lower = np.concatenate([[0], np.cumsum(np.bincount(height, minlength=floor.max()))])[floor]
-    is_pocket = (gaps > _LEAKY * boundary) & (lower > _A_HULL * np.bincount(room))
+    is_pocket = (gaps > _LEAKY * boundary) & (lower > _HULL_BELOW * np.bincount(room))
     found = np.zeros(dry.size, bool)
     found[cells] = is_pocket[room]
     return found.reshape(dry.shape)
@@ -168,7 +168,7 @@ def _barriers(crossed: Crossings, solid: Array, axis: int) -> Array:
 
 
 def _flood_layer(wet: Array, walls_a: Array, walls_b: Array) -> Array:
-    """Spreads along unbroken runs of cells, in each direction by turns, until nothing changes."""
+    """Spreads `wet` through a layer up to its walls, along rows and columns by turns."""
     rows, columns = wet.shape
     runs = (
         np.cumsum(walls_a, axis=0) + np.arange(columns) * (rows + 1),

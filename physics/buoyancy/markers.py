@@ -10,7 +10,7 @@ _LEAST_TURN = 1e-4  # rad
 
 
 def choose_markers(vertices: Array) -> Array:
-    """Rows that lie far apart, and so not in one plane."""
+    """The rows of a few vertices that lie far apart, and not in one plane if the mesh allows."""
     if len(vertices) == 0 or not np.isfinite(vertices).all():
         return np.zeros(0, int)
     rows, rest = [0], (vertices - vertices[0]).astype(float)
@@ -22,7 +22,7 @@ def choose_markers(vertices: Array) -> Array:
 
 
 def turn_between_markers(before: Array, after: Array) -> Array | None:
-    """(3, 3), with any mirroring and no scale. None if they have not turned as one."""
+    """The rotation (3, 3), with any mirroring. None if the markers have not turned as one."""
     if len(before) == 0 or not np.isfinite(after).all():
         return None
     before, after = (each - each.mean(axis=0, dtype=float) for each in (before, after))

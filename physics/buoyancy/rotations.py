@@ -19,7 +19,7 @@ def axial(matrices: Array) -> Array:
 
 
 def exp(vectors: Array) -> Array:
-    """Rodrigues' formula."""
+    """The matrices of rotation vectors, by Rodrigues' formula."""
     angle = length(vectors)[:, None, None] + 1e-30
     axis = skew(vectors) / angle
     return _IDENTITY + np.sin(angle) * axis + (1 - np.cos(angle)) * (axis @ axis)

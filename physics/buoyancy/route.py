@@ -19,7 +19,7 @@ _SEARCH_STEPS = 30
 
 @dataclass(frozen=True)
 class Route:
-    """Past its ends, an open one goes straight on."""
+    """A polyline in plan. Past its ends, an open route goes straight on."""
 
     points: Array  # (n, 2) m. The last of a loop is its first
     distances: Array  # (n,) m along it
@@ -28,7 +28,7 @@ class Route:
 
     @classmethod
     def of(cls, vertices: Array, matrix: Array, is_loop: bool) -> "Route | None":
-        """`vertices` (n, 3) are in the curve's own space. None if it has no length in plan."""
+        """The route of a curve's local `vertices` (n, 3), or None if it has no length in plan."""
         vertices = np.vstack([vertices, vertices[: int(is_loop)]]).astype(float)
         if len(vertices) < 2 or not (np.isfinite(vertices).all() and np.isfinite(matrix).all()):
             return None
@@ -51,10 +51,10 @@ class Route:
         return bool(abs(self.distances / self.length - self.shares).max() < _EVEN)
 
     def share_at(self, distance: Array) -> Array:
-        return self._mapped(distance, self.distances, self.shares)
+        return self._interpolated(distance, self.distances, self.shares)
 
     def distance_at(self, share: float) -> float:
-        return float(self._mapped(np.array([share]), self.shares, self.distances)[0])
+        return float(self._interpolated(np.array([share]), self.shares, self.distances)[0])
 
     def place(self, distance: float, radius: float) -> Array:
         """x, y and the heading, for a boat that turns at about `radius`."""
@@ -73,7 +73,7 @@ class Route:
         return np.append(point + (reach * within**2 / 4) @ turns, np.arctan2(ahead[1], ahead[0]))
 
     def abeam(self, point: Array, near: float, radius: float) -> float:
-        """The distance at which `point` (2,) is straight to one side, sought from `near`."""
+        """The distance along the route at which `point` (2,) is abeam, sought from `near`."""
         for _ in range(_SEARCH_STEPS):
             *place, heading = self.place(near, radius)
             near += float((point - place) @ [np.cos(heading), np.sin(heading)]) / 2
@@ -86,13 +86,13 @@ class Route:
 
     @cached_property
     def _corners(self) -> tuple[Array, Array, Array]:
-        """For each: its distance, the change of direction, and half its shorter piece."""
+        """For each corner: its distance, the change of direction, and half its shorter piece."""
         directions, pieces, first = self._directions, np.diff(self.distances), int(not self.is_loop)
         turns = directions - np.roll(directions, 1, axis=0)
         halves = np.minimum(pieces, np.roll(pieces, 1)) / 2
         return self.distances[first:-1], turns[first:], halves[first:]
 
-    def _mapped(self, values: Array, known: Array, wanted: Array) -> Array:
+    def _interpolated(self, values: Array, known: Array, wanted: Array) -> Array:
         laps = np.floor(values / known[-1]) * self.is_loop
         values = values - laps * known[-1]
         piece = np.searchsorted(known[1:-1], values, side="right")

@@ -86,7 +86,7 @@ def afloat(
 
 
 def will_capsize(hull: Hull, mass: float, centre: Array, density: float, rotation: Array) -> bool:
-    """Whether, heeling one way from `rotation` (3, 3), it loses energy all the way to 40°."""
+    """Whether a hull, heeled some way from `rotation` (3, 3), loses energy all the way to 40°."""
     if mass >= density * hull.displacement:
         return False
     axes = np.column_stack([np.cos(_TRIAL_HEADINGS), np.sin(_TRIAL_HEADINGS), 0 * _TRIAL_HEADINGS])

@@ -37,7 +37,7 @@ class Survey:
 
 
 def survey_of(corners: Array, bounds: Array, resolution: int, up: int) -> tuple[Survey, Array]:
-    """Also gives the bulk, (2, 3): the bounds without masts, spars and sails."""
+    """Surveys a mesh, and gives its bulk (2, 3): the bounds without masts, spars and sails."""
     size, fine = bounds[1] - bounds[0], max(3, _LATTICE_ACROSS // resolution)
     survey = Survey(corners, bounds, _voxel_counts(size, resolution), fine, up)
     bulk = survey.find_bulk()

@@ -13,27 +13,27 @@ _CLOSE_ENOUGH = 1e-3  # m
 _ITERATIONS = 40
 FASTEST = 200.0  # m/s, the limit of a jet's Speed
 _SLOWEST = 1.0  # m/s, from which a speed that reaches is sought
-_WITH_THE_WIND = 0.7  # of the least speed in a vacuum: no slower one is tried
+_WITH_THE_WIND = 0.7  # share of the least speed in a vacuum: no slower one is tried
 _SPEED_STEP = 1.06  # from one speed tried to the next: enough to change its second digit
 
 
 def aim(settings: JetSettings, start: Vector, target: Vector, gravity: Vector, high: bool) -> Array:
-    """The unit direction of the low arc, or of the high one."""
+    """The unit direction in which to fire: along the low arc, or with `high` the steep one."""
     offset = np.subtract(target, start)
     if length(offset) < _CLOSE_ENOUGH:
         raise Refusal("it is at the nozzle")
 
     flight = _flight_to(settings, offset, gravity, high)
     if flight is None:
-        cure = _speed_to_reach(settings, offset, gravity, high)
-        raise Refusal(f"it is out of reach at {settings.speed:.3g} m/s{cure}")
+        advice = _advice_on_speed(settings, offset, gravity, high)
+        raise Refusal(f"it is out of reach at {settings.speed:.3g} m/s{advice}")
     if length(flight) > settings.lifetime:
         raise Refusal(f"the water fades out before the {length(flight):.1f} s that it takes")
     return unit(flight)
 
 
-def _speed_to_reach(settings: JetSettings, offset: Array, gravity: Vector, high: bool) -> str:
-    """The end of a sentence. Speeds are tried as it would print them, so that one does reach."""
+def _advice_on_speed(settings: JetSettings, offset: Array, gravity: Vector, high: bool) -> str:
+    """The end of a refusal, naming a Speed that reaches. Speeds are tried rounded, as printed."""
     in_a_vacuum = np.sqrt(max(length(np.array(gravity)) * length(offset) - offset @ gravity, 0))
     speed = max(settings.speed, _SLOWEST, _WITH_THE_WIND * float(in_a_vacuum))
     while speed < FASTEST:
@@ -44,7 +44,7 @@ def _speed_to_reach(settings: JetSettings, offset: Array, gravity: Vector, high:
 
 
 def _flight_to(settings: JetSettings, offset: Array, gravity: Vector, high: bool) -> Array | None:
-    """The direction times the flight time, or None if it is out of reach."""
+    """The launch direction times the flight time to `offset`, or None if that is out of reach."""
 
     def miss(guess: Array) -> Array:
         stream = stream_along(settings, (0, 0, 0), unit(guess), gravity)
@@ -64,11 +64,10 @@ def _flight_to(settings: JetSettings, offset: Array, gravity: Vector, high: bool
 
 
 def stream_along(settings: JetSettings, start: Vector, forward: Array, gravity: Vector) -> Array:
-    """One packet of the stream's core, not yet traced."""
+    """One packet of the stream's core, fired along `forward` and not yet traced."""
     sideways = unit(np.cross(forward, np.eye(3)[abs(forward).argmin()]))
-    nozzle = Nozzle(
-        replace(settings, emit=True, drop_rate=0, width=0), start, tuple(forward), tuple(sideways)
-    )
+    core = replace(settings, emit=True, drop_rate=0, width=0)
+    nozzle = Nozzle(core, start, tuple(forward), tuple(sideways))
     return emit(None, nozzle, nozzle, 0, 24, gravity)[:1]
 
 

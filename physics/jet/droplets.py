@@ -1,4 +1,7 @@
-"""Shares a frame's water among its packets, and says how and into what each breaks up."""
+"""Shares a frame's water among its packets, and sets when and into what drops each breaks up.
+
+Numbers with no source are fitted by eye.
+"""
 
 import math
 from typing import NamedTuple
@@ -14,13 +17,14 @@ _TURBULENCE = 0.022  # share of its speed that a drop strays by, in real air
 _WIDEST_SCATTER = math.radians(2)  # wider, and drops would slip past what their packet hits
 # Spray that follows a stream shelters in its wake, and slows as a drop this much larger would.
 _DRAFTING = 4.0
+_IN_MAIN_DROPS = 0.6  # share of the water. Smaller drops hold the rest; see shape.py
 _WIDEST_SPLAT = 11  # diameters of the stream, by which a turbulent sheet has torn
 _MIST_SIZE, _MIST_LIFE, _MIST_SCATTER = 0.0016, 1.8, 0.7  # m as it is drawn, s, m/s
 _MIST_DRAG = 3.0, 30.0  # 1/s: the air that the stream drags along slows, and mist hardly falls
 
 
 class Mouths(NamedTuple):
-    """What the water leaves by. The arrays are (lanes, 1), and the rest are the jet's settings."""
+    """The openings that water leaves by. Arrays are (lanes, 1), a lane being an outlet or strip."""
 
     speed: Array
     diameter: Array  # or the thickness of a sheet
@@ -35,6 +39,7 @@ class Mouths(NamedTuple):
 
 
 def scatter_angle(spread: Array) -> Array:
+    """The part of `spread`, in rad, that drops cover by straying from their packet."""
     return np.minimum(0.3 * spread, _WIDEST_SCATTER)
 
 
@@ -47,14 +52,14 @@ def fill(
     fps: float,
     gravity: Array,
 ) -> None:
-    """`packets` is (lanes, n): first those of the stream, and last those of mist."""
+    """Sets the mass, drops and drag of `packets` (lanes, n): stream, then spray, then mist."""
     rank, luck = np.arange(packets.shape[1]), chance[..., 2]
     is_stream, is_mist = rank < streams, rank >= len(rank) - mists
     speed, diameter, spread, air = mouth.speed, mouth.diameter, mouth.spread, min(mouth.air_drag, 1)
     opening = 1 - np.exp(-spread / math.radians(2))  # 0 a stream, 1 all spray
     flow = speed * diameter * (mouth.width or math.pi / 4 * diameter)
 
-    whole = _time_whole(mouth, gravity)
+    whole = _breakup_time(mouth, gravity)
     peels_at = (0.35 + 0.65 * luck) * (spread == 0)
     packets["breakup"] = np.maximum(whole * np.where(is_stream, 1, peels_at), 1e-4)
 
@@ -63,12 +68,10 @@ def fill(
     packets["mass"] = drops.WATER_DENSITY * volume
 
     fineness = np.where(is_stream, 1, mix(0.15 + 0.35 * luck, 0.6 + 0.5 * luck, opening))
-    size = (
-        drops.main_drop_size(diameter / (4 if mouth.width else 1)) * (1 - 0.6 * opening) * fineness
-    )
+    largest = drops.main_drop_size(diameter / (4 if mouth.width else 1))
+    size = largest * (1 - 0.6 * opening) * fineness
     packets["drop_size"] = size
-    # The smaller drops that follow the main ones hold 0.4 of the water; see shape.py.
-    packets["main_drops"] = np.maximum(0.6 * volume / (np.pi / 6 * size**3), 0.5)
+    packets["main_drops"] = np.maximum(_IN_MAIN_DROPS * volume / (np.pi / 6 * size**3), 0.5)
     weight = np.sqrt(weight) * ~is_mist
     weight += is_mist * (0.3 * mouth.mist / max(mists, 1) * weight.sum(axis=1, keepdims=True))
     shares = np.rint(np.cumsum(weight, axis=1) / weight.sum(axis=1, keepdims=True) * mouth.drops)
@@ -87,11 +90,12 @@ def fill(
         packets["splat"] = mouth.splat * radius * (1 - opening) * is_stream
 
     if mouth.air_drag > 0:
-        slug = np.maximum(1.9 * diameter * (1 - opening), size * mix(_DRAFTING, 1.5, opening))
-        felt = np.where(is_stream, slug, slug * np.sqrt(fineness))
+        slug = drops.DROP_OVER_STREAM * diameter * (1 - opening)
+        slug = np.maximum(slug, size * mix(_DRAFTING, 1.5, opening))
+        drag_diameter = np.where(is_stream, slug, slug * np.sqrt(fineness))
         launch = (packets["velocity"] + packets["velocity_end"]) / 2
         through_air = launch + gravity * packets["breakup"][..., None] - packets["wind"]
-        drag = mouth.air_drag * drops.drag_constant(felt)
+        drag = mouth.air_drag * drops.drag_constant(drag_diameter)
         packets["drag_launch"], packets["drag_fall"] = fit_drag(through_air, gravity, drag)
     if mists:
         _make_mist(packets[:, -mists:], whole + 0.7 * chance[:, -mists:, 0] ** 2)
@@ -101,15 +105,16 @@ def is_mist(packets: Array) -> Array:
     return np.asarray(packets["drag_fall"] == _MIST_DRAG[1])
 
 
-def _time_whole(mouth: Mouths, gravity: Array) -> Array:
+def _breakup_time(mouth: Mouths, gravity: Array) -> Array:
+    """The seconds for which a stream or a sheet flies before it breaks up."""
     if mouth.width:
         # A sheet of q m²/s falls 6·q^0.32 m before it breaks (Horeni 1956).
-        far = 6 * (mouth.speed * mouth.diameter) ** 0.32
-        time = np.minimum(np.sqrt(2 * far / (np.linalg.norm(gravity) + 1e-9)), far / mouth.speed)
-        return np.asarray(time * mouth.breakup)
-    far = drops.breakup_length(mouth.diameter, mouth.speed) * mouth.breakup
+        intact_length = 6 * (mouth.speed * mouth.diameter) ** 0.32
+        fall_time = np.sqrt(2 * intact_length / (np.linalg.norm(gravity) + 1e-9))
+        return np.asarray(np.minimum(fall_time, intact_length / mouth.speed) * mouth.breakup)
+    intact_length = drops.breakup_length(mouth.diameter, mouth.speed) * mouth.breakup
     fanned = 1.5 * mouth.diameter / (np.tan(np.minimum(mouth.spread, 1.5)) + 1e-30)
-    return np.asarray(np.minimum(far, fanned) / mouth.speed)
+    return np.asarray(np.minimum(intact_length, fanned) / mouth.speed)
 
 
 def _make_mist(packets: Array, peels_at: Array) -> None:

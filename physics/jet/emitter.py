@@ -18,16 +18,16 @@ _MAX_STREAM_PACKETS = 16
 _MAX_PACKETS = MAX_A_FRAME - 8  # keeps a bake under 20 kB a frame
 _SWING_A_PACKET = math.radians(1.5)
 _SLIDE_A_PACKET = 0.1  # m
-_MIN_SPEED = 1e-3
+_MIN_SPEED = 1e-3  # m/s, below which a nozzle is shut
 _STRIP = 0.05  # m of a sheet's width that is traced as one
 _MOST_STRIPS, _MOST_STRANDS = 64, 1000
 _SPRAYS_IN_ALL = 400  # packets a frame, above which each of many nozzles gets fewer
 MAX_NOZZLES = 500
 DELAYED = ("emit", "speed", "diameter", "spread")
-_IRRATIONALS = np.array([0.8191725134, 0.6710436067, 0.5497004779])  # an even 3D sequence
+_IRRATIONALS = np.array([0.8191725134, 0.6710436067, 0.5497004779])  # steps that fill a cube evenly
 
 Vector = tuple[float, float, float]
-_Track = tuple[Array | None, Array, Array]  # poses a frame before the start, at it, and at the end
+_FramePoses = tuple[Array | None, Array, Array]  # a frame before the start, at it, and at the end
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Nozzle:
     position: Vector
     forward: Vector  # unit
     sideways: Vector  # unit; a fan opens along it
-    outlets: Outlets | None = None  # which then stand in for it
+    outlets: Outlets | None = None  # if given, their poses replace the one above
 
     @cached_property
     def pose(self) -> Array:
@@ -91,7 +91,7 @@ class Nozzle:
         return is_alike and abs(self.pose - other.pose).max() < 1e-5
 
     def each(self, name: str, strips: int = 1) -> Array:
-        """(outlets × strips, 1): a setting."""
+        """(outlets × strips, 1): the value of the setting `name` for each strip of each outlet."""
         values = self.outlets.delayed.get(name) if self.outlets else None
         if values is None:
             return np.full((len(self.pose) * strips, 1), float(getattr(self.settings, name)))
@@ -114,7 +114,7 @@ def emit(
 
 
 def emit_ahead(nozzles: Sequence[Nozzle], frame: int, fps: float, gravity: Vector) -> list[Array]:
-    """As `emit`, for several frames at about the cost of one.
+    """One batch of packets a frame, as `emit` gives, for several frames at about the cost of one.
 
     `nozzles` are alike but for their poses, and run on from the frame before `frame`.
     """
@@ -130,9 +130,9 @@ def emit_ahead(nozzles: Sequence[Nozzle], frame: int, fps: float, gravity: Vecto
 
 
 def _emit(
-    start: Nozzle, end: Nozzle, track: _Track, patterns: Array, fps: float, gravity: Vector
+    start: Nozzle, end: Nozzle, track: _FramePoses, patterns: Array, fps: float, gravity: Vector
 ) -> Array:
-    """Each row is a lane: one strip of one outlet, at one of the frames that `patterns` are of."""
+    """Emits a row of packets for each lane (a strip of an outlet) at each of `patterns`' frames."""
     settings, outlets = start.settings, len(start.pose)
     strips = _strips(settings.width, outlets)
 
@@ -207,7 +207,7 @@ def _pieces_to_follow(start: Array, end: Array) -> Array:
 def _packet_counts(
     settings: JetSettings, spread: float, pieces: float, fps: float, lanes: int
 ) -> tuple[int, int, int]:
-    """For each lane: of stream, of spray and of mist."""
+    """How many packets of stream, of spray and of mist each lane emits in a frame."""
     is_sheet, has_air = settings.width > 0, settings.air_drag > 0
     needed = max(_MIN_PACKETS_A_SECOND / fps / (2 if is_sheet else 1), pieces, 2)
     streams = min(math.ceil(needed - 1e-6), _MAX_STREAM_PACKETS)
@@ -232,7 +232,7 @@ def _poses_between(
 
 
 def _headings(shape: str, spread: Array, chance: Array) -> Array:
-    """Unit vectors in the nozzle's axes. A chance of zero is straight ahead."""
+    """Launch directions in the nozzle's axes. A `chance` of zero is straight ahead."""
     reach = spread - droplets.scatter_angle(spread)
     if shape == "FAN":
         tilt, turn = reach * chance[..., 0], np.pi * (chance[..., 1] > 0.5)

@@ -29,14 +29,17 @@ class Splat(Record):
 
 @formula
 def is_landing(packet: Packet, now: Uniform[Scalar]) -> Condition:
-    """Or has just landed. Of those in one strand, only the latest shows."""
+    """Whether a packet that makes a sheet is landing now, or has just landed."""
     since = now - packet.birth - packet.flight
     return (splat_radius(packet) > 0) & (since > 0) & (since < _LINGERS * packet.span)
 
 
 @formula
 def splat_point(packet: Packet, turn: Scalar, out: Scalar, now: Uniform[Scalar]) -> Splat:
-    """`turn` and `out` each run from 0 to 1."""
+    """A point of the sheet: `turn` runs round it and `out` to its rim, each from 0 to 1.
+
+    The numbers that shape its fingers, its lift and its froth are fitted by eye.
+    """
     normal, angle = packet.hit_normal, math.tau * turn
     landing = arc(packet, launch_of(packet, scalar(0.5), vector(0, 0, 0)), packet.flight)
     incoming = landing.velocity - packet.hit_velocity
@@ -73,7 +76,7 @@ def splat_point(packet: Packet, turn: Scalar, out: Scalar, now: Uniform[Scalar])
 
 
 def landing(packets: Array, now: float) -> Array:
-    """The rows of those that show a sheet."""
+    """The rows of the packets that show a sheet: of those landing, the latest in each strand."""
     rows = np.flatnonzero(packets["splat"])
     since = now - packets["birth"][rows] - packets["flight"][rows]
     rows = rows[(since > 0) & (since < _LINGERS * packets["span"][rows])]

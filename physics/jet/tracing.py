@@ -34,7 +34,7 @@ def plan(packets: Array, cast: Cast, floor: Cast, since: float = -np.inf) -> Non
 
 
 def sweep(packets: Array, cast: Cast, floor: Cast, since: float, until: float) -> Array:
-    """Cuts short the flights that hit something between two times. Returns which were cut."""
+    """Cuts short the flights that hit something between two times. Returns their rows."""
     if len(packets) == 0:
         return np.empty(0, int)
     launched = launch_time(packets).astype(np.float64)
@@ -72,7 +72,7 @@ def rays(packets: Array, first: Array, last: Array) -> tuple[Array, Array]:
 
 
 def reach(packets: Array) -> Array:
-    """(2, 3): a box round every ray that was cast for these packets. (0, 3) for none."""
+    """(2, 3): a box round every ray that was cast for these packets, or (0, 3) if there is none."""
     packets = packets[packets["end"] > NEVER]
     if len(packets) == 0:
         return np.empty((0, 3))
@@ -83,7 +83,7 @@ def reach(packets: Array) -> Array:
     sought = packets[(packets["kind"] != MISS) & (packets["splash"] > 0)]
     probed = ledges.reach(sought)
     sought = sought[_needs_a_floor(sought)]
-    start, down = _way_down(sought)
+    start, down = _floor_ray(sought)
     ends = start + down * _FLOOR_SEARCH[-1]
     corners = np.vstack([low, high, ends - bend, ends + bend, probed])
     return np.array([corners.min(axis=0), corners.max(axis=0)])
@@ -115,13 +115,12 @@ def _needs_a_floor(packets: Array) -> Array:
     return np.asarray((is_steep | packets["ledge"].any(axis=1)) & (packets["splash"] > 0))
 
 
-def _way_down(packets: Array) -> tuple[Array, Array]:
-    """A ray from past the ledge, or else one that slants down the plane and so clears it."""
+def _floor_ray(packets: Array) -> tuple[Array, Array]:
+    """The start and direction of a ray to the floor: from past the ledge, or down the slope."""
     normal, ledge = packets["hit_normal"], packets["ledge"]
     slant = np.maximum(normal[:, 2:], 0) * ~ledge.any(axis=1, keepdims=True)
-    return packets["hit_point"] + 0.01 * normal + 1.6 * ledge, np.array(
-        [0, 0, -1.0]
-    ) + normal * slant
+    start = packets["hit_point"] + 0.01 * normal + 1.6 * ledge
+    return start, np.array([0, 0, -1.0]) + normal * slant
 
 
 def _find_floor(packets: Array, cast: Cast) -> None:
@@ -129,7 +128,7 @@ def _find_floor(packets: Array, cast: Cast) -> None:
     steep = np.flatnonzero(_needs_a_floor(packets))
     if len(steep) == 0:
         return
-    start, down = _way_down(packets[steep])
+    start, down = _floor_ray(packets[steep])
     paths = start[:, None] + down[:, None] * _FLOOR_SEARCH[:, None]
     time = (launch_time(packets) + packets["flight"])[steep]
     along = cast(paths, time[:, None] + 0 * _FLOOR_SEARCH).along

@@ -11,12 +11,12 @@ from ..tiling import Tiling
 
 MAX_VERTICES = 200_000
 _MAX_PASSES = 20  # each halves the edges that are too long
-_BARE_SLOPE, _FULL_SLOPE = np.cos(np.radians([65, 10]))
+_BARE_SLOPE, _FULL_SLOPE = np.cos(np.radians([65, 10]))  # no snow, and full depth. By eye
 _COARSEST = 12  # times the detail: a shadow narrower than this can be missed
 _COARSE_VERTICES = 20_000  # for a wide ground, the coarsest edges lengthen to stay near this
-_RIM_SPREAD = 24  # rings of vertices that learn how far they are from the rim
-_FAR = 1e3
-_LEAF = 0.15  # m² in plan, below which a piece of a mesh is one
+_RIM_SPREAD = 24  # rings of vertices whose distance from the rim is measured
+_FAR = 1e3  # m: the inset of a vertex beyond those rings
+_LEAF = 0.15  # m² in plan, below which a loose piece of a mesh counts as a leaf
 
 # Takes points (n, 3) and says which of them the fall reaches.
 Exposure = Callable[[Array], Array]
@@ -31,7 +31,7 @@ class Cover:
 
 
 def build_cover(vertices: Array, triangles: Array, exposure: Exposure, detail: float) -> Cover:
-    """All in world space. `detail` is the edge length at the rim. The result may be empty."""
+    """The cover of a mesh in world space, which may be empty. `detail` is the rim's edge length."""
     vertices, triangles = surface.weld(vertices, triangles)  # or each seam would get a rim
     normals = surface.normals(vertices, triangles)
     # Faces count from either side, as normals are often flipped. Undersides are never exposed.
@@ -63,31 +63,29 @@ def build_cover(vertices: Array, triangles: Array, exposure: Exposure, detail: f
     # A shadow's edge zigzags between vertices, but a mesh's own border is exact.
     to_border = _inset(vertices, edges, on_border, along=edges[np.bincount(sides.ravel()) == 1])
     inset = np.minimum(to_border, _smoothed(_inset(vertices, edges, ~exposed), edges) * exposed)
-    vertices, triangles, kept = surface.compact(
-        vertices, triangles[(inset[triangles] > 0).any(axis=1)]
-    )
+    has_snow = (inset[triangles] > 0).any(axis=1)
+    vertices, triangles, kept = surface.compact(vertices, triangles[has_snow])
     return Cover(vertices, triangles, share[kept], inset[kept])
 
 
 def thinned(cover: Cover, passing: Exposure, detail: float) -> Cover:
-    """Under foliage. `passing` gives the share of the fall that gets to each point."""
+    """Thins a cover under foliage. `passing` gives the share of the fall that reaches points."""
     tiles, shares = Tiling(MAX_VERTICES), np.zeros(0)
     tiles.add(cover.vertices, cover.triangles, np.arange(len(cover.triangles)))
 
-    def rule(edges: Array) -> Array:
+    def needs_split(edges: Array) -> Array:
         nonlocal shares
         shares = np.concatenate([shares, passing(tiles.points[len(shares) :])])
         span = length(tiles.points[edges[:, 0]] - tiles.points[edges[:, 1]])
         return np.asarray((shares[edges].min(axis=1) < 1) & (span > 4 * detail))
 
-    tiles.refine(tiles.whole(), rule, 0)
-    rule(np.empty((0, 2), int))
+    tiles.refine(tiles.whole(), needs_split, 0)
+    needs_split(np.empty((0, 2), int))
     triangles = tiles.triangles[tiles.whole()]
     edges, _ = surface.edges_of(triangles, len(shares))
     shares = _smoothed(_smoothed(shares, edges), edges)
-    return Cover(
-        tiles.points, triangles, tiles.spread(cover.share) * shares, tiles.spread(cover.inset)
-    )
+    share = tiles.spread(cover.share) * shares
+    return Cover(tiles.points, triangles, share, tiles.spread(cover.inset))
 
 
 def is_foliage(vertices: Array, triangles: Array) -> bool:
@@ -111,9 +109,9 @@ def _edges(triangles: Array, count: int) -> tuple[Array, Array, Array]:
 
 
 def _inset(vertices: Array, edges: Array, on_rim: Array, along: Array | None = None) -> Array:
-    """The distance to the nearest rim vertex, which neighbours tell each other of.
+    """Each vertex's distance to the nearest rim vertex, spread from neighbour to neighbour.
 
-    Given the edges `along` the rim, it is to those, so that the rim has no scallops.
+    Given the edges `along` the rim, it measures to those edges, so that the rim has no scallops.
     """
     nearest = np.arange(len(vertices))
     inset = np.where(on_rim, 0, _FAR)
@@ -133,14 +131,13 @@ def _inset(vertices: Array, edges: Array, on_rim: Array, along: Array | None = N
         beside[starts] = ends
         side, offset = vertices[beside[nearest]] - vertices[nearest], vertices - vertices[nearest]
         share = saturate(dot(offset, side) / (dot(side, side) + 1e-30))
-        inset = np.where(
-            inset < _FAR, np.minimum(inset, length(offset - side * share[:, None])), inset
-        )
+        to_edge = length(offset - side * share[:, None])
+        inset = np.where(inset < _FAR, np.minimum(inset, to_edge), inset)
     return inset
 
 
 def _both_neighbours(edges: Array) -> tuple[Array, Array]:
-    """Every directed edge, in two orders. Assigned by start, each leaves another end last."""
+    """Every directed edge, in two orders: assigning by start then keeps each of two neighbours."""
     directed = np.vstack([edges, edges[:, ::-1]])
     return directed.T, directed[::-1].T
 

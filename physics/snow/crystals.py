@@ -15,7 +15,7 @@ CRYSTALS = {
 
 
 def crystal_alpha(kind: str, pixels: int) -> Array:
-    """(pixels, pixels), from 0 to 1."""
+    """(pixels, pixels): a crystal's opacity, from 0 to 1. The shapes are fitted by eye."""
     width, branches, plate = CRYSTALS[kind]
     x, y = np.meshgrid(*[(np.arange(pixels) + 0.5) * 2 / pixels - 1] * 2)
     angle = abs((np.arctan2(y, x) + np.pi / 6) % (np.pi / 3) - np.pi / 6)

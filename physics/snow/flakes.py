@@ -1,4 +1,4 @@
-"""Where every flake is, from its index and the weather."""
+"""Where every flake is, from its index and the weather. Gusts and swirls are fitted by eye."""
 
 import math
 from dataclasses import dataclass, fields
@@ -41,7 +41,7 @@ _DOWN = vector(0, 0, -1)
 
 
 class Layer(Record):
-    """One cube of snow at one time. Most of it is a row of `weather_at`."""
+    """One cube of snow at one time. Most members come from a row of `weather.weather_at`."""
 
     box: Vector  # half-size, distance to the centre, and the distance within which it is hidden
     look: Vector  # scale, opacity and identity
@@ -105,7 +105,7 @@ def _rolled(value: Vector) -> Vector:
 
 
 def _wrapped(layer: Layer, course: Course, home: Vector, powers: Vector) -> Vector:
-    """Its place in the cube, from −1 to 1, before it swirls and sways."""
+    """A flake's place in the cube, from −1 to 1, before it swirls and sways."""
     gust = layer.gusts * GUST_REACH * sin(course.time * GUST_RATES)
     moved = course.drift + gust + _DOWN * dot(powers, course.fallen)
     centre = layer.eye + layer.gaze * layer.box.y
@@ -116,7 +116,10 @@ def _wrapped(layer: Layer, course: Course, home: Vector, powers: Vector) -> Vect
 def may_be_seen(
     layer: Uniform[Layer], index: Index, loops: Condition, cone: Uniform[Vector]
 ) -> Condition:
-    """`cone` is the view's radius at the eye, its growth with depth, and the seconds of a blur."""
+    """Whether a flake may be in view, allowing for its swirl, its blur and its size.
+
+    `cone` is the view's radius at the eye, its growth with depth, and the seconds of a blur.
+    """
     chance, _, renews_at = random(index, layer.seed + 1)
     course, powers = _course(layer, renews_at, loops), vector(1, chance, chance**2)
     offset = _wrapped(layer, course, random(index, layer.seed), powers) * layer.box.x
@@ -170,7 +173,7 @@ class Flakes:
 
 
 def flakes_in(row: dict[str, Array], slot: int, count: int, eye: Array, gaze: Array) -> Flakes:
-    """One layer, seen from `eye` along the unit vector `gaze`. `row` is from `weather_at`."""
+    """The flakes of one layer, for a camera at `eye` with unit `gaze`. `row` is `weather_at`'s."""
     box, look = row[f"box{slot}"], row[f"look{slot}"]
     seed = np.rint(run(layer_seed, row["seed"], look))
     layer = row | {"box": box, "look": look, "seed": seed, "eye": eye, "gaze": gaze}

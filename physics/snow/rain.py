@@ -14,11 +14,11 @@ MM_AN_HOUR = 1 / 3.6e6  # m/s
 
 
 def drawn(rainfall: Array, count: Array, half_size: Array) -> dict[str, Array]:
-    """The settings that show the largest drops in a cube: `count` of them in the heaviest rain.
+    """The snow settings that show only a cube's largest drops, `count` in the heaviest rain.
 
     Each argument has a row for each frame. `share` is how many of that count fall.
     """
-    slope = 4.1 * np.maximum(rainfall, 1e-6) ** -0.21
+    slope = _slope(rainfall)
     all_sizes = _DROPS / slope * (2 * half_size) ** 3
     smallest = max((np.log(all_sizes / np.maximum(count, 1)) / slope).max(), _FINEST)
     falling = all_sizes * np.exp(-slope * smallest)
@@ -34,5 +34,10 @@ def drawn(rainfall: Array, count: Array, half_size: Array) -> dict[str, Array]:
 
 
 def extinction(rainfall: Array) -> Array:
-    """In each metre: twice the outlines of the drops of all sizes."""
-    return np.pi * _DROPS * 1e-6 / (4.1 * np.maximum(rainfall, 1e-6) ** -0.21) ** 3
+    """The share of light lost in each metre: twice the cross-sections of all the drops."""
+    return np.pi * _DROPS * 1e-6 / _slope(rainfall) ** 3
+
+
+def _slope(rainfall: Array) -> Array:
+    """Λ, in 1/mm."""
+    return 4.1 * np.maximum(rainfall, 1e-6) ** -0.21

@@ -27,7 +27,7 @@ def relative_size(chance: Scalar, variation: Uniform[Scalar]) -> Scalar:
 
 @formula
 def skyward(wind: Vector, fall_speed: Scalar) -> Vector:
-    """Against the mean velocity. It points up even in dead air, so that there is a sky."""
+    """The direction that flakes come from. It always points up, even where they do not fall."""
     return vector(-wind.x, -wind.y, maximum(fall_speed - wind.z, 0.01))
 
 
@@ -42,12 +42,12 @@ def snow_timeline(
     is_rain: bool,
     loop: tuple[int, int] | None,
 ) -> Timeline:
-    """`settings` has a row for each of `frames`, and `loop` is a first frame and a length.
+    """Builds the timeline. `settings` has a row a frame, and `loop` is a first frame and a length.
 
-    Besides the snow's own settings it holds the camera's `lens` (see layers.py), and its `eye`
+    Besides the snow's own, `settings` holds the camera's `lens` (see layers.py), and its `eye`
     and `gaze` in the rows where `has_camera` is set.
     """
-    settings = settings | _as_measured(settings, is_rain)
+    settings = settings | _rainfall_overrides(settings, is_rain)
     columns = {name: settings[name] for name in _FLAKE_SETTINGS + _AIR_SETTINGS + _VIEW_SETTINGS}
     columns["haze"] = settings["haze"] * _extinction(settings, is_rain)
     columns["splashes"] = settings["splash"] * is_rain * _landing_rate(settings)
@@ -76,8 +76,8 @@ def snow_timeline(
     return make_timeline(frames, columns)
 
 
-def _as_measured(settings: dict[str, Array], is_rain: bool) -> dict[str, Array]:
-    """What a rainfall in mm an hour makes of the other settings."""
+def _rainfall_overrides(settings: dict[str, Array], is_rain: bool) -> dict[str, Array]:
+    """The settings that a rainfall in mm an hour overrides. Empty if none is set."""
     if not (is_rain and settings["rainfall"].any()):
         return {}
     drawn = rain.drawn(settings["rainfall"], settings["count"], settings["range"])
@@ -90,7 +90,7 @@ def _density(settings: dict[str, Array]) -> Array:
 
 
 def _landing_rate(settings: dict[str, Array]) -> Array:
-    """On each m², in a second."""
+    """Flakes that land on each m² in a second."""
     return _density(settings) * settings["fall_speed"]
 
 
@@ -102,7 +102,7 @@ def _extinction(settings: dict[str, Array], is_rain: bool) -> Array:
 
 
 def weather_at(timeline: Timeline, frame: float) -> dict[str, Array]:
-    """One row, with `time` in seconds and `loop_share`, how far through the loop it is."""
+    """The row at a frame, plus `time` in seconds and `loop_share`, how far through the loop."""
     view = timeline.at(frame)
     start, period, _ = view["loop"]
     looped = start + (frame - start) % period if period else frame

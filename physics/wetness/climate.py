@@ -8,25 +8,25 @@ from ..timeline import Timeline, make_timeline
 from . import puddles
 from .spells import dried
 
-_SOAKING = 2e-4  # m of rain that wet a surface all over
-_DRAINING = 20  # times as long as a surface takes to dry, in which puddles go
-_USUAL_RAIN = 10 / 3.6e6  # m/s
+_SOAKING = 2e-4  # m of rain that wet a surface all over. Fitted by eye
+_DRAINING = 20  # drying times that puddles take to drain. Fitted by eye
+_USUAL_RAIN = 10 / 3.6e6  # m/s: 10 mm an hour, at which rings on puddles have a strength of 1
 
 
 def climate(
     frames: Array, fps: float, rain: Array, pace: float, earlier: float, dry_time: float, wet: float
 ) -> Timeline:
-    """`rain` is in m/s at each frame, and has fallen for `earlier` seconds before the first.
+    """The table for `rain`, in m/s at each frame, which began `earlier` seconds before the first.
 
-    `wet` is how wet the whole surface starts.
+    `pace` speeds up soaking and filling, and `wet` is how wet the whole surface starts.
     """
     fallen, soaked = np.zeros((2, len(frames)))
     fallen[0] = rain[0] * earlier
-    soaked[0], lull = min(fallen[0] / _SOAKING, 1), 0.0
+    soaked[0], dry_frames = min(fallen[0] / _SOAKING, 1), 0.0
     losses = np.diff(run(dried, np.arange(len(frames) + 1) / fps, dry_time))
     for row in range(1, len(frames)) if rain.any() else ():
-        gained, lull = rain[row] * pace / fps, (lull + 1) * (rain[row] == 0)
-        lost = losses[int(lull) - 1] if lull else 0
+        gained, dry_frames = rain[row] * pace / fps, (dry_frames + 1) * (rain[row] == 0)
+        lost = losses[int(dry_frames) - 1] if dry_frames else 0
         soaked[row] = min(max(soaked[row - 1] + gained / _SOAKING - lost, 0), 1)
         fallen[row] = fallen[row - 1] * (1 - lost / _DRAINING) + gained
     weights = puddles.stage_weights(fallen)

@@ -1,4 +1,7 @@
-"""Turns one frame's impacts into spots on a skin: its own hits, and the splash of others."""
+"""Turns one frame's impacts into spots on a skin: its own hits, and the splash of others.
+
+A skin is the surface that gets wet; see skin.py. The shares and distances are fitted by eye.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +11,7 @@ import numpy as np
 from ..arrays import Array, dot, length, unit
 from .spots import SPOT, cells_of
 
-_HALO_TIME, _WIDEST_HALO = 0.11, 1.5  # a splash lands within the way that its water came in so long
+_HALO_TIME, _WIDEST_HALO = 0.11, 1.5  # s at the speed of impact, and m at most
 _STRAYED = 0.02  # share of a splash that lands on what stands right beside it
 _FALL = 3.0  # m that water may run down one surface, to pool on another
 _RUN_SPEED = 0.8  # m/s
@@ -16,7 +19,7 @@ _RUN_SPEED = 0.8  # m/s
 
 @dataclass(frozen=True)
 class Found:
-    """Points on a skin as it is now."""
+    """The points that a search has found on the skin, in its present pose."""
 
     place: Array  # (n, 3)
     normal: Array  # (n, 3) of the triangle
@@ -29,12 +32,13 @@ Finder = Callable[[Array, Array], Found]
 
 
 def halo_of(impacts: Array) -> Array:
+    """The radius in m within which each impact's splash lands."""
     speed = length(impacts["velocity"] - impacts["surface_velocity"])
     return np.minimum(speed * _HALO_TIME * np.sqrt(impacts["splash"]), _WIDEST_HALO)
 
 
 def may_wet(impacts: Array, bounds: Array) -> Array:
-    """Those that land near enough to a box (2, 3)."""
+    """The impacts that land near enough to wet something in the box `bounds` (2, 3)."""
     outside = np.maximum(bounds[0] - impacts["place"], impacts["place"] - bounds[1] - (0, 0, _FALL))
     return impacts[outside.max(axis=1) < halo_of(impacts) + 0.05]
 
@@ -42,7 +46,7 @@ def may_wet(impacts: Array, bounds: Array) -> Array:
 def spots_from(
     impacts: Array, own: int, fps: float, nearest: Finder, below: Finder, rest_normals: Array
 ) -> Array:
-    """`own` is the skin's number among the impacts' targets."""
+    """The spots that impacts wet, with pools under walls. `own` is the skin's target number."""
     impacts = impacts[np.argsort(-impacts["volume"], kind="stable")]
     _, first, group = np.unique(cells_of(impacts["place"]), True, True)
     volume, impacts = np.bincount(group, impacts["volume"]), impacts[first]

@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Array
 
 _CELL = 0.08  # m
-_GROWTH = 2  # times the volume that a spot's mark was last made for, when it is made again
+_GROWTH = 2  # a spot's mark is made again once its volume has grown by this factor
 _MOST_AT_ONCE = 48  # marks that are made in one frame. The others wait
 
 SPOT = np.dtype(
@@ -26,7 +26,7 @@ SPOT = np.dtype(
 
 
 def cells_of(places: Array) -> Array:
-    """A number for each, which is the same within a cube."""
+    """The number of the grid cell that each place (n, 3) lies in."""
     return (np.floor(places / _CELL + 0.37).astype(np.int64) & 0x1FFFFF) @ [1, 1 << 21, 1 << 42]
 
 
@@ -36,7 +36,7 @@ class Spots:
         self._hold = hold
 
     def add(self, landed: Array, now: float) -> None:
-        """`landed` are spots, of only this frame's water."""
+        """Adds this frame's water, an array of SPOT, to the totals of the cells that it is in."""
         cells = cells_of(landed["place"])
         rows = np.searchsorted(self._cells, cells)
         is_new = self._cells.take(rows, mode="clip") != cells if len(self._cells) else rows == 0
@@ -57,15 +57,13 @@ class Spots:
         spots["hit_at"][rows] = now
 
     def take_due(self, now: float) -> Array:
-        """Those that have grown, and from time to time all that are still being hit."""
+        """The spots whose marks are to be remade: any that grew, and periodically all still hit."""
         spots, period = self._spots, self._hold / 3
-        is_due = spots["volume"] > _GROWTH * spots["marked"]
-        is_due |= (spots["hit_at"] > spots["marked_at"]) & (
-            spots["marked_at"] < now // period * period
-        )
-        rows = np.flatnonzero(is_due)
+        has_grown = spots["volume"] > _GROWTH * spots["marked"]
+        is_old = spots["marked_at"] < now // period * period
+        rows = np.flatnonzero(has_grown | (is_old & (spots["hit_at"] > spots["marked_at"])))
         if len(rows) > _MOST_AT_ONCE:
-            owed = (spots["volume"] - spots["marked"])[rows]
-            rows = rows[np.argsort(-owed, kind="stable")[:_MOST_AT_ONCE]]
+            unmarked = (spots["volume"] - spots["marked"])[rows]
+            rows = rows[np.argsort(-unmarked, kind="stable")[:_MOST_AT_ONCE]]
         spots["marked"][rows], spots["marked_at"][rows] = spots["volume"][rows], now
         return spots[rows]

@@ -1,4 +1,7 @@
-"""The mark that the water on a spot makes: a blot, a halo of specks, and runs below it."""
+"""The mark that the water on a spot makes: a blot, a halo of specks, and runs below it.
+
+But for the radius of a sheet, every depth, speed and shape here is fitted by eye.
+"""
 
 from dataclasses import dataclass
 
@@ -25,13 +28,13 @@ _GENTLEST = 0.08  # the sine of the least slope that water runs down
 
 @dataclass(frozen=True)
 class Blots:
-    """Each allows for twice the water that has come so far, and gets there in time."""
+    """The round stains of spots. Each is sized for twice the water so far, and fills over time."""
 
     spots: Array
     radius: Array  # (n,) of what is soaked
     peaks: Array  # (2, n): the most wetness from its own drops, and from its splash
     scatter: Array  # (2, n): how far those go
-    reach: Array  # (n,) of anything
+    reach: Array  # (n,) of the blot and its specks together
 
     @classmethod
     def of(cls, spots: Array, down: Array) -> "Blots":
@@ -47,12 +50,12 @@ class Blots:
         return cls(spots, radius, peaks, scatter, np.maximum(1.3 * radius, scatter.max(axis=0)))
 
     def on(self, points: Array, normals: Array, edge: float) -> tuple[Array, Array]:
-        """The wetness at each point, and the seconds until that."""
+        """The wetness at each point, and the seconds until the water gets there."""
         spots, radius = self.spots, self.radius.astype(np.float32)
         gap = distances(points, spots["place"])
         gap[normals @ spots["normal"].T.astype(np.float32) < _BEHIND] = np.inf
         size = 2.0 ** np.round(np.log2(radius.max() + edge))
-        lobed = gap / (1 + 0.22 * _lobes(points / size)).astype(np.float32)[:, None]
+        lobed = gap / (1 + 0.22 * _noise(points / size)).astype(np.float32)[:, None]
         blot = saturate(0.6 + (radius - lobed) / np.maximum(0.3 * radius, 1.5 * edge))
         level = blot * saturate(2 * radius / edge)  # one too small to show is only a speck
         for peak, reach in np.stack([self.peaks, self.scatter + 1e-9], axis=1, dtype=np.float32):
@@ -102,9 +105,9 @@ class Runs:
         )
 
     def on(self, points: Array, normals: Array, edge: float) -> tuple[Array, Array]:
-        """As that of blots."""
+        """The wetness at each point, and the seconds until the water gets there."""
         width = max(_RUN_WIDTH, 1.1 * edge)
-        row, bead = _pairs(points, self.places, 2 * width)
+        row, bead = _near_pairs(points, self.places, 2 * width)
         gap = length(points[row] - self.places[bead])
         faces = dot(normals[row], self.normals[bead]) > _BEHIND
         level = saturate(1.7 - 1.3 * gap / width) * self.levels[bead] * faces
@@ -116,14 +119,14 @@ def _peak(volume: Array, reach: Array) -> Array:
     return saturate(volume / (reach**2 + 1e-9) / _SOAKED) ** 0.5
 
 
-def _lobes(points: Array) -> Array:
+def _noise(points: Array) -> Array:
     """Smooth noise from −1 to 1, with lumps of about one unit."""
     waves = np.array([[3.1, 1.3, -2.2], [-1.7, 4.6, 2.9], [5.3, -4.1, 6.7], [-9.1, -7.7, 3.3]])
     return np.sin(points @ waves.T) @ [0.35, 0.3, 0.2, 0.15]
 
 
 def _wettest(count: int, rows: Array, level: Array, wait: Array) -> tuple[Array, Array]:
-    """For each of so many points the most wetness, and the least wait for nearly that."""
+    """For each of `count` points its highest `level`, and the least wait for one nearly as high."""
     most, least = np.zeros(count), np.full(count, np.inf)
     order = np.argsort(level)
     most[rows[order]] = level[order]  # the last one assigned stays
@@ -142,7 +145,7 @@ def _walk(skin: Skin, places: Array, far: Array, down: Array) -> tuple[Array, Ar
     while len(run):
         normals = unit(skin.normals[triangles])
         downhill = unit(down - normals * (normals @ down)[:, None])
-        sway = 0.16 * _lobes(places * 2.5)[:, None] * np.cross(downhill, normals)
+        sway = 0.16 * _noise(places * 2.5)[:, None] * np.cross(downhill, normals)
         step = _RUN_STEP * max(gone / 2, 1)
         aim = places + (downhill + sway) * step
         reached, triangles = skin.nearest(aim, np.full(len(run), 2 * step))
@@ -156,8 +159,8 @@ def _walk(skin: Skin, places: Array, far: Array, down: Array) -> tuple[Array, Ar
     return run, along, places, triangles
 
 
-def _pairs(points: Array, others: Array, cell: float) -> tuple[Array, Array]:
-    """Rows of the two, among which are all pairs within half a cell."""
+def _near_pairs(points: Array, others: Array, cell: float) -> tuple[Array, Array]:
+    """Pairs of rows of `points` and `others`, which include all within half a `cell` apart."""
     mixer = np.array([1, 1 << 21, 1 << 42])
     keys = np.floor(points / cell).astype(np.int64) @ mixer
     order = np.argsort(keys)
