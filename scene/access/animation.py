@@ -31,7 +31,7 @@ def data_of(owner: ID) -> AnimData | None:
 
 
 def constraints_of(obj: Object) -> list[Constraint]:
-    """The user's own, unless they are switched off for good."""
+    """The user's constraints on an object, without muted ones unless their switch is animated."""
     own = [each for each in obj.constraints if not is_baked_motion(each)]
     if not any(each.mute for each in own):
         return own
@@ -42,7 +42,7 @@ def constraints_of(obj: Object) -> list[Constraint]:
 
 
 def is_baked_motion(constraint: Constraint) -> bool:
-    """See scene/rig/motions.py."""
+    """Whether this is the constraint that plays a baked body; see scene/rig/motions.py."""
     return constraint.type == "COPY_TRANSFORMS" and constraint.name.startswith(BAKED_MOTION)
 
 
@@ -64,13 +64,18 @@ def animated_paths(owner: ID) -> set[str]:
     return {curve.data_path for curve in curves_under(owner, "")} | driven_paths(owner)
 
 
+def key_points(curve: FCurve) -> Array:
+    """(3, 2 × keys): the frame and value of each key, its left handle and its right one."""
+    points = np.empty((3, 2 * len(curve.keyframe_points)), np.float32)
+    for row, name in zip(points, ("co", "handle_left", "handle_right"), strict=True):
+        curve.keyframe_points.foreach_get(name, row)
+    return points
+
+
 def curves_digest(curves: Iterable[FCurve]) -> int:
     digest = 0
     for curve in curves:
-        keys = curve.keyframe_points
-        points = np.empty((3, 2 * len(keys)), np.float32)
-        for row, name in zip(points, ("co", "handle_left", "handle_right"), strict=True):
-            keys.foreach_get(name, row)
+        keys, points = curve.keyframe_points, key_points(curve)
         # Samples between and beyond the keys catch changes of interpolation, and modifiers.
         first, last = curve.range()[:]
         probes = [curve.evaluate(first + (last - first + 9) * t) for t in (-0.1, 0.13, 0.52, 1.1)]
@@ -88,7 +93,7 @@ def plain(value: str | float | Iterable[float] | None) -> Plain:
 def unanimated_values(
     group: bpy_struct, prefix: str, names: Iterable[str], animated: set[str]
 ) -> tuple[object, ...]:
-    """The settings that hold for all frames."""
+    """The values of the named settings, leaving out whatever is animated."""
     if not animated:
         return tuple([plain(getattr(group, name)) for name in names])
     values: list[object] = []
@@ -139,12 +144,12 @@ def pose_at(obj: Object, frame: float) -> Matrix | None:
 
 
 def keyed_pose(obj: Object, frame: float) -> Matrix:
-    """As `pose_at`, or else where it is now. The solver finds a body there when it starts."""
+    """The world matrix from keys, or else the present one. The solver starts a body there."""
     return pose_at(obj, frame) or obj.matrix_world.copy()
 
 
 def parent_pose(obj: Object) -> Matrix:
-    """What its own channels are relative to."""
+    """The matrix that an object's own location, rotation and scale are relative to."""
     return obj.parent.matrix_world @ obj.matrix_parent_inverse if obj.parent else Matrix()
 
 
@@ -157,25 +162,21 @@ def delta_turn(obj: Object) -> Quaternion:
 
 
 def sets_pose(obj: Object) -> bool:
-    """Whether keys, drivers or constraints place it."""
-    return bool(constraints_of(obj)) or any(
-        p.startswith(TRANSFORM_PATHS) for p in animated_paths(obj)
-    )
+    """Whether keys, drivers or constraints set an object's location, rotation or scale."""
+    paths = animated_paths(obj)
+    return bool(constraints_of(obj)) or any(path.startswith(TRANSFORM_PATHS) for path in paths)
 
 
 def sets_place(obj: Object) -> bool:
-    """As `sets_pose`, for where it is and not how it is turned."""
-    paths = animated_paths(obj)
-    return bool(constraints_of(obj)) or any(
-        path.endswith("location") and "." not in path for path in paths
-    )
+    """Whether keys, drivers or constraints set an object's location."""
+    is_keyed = any(path.endswith("location") and "." not in path for path in animated_paths(obj))
+    return bool(constraints_of(obj)) or is_keyed
 
 
 def is_simulated(obj: Object) -> bool:
-    is_active = obj.rigid_body and obj.rigid_body.type == "ACTIVE"
-    return bool(
-        is_active and not (obj.is_property_set("waterworks") and effect(obj).part.left_solver)
-    )
+    if not (obj.rigid_body and obj.rigid_body.type == "ACTIVE"):
+        return False
+    return not (obj.is_property_set("waterworks") and effect(obj).part.left_solver)
 
 
 def _basis_at(obj: Object, frame: float) -> Matrix | None:

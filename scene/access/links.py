@@ -18,7 +18,7 @@ def add(collection: Collection, obj: Object) -> None:
 
 
 def keep() -> None:
-    """At the end of an operator, whose own undo step stores them."""
+    """Makes the links so far permanent. Call it at the end of an operator, as undo stores them."""
     _unstored.clear()
 
 

@@ -34,7 +34,7 @@ class Members:
         return self._by_kind[kind]
 
     def are_intact(self) -> bool:
-        """A script can convert or delete objects, and go straight on with no evaluation."""
+        """False once a script has converted or deleted a member, with no evaluation since."""
         try:
             return [obj.type for obj in self.marked] == self._types
         except ReferenceError:
@@ -54,7 +54,7 @@ def members_of(scene: Scene) -> Members:
 
 
 def with_newcomers(scene: Scene) -> Members:
-    """Also notices objects that a script has just added, which takes longer in a large scene."""
+    """The members, including any that a script has just added. Slower in a large scene."""
     known = members_of(scene)
     return known if known.count == _count(scene) else find_again(scene)
 
@@ -65,7 +65,7 @@ def find_again(scene: Scene) -> Members:
 
 
 def last_seen(scene: Scene) -> Members | None:
-    """Unchecked: its objects may be gone."""
+    """The members as last found, unchecked: their objects may be gone."""
     return _members.peek(scene)
 
 
@@ -84,5 +84,5 @@ def file_has_effects() -> bool:
 
 
 def _count(scene: Scene) -> int:
-    """The file's objects are five times as quick to count, but a solver needs the exact answer."""
+    """A count of objects: the scene's if it has a solver, or else the file's, 5 times as quick."""
     return len(scene.objects) if scene.rigidbody_world else len(bpy.data.objects)

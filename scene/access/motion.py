@@ -20,12 +20,12 @@ _NO_MOTION = ("waterworks.", "color")  # paths of an object
 
 
 def may_move(obj: Object) -> bool:
-    """False only if nothing that we know of could move or deform the object over time."""
+    """Whether anything that we know of could move or deform an object over time."""
     return _may_move(obj, set())
 
 
 def may_deform(obj: Object) -> bool:
-    """As `may_move`, for its shape alone. Nodes can read the time."""
+    """Whether an object's shape may change over time. Any nodes may, as they can read the time."""
     can_bend = bool(obj.modifiers or getattr(obj.data, "shape_keys", None))
     return any(each.type == "NODES" for each in obj.modifiers) or (can_bend and may_move(obj))
 
@@ -34,21 +34,15 @@ def varies(curve: FCurve) -> bool:
     """Whether a curve of keys has more than one value."""
     if curve.sampled_points or any(each.type != "CYCLES" for each in curve.modifiers):
         return True
-    keys = curve.keyframe_points
-    points = np.empty((3, 2 * len(keys)), np.float32)
-    for row, name in zip(points, ("co", "handle_left", "handle_right"), strict=True):
-        keys.foreach_get(name, row)
-    return bool(keys) and bool(np.ptp(points[:, 1::2]))
+    return bool(curve.keyframe_points) and bool(np.ptp(animation.key_points(curve)[:, 1::2]))
 
 
 def has_rekeyed(updated: set[ID] | None) -> bool:
-    """A moved key can leave this frame as it was, and still change all that led up to it."""
-    if not any(block.id_type == "ACTION" for block in updated or ()):
+    """Whether an edit changed keys that move something, even if this frame looks the same."""
+    if not updated or not any(block.id_type == "ACTION" for block in updated):
         return False
-    movers = (
-        b for b in updated or () if isinstance(b, Object) and b.type not in {"LIGHT", "CAMERA"}
-    )
-    keyed = (o for o in movers if o.animation_data and o.animation_data.action in (updated or ()))
+    movers = (b for b in updated if isinstance(b, Object) and b.type not in {"LIGHT", "CAMERA"})
+    keyed = (o for o in movers if o.animation_data and o.animation_data.action in updated)
     return any(
         may_move(obj) or not all(p.startswith(_NO_MOTION) for p in animation.animated_paths(obj))
         for obj in keyed
@@ -56,7 +50,7 @@ def has_rekeyed(updated: set[ID] | None) -> bool:
 
 
 def _may_move(obj: Object, seen: set[ID]) -> bool:
-    """`seen` holds the blocks that are being asked already, as rigs refer to themselves."""
+    """`may_move`, skipping the data-blocks in `seen`, as rigs refer to themselves."""
     if obj in seen:
         return False
     seen.add(obj)
@@ -91,13 +85,9 @@ def _is_animated(block: ID, seen: set[ID], ignored: tuple[str, ...] = ()) -> boo
         return False
     if any(track.strips for track in data.nla_tracks if not track.mute):
         return True
-    keyed = animation.curves_under(block, "")
-    driven = (
-        each for each in data.drivers if not (each.mute or each.data_path.startswith(ignored))
-    )
-    return any(varies(each) for each in keyed if not each.data_path.startswith(ignored)) or any(
-        _may_vary(each.driver, seen) for each in driven if each.driver
-    )
+    keyed = (c for c in animation.curves_under(block, "") if not c.data_path.startswith(ignored))
+    driven = (c for c in data.drivers if not (c.mute or c.data_path.startswith(ignored)))
+    return any(map(varies, keyed)) or any(_may_vary(c.driver, seen) for c in driven if c.driver)
 
 
 def _may_vary(driver: Driver, seen: set[ID]) -> bool:

@@ -18,16 +18,15 @@ _WAS_HIDDEN = "waterworks_was_hidden"  # a custom property: the leader's switch,
 
 def rendered(scene: Scene, at_any_frame: bool = False) -> set[Object]:
     def within(collection: Collection) -> set[Object]:
-        found = {
-            o for o in collection.objects if not o.hide_render or (at_any_frame and may_render(o))
-        }
+        own = collection.objects
+        found = {obj for obj in own if not obj.hide_render or (at_any_frame and may_render(obj))}
         return found.union(*(within(each) for each in collection.children if not each.hide_render))
 
     return within(scene.collection)
 
 
 def evaluated(view_layer: ViewLayer, by_collections_alone: bool = False) -> set[Object]:
-    """Those that are neither disabled in viewports nor excluded. Hiding one makes no difference."""
+    """The objects that are neither disabled in viewports nor excluded. Hidden ones count."""
 
     def within(layer: LayerCollection) -> set[Object]:
         own = () if layer.exclude else layer.collection.objects
@@ -39,7 +38,7 @@ def evaluated(view_layer: ViewLayer, by_collections_alone: bool = False) -> set[
 
 
 def enabled_in(collection: Collection) -> set[Object]:
-    """Those that an instance of it shows in viewports."""
+    """The objects that an instance of a collection shows in viewports."""
     if collection.hide_viewport:
         return set()
     own = {obj for obj in collection.objects if not obj.hide_viewport}
@@ -47,17 +46,17 @@ def enabled_in(collection: Collection) -> set[Object]:
 
 
 def blinks(obj: Object) -> bool:
-    """Whether its visibility is animated."""
+    """Whether an object's visibility is animated."""
     return bool(obj.animation_data and animation.animated_paths(obj).intersection(SWITCHES))
 
 
 def may_render(obj: Object) -> bool:
-    """At any frame."""
+    """Whether an object's own switch lets it render at any frame."""
     return not obj.hide_render or "hide_render" in animation.animated_paths(obj)
 
 
 def pose_of(scene: Scene, obj: Object) -> Matrix:
-    """Its world matrix, which Blender does not keep up while the object is not evaluated."""
+    """An object's world matrix, from its keys if it is hidden, as Blender may not update it."""
     if obj.visible_get(view_layer=objects.view_layer_of(scene)):
         return obj.matrix_world
     return animation.pose_at(obj, timing.frame(scene)) or obj.matrix_world
@@ -82,7 +81,7 @@ def follow(helper: Object, leader: Object | None, is_frozen: bool = False) -> No
 
 @contextmanager
 def held_at(wanted: Iterable[Object], switch: str, value: bool) -> Iterator[None]:
-    """For the while, whatever their keys and drivers say."""
+    """A context in which objects' `switch` has `value`, whatever their keys and drivers say."""
     before = {obj: (getattr(obj, switch), _curves_on(obj, switch)) for obj in wanted}
     for obj, (_, curves) in before.items():
         _mute(curves, True)
@@ -106,12 +105,12 @@ def _mute(curves: list[FCurve], is_muted: bool) -> None:
 
 
 def _drive(helper: Object, switch: str, leader: Object | None) -> None:
-    """Keys or a driver of the user's own on the helper stay."""
+    """Drives a helper's switch from `leader`, or stops. The user's own keys or driver stay."""
     data = helper.animation_data
     driver = (curve := data and data.drivers.find(switch)) and curve.driver
-    source = (
-        driver.variables[_LEADER].targets[0] if driver and _LEADER in driver.variables else None
-    )
+    source = None
+    if driver and _LEADER in driver.variables:
+        source = driver.variables[_LEADER].targets[0]
     if source and leader:
         objects.assign(source, "id", leader)
     elif source and data:

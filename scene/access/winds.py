@@ -30,7 +30,7 @@ def curves(scene: Scene) -> list[FCurve]:
 
 
 def key(scene: Scene, group: PropertyGroup) -> object:
-    """Changes with what `sample` takes from the scene."""
+    """A value that changes whenever the wind that `sample` takes from the scene does."""
     if not is_shared_by(scene, group):
         return None
     keyed = curves(scene)
@@ -41,19 +41,19 @@ def key(scene: Scene, group: PropertyGroup) -> object:
 def sample(
     scene: Scene, group: PropertyGroup, prefix: str, names: Iterable[str], frames: Array
 ) -> dict[str, Array]:
-    """As `animation.sample`, for the settings of an effect."""
+    """An effect's settings at each frame, with the scene's wind in place of its own if shared."""
     columns = animation.sample(group, prefix, names, frames)
     if is_shared_by(scene, group):
         wind = animation.sample(shot(scene), _PREFIX, ["wind"], frames)["wind"]
         if "wind" in columns:
             columns["wind"] = wind
         elif "wind_speed" in columns:
-            columns |= _over_a_sea(wind[:, :2], columns["direction"])
+            columns |= _sea_settings(wind[:, :2], columns["direction"])
     return columns
 
 
-def _over_a_sea(wind: Array, own_direction: Array) -> dict[str, Array]:
-    """Through a lull, the waves keep their heading."""
+def _sea_settings(wind: Array, own_direction: Array) -> dict[str, Array]:
+    """A sea's wind speed and direction, from a wind (n, 2). In a lull the heading carries on."""
     speed, rows = length(np.pad(wind, ((0, 0), (0, 1)))), np.flatnonzero(wind.any(axis=1))
     heading = np.unwrap(np.arctan2(wind[rows, 1], wind[rows, 0]))
     direction = np.interp(np.arange(len(wind)), rows, heading) if len(rows) else own_direction

@@ -21,7 +21,7 @@ _ALONG_AN_AXIS = np.cos(np.radians(1))
 
 
 def follow(obj: Object) -> None:
-    """Before the body is measured."""
+    """Turns a body's settings if its markers have turned. Call it before the body is measured."""
     floater, vertices = effect(obj).floater, read_vertices(mesh_of(obj))
     if floater.markers:
         count, rows, places = json.loads(floater.markers)
@@ -35,7 +35,7 @@ def follow(obj: Object) -> None:
 
 
 def turn_settings(obj: Object, turn: Array) -> None:
-    """Those that name a direction, once the mesh has been turned or mirrored."""
+    """Applies `turn` (3, 3), which the mesh has had, to the body's up, ballast and bow."""
     floater = effect(obj).floater
     floater.up = int(np.argmax(AXES @ turn @ AXES[floater.up]))
     if any(floater.ballast[:]):

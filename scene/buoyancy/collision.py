@@ -30,8 +30,7 @@ _COMPOUND_MARGIN = 0.0003  # less, as cargo would show the gap
 
 def choose(obj: Object, shape: hulls.Shape) -> None:
     """Sets the collision shape and its margin, which from then on follow the mesh."""
-    body = obj.rigid_body
-    assert body
+    body = some(obj.rigid_body)
     body.collision_shape = "CONVEX_HULL" if shape.is_convex_hull else "COMPOUND"
     effect(obj).floater.applied_shape = body.collision_shape
     body.use_margin, body.collision_margin = True, _margin_for(shape)
@@ -39,7 +38,7 @@ def choose(obj: Object, shape: hulls.Shape) -> None:
 
 
 def repair(scene: Scene, may_rebuild: bool = True) -> bool:
-    """Gives exactly the bodies that need them their pieces. Returns whether it changed any."""
+    """Gives pieces to exactly the bodies that need them. Returns whether it changed any."""
     world = scene.rigidbody_world
     if world is None or world.collection is None or not objects.is_local(world.collection):
         return False
@@ -47,7 +46,7 @@ def repair(scene: Scene, may_rebuild: bool = True) -> bool:
     wanted = {}
     for obj in members_of(scene)[Kind.FLOATER] if may_rebuild else ():
         shape, body = hulls.shape_of(obj), obj.rigid_body
-        if shape and body and objects.is_local(obj) and _is_ours(obj):
+        if shape and body and objects.is_local(obj) and _has_our_shape(obj):
             is_resized = not 0.8 < body.collision_margin / _margin_for(shape) < 1.25
             has_our_margin = effect(obj).floater.applied_margin == body.collision_margin
             is_reshaped = shape.is_convex_hull != (body.collision_shape == "CONVEX_HULL")
@@ -75,9 +74,9 @@ def repair(scene: Scene, may_rebuild: bool = True) -> bool:
 
 
 def seat(scene: Scene, depsgraph: Depsgraph | None) -> None:
-    """The solver reads each piece's matrix as a run starts, and does not wait for it.
+    """Puts each piece at its body's starting pose, both as an original and as evaluated.
 
-    So whichever stage of its evaluation it meets, it must find the body's own matrix there.
+    The solver reads a piece's matrix as a run starts, and does not wait for its evaluation.
     """
     for obj, its_pieces in _by_body(scene).items():
         if obj:
@@ -108,20 +107,19 @@ def _by_body(scene: Scene) -> dict[Object | None, list[Object]]:
     return found
 
 
-def _is_ours(obj: Object) -> bool:
-    return bool(
-        obj.rigid_body and obj.rigid_body.collision_shape == effect(obj).floater.applied_shape
-    )
+def _has_our_shape(obj: Object) -> bool:
+    body = obj.rigid_body
+    return bool(body and body.collision_shape == effect(obj).floater.applied_shape)
 
 
 def _is_compound(obj: Object | None) -> bool:
     if obj is None or not carries(obj, Kind.FLOATER) or not obj.users_scene:
         return False
-    return _is_ours(obj) and effect(obj).floater.applied_shape == "COMPOUND"
+    return _has_our_shape(obj) and effect(obj).floater.applied_shape == "COMPOUND"
 
 
 def _meshes(shape: hulls.Shape, up: int) -> list[Mesh]:
-    """In the body's own space, as the solver scales them with it."""
+    """The skin and the convex pieces, in the body's own space, as the solver scales them."""
     vertices, triangles = shape.geometry.vertices * shape.scale, shape.geometry.triangles
     upward = np.vstack([np.eye(3), -np.eye(3)])[up]
     clouds = convex.find_pieces(vertices, triangles, shape.hull, upward)
@@ -144,11 +142,10 @@ def _add_piece(collection: bpy.types.Collection, obj: Object, mesh: Mesh) -> Obj
     mark(piece, Kind.PIECE)
     piece.parent, piece.hide_render, piece.hide_select = obj, True, True
     links.add(collection, piece)
-    body = piece.rigid_body
-    assert body and obj.rigid_body
+    body = some(piece.rigid_body)
     body.type, body.mesh_source = "PASSIVE", "BASE"  # an evaluated mesh may not be ready in time
     body.collision_shape = "MESH" if mesh.polygons else "CONVEX_HULL"
-    body.use_margin, body.collision_margin = True, obj.rigid_body.collision_margin
+    body.use_margin, body.collision_margin = True, some(obj.rigid_body).collision_margin
     # Within a compound this has no effect. Should the body be deleted, they stop nothing.
     objects.collide_with_nothing(body)
     return piece

@@ -1,4 +1,4 @@
-"""Makes what Fill has filled hold floating bodies, and gives it back as it was."""
+"""Makes containers that Fill has filled into passive rigid bodies, and restores them afterwards."""
 
 import json
 
@@ -20,13 +20,13 @@ _NEEDED = {"collision_shape": "MESH", "mesh_source": "FINAL", "use_margin": True
 
 
 def hold(scene: Scene) -> None:
-    """Only once something floats, as the solver has work to do for each mesh that it is given."""
+    """Makes each container a passive rigid body, but only once something floats, as each costs."""
     if not find_again(scene)[Kind.FLOATER] or rig.is_users_bake(scene):
         return
     for container, size in _containers(scene, []).items():
         body = container.rigid_body
-        is_left = body and (body.type == "ACTIVE" or container.get(_FORMER))
-        if is_left or not objects.is_local(container):
+        is_skipped = body and (body.type == "ACTIVE" or container.get(_FORMER))
+        if is_skipped or not objects.is_local(container):
             continue
         wanted = _NEEDED | {"collision_margin": min(_MARGIN * size, _MOST_MARGIN)}
         former = body and {name: getattr(body, name) for name in wanted}
@@ -51,7 +51,7 @@ def require_empty(scene: Scene, bodies: list[Object]) -> None:
 
 
 def freed_by(scene: Scene, removed: list[Object]) -> list[Object]:
-    """Those that `hold` has changed, and that hold nothing once these effects are gone."""
+    """The containers that `hold` has changed, and that are not needed once `removed` are gone."""
     has_bodies = set(members_of(scene)[Kind.FLOATER]) - set(removed)
     needed = _containers(scene, removed) if has_bodies else {}
     changed = (obj for obj in scene.objects if obj.get(_FORMER) and objects.is_local(obj))
@@ -59,7 +59,7 @@ def freed_by(scene: Scene, removed: list[Object]) -> list[Object]:
 
 
 def release(scene: Scene, freed: list[Object]) -> None:
-    """Call it on the solver's first frame."""
+    """Gives containers their former rigid body, or none. Call it on the solver's first frame."""
     for container in freed:
         former, body = json.loads(container.pop(_FORMER)), container.rigid_body
         if body and former:
@@ -71,7 +71,7 @@ def release(scene: Scene, freed: list[Object]) -> None:
 
 
 def _containers(scene: Scene, without: list[Object]) -> dict[Object, float]:
-    """Each with the size of its water."""
+    """Each filled container with the size of its water, leaving out the waters in `without`."""
     waters = (obj for obj in members_of(scene)[Kind.WATER] if obj not in without)
     found = ((water.container_of(obj), effect(obj).water.size) for obj in waters)
     return {container: size for container, size in found if container}

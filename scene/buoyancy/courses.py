@@ -1,4 +1,4 @@
-"""Where its guide leads a body at any frame. A place is x, y and the heading of the bow."""
+"""Where a body's guide leads it at any frame. A place is x, y and the heading of the bow."""
 
 import math
 
@@ -24,13 +24,13 @@ clear_frames: Memo[float] = Memo()
 
 
 def guide_of(obj: Object) -> Object | None:
-    """One that moves with the body would lead it nowhere."""
+    """A body's guide, or None if it has none that can lead it, such as one that it carries."""
     floater = effect(obj).floater
     return floater.guide if floater.guide and can_guide(floater, floater.guide) else None
 
 
 def bow_of(obj: Object, shape: Shape) -> Array:
-    """In the solver's axes."""
+    """The unit vector toward a body's bow, in the solver's axes."""
     floater = effect(obj).floater
     chosen = AXIS_NAMES.index(floater.bow) if floater.bow in AXIS_NAMES else floater.up
     if chosen % 3 == floater.up % 3:
@@ -39,7 +39,7 @@ def bow_of(obj: Object, shape: Shape) -> Array:
 
 
 class Lead:
-    """A body and its guide. It holds until the next edit."""
+    """A body and its guide. Valid until the next edit."""
 
     def __init__(self, scene: Scene, obj: Object, shape: Shape, guide: Object) -> None:
         floater = effect(obj).floater
@@ -47,7 +47,7 @@ class Lead:
         self.route, self._opening = paths.route_of(guide), timing.span(scene).opening
         self.is_foreseen = bool(self.route or animation.pose_at(guide, 0))
         self.length = float(np.ptp(shape.hull.voxels.centre @ self.bow)) + 1e-6
-        self._speed, upright = floater.speed, np.array(_standing(floater.up))
+        self._speed, upright = floater.speed, np.array(_upright_rotation(floater.up))
         self._upright_bow = Vector((upright @ self.bow).tolist())
         # A route leads the middle of the hull, wherever the origin is.
         heading = math.atan2(self._upright_bow.y, self._upright_bow.x)
@@ -55,7 +55,7 @@ class Lead:
         self._origin = offset_of(np.array([0, 0, heading]), middle)
 
     def place(self, frame: float) -> Array:
-        """Unless `is_foreseen`, the guide must have been evaluated at that frame.
+        """Where the body should be. Unless `is_foreseen`, the guide must be evaluated at `frame`.
 
         Keys hold still through a run-up, so there the body comes up to their start at their speed.
         """
@@ -96,16 +96,17 @@ class Lead:
         return offset_by(middle, self._origin)
 
     def _guides_place(self, frame: float) -> Array:
-        """The body's axes are kept like the guide's."""
+        """The place of the guide, whose axes stand for the body's unless it is on a path."""
         matrix = animation.keyed_pose(self.guide, frame)
         ahead = matrix.to_3x3() @ Vector((1, 0, 0))
         if not self.guide.get(paths.ON_A_PATH):
             turn = matrix.to_quaternion()
             up = np.array(turn.to_matrix()[2])
-            ahead = turn @ (_standing(int(np.argmax([*up, *-up]))).transposed() @ self._upright_bow)
+            upright = _upright_rotation(int(np.argmax([*up, *-up])))
+            ahead = turn @ (upright.transposed() @ self._upright_bow)
         return np.array([*matrix.translation[:2], math.atan2(ahead.y, ahead.x)])
 
 
-def _standing(up: int) -> Matrix:
-    """The least turn that makes that axis the vertical."""
+def _upright_rotation(up: int) -> Matrix:
+    """The smallest rotation that makes `AXES[up]` the vertical."""
     return Vector(AXES[up].tolist()).rotation_difference(Vector((0, 0, 1))).to_matrix()

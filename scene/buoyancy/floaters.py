@@ -22,12 +22,12 @@ from . import axes, collision, containers, grouping, hulls, origins, parts
 _SIMPLE = 500  # triangles, up to which mesh collisions are quick
 # What floating needs of a rigid body. A sleeping one ignores its motors.
 _NEEDED = {"type": "ACTIVE", "mesh_source": "FINAL", "use_deactivation": False}
-_OF_SHAPE = ("collision_shape", "use_margin", "collision_margin")
+_SHAPE_SETTINGS = ("collision_shape", "use_margin", "collision_margin")
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Bodies that have passed every check. Making one changes nothing."""
+    """Bodies that have passed every check of Make Float. Making a plan changes nothing."""
 
     bodies: list[grouping.Body]
     shapes: dict[Object, hulls.Shape]
@@ -37,13 +37,13 @@ class Plan:
 
 
 def plan(context: Context, selected: list[Object], how: str) -> Plan:
-    """`how` is as for `grouping.group`. The scene must be at the solver's first frame."""
+    """Checks a selection, grouped by `how` as in `grouping.group`. Call it on the first frame."""
     scene, depsgraph = scene_of(context), context.evaluated_depsgraph_get()
     rig.require_no_users_bake(scene)
     chosen = grouping.candidates(scene, selected)
     bodies = grouping.group(scene, depsgraph, chosen, how)
     if not bodies:
-        raise Refusal(_why_not(selected[0]))
+        raise Refusal(_why_it_cannot_float(selected[0]))
     containers.require_empty(scene, [o for body in bodies for o in (body.leader, *body.members)])
     assembly = parts.Assembly(scene, {body.leader: body.members for body in bodies}, selected)
     ups = hulls.upward_axes([body.leader for body in bodies])
@@ -58,7 +58,7 @@ def plan(context: Context, selected: list[Object], how: str) -> Plan:
 def make_float(
     context: Context, planned: Plan, settings: dict[str, float | bool]
 ) -> dict[Object, str]:
-    """Returns the bodies that have kept an origin away from their centroid, each with the cause."""
+    """Carries out a plan. Returns the bodies whose origin could not be moved, with the causes."""
     scene, shapes, ups = scene_of(context), dict(planned.shapes), planned.ups
     leaders = list(shapes)
     joining = {obj for body in planned.bodies for obj in body.members}
@@ -102,15 +102,14 @@ def make_float(
     state.outdate(scene, Change.EDIT)
     by_body = parts.by_body(scene)
     for obj, shape in shapes.items():
-        hulls.adopt_shifted(
-            obj, by_body.get(obj, []), depsgraph, shape, shifts.get(obj, np.zeros(3))
-        )
+        shift = shifts.get(obj, np.zeros(3))
+        hulls.adopt_shifted(obj, by_body.get(obj, []), depsgraph, shape, shift)
     _prepare_cargo(scene, leaders)
     return kept
 
 
 def unmake_float(scene: Scene, floaters: list[Object]) -> None:
-    """A rigid body that the user made stays, as it was. Call it on the solver's first frame."""
+    """Stops bodies floating, and restores a user's own rigid body. Call it on the first frame."""
     if not floaters:
         return
     rig.let_go(scene, floaters)
@@ -128,7 +127,7 @@ def unmake_float(scene: Scene, floaters: list[Object]) -> None:
 
 
 def join_world(scene: Scene) -> bool:
-    """A floater that was appended or pasted has its rigid body, but is in no world."""
+    """Adds appended or pasted floaters to the solver's world. Returns whether there were any."""
     floaters = [obj for obj in members_of(scene)[Kind.FLOATER] if obj.rigid_body]
     if not floaters:
         return False
@@ -140,7 +139,7 @@ def join_world(scene: Scene) -> bool:
 
 
 def unmirror(scene: Scene) -> None:
-    """Those that the user has mirrored since Make Float."""
+    """Moves the mirror into the mesh, for bodies that the user has mirrored since Make Float."""
     may_change = not (is_baked(scene) or jobs.is_dragging())
     for obj in filter(origins.is_mirrored, members_of(scene)[Kind.FLOATER] if may_change else ()):
         is_free = objects.is_writable(obj) and not animation.sets_pose(obj)
@@ -172,7 +171,7 @@ def check_resolution(obj: Object) -> None:
 
 
 def sync_mass(obj: Object) -> None:
-    """A mass typed into Blender's own rigid body panel is taken over as the floater's."""
+    """Keeps a rigid body's mass that of its floater. One typed into Blender's panel wins."""
     floater, body, shape = effect(obj).floater, obj.rigid_body, hulls.shape_of(obj)
     if body is None or shape is None or not objects.is_local(obj):
         return
@@ -187,7 +186,7 @@ def sync_mass(obj: Object) -> None:
         floater.applied_mass = body.mass = mass
 
 
-def _why_not(obj: Object) -> str:
+def _why_it_cannot_float(obj: Object) -> str:
     if obj.instance_collection:
         return (
             f'"{obj.name}" is an instance of a collection, which Blender\'s solver cannot move. '
@@ -205,7 +204,7 @@ def _measure(body: grouping.Body, depsgraph: Depsgraph, up: int) -> hulls.Shape:
 
 
 def _prepare_cargo(scene: Scene, added: list[Object]) -> None:
-    """A convex shape creeps across the floor of a boat with the Mesh shape. A mesh lies still."""
+    """Gives small new bodies the Mesh shape, as convex ones creep in a boat that has that shape."""
     room = 0.0
     for obj in members_of(scene)[Kind.FLOATER]:
         shape, body = hulls.shape_of(obj), obj.rigid_body
@@ -219,10 +218,9 @@ def _prepare_cargo(scene: Scene, added: list[Object]) -> None:
 
 
 def _set_up_body(obj: Object, shape: hulls.Shape, is_new: bool, was_floater: bool) -> None:
-    """A shape that the user has picked stays, unless it would leave out parts."""
-    body, floater = obj.rigid_body, effect(obj).floater
-    assert body
-    before = {name: getattr(body, name) for name in (*_NEEDED, *_OF_SHAPE, "mass")}
+    """Sets a rigid body up to float. A shape that the user picked stays, unless it omits parts."""
+    body, floater = some(obj.rigid_body), effect(obj).floater
+    before = {name: getattr(body, name) for name in (*_NEEDED, *_SHAPE_SETTINGS, "mass")}
     for name, value in _NEEDED.items():
         setattr(body, name, value)
     is_default = body.collision_shape == "CONVEX_HULL" and not shape.is_convex_hull
@@ -239,13 +237,12 @@ def _set_up_body(obj: Object, shape: hulls.Shape, is_new: bool, was_floater: boo
 
 
 def _restore_body(obj: Object) -> None:
-    """Only the settings that are still as we set them."""
-    body, floater = obj.rigid_body, effect(obj).floater
-    assert body
+    """Puts back the user's rigid body settings, but for any that they have changed since."""
+    body, floater = some(obj.rigid_body), effect(obj).floater
     has_our_shape = body.collision_shape == floater.applied_shape
     for name, old in json.loads(floater.former_body or "{}").items():
         is_as_set = getattr(body, name) == _NEEDED.get(name, body.mass)
-        if has_our_shape if name in _OF_SHAPE else is_as_set:
+        if has_our_shape if name in _SHAPE_SETTINGS else is_as_set:
             setattr(body, name, old)
     if has_our_shape and body.collision_shape == "COMPOUND":  # the mesh became concave later
         body.collision_shape = "CONVEX_HULL"

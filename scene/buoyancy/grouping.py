@@ -32,12 +32,12 @@ class Body:
 
     @property
     def parts(self) -> list[Object]:
-        """Those that add to its shape. A Boolean's cutter or a puff of fog only comes along."""
+        """The members that add to its shape. A Boolean's cutter or a puff of fog only rides."""
         return [o for o in self.members if not o.hide_render and not tangibility.is_fog(o)]
 
 
 def candidates(scene: Scene, selected: list[Object]) -> list[Object]:
-    """An empty that is selected without any of the meshes under it stands for them all."""
+    """The selected objects that can be in a body. An empty selected alone means all under it."""
     present = set(scene.objects)  # the solver's world can list a body that has left the scene
     found = dict.fromkeys(obj for obj in selected if obj in present and _can_be_part(obj))
     if holders := {obj for obj in selected if obj.type in {"EMPTY", "ARMATURE"}}:
@@ -48,10 +48,10 @@ def candidates(scene: Scene, selected: list[Object]) -> list[Object]:
 
 
 def group(scene: Scene, depsgraph: Depsgraph, chosen: list[Object], how: str) -> list[Body]:
-    """Curves and text can be parts, and lead no body.
+    """Sorts objects into bodies. Curves and text can be parts, but only a mesh can lead.
 
-    `how` is AUTO, ONE or EACH. Or it is AS_PLACED: as AUTO, and what is clear of the water, and so
-    could not float where it stands, joins what it touches.
+    `how` is AUTO, ONE, EACH or AS_PLACED. The last is AUTO, but what is clear of the water, and so
+    could not float where it stands, also joins what it touches.
     """
     if how != "EACH":  # a body that has parts is taken whole
         chosen = list(dict.fromkeys(each for obj in chosen for each in _whole_body(scene, obj)))
@@ -60,7 +60,7 @@ def group(scene: Scene, depsgraph: Depsgraph, chosen: list[Object], how: str) ->
     placed = {obj: each for obj in chosen if (each := _placed(obj, depsgraph))}
     chosen, solids = list(placed), list(placed.values())
     volumes = [_volume(each) * (obj.type == "MESH") for obj, each in placed.items()]
-    labels = np.zeros(len(chosen), int) if how == "ONE" else _join(chosen, solids, volumes)
+    labels = np.zeros(len(chosen), int) if how == "ONE" else _body_labels(chosen, solids, volumes)
     if how == "AS_PLACED":
         _join_dry(labels, solids, [_stands_alone(scene, *each) for each in placed.items()])
     groups: dict[int, list[int]] = defaultdict(list)
@@ -89,7 +89,7 @@ def _whole_body(scene: Scene, obj: Object) -> list[Object]:
 
 
 def _placed(obj: Object, depsgraph: Depsgraph) -> Placed | None:
-    """None for what has no faces: a bare curve, or a mesh that only holds its children."""
+    """An object's mesh and pose. None for a bare curve, or a mesh that only holds its children."""
     geometry, matrix = read_geometry(obj.evaluated_get(depsgraph)).tidy, np.array(obj.matrix_world)
     if len(geometry.triangles) == 0:
         if obj.type == "MESH" and not obj.children:
@@ -107,11 +107,11 @@ def _volume(placed: Placed) -> float:
     return own * abs(float(np.linalg.det(placed.matrix)))
 
 
-def _join(chosen: list[Object], solids: list[Placed], volumes: list[float]) -> Array:
-    """A label for each, the same for those of one body."""
+def _body_labels(chosen: list[Object], solids: list[Placed], volumes: list[float]) -> Array:
+    """A label for each object, shared by those that are parented or cut into each other."""
     number = {obj: index for index, obj in enumerate(chosen)}
-    descents = np.array(list(_descents(number)), int).reshape(-1, 2)
-    labels = surface.components(len(chosen), descents)
+    lineage = np.array(list(_ancestor_pairs(number)), int).reshape(-1, 2)
+    labels = surface.components(len(chosen), lineage)
     near = list(overlaps.near_pairs(solids))
     for first, second in near:
         if labels[first] != labels[second] and overlaps.cut_into(solids[first], solids[second]):
@@ -129,7 +129,7 @@ def _join(chosen: list[Object], solids: list[Placed], volumes: list[float]) -> A
 
 
 def _stands_alone(scene: Scene, obj: Object, placed: Placed) -> bool:
-    """Whether it floats already, as cargo may, or reaches into a water."""
+    """Whether an object floats already, as cargo may, or reaches into a water."""
     vertices = transform(placed.matrix, placed.geometry.vertices)
     lowest = vertices[[vertices[:, 2].argmin()]].T.astype(np.float32)
     height = sample_waters(water.calm_surfaces(scene), lowest).height[0]
@@ -137,18 +137,18 @@ def _stands_alone(scene: Scene, obj: Object, placed: Placed) -> bool:
 
 
 def _join_dry(labels: Array, solids: list[Placed], stands_alone: list[bool]) -> None:
-    """Changes `labels`, and never joins two that each hold something that stands alone."""
+    """Merges the `labels` of groups that touch, unless both hold something that stands alone."""
     alone = np.array(stands_alone)
     for first, second in combinations(range(len(solids)), 2):
         one, other = (labels == labels[each] for each in (first, second))
-        is_needed = labels[first] != labels[second] and not (
-            alone[one].any() and alone[other].any()
-        )
+        both_stand = alone[one].any() and alone[other].any()
+        is_needed = labels[first] != labels[second] and not both_stand
         if is_needed and overlaps.touch(solids[first], solids[second]):
             labels[one] = labels[second]
 
 
-def _descents(number: dict[Object, int]) -> Iterator[tuple[int, int]]:
+def _ancestor_pairs(number: dict[Object, int]) -> Iterator[tuple[int, int]]:
+    """Pairs of the numbers of an object and of a mesh that it hangs under."""
     for obj, index in number.items():
         above = (each for each in objects.ancestors(obj) if each.type == "MESH")
         yield from ((index, number[each]) for each in above if each in number)

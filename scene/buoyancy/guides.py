@@ -19,7 +19,7 @@ from ..access.narrow import scene_of, some
 from . import courses, floating, hulls, hydrostatics, paths, starts
 
 _MADE = "waterworks_guide"  # a custom property of the guides that we add
-_HAS_ITS_PARENT = "waterworks_has_its_parent"  # another: its body has left the parent to it
+_HAS_ITS_PARENT = "waterworks_has_its_parent"  # another: the guide took over its body's parent
 _MOVED = ("location", "rotation_", "delta_location", "delta_rotation")
 _CHANNELS = (
     "parent", "parent_type", "parent_bone", "matrix_parent_inverse", "rotation_mode", "location",
@@ -29,7 +29,7 @@ _CHANNELS = (
 
 
 def follow_path(context: Context, obj: Object, path: Object, speed: float) -> None:
-    """The scene must be at the solver's first frame."""
+    """Gives a body a new guide that travels along `path`. Call it on the solver's first frame."""
     scene, shape = scene_of(context), hulls.shape_of(obj)
     objects.require_local(obj)
     if shape is None:
@@ -52,7 +52,7 @@ def follow_path(context: Context, obj: Object, path: Object, speed: float) -> No
 def take_motion(scene: Scene, obj: Object) -> None:
     """Hands a body's keys, drivers and constraints to a new guide, and mutes its own."""
     objects.require_local(obj)
-    if not _is_led(obj):
+    if not _is_animated(obj):
         raise Refusal(f'"{obj.name}" has no keys, constraint or moving parent to make a guide of')
     _require_no_strips(obj)
     release(obj)
@@ -65,9 +65,9 @@ def take_motion(scene: Scene, obj: Object) -> None:
         copy = some(guide.animation_data_create())
         compat.copy_action(source, copy)
         for curves in compat.fcurve_collections(copy):
-            for curve in [each for each in curves if not _moves(each.data_path)]:
+            for curve in [each for each in curves if not _is_motion_path(each.data_path)]:
                 curves.remove(curve)
-        for driver in (each for each in source.drivers if _moves(each.data_path)):
+        for driver in (each for each in source.drivers if _is_motion_path(each.data_path)):
             copy.drivers.from_existing(src_driver=driver)
     objects.view_layer_of(scene).update()
     _mute(obj)
@@ -84,7 +84,7 @@ def release(obj: Object) -> None:
     guide, muted = floater.guide, json.loads(floater.muted_motion or "[]")
     floater.guide, floater.muted_motion = None, ""
     starts.forget(obj)
-    for each in _movers(obj):
+    for each in _motion_sources(obj):
         if _name_of(each) in muted:
             each.mute = False
     if guide and guide.get(_HAS_ITS_PARENT) and not obj.parent:
@@ -100,7 +100,7 @@ def release(obj: Object) -> None:
 
 
 def repair(scene: Scene) -> bool:
-    """A copy of a boat starts out with the guide that we made for the first, and gets its own."""
+    """Gives a copied boat its own copy of the guide that we made. Returns whether any needed it."""
     claimed, changed = set[Object](), False
     for obj in sorted(members_of(scene)[Kind.FLOATER], key=lambda obj: obj.session_uid):
         floater = effect(obj).floater
@@ -111,7 +111,7 @@ def repair(scene: Scene) -> bool:
             copy.name, changed = f"{obj.name} Guide", True
             if (data := copy.animation_data) and data.action and objects.is_shared(data.action):
                 compat.copy_action(data, data)
-            _home_of(scene, obj).objects.link(copy)
+            _collection_for(scene, obj).objects.link(copy)
         elif guide:
             claimed.add(guide)
     return changed
@@ -126,29 +126,29 @@ def advise(scene: Scene, obj: Object) -> list[Advice]:
         text = f'"{floater.guide.name}" {cause}, so it cannot guide it'
         return [Advice(text, "waterworks.follow_path", "Follow Path")]
     if floater.guide and (frame := floating.first_jump(scene, obj)):
-        text = (
-            f'"{floater.guide.name}" jumps at frame {frame}. "{obj.name}" has to catch up with it'
-        )
+        jump = f'"{floater.guide.name}" jumps at frame {frame}'
+        text = f'{jump}. "{obj.name}" has to catch up with it'
         return [Advice(text, "screen.frame_jump", "Go to Start")]
     is_released = "rigid_body.kinematic" in animation.animated_paths(obj)
-    if not floater.guide and _is_led(obj) and not (is_released or some(obj.rigid_body).kinematic):
+    is_free = not (floater.guide or is_released)
+    if is_free and _is_animated(obj) and not some(obj.rigid_body).kinematic:
         text = f'"{obj.name}" is animated, but the water now moves it. It can follow that motion'
         return [Advice(text, "waterworks.make_guide", "Make Guide")]
     return []
 
 
-def _moves(path: str) -> bool:
+def _is_motion_path(path: str) -> bool:
     return path.startswith((*_MOVED, "constraints["))
 
 
-def _curves(obj: Object) -> list[bpy.types.FCurve]:
+def _motion_curves(obj: Object) -> list[bpy.types.FCurve]:
     data = obj.animation_data
     curves = [*compat.fcurves(data), *data.drivers] if data else []
     return [each for each in curves if each.data_path.startswith(_MOVED)]
 
 
-def _movers(obj: Object) -> list[bpy.types.FCurve | bpy.types.Constraint]:
-    return [*_curves(obj), *(c for c in obj.constraints if not animation.is_baked_motion(c))]
+def _motion_sources(obj: Object) -> list[bpy.types.FCurve | bpy.types.Constraint]:
+    return [*_motion_curves(obj), *(c for c in obj.constraints if not animation.is_baked_motion(c))]
 
 
 def _name_of(part: bpy.types.FCurve | bpy.types.Constraint) -> str:
@@ -157,27 +157,26 @@ def _name_of(part: bpy.types.FCurve | bpy.types.Constraint) -> str:
     return f"constraint {part.name}"
 
 
-def _is_led(obj: Object) -> bool:
+def _is_animated(obj: Object) -> bool:
     is_carried = obj.parent and motion.may_move(obj.parent)
-    curves = (each for each in _curves(obj) if not each.mute)
+    curves = (each for each in _motion_curves(obj) if not each.mute)
     is_keyed = any(each.driver or motion.varies(each) for each in curves)
     return bool(is_carried or is_keyed or animation.constraints_of(obj))
 
 
 def _require_no_strips(obj: Object) -> None:
     tracks = obj.animation_data.nla_tracks if obj.animation_data else ()
-    curves = (
-        curve for track in tracks for strip in track.strips for curve in compat.fcurves(strip)
-    )
+    strips = (strip for track in tracks for strip in track.strips)
+    curves = (curve for strip in strips for curve in compat.fcurves(strip))
     if any(curve.data_path.startswith(_MOVED) for curve in curves):
         raise Refusal(f'"{obj.name}" is moved by NLA strips. Put them on an empty, as its Guide')
 
 
 def _mute(obj: Object) -> None:
     data, floater = obj.animation_data, effect(obj).floater
-    if data and data.action and objects.is_shared(data.action) and _curves(obj):
+    if data and data.action and objects.is_shared(data.action) and _motion_curves(obj):
         compat.copy_action(data, data)
-    live = [each for each in _movers(obj) if not each.mute]
+    live = [each for each in _motion_sources(obj) if not each.mute]
     floater.muted_motion = json.dumps(list(map(_name_of, live)))
     floater.former_basis = json.dumps(np.array(obj.matrix_basis).tolist())
     for each in live:
@@ -187,12 +186,12 @@ def _mute(obj: Object) -> None:
 def _new_guide(scene: Scene, obj: Object) -> Object:
     guide = bpy.data.objects.new(f"{obj.name} Guide", None)
     guide[_MADE] = True
-    _home_of(scene, obj).objects.link(guide)
+    _collection_for(scene, obj).objects.link(guide)
     effect(obj).floater.guide = guide
     return guide
 
 
-def _home_of(scene: Scene, obj: Object) -> bpy.types.Collection:
+def _collection_for(scene: Scene, obj: Object) -> bpy.types.Collection:
     world = scene.rigidbody_world
     homes = (c for c in obj.users_collection if c in scene.collection.children_recursive)
     usable = (c for c in homes if objects.is_local(c) and not (world and c == world.collection))

@@ -21,7 +21,7 @@ from ..access.state import Memo
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """`hull` is in the solver's axes for the body, scale included."""
+    """A measured body. `hull` is in the solver's axes for the body, scale included."""
 
     hull: Hull
     geometry: Geometry  # of the body and its parts, tidied, in the body's own space
@@ -100,7 +100,7 @@ def adopt_shifted(
 
 
 def refresh(obj: Object, parts: Sequence[Object], depsgraph: Depsgraph) -> None:
-    """A mesh that was edited until it cannot float is left to fall, and the panel says why."""
+    """Measures a body again. One that can no longer float is left to fall, with a message."""
     floater = effect(obj).floater
     try:
         _shapes[obj.session_uid] = measure(obj, parts, depsgraph, floater.resolution, floater.up)
@@ -111,25 +111,20 @@ def refresh(obj: Object, parts: Sequence[Object], depsgraph: Depsgraph) -> None:
 
 
 def _pose_within(body: Object, part: Object) -> Array:
-    """From the links between them where it can, as world matrices round anew at every frame."""
+    """A part's matrix in its body's space, by parent links if it can: world matrices jitter."""
     matrix, link = np.eye(4), part
-    while (
-        link != body
-        and link.parent
-        and link.parent_type == "OBJECT"
-        and not animation.constraints_of(link)
-    ):
-        matrix, link = (
-            np.array(link.matrix_parent_inverse @ link.matrix_basis) @ matrix,
-            link.parent,
-        )
+    while link != body and link.parent:
+        if link.parent_type != "OBJECT" or animation.constraints_of(link):
+            break
+        matrix = np.array(link.matrix_parent_inverse @ link.matrix_basis) @ matrix
+        link = link.parent
     if link == body:
         return matrix
     return np.round(np.array(body.matrix_world.inverted_safe() @ part.matrix_world), 4) + 0
 
 
 def forget(obj: Object) -> None:
-    """Until the next evaluation measures it."""
+    """Drops a body's shape, until the next evaluation measures it."""
     _shapes.pop(obj.session_uid, None)
 
 
@@ -164,17 +159,17 @@ def mass_of(obj: Object, shape: Shape) -> float:
 
 
 def centre_of_mass(obj: Object, shape: Shape) -> Array:
-    """In the solver's axes."""
-    centre, senses = _ballast_axes(obj, shape)
-    return centre + np.array(effect(obj).floater.ballast) * senses
+    """The centroid or the kept origin, plus the ballast, in the solver's axes."""
+    centre, signs = _ballast_axes(obj, shape)
+    return centre + np.array(effect(obj).floater.ballast) * signs
 
 
 def ballast_for(obj: Object, shape: Shape, centre_of_mass: Array) -> Array:
-    centre, senses = _ballast_axes(obj, shape)
-    return (centre_of_mass - centre) * senses
+    centre, signs = _ballast_axes(obj, shape)
+    return (centre_of_mass - centre) * signs
 
 
 def _ballast_axes(obj: Object, shape: Shape) -> tuple[Array, Array]:
-    """A mirrored object's solver axes are its own, reversed. Ballast keeps its sense of down."""
+    """The point that ballast is measured from, and the signs that undo an object's mirroring."""
     centre = np.zeros(3) if effect(obj).floater.keep_origin else shape.hull.centroid
     return centre, np.sign(shape.scale * np.array(obj.scale))

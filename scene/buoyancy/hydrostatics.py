@@ -96,7 +96,7 @@ def read(obj: Object, name: str) -> float:
 
 
 def settle(scene: Scene, floaters: list[Object]) -> str:
-    """Goes to the solver's first frame. Returns what to say of those that sink, if any do."""
+    """Puts bodies at rest on the solver's first frame. Returns a warning if some of them sink."""
     shapes = []
     for obj in floaters:
         objects.require_local(obj)
@@ -131,7 +131,7 @@ def _settle(scene: Scene, floaters: list[Object], shapes: list[hulls.Shape]) -> 
 
 
 def move(obj: Object, change: Matrix, pose: Matrix | None = None) -> None:
-    """From `pose`, or else from where it is now.
+    """Applies `change` to `pose`, or else to the object's world matrix, and keeps its scale.
 
     Setting a matrix turns one negative scale into three, and the mesh's numbers would jump.
     """

@@ -17,7 +17,7 @@ _REPLACED = (*_MOVED, "rigid_body.kinematic", "rigid_body.enabled")
 
 
 def bake_to_keyframes(scene: Scene, floaters: list[Object]) -> None:
-    """Each body gets a new action and then follows it. Its old action stays in the file."""
+    """Keys each body's motion in a new action. Its old action stays in the file."""
     for obj in floaters:
         objects.require_local(obj)
         if not (scene.rigidbody_world and animation.is_simulated(obj)):
@@ -40,7 +40,7 @@ def bake_to_keyframes(scene: Scene, floaters: list[Object]) -> None:
 
 
 def _own_channels(obj: Object) -> Matrix:
-    """The location and rotation that give its pose, under its parent and its delta transforms."""
+    """The location and rotation that give an object's pose, under its parent and its deltas."""
     basis = obj.matrix_world
     if obj.parent:
         basis = obj.matrix_parent_inverse.inverted_safe() @ obj.matrix_local
@@ -77,7 +77,7 @@ def _write_keys(obj: Object, frames: range, poses: list[Matrix]) -> None:
 def _rotation_channels(
     obj: Object, turns: list[Matrix]
 ) -> tuple[str, Sequence[Quaternion | Euler]]:
-    """Each rotation takes the form nearest the last, so that nothing spins between two keys."""
+    """The path to key and its values, each nearest the last so that nothing spins between keys."""
     if obj.rotation_mode in {"QUATERNION", "AXIS_ANGLE"}:
         obj.rotation_mode = "QUATERNION"
         quaternions = [obj.rotation_quaternion]

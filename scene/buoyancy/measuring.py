@@ -8,17 +8,17 @@ from ..access.members import members_of
 from ..access.state import Memo, Part
 from . import axes, hulls, parts
 
-_put_off = Part(lambda _: False)
-_has_changed = Part(lambda _: False)  # a hull has, since the last repair
+_is_deferred = Part(lambda _: False)
+_has_changed = Part(lambda _: False)  # whether any hull has, since the last repair
 _measured_parts: Memo[list[int]] = Memo()  # by body, their `session_uid`s
 
 
 def follow(scene: Scene, depsgraph: Depsgraph, updated: set[ID] | None) -> None:
-    """Measuring a ship takes most of a second, which is too long for each step of a drag."""
+    """Measures the bodies that have changed, but not in a drag, as a ship takes about a second."""
     if updated is not None and jobs.may_write() and jobs.is_dragging():
-        _put_off.put(scene, True)
+        _is_deferred.put(scene, True)
         return
-    updated = None if _put_off.take(scene) else updated
+    updated = None if _is_deferred.take(scene) else updated
     by_body = parts.by_body(scene)
     for obj in members_of(scene)[Kind.FLOATER]:
         own = by_body.get(obj, [])
@@ -35,8 +35,8 @@ def follow(scene: Scene, depsgraph: Depsgraph, updated: set[ID] | None) -> None:
 
 
 def is_owed(scene: Scene) -> bool:
-    """Collision shapes must follow a hull at the first frame. A frame later, the cache is lost."""
-    return (_put_off.of(scene) or _has_changed.of(scene)) and not jobs.is_dragging()
+    """Whether collision shapes need a repair now. A frame later, that would lose the cache."""
+    return (_is_deferred.of(scene) or _has_changed.of(scene)) and not jobs.is_dragging()
 
 
 def note_repair(scene: Scene) -> None:

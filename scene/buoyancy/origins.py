@@ -35,25 +35,25 @@ _BY_SURFACE = {"BOOLEAN": "object", "SHRINKWRAP": "target"}  # modifiers that ig
 
 
 class Followers:
-    """All that refers to some bodies."""
+    """The data-blocks that refer to some bodies, and so may depend on their origins."""
 
     def __init__(self, bodies: list[Object]) -> None:
         self._users: dict[ID, set[ID]] = bpy.data.user_map(subset=bodies)
 
     def pinning(self, obj: Object) -> ID | None:
-        """A block that would move with the origin, whatever `hold` does."""
+        """A data-block that would move with the body's origin in spite of `hold`, if any."""
         if obj.instance_type != "NONE":
             return obj
         for user in self._users[obj]:
             if isinstance(user, Object):
-                if kind_of(user) not in HELPERS and _pointers(user, obj) > _harmless(user, obj):
+                if kind_of(user) not in HELPERS and _depends_on_origin(user, obj):
                     return user
             elif user.id_type not in {"COLLECTION", "SCENE", "WINDOWMANAGER", "SCREEN"}:
                 return user
         return None
 
     def hold(self, obj: Object, change: Matrix) -> None:
-        """Keeps them in place while the body's matrix gains the inverse of `change`."""
+        """Keeps a body's followers in place while its matrix gains the inverse of `change`."""
         for user in self._users[obj]:
             for holder, name in _inverses(user, obj) if isinstance(user, Object) else ():
                 setattr(holder, name, change @ getattr(holder, name))
@@ -64,9 +64,9 @@ def is_mirrored(obj: Object) -> bool:
 
 
 def unmirror(obj: Object, followers: Followers) -> Matrix | None:
-    """The solver drops the sign of a scale, which turns a mirrored mesh inside out at frame 2.
+    """Moves a negative scale into the mesh, and returns that mirror, or None if it did not.
 
-    Returns the mirror that it has moved into the mesh.
+    The solver drops the sign of a scale, which turns a mirrored mesh inside out at frame 2.
     """
     if not is_mirrored(obj) or "scale" in animation.animated_paths(obj) or followers.pinning(obj):
         return None
@@ -87,8 +87,10 @@ def unmirror(obj: Object, followers: Followers) -> Matrix | None:
 def move_to_centroids(
     context: Context, shapes: dict[Object, Shape], followers: Followers
 ) -> tuple[dict[Object, Array], dict[Object, str]]:
-    """The origin is the centre of mass. Returns how far each hull has shifted in its axes, and
-    for each body that had to keep its origin, what depends on that."""
+    """Moves origins to centroids, as the solver takes the origin for the centre of mass.
+
+    Returns each hull's shift in its own axes, and what depends on each origin that had to stay.
+    """
     offsets, kept = {}, {}
     for obj, shape in shapes.items():
         size = np.ptp(shape.hull.bounds, axis=0).max()
@@ -103,15 +105,9 @@ def move_to_centroids(
     for mesh in {obj.data for obj in plain}:
         users = [obj for obj in plain if obj.data == mesh]
         while users:  # with other parts, bodies of one mesh have other centroids
-            alike = [
-                obj
-                for obj in users
-                if np.allclose(
-                    offsets[obj],
-                    offsets[users[0]],
-                    atol=1e-3 * np.ptp(shapes[obj].own.bounds, axis=0).max(),
-                )
-            ]
+            first = offsets[users[0]]
+            slack = {obj: 1e-3 * np.ptp(shapes[obj].own.bounds, axis=0).max() for obj in users}
+            alike = [obj for obj in users if np.allclose(offsets[obj], first, atol=slack[obj])]
             _shift_mesh(alike, offsets)
             users = [obj for obj in users if obj not in alike]
     for obj in plain:
@@ -124,9 +120,9 @@ def move_to_centroids(
 
 
 def bring_back(obj: Object, shape: Shape) -> bool:
-    """Apply Location leaves the origin outside the body, and the solver would turn it about that.
+    """Moves an origin that lies outside its body, as after Apply Location, to the centroid.
 
-    Returns whether it has moved the origin, after which `shape` is out of date.
+    Returns whether it did, after which `shape` is out of date.
     """
     low, high = shape.hull.bounds
     is_outside = (np.maximum(low, -high) > _ASTRAY * (high - low).max()).any()
@@ -141,17 +137,14 @@ def bring_back(obj: Object, shape: Shape) -> bool:
     return True
 
 
-def _pointers(user: Object, obj: Object) -> int:
-    return contents_of(user).refers_to.count(obj)
-
-
-def _harmless(user: Object, obj: Object) -> int:
-    """How many of the pointers from `user` to `obj` can bear a new origin."""
+def _depends_on_origin(user: Object, obj: Object) -> bool:
+    """Whether `user` has more pointers to `obj` than those that can bear a new origin."""
     joint = user.rigid_body_constraint
     ends = [joint.object1, joint.object2] if joint else []
     ends += [getattr(m, _BY_SURFACE[m.type]) for m in user.modifiers if m.type in _BY_SURFACE]
     ends += [user.parent] if user.parent_type.startswith("VERTEX") else []
-    return ends.count(obj) + len(list(_inverses(user, obj)))
+    harmless = ends.count(obj) + len(list(_inverses(user, obj)))
+    return contents_of(user).refers_to.count(obj) > harmless
 
 
 def _inverses(user: Object, obj: Object) -> Iterator[tuple[bpy.types.bpy_struct, str]]:
@@ -160,10 +153,9 @@ def _inverses(user: Object, obj: Object) -> Iterator[tuple[bpy.types.bpy_struct,
         yield user, "matrix_parent_inverse"
     if objects.is_local(user):
         for each in user.constraints:
-            is_child = (
-                isinstance(each, ChildOfConstraint) and each.target == obj and not each.subtarget
-            )
-            if is_child and all(getattr(each, name) for name in _CHANNELS):
+            if not isinstance(each, ChildOfConstraint) or each.target != obj or each.subtarget:
+                continue
+            if all(getattr(each, name) for name in _CHANNELS):
                 yield each, "inverse_matrix"
         for modifier in user.modifiers:
             if isinstance(modifier, HookModifier) and modifier.object == obj:
@@ -176,7 +168,7 @@ def _move_origin(obj: Object, offset: Array, followers: Followers) -> None:
 
 
 def _shift_mesh(users: list[Object], offsets: dict[Object, Array]) -> None:
-    """These users go on sharing a mesh. Any others keep the one that they had."""
+    """Shifts the mesh that `users` share. Any other users keep an unshifted copy."""
     mesh, offset = mesh_of(users[0]), offsets[users[0]]
     if objects.is_shared(mesh, among=len(users)):
         mesh = mesh.copy()
@@ -189,16 +181,18 @@ def _shift_mesh(users: list[Object], offsets: dict[Object, Array]) -> None:
 def _shift_with_modifiers(
     context: Context, obj: Object, offset: Array, followers: Followers
 ) -> bool:
-    """Mirror and Screw work from the origin, and need the shift after them. Boolean and Hook work
-    in the world, and need it before. Each way is tried, and neither may do."""
-    before = _results(context, obj)
+    """Moves the origin of a body with modifiers. Returns False if that would change its shape.
+
+    Mirror and Screw need the shift after them, and Boolean and Hook before. Both ways are tried.
+    """
+    before = _evaluated_vertices(context, obj)
     size = np.ptp(before[0], axis=0).max()
 
     def leaves_it_in_place(trial: Callable[[Object, Array], AbstractContextManager[None]]) -> bool:
         location = obj.location.copy()
         with trial(obj, offset):
             _move_origin(obj, offset, followers)
-            after = _results(context, obj)
+            after = _evaluated_vertices(context, obj)
         _move_origin(obj, -offset, followers)
         obj.location = location
         pairs = zip(before, after, strict=True)
@@ -215,8 +209,8 @@ def _shift_with_modifiers(
     return True
 
 
-def _results(context: Context, obj: Object) -> list[Array]:
-    """Its vertices with the viewport's modifiers, and with the render's if those are others."""
+def _evaluated_vertices(context: Context, obj: Object) -> list[Array]:
+    """A body's vertices with the viewport's modifiers, and with the render's if those differ."""
 
     def vertices() -> Array:
         return read_geometry(obj.evaluated_get(context.evaluated_depsgraph_get())).vertices
@@ -252,7 +246,6 @@ def _result_shifted(obj: Object, offset: Array) -> Iterator[None]:
 
 def _shift_result(obj: Object, offset: Array) -> None:
     modifier = objects.find_modifier(obj, _ROLE) or objects.add_modifier(obj, origin_group())
-    moved = {
-        a: compat.modifier_input(modifier, a) - float(o) for a, o in zip("XYZ", offset, strict=True)
-    }
+    steps = zip("XYZ", offset, strict=True)
+    moved = {axis: compat.modifier_input(modifier, axis) - float(step) for axis, step in steps}
     objects.set_inputs(modifier, **moved)

@@ -1,4 +1,4 @@
-"""Whether two meshes cut into each other. Those that only touch do not."""
+"""Whether two meshes cut into each other, or only touch."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class Placed:
 
 
 def near_pairs(placed: Sequence[Placed]) -> Iterator[tuple[int, int]]:
-    """Those whose bounds meet."""
+    """The pairs of indices of meshes whose bounds meet."""
     bounds = np.reshape([each.bounds for each in placed], (-1, 2, 3))
     for first, (low, high) in enumerate(bounds):
         meets = ((bounds[:first, 0] <= high) & (bounds[:first, 1] >= low)).all(axis=1)
@@ -51,15 +51,14 @@ def cut_into(first: Placed, second: Placed) -> bool:
     depth = min(_TOUCH * min(first.size, second.size), _MOST_TOUCH)
     depth /= float(length(fine.matrix[:3, :3].T).max())
     pair = fine.geometry, moved
-    return _cross(*pair, depth) or _holds(*pair, depth) or _holds(*pair[::-1], depth)
+    return _faces_cross(*pair, depth) or _contains(*pair, depth) or _contains(*pair[::-1], depth)
 
 
 def touch(first: Placed, second: Placed) -> bool:
-    """Whether they come as near as things that are placed on each other by eye."""
+    """Whether two meshes come as near as things that are placed on each other by eye."""
     gap = min(_TOUCH * max(first.size, second.size), _MOST_GAP)
-    if (first.bounds[0] > second.bounds[1] + gap).any():
-        return False
-    if (first.bounds[1] < second.bounds[0] - gap).any():
+    low, high = first.bounds
+    if (low > second.bounds[1] + gap).any() or (high < second.bounds[0] - gap).any():
         return False
     meshes = [
         Geometry(transform(each.matrix, each.geometry.vertices), each.geometry.triangles)
@@ -73,7 +72,7 @@ def touch(first: Placed, second: Placed) -> bool:
     return bool(meshes[0].tree.overlap(meshes[1].tree))
 
 
-def _cross(first: Geometry, second: Geometry, depth: float) -> bool:
+def _faces_cross(first: Geometry, second: Geometry, depth: float) -> bool:
     """Whether two triangles meet, and each reaches `depth` to both sides of the other."""
     pairs = np.reshape(first.tree.overlap(second.tree), (-1, 2)).astype(int)
     crosses = np.ones(len(pairs), bool)
@@ -85,7 +84,7 @@ def _cross(first: Geometry, second: Geometry, depth: float) -> bool:
     return bool(crosses.any())
 
 
-def _holds(outer: Geometry, inner: Geometry, depth: float) -> bool:
+def _contains(outer: Geometry, inner: Geometry, depth: float) -> bool:
     """Whether some of `inner` lies inside `outer`, as it does when their sides are flush."""
     points = surface.scatter(inner.vertices, inner.triangles, _SAMPLES)[0]
     low, high = outer.bounds
@@ -98,7 +97,7 @@ def _holds(outer: Geometry, inner: Geometry, depth: float) -> bool:
 
 
 def _is_inside(mesh: Geometry, point: list[float], depth: float) -> bool:
-    """By an odd number of faces in each direction. An open boat's hold has none above it."""
+    """Whether rays from a point cross an odd number of faces each way. A boat's hold fails."""
     if mesh.tree.find_nearest(point, depth)[0] is not None:
         return False
     for ray in _RAYS:

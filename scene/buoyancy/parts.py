@@ -1,8 +1,8 @@
 """Makes objects move with a body as its parts, and lets them go again.
 
-A part stays the object that it was. It only hangs under the body, where it may have hung before.
-The solver cannot move a rigid body that hangs under another, which would depend on itself. So such
-a one leaves the solver's world, or if it is to move on its own, its parent.
+A part stays the object that it was, and is only parented to the body. The solver cannot move a
+rigid body that hangs under another, which would depend on itself. So such a rigid body leaves the
+solver's world, or leaves its parent if it is to move on its own.
 """
 
 from collections.abc import Iterable
@@ -23,11 +23,11 @@ from ..access.narrow import scene_of
 
 
 def body_of(obj: Object | None) -> Object | None:
-    """The floating body that it is, or is a part of, if the present scene still holds that."""
+    """The floating body in the present scene that an object is, or is a part of."""
     if obj is None or carries(obj, Kind.FLOATER):
         return obj
     is_part = obj.is_property_set("waterworks") and effect(obj).part.is_part
-    body = _carrier(obj) if is_part else None
+    body = _floater_above(obj) if is_part else None
     return body if body in members_of(scene_of(bpy.context))[Kind.FLOATER] else None
 
 
@@ -38,7 +38,7 @@ def of(scene: Scene, body: Object) -> list[Object]:
 def by_body(scene: Scene) -> dict[Object, list[Object]]:
     found: dict[Object, list[Object]] = {}
     for part in members_of(scene).parts:
-        if body := _carrier(part):
+        if body := _floater_above(part):
             found.setdefault(body, []).append(part)
     return found
 
@@ -48,21 +48,18 @@ def in_cycles(scene: Scene, bodies: Iterable[Object]) -> list[Object]:
     world, bodies = scene.rigidbody_world, set(bodies)
     listed = world.collection.all_objects if world and world.collection else ()
     hanging = (obj for obj in listed if obj.parent and kind_of(obj) not in HELPERS)
-    return [
-        obj for obj in hanging if obj.rigid_body and bodies.intersection(objects.ancestors(obj))
-    ]
+    rigid = (obj for obj in hanging if obj.rigid_body)
+    return [obj for obj in rigid if bodies.intersection(objects.ancestors(obj))]
 
 
 class Assembly:
-    """The changes that bring some bodies' parts together. Making one changes nothing yet."""
+    """The changes that bring some bodies' parts together. Nothing changes until `carry_out`."""
 
     def __init__(
         self, scene: Scene, members: dict[Object, list[Object]], selected: list[Object]
     ) -> None:
         self._scene = scene
-        self._leader_of = {
-            obj: leader for leader, each in members.items() for obj in (leader, *each)
-        }
+        self._leader_of = {o: leader for leader, each in members.items() for o in (leader, *each)}
         self._parents: dict[Object, Object | None] = {}
         self._leaving = {obj for each in members.values() for obj in each if obj.rigid_body}
         for leader, others in members.items():
@@ -83,20 +80,20 @@ class Assembly:
     def carry_out(self) -> None:
         poses = {obj: animation.parent_pose(obj) for obj in self._parents}
         for obj, parent in self._parents.items():
-            record = _record(obj)
+            record = _marked_part(obj)
             if not record.has_new_parent:
                 record.has_new_parent, record.former_parent = True, obj.parent
-            _hang(obj, parent, poses[obj])
+            _set_parent(obj, parent, poses[obj])
         for obj in self._leaving:
             if obj.rigid_body:  # one that only floated has lost its own by now
-                _record(obj).left_solver = True
+                _marked_part(obj).left_solver = True
         keep_out_of_solver(self._scene, self._leaving)
 
     def _is_moved_by_solver(self, obj: Object) -> bool:
         return obj in self._leader_of or animation.is_simulated(obj)
 
     def _branch(self, obj: Object, leader: Object) -> Object:
-        """The highest object over it that holds nothing but parts of this body."""
+        """The highest of `obj` and its ancestors that holds nothing but parts of this body."""
         shared = set(objects.ancestors(leader))
         for above in objects.ancestors(obj):
             meshes = (o for o in (above, *above.children_recursive) if _is_a_model(o))
@@ -106,7 +103,7 @@ class Assembly:
         return obj
 
     def _sole_body_beside(self, obj: Object, selected: list[Object]) -> Object | None:
-        """For a selected lamp or socket that shares a selected empty with one body alone."""
+        """The body that a selected lamp or socket joins: the only one under its selected parent."""
         holder = obj.parent
         if _is_a_model(obj) or holder is None or holder not in selected or kind_of(obj) in HELPERS:
             return None
@@ -126,7 +123,7 @@ class Assembly:
                     f'"{obj.name}" is animated under another rigid body, and Blender cannot move '
                     "both. Clear its parent, or make the two one body"
                 )
-        if found := _holder_of(self._scene, self._leaving):
+        if found := _constraint_on(self._scene, self._leaving):
             raise Refusal(
                 f'The constraint "{found[0].name}" holds "{found[1].name}", which would become '
                 "part of another body. Point it at that body, or set Parts to Each"
@@ -135,11 +132,11 @@ class Assembly:
 
 def set_part(obj: Object, is_part: bool) -> None:
     if is_part or obj.is_property_set("waterworks"):
-        _record(obj).is_part = is_part
+        _marked_part(obj).is_part = is_part
 
 
 def keep_out_of_solver(scene: Scene, hanging: Iterable[Object]) -> None:
-    """Their settings stay as they are. Blender lists a body again when it is copied or appended."""
+    """Unlinks objects from the solver's world, keeping their settings. A copy is listed anew."""
     world = scene.rigidbody_world
     lists: list[Collection] = []
     if world and world.collection:
@@ -152,7 +149,7 @@ def keep_out_of_solver(scene: Scene, hanging: Iterable[Object]) -> None:
 
 
 def repair(scene: Scene) -> bool:
-    """A rigid body rides along while it hangs under a floating one, and then goes back.
+    """Takes rigid bodies out of the solver while they hang under a floater, and puts them back.
 
     Returns whether any has left the solver or returned to it.
     """
@@ -161,12 +158,12 @@ def repair(scene: Scene) -> bool:
         return False
     hanging = filter(objects.is_local, in_cycles(scene, found[Kind.FLOATER]))
     leaving = [obj for obj in hanging if kind_of(obj) in (Kind.NONE, Kind.FLOATER)]
-    leaving = [obj for obj in leaving if not _holder_of(scene, {obj})]
+    leaving = [obj for obj in leaving if not _constraint_on(scene, {obj})]
     for obj in leaving:
-        _record(obj).left_solver = True
+        _marked_part(obj).left_solver = True
     keep_out_of_solver(scene, leaving)
     marked = filter(objects.is_local, found[Kind.NONE] + found[Kind.FLOATER])
-    returning = [obj for obj in marked if effect(obj).part.left_solver and not _carrier(obj)]
+    returning = [obj for obj in marked if effect(obj).part.left_solver and not _floater_above(obj)]
     for obj in returning:
         _return_to_solver(scene, obj)
     if leaving or returning:
@@ -175,10 +172,8 @@ def repair(scene: Scene) -> bool:
 
 
 def let_go(scene: Scene, released: Iterable[Object]) -> None:
-    """Gives back their parents and their places in the solver. Call it on the first frame."""
-    released = [
-        obj for obj in released if obj.is_property_set("waterworks") and objects.is_local(obj)
-    ]
+    """Gives parts back their parents and their places in the solver. Call it on the first frame."""
+    released = [o for o in released if o.is_property_set("waterworks") and objects.is_local(o)]
     poses = {obj: animation.parent_pose(obj) for obj in released}
     for obj in released:
         record = effect(obj).part
@@ -187,7 +182,7 @@ def let_go(scene: Scene, released: Iterable[Object]) -> None:
             former = None
         can_move = former or not animation.sets_pose(obj) or _is_identity(poses[obj])
         if record.has_new_parent and can_move and obj.parent_type == "OBJECT":
-            _hang(obj, former, poses[obj])
+            _set_parent(obj, former, poses[obj])
         if record.left_solver:
             _return_to_solver(scene, obj)
         if kind_of(obj) == Kind.NONE:
@@ -197,19 +192,19 @@ def let_go(scene: Scene, released: Iterable[Object]) -> None:
 
 
 def carried_by(scene: Scene, bodies: set[Object]) -> list[Object]:
-    """Those that Make Float hung under these bodies, or took from under them."""
+    """The objects that Make Float hung under these bodies, or took from under them."""
     found = members_of(scene)
 
     def is_concerned(obj: Object) -> bool:
         former = effect(obj).part.former_parent
-        was_under = bool(former and (former in bodies or _carrier(former) in bodies))
-        return (was_under and kind_of(obj) == Kind.NONE) or _carrier(obj) in bodies
+        was_under = bool(former and (former in bodies or _floater_above(former) in bodies))
+        return (was_under and kind_of(obj) == Kind.NONE) or _floater_above(obj) in bodies
 
     return list(filter(is_concerned, found[Kind.NONE] + found[Kind.JET]))
 
 
-def _holder_of(scene: Scene, bodies: set[Object]) -> tuple[Object, Object] | None:
-    """A constraint of the user's that holds one of these, and which one."""
+def _constraint_on(scene: Scene, bodies: set[Object]) -> tuple[Object, Object] | None:
+    """A constraint of the user's that holds one of `bodies`, and the body that it holds."""
     world = scene.rigidbody_world
     for obj in world.constraints.all_objects if world and world.constraints else ():
         joint = obj.rigid_body_constraint
@@ -219,7 +214,7 @@ def _holder_of(scene: Scene, bodies: set[Object]) -> tuple[Object, Object] | Non
     return None
 
 
-def _carrier(obj: Object) -> Object | None:
+def _floater_above(obj: Object) -> Object | None:
     return next((each for each in objects.ancestors(obj) if carries(each, Kind.FLOATER)), None)
 
 
@@ -227,7 +222,7 @@ def _is_a_model(obj: Object) -> bool:
     return obj.type == "MESH" and kind_of(obj) in (Kind.NONE, Kind.FLOATER, Kind.WATER)
 
 
-def _record(obj: Object) -> PartProperties:
+def _marked_part(obj: Object) -> PartProperties:
     mark(obj)
     return effect(obj).part
 
@@ -240,8 +235,8 @@ def _return_to_solver(scene: Scene, obj: Object) -> None:
         links.add(bodies, obj)
 
 
-def _hang(obj: Object, parent: Object | None, pose: Matrix) -> None:
-    """Under a parent its channels stay as they are, and so do any keys on them."""
+def _set_parent(obj: Object, parent: Object | None, pose: Matrix) -> None:
+    """Sets or clears an object's parent without moving it. `pose` is its former parent's."""
     obj.parent = parent
     if parent:
         obj.matrix_parent_inverse = parent.matrix_world.inverted_safe() @ pose

@@ -36,17 +36,17 @@ def attach(guide: Object, path: Object) -> None:
     rider.target, rider.forward_axis = path, "FORWARD_X"
     rider.use_curve_follow = rider.use_fixed_location = True
     rider.keyframe_insert("offset_factor")
-    guide[_KEYED] = _checksum(some(_pace_of(guide)))
+    guide[_KEYED] = _checksum(some(_pace_curve(guide)))
     path.update_tag(refresh={"DATA"})  # a curve that nothing has followed yet has no path
 
 
 def path_of(guide: Object) -> Object | None:
-    rider = _rider_of(guide)
+    rider = _follow_constraint(guide)
     return rider.target if rider and rider.target and rider.target.type == "CURVE" else None
 
 
 def read(path: Object) -> Route | None:
-    """Of its first spline, which Blender follows. It may add and delete data for a moment."""
+    """The route of a curve's first spline, which Blender follows. It briefly adds data-blocks."""
     curve, matrix = cast(Curve, path.data), animation.keyed_pose(path, 0)
     key, known = (contents_of(curve).digest, matrix), _routes.get(path.session_uid)
     if not path.data or curve.is_editmode or (known and known[0] == key):
@@ -72,34 +72,34 @@ def read(path: Object) -> Route | None:
 
 
 def route_of(guide: Object) -> Route | None:
-    """As last read, if that and `share_at` tell where the guide is at any frame."""
-    path, rider = path_of(guide), _rider_of(guide)
+    """A guide's route as last read, or None unless that and `share_at` alone place the guide."""
+    path, rider = path_of(guide), _follow_constraint(guide)
     if not (path and rider and rider.use_fixed_location and rider.influence == 1):
         return None
     is_alone = len(animation.constraints_of(guide)) == 1 and not (guide.parent or path.modifiers)
     is_plain = not (any(guide.location[:]) or animation.driven_paths(guide))
-    has_other_keys = len(animation.curves_under(guide, "")) > bool(_pace_of(guide))
+    has_other_keys = len(animation.curves_under(guide, "")) > bool(_pace_curve(guide))
     if not (is_alone and is_plain) or has_other_keys or motion.may_move(path):
         return None
     return _routes.get(path.session_uid, (None, None))[1]
 
 
 def share_at(guide: Object, frame: float) -> float:
-    pace = _pace_of(guide)
-    return pace.evaluate(frame) if pace else some(_rider_of(guide)).offset_factor
+    pace = _pace_curve(guide)
+    return pace.evaluate(frame) if pace else some(_follow_constraint(guide)).offset_factor
 
 
 def has_our_pace(guide: Object) -> bool:
-    pace = _pace_of(guide)
+    pace = _pace_curve(guide)
     return bool(pace) and guide.get(_KEYED) == _checksum(some(pace))
 
 
 def key_pace(guide: Object, route: Route, speed: float, fps: float, frames: range) -> bool:
-    """It passes the start of the route at the first of `frames`, and is under way before that.
+    """Keys a guide to pass the route's start at the first of `frames`, already at `speed`.
 
     Returns whether the keys have changed.
     """
-    pace, keys = some(_pace_of(guide)), _keys(route, speed / fps, _BRAKING * fps, frames)
+    pace, keys = some(_pace_curve(guide)), _keys(route, speed / fps, _BRAKING * fps, frames)
     if len(keys) == len(pace.keyframe_points) and all(
         np.allclose(point.co[:], key[:2], rtol=1e-6, atol=1e-7)
         for point, key in zip(pace.keyframe_points, keys, strict=True)
@@ -108,7 +108,7 @@ def key_pace(guide: Object, route: Route, speed: float, fps: float, frames: rang
     data = some(guide.animation_data)
     if objects.is_shared(some(data.action)):
         compat.copy_action(data, data)
-        pace = some(_pace_of(guide))
+        pace = some(_pace_curve(guide))
     pace.keyframe_points.clear()
     pace.keyframe_points.add(len(keys))
     for point, (frame, share, is_braking) in zip(pace.keyframe_points, keys, strict=True):
@@ -124,7 +124,7 @@ def key_pace(guide: Object, route: Route, speed: float, fps: float, frames: rang
 def _keys(
     route: Route, stride: float, braking: float, frames: range
 ) -> list[tuple[float, float, bool]]:
-    """Each frame, the share there, and whether it slows from there. `stride` is in m a frame."""
+    """Each key's frame, share of the route, and whether braking starts. `stride` is m a frame."""
     if stride < SHORTEST * 1e-3:
         return [(frames[0], 0, False)]
     whole = route.length / stride
@@ -142,18 +142,18 @@ def _keys(
     return [(frames[0] + time, share, slows) for time, share, slows in [(0, 0, False), *ends]]
 
 
-def _rider_of(guide: Object) -> FollowPathConstraint | None:
+def _follow_constraint(guide: Object) -> FollowPathConstraint | None:
     riders = (each for each in guide.constraints if isinstance(each, FollowPathConstraint))
     return next(riders, None) if guide.get(ON_A_PATH) else None
 
 
-def _pace_of(guide: Object) -> FCurve | None:
-    rider = _rider_of(guide)
+def _pace_curve(guide: Object) -> FCurve | None:
+    rider = _follow_constraint(guide)
     found = animation.curves_under(guide, rider.path_from_id("offset_factor")) if rider else []
     return next(iter(found), None)
 
 
 def _checksum(pace: FCurve) -> str:
-    """Of what the user can change, and not of its name."""
+    """A checksum of what the user can change in the keys, and not of the curve's name."""
     keys = [(*(round(v, 3) for v in key.co[:]), key.interpolation) for key in pace.keyframe_points]
     return f"{number([keys, pace.extrapolation, len(pace.modifiers)]):x}"

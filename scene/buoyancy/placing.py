@@ -25,7 +25,7 @@ from .overlaps import Placed
 
 _UPRIGHT = np.cos(np.radians(15))  # a body placed at more of a tilt is meant to tumble
 _BARELY_WET = 1e-3  # share of its displacement
-_WAYS = [(0, 0, 1), *((x, y, 0) for x, y in product((0, 1, -1), repeat=2) if x or y)]
+_ESCAPE_DIRECTIONS = [(0, 0, 1), *((x, y, 0) for x, y in product((0, 1, -1), repeat=2) if x or y)]
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ _outlooks: Part[dict[int, Outlook]] = Part(lambda _: {}, Change.EDIT)  # by body
 
 
 def advise_on_start(scene: Scene, obj: Object) -> list[Advice]:
-    """What will go wrong with a body as soon as it plays."""
+    """Advice on what will go wrong with a body as soon as it plays."""
     if hanging := parts.in_cycles(scene, [obj]):
         names = quoted(each.name for each in hanging)
         text = f'Blender cannot move "{obj.name}" while rigid bodies hang under it: {names}'
@@ -63,14 +63,12 @@ def advise_on_start(scene: Scene, obj: Object) -> list[Advice]:
 
 
 def float_as_placed(context: Context, planned: floaters.Plan) -> dict[Object, str]:
-    """Returns what `floaters.make_float` does."""
-    balances = {
-        obj: _balance(scene_of(context), obj, shape) for obj, shape in planned.shapes.items()
-    }
+    """Makes bodies float with the mass and ballast that hold their poses, through `make_float`."""
+    scene = scene_of(context)
+    balances = {obj: _balance(scene, obj, shape) for obj, shape in planned.shapes.items()}
     kept = floaters.make_float(context, planned, {})
     for obj, balance in balances.items():
-        floater, shape = effect(obj).floater, hulls.shape_of(obj)
-        assert shape
+        floater, shape = effect(obj).floater, some(hulls.shape_of(obj))
         floater.mass = balance.mass
         centre = shape.hull.centroid + balance.lever @ rig.split_poses([obj.matrix_world])[1][0]
         floater.ballast = hulls.ballast_for(obj, shape, centre).tolist()
@@ -78,7 +76,7 @@ def float_as_placed(context: Context, planned: floaters.Plan) -> dict[Object, st
 
 
 def move_apart(scene: Scene, obj: Object) -> None:
-    """Moves the smaller of each pair the shortest way up or aside that frees it."""
+    """Frees a body from what it starts inside, moving the smaller of each pair up or aside."""
     for other in _starts_inside(scene, obj):
         free = [o for o in (obj, other) if carries(o, Kind.FLOATER) and not animation.sets_pose(o)]
         if not free:
@@ -87,17 +85,17 @@ def move_apart(scene: Scene, obj: Object) -> None:
         objects.require_local(mover)
         if _starts_inside(scene, mover):
             axes = animation.parent_pose(mover).inverted_safe().to_3x3()
-            mover.location += axes @ Vector(_way_out(scene, mover).tolist())
+            mover.location += axes @ Vector(_shift_to_free(scene, mover).tolist())
 
 
 def tangled_with(scene: Scene, obj: Object) -> list[Object]:
-    """The rigid bodies that cannot move apart from it as things are."""
+    """The simulated bodies that a body starts inside, and the rigid bodies that hang under it."""
     inside = (other for other in _starts_inside(scene, obj) if animation.is_simulated(other))
     return [*inside, *parts.in_cycles(scene, [obj])]
 
 
 def meets_scenery(scene: Scene, obj: Object, pose: Matrix) -> bool:
-    """Whether in that pose it would cut into a rigid body that the solver does not move."""
+    """Whether a body in `pose` would cut into a rigid body that the solver does not move."""
     own = Placed(some(hulls.shape_of(obj)).geometry, np.array(pose))
     others = _obstacles(scene, obj, own.bounds).items()
     return any(not animation.is_simulated(o) and overlaps.cut_into(own, each) for o, each in others)
@@ -151,7 +149,7 @@ def _placed(scene: Scene, obj: Object) -> Placed:
 
 
 def _obstacles(scene: Scene, obj: Object, around: Array) -> dict[Object, Placed]:
-    """The rigid bodies that it can collide with, whose bounds meet `around` (2, 3)."""
+    """The rigid bodies that `obj` can collide with, and that may reach the box `around` (2, 3)."""
     world = scene.rigidbody_world
     if not (world and world.collection and obj.rigid_body):
         return {}
@@ -171,7 +169,7 @@ def _obstacles(scene: Scene, obj: Object, around: Array) -> dict[Object, Placed]
 
 
 def _may_reach(scene: Scene, obj: Object, box: Array) -> bool:
-    """Spares reading the mesh of what is far away. A floater's parts are outside its own bounds."""
+    """A quick test of whether an object may reach `box`. A floater always may, by its parts."""
     corner = abs(np.array(obj.bound_box) * obj.matrix_world.to_scale()).max(axis=0)
     place = np.array(rig.start_pose(scene, obj).translation)
     gap = abs(place - place.clip(*box)).max()
@@ -184,7 +182,7 @@ def _starts_inside(scene: Scene, obj: Object) -> list[Object]:
     return [other for other, placed in others.items() if overlaps.cut_into(own, placed)]
 
 
-def _way_out(scene: Scene, obj: Object) -> Array:
+def _shift_to_free(scene: Scene, obj: Object) -> Array:
     own = _placed(scene, obj)
     distances = own.size * 0.005 * 1.3 ** np.arange(32)
     others = _obstacles(scene, obj, own.bounds + distances[-1] * np.array([[-1], [1]])).values()
@@ -194,7 +192,7 @@ def _way_out(scene: Scene, obj: Object) -> Array:
         moved[:3, 3] += shift
         return not any(overlaps.cut_into(Placed(own.geometry, moved), other) for other in others)
 
-    for distance, way in product(distances, unit(np.array(_WAYS, float))):
+    for distance, way in product(distances, unit(np.array(_ESCAPE_DIRECTIONS, float))):
         if is_free(way * distance):
             return way * (distance + distances[0])  # so that it does not even touch
     raise Refusal(f'There is no free place near "{obj.name}"')

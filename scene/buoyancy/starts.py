@@ -36,7 +36,7 @@ _is_at_start = Part(lambda _: False)  # of the frame that was last evaluated
 
 
 def follow(scene: Scene, is_at_start: bool) -> None:
-    """After each evaluation. Only that of the first frame tells where some guides start."""
+    """Notes after each evaluation whether it was of the first frame, which places some guides."""
     _is_at_start.put(scene, is_at_start)
     for obj in _guided(scene) if is_at_start else ():
         _is_due.put(scene, True)
@@ -61,23 +61,23 @@ def repair(scene: Scene) -> None:
         _keep_pace(scene, obj)
         lead = _lead_of(scene, obj)
         if lead and (lead.is_foreseen or _is_at_start.of(scene)) and _is_free(obj):
-            _place(scene, lead, guided)
+            _put_on_guide(scene, lead, guided)
 
 
 def keep_offset(obj: Object) -> None:
-    """It is to stay where it stands, though it has not been put on its guide yet."""
+    """Makes the next repair leave a body where it stands, and take that as its Offset and Turn."""
     floater = effect(obj).floater
-    floater.start = floater.start or json.dumps(_record(Matrix() * math.nan).tolist())
+    floater.start = floater.start or json.dumps(_flat_pose(Matrix() * math.nan).tolist())
 
 
 def forget(obj: Object) -> None:
-    """Its next guide takes it with no offset."""
+    """Clears a body's start, Offset and Turn, so that its next guide takes it with no offset."""
     for name in ("start", "guide_offset", "guide_turn"):
         effect(obj).floater.property_unset(name)
 
 
 def _guided(scene: Scene) -> list[Object]:
-    """Oldest first. A bake keeps its bodies where it had them."""
+    """The guided bodies, oldest first. Empty for a bake, which keeps them where they were."""
     world = scene.rigidbody_world
     if world is None or world.point_cache.is_baked or is_baked(scene):
         return []
@@ -91,7 +91,7 @@ def _lead_of(scene: Scene, obj: Object) -> Lead | None:
 
 
 def _keep_pace(scene: Scene, obj: Object) -> None:
-    """With no room behind its curve for the run-up, a guide sets out early."""
+    """Keys a guide's speed along its path. With no room for the run-up, it sets out early."""
     guide, first, span = some(courses.guide_of(obj)), rig.first_frame(scene), timing.span(scene)
     route = (path := paths.path_of(guide)) and paths.read(path)
     if route and objects.is_local(guide) and paths.has_our_pace(guide):
@@ -102,15 +102,15 @@ def _keep_pace(scene: Scene, obj: Object) -> None:
             rig.outdate(scene)
 
 
-def _place(scene: Scene, lead: Lead, guided: list[Object]) -> None:
+def _put_on_guide(scene: Scene, lead: Lead, guided: list[Object]) -> None:
     obj, frame = lead.obj, rig.first_frame(scene)
     floater, pose = effect(obj).floater, _start_pose(obj)
     if not np.isfinite([*lead.place(frame), *_place_of(lead, pose)]).all():
         return
     if any(effect(o).floater.start and courses.guide_of(o) == lead.guide for o in guided):
         keep_offset(obj)  # the second body to take one guide cannot be in the same place
-    last = np.array(json.loads(floater.start)) if floater.start else _record(pose)
-    is_moved, is_turned = (_differ(last[part], _record(pose)[part]) for part in _PARTS)
+    last = np.array(json.loads(floater.start)) if floater.start else _flat_pose(pose)
+    is_moved, is_turned = (_differ(last[part], _flat_pose(pose)[part]) for part in _PARTS)
     for _ in range(2 * (is_moved or is_turned)):  # twice, as the offset widens its corners
         offset = lead.offset_to(_place_of(lead, pose), frame)
         offset[abs(offset) < _STILL] = 0
@@ -118,15 +118,15 @@ def _place(scene: Scene, lead: Lead, guided: list[Object]) -> None:
             floater.guide_offset = offset[:2].tolist()
         if is_turned:
             floater.guide_turn = float(offset[2])
-    change = _change(_place_of(lead, pose), lead.place(frame))
-    if _differ(_record(change @ pose), _record(pose)):
+    change = _motion_between(_place_of(lead, pose), lead.place(frame))
+    if _differ(_flat_pose(change @ pose), _flat_pose(pose)):
         for each in [obj, *_carried_by(scene, obj, guided)]:
             hydrostatics.move(each, change, _start_pose(each))
         rig.outdate(scene)
-    objects.assign(floater, "start", json.dumps(_record(_start_pose(obj)).tolist()))
+    objects.assign(floater, "start", json.dumps(_flat_pose(_start_pose(obj)).tolist()))
 
 
-def _record(pose: Matrix) -> Array:
+def _flat_pose(pose: Matrix) -> Array:
     return np.append(pose.translation[:2], np.array(pose.to_3x3().normalized()))
 
 
@@ -135,7 +135,7 @@ def _differ(first: Array, second: Array) -> bool:
 
 
 def _start_pose(obj: Object) -> Matrix:
-    """Its own channels hold that at any frame, as the solver does not write to them."""
+    """A body's pose at the first frame. Its channels keep that, as the solver never writes them."""
     return animation.parent_pose(obj) @ obj.matrix_basis
 
 
@@ -145,20 +145,20 @@ def _place_of(lead: Lead, pose: Matrix) -> Array:
     return np.array([*position[:2], math.atan2(ahead[1], ahead[0])])
 
 
-def _change(start: Array, end: Array) -> Matrix:
-    """It keeps heights and tilts."""
+def _motion_between(start: Array, end: Array) -> Matrix:
+    """The motion in plan from one place to another, which keeps heights and tilts."""
     turn = Matrix.Rotation(float(turn_between(start[2], end[2])), 4, "Z")
     return Matrix.Translation((*end[:2], 0)) @ turn @ Matrix.Translation((*-start[:2], 0))
 
 
 def _is_free(obj: Object) -> bool:
-    """Whether its pose at the first frame is ours to set."""
+    """Whether an object's pose at the first frame is ours to set."""
     is_placed = animation.sets_pose(obj) or (obj.parent and obj.parent_type != "OBJECT")
     return objects.is_local(obj) and not is_placed
 
 
 def _carried_by(scene: Scene, obj: Object, guided: list[Object]) -> list[Object]:
-    """Its cargo, and the bodies that it tows, with the constraints that hold them."""
+    """A boat's cargo and the bodies that it tows, with the constraints that hold them."""
     world, hull = some(scene.rigidbody_world), some(hulls.shape_of(obj)).hull
     listed = world.collection.all_objects if world.collection else ()
     loose = [o for o in listed if animation.is_simulated(o) and _is_free(o) and o not in guided]
@@ -191,9 +191,8 @@ def _measure_run_up(scene: Scene, lead: Lead) -> None:
         stern = offset_by(place, np.array([-lead.length / 2, 0, 0]))
         under = np.array([[stern[0]], [stern[1]], [pose.translation.z]], np.float32)
         is_dry = sample_waters(waters, under).height[0] <= NO_WATER
-        if is_dry or placing.meets_scenery(
-            scene, lead.obj, _change(_place_of(lead, pose), place) @ pose
-        ):
+        there = _motion_between(_place_of(lead, pose), place) @ pose
+        if is_dry or placing.meets_scenery(scene, lead.obj, there):
             break
         clear = frames
     courses.clear_frames[lead.obj.session_uid] = clear if trials else math.inf

@@ -9,6 +9,7 @@ from ...physics.arrays import Array, length, unit
 from ...physics.buoyancy.guiding import Course, are_aboard
 from ...physics.buoyancy.helm import Helm
 from ...physics.buoyancy.tracking import Clock, Track
+from ...physics.drops import WATER_DENSITY
 from ...physics.impacts import IMPACT, id_of
 from ...properties.effects import effect
 from ..access import animation
@@ -18,6 +19,8 @@ from .hulls import Shape
 Courses = dict[int, Course]  # by the body's place in the step
 _PROPELLER = 0.25  # of the beam: the width of its stream
 _FASTEST_WASH = 8.0  # m/s
+_WASH_GAIN = 1.5  # the wash's speed over √(thrust / (ρ·area)). Fitted by eye
+_GUIDED_WASH = 0.7  # the wash's speed over that of a guided boat. Fitted by eye
 
 
 def is_boat(obj: Object) -> bool:
@@ -38,7 +41,7 @@ class Boats:
                 self._leads[index] = Lead(scene, obj, shapes[index], guide)
 
     def courses(self, before: Courses, frame: int, frame_time: float) -> Courses:
-        """The guides must have been evaluated at that frame."""
+        """Each guide's course, carried on to `frame`, at which the guides must be evaluated."""
         found = {}
         for index, lead in self._leads.items():
             place, known = lead.place(frame), before.get(index)
@@ -56,10 +59,8 @@ class Boats:
             if course := courses.get(index):
                 helm.grip[index] = np.inf if course.sightings == 2 else 1
                 helm.place[index] = course.place + course.velocity * clock.lead
-                helm.velocity[index], helm.acceleration[index] = (
-                    course.velocity,
-                    course.acceleration,
-                )
+                helm.velocity[index] = course.velocity
+                helm.acceleration[index] = course.acceleration
             else:
                 floater = effect(obj).floater
                 helm.thrust[index], helm.rudder[index] = floater.thrust, floater.rudder
@@ -81,7 +82,7 @@ class Boats:
     def streams(
         self, courses: Courses, track: Track, thrusts: dict[int, float], frame_time: float
     ) -> Array:
-        """The impacts of their propellers, without a time or a target.
+        """The wash of the boats' propellers, as impacts without a time or a target.
 
         It reads no object, as one may have been deleted since that step.
         """
@@ -91,9 +92,10 @@ class Boats:
             size = np.ptp(hull.bulk, axis=0)
             area = (_PROPELLER * size @ (1 - abs(bow) - abs(rotation[2]).round()).clip(0)) ** 2
             ahead, thrust = unit(rotation @ bow * [1, 1, 0]), thrusts.get(index, 0)
-            speed = math.copysign(math.sqrt(abs(thrust) / (1000 * area + 1e-9)), thrust) * 1.5
+            speed = math.sqrt(abs(thrust) / (WATER_DENSITY * area + 1e-9))
+            speed = math.copysign(speed, thrust) * _WASH_GAIN
             if course := courses.get(index):
-                speed = 0.7 * float(course.velocity[:2] @ ahead[:2])
+                speed = _GUIDED_WASH * float(course.velocity[:2] @ ahead[:2])
             stern = hull.bulk.mean(axis=0) - bow * size / 2
             stream["place"] = track.position[index] + rotation @ stern
             stream["velocity"] = ahead * -min(max(speed, -_FASTEST_WASH), _FASTEST_WASH)

@@ -29,12 +29,11 @@ _foreseen: Memo[tuple[object, tuple[Array, Array]]] = Memo()  # by jet, with wha
 
 
 def aim_at(context: Context, obj: Object, target: Object, high: bool) -> None:
-    """At the target's middle. If the water would pass through a gap there, at its surface."""
+    """Aims a nozzle at the target's middle, or at its surface if the middle is a gap."""
     objects.require_local(obj)
     if mesh := effect(obj).jet.nozzles:
-        raise Refusal(
-            f'"{obj.name}" fires along the normals of "{mesh.name}", so it cannot be aimed'
-        )
+        cause = f'"{obj.name}" fires along the normals of "{mesh.name}"'
+        raise Refusal(f"{cause}, so it cannot be aimed")
     scene, solids = scene_of(context), solids_now(context, [target])
     nozzle, gravity = nozzles.nozzle_now(scene, obj), units.gravity(scene)
     cast = partial(Caster(Snapshot(Index(solids))).cast, clearance=Clearance())
@@ -54,7 +53,7 @@ def aim_at(context: Context, obj: Object, target: Object, high: bool) -> None:
     try:
         direction = toward(middle)
         if solids and not hits(direction):
-            others = map(toward, _broad_faces(solids, middle, unit(middle - nozzle.position)))
+            others = map(toward, _aim_points(solids, middle, unit(middle - nozzle.position)))
             direction = next(filter(hits, others), direction)
     except Refusal as refusal:
         raise Refusal(f'"{obj.name}" cannot hit "{target.name}": {refusal}') from None
@@ -65,7 +64,7 @@ def aim_at(context: Context, obj: Object, target: Object, high: bool) -> None:
 
 
 def foreseen(scene: Scene, obj: Object) -> tuple[Array, Array]:
-    """The paths (n, k, 3) of water that left now, shut tap or not, and the packets that hit."""
+    """The paths (n, k, 3) that water fired now would take, and those of its packets that hit."""
     nozzle, gravity = nozzles.nozzle_now(scene, obj), units.gravity(scene)
     colliders = following.snapshot(scene, effect(obj).jet.colliders)
     known = _foreseen.get(obj.session_uid)
@@ -82,7 +81,7 @@ def foreseen(scene: Scene, obj: Object) -> tuple[Array, Array]:
     return known[1]
 
 
-def _broad_faces(solids: list[Solid], middle: Array, approach: Array) -> Array:
+def _aim_points(solids: list[Solid], middle: Array, approach: Array) -> Array:
     """Points on the surface, best first: facing the water, and near the middle."""
     placed = colliders_in(solids)
     meshes = [(transform(c.matrix, c.geometry.vertices), c.geometry.triangles) for c in placed]

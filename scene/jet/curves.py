@@ -42,7 +42,7 @@ def curve_node(jet: JetProperties, name: str) -> ShaderNodeFloatCurve | None:
 
 
 def curve_table(nozzle: Object) -> Array:
-    """As physics/jet/shape.py takes it. It is the same array for as long as nothing changes."""
+    """A jet's curves, sampled for physics/jet/shape.py. The same array until they change."""
     jet = effect(nozzle).jet
     nodes = [curve_node(jet, name) if getattr(jet, f"use_{name}") else None for name in CURVES]
     mappings = [node.mapping if node else None for node in nodes]

@@ -46,7 +46,7 @@ def add_waterfall(context: Context) -> None:
 
 
 def nozzle_now(scene: Scene, obj: Object) -> Nozzle:
-    """The same object while nothing changes, which recordings then compare at no cost."""
+    """The nozzle at this frame. The same instance until it changes, so comparing it is free."""
     values = list(map(animation.plain, _read_settings(effect(obj).jet)))
     if winds.is_shared_by(scene, effect(obj).jet):
         values[SETTINGS.index("wind")] = shot(scene).wind[:]
@@ -84,7 +84,7 @@ def may_move(obj: Object) -> bool:
 
 
 def is_collapsed(matrix: Matrix) -> bool:
-    """A nozzle scaled to nothing has no direction, and is shut."""
+    """Whether a nozzle is scaled to nothing or absurdly far away, which shuts it."""
     has_direction = _axis(matrix, 2).length > _SMALLEST_SCALE
     return not (has_direction and matrix.translation.length < _FARTHEST)
 

@@ -33,7 +33,7 @@ def family_of(nozzle: Object) -> frozenset[int]:
 
 
 class Watcher:
-    """A collider counts as moving from the first frame in which it is seen to change."""
+    """Follows the colliders. Each counts as moving from the first frame in which it changes."""
 
     def __init__(self, first: Snapshot) -> None:
         self._moving: frozenset[Key] = frozenset()

@@ -43,13 +43,12 @@ def why_shut(jet: Object) -> str:
         return ""
     if count == 0:
         return f'"{obj.name}" has no vertices for "{jet.name}" to fire from'
-    return (
-        f'"{obj.name}" has {count:,} vertices, and "{jet.name}" takes {MAX_NOZZLES} nozzles at most'
-    )
+    limit = f'"{jet.name}" takes {MAX_NOZZLES} nozzles at most'
+    return f'"{obj.name}" has {count:,} vertices, and {limit}'
 
 
 def are_foreseen(jet: Object) -> bool:
-    """Whether keys alone tell where they are at any frame."""
+    """Whether keys alone tell where a jet's outlets are at any frame."""
     obj = effect(jet).jet.nozzles
     if obj is None or not motion.may_move(obj):
         return True
@@ -58,7 +57,7 @@ def are_foreseen(jet: Object) -> bool:
 
 
 def fitted(scene: Scene, jet: Object, nozzle: Nozzle, frame: int, is_now: bool) -> Nozzle:
-    """`nozzle` is the jet's own at that frame."""
+    """Adds the outlets at `frame` to `nozzle`, which is the jet's own at that frame."""
     own = effect(jet).jet
     obj, align = some(own.nozzles), own.align
     if not is_now:
@@ -74,9 +73,8 @@ def fitted(scene: Scene, jet: Object, nozzle: Nozzle, frame: int, is_now: bool) 
     if own.delay and jet.animation_data:
         keyed = {curve.data_path for curve in animation.curves_under(jet, _PREFIX)}
         frames = frame - np.arange(len(poses)) * own.delay * units.frame_rate(scene)
-        delayed = animation.sample(
-            own, _PREFIX, [n for n in DELAYED if _PREFIX + n in keyed], frames
-        )
+        names = [name for name in DELAYED if _PREFIX + name in keyed]
+        delayed = animation.sample(own, _PREFIX, names, frames)
     return replace(nozzle, outlets=Outlets(poses, delayed))
 
 
@@ -95,7 +93,7 @@ def _read(obj: Object) -> _Shape:
 
 
 def _placed(shape: _Shape, matrix: Array, align: float, nozzle: Nozzle) -> Array:
-    """Sideways is level, so that a ring of sheets makes a round one."""
+    """The outlets' poses (n, 3, 3). Sideways is level, so a ring of sheets makes a round one."""
     own = np.array(nozzle.forward)
     normals = unit(np.nan_to_num(shape.normals) @ np.linalg.pinv(np.nan_to_num(matrix[:3, :3])))
     forward = mix(normals, own, align)

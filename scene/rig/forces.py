@@ -18,7 +18,7 @@ from ..access.narrow import some
 from ..access.step import Poses
 from . import guard
 
-_LEVER = 1000.0  # m
+_LEVER = 1000.0  # m from a body to each pusher that turns it
 _UNREACHABLE = 1e7  # m/s
 _AXES = np.eye(3)
 # A pusher pushes along its X axis. To turn a body about axis i, it sits out along the next axis
@@ -36,7 +36,7 @@ class Forces:
         self._signs = np.zeros(len(self._pushers))
 
     def seat(self, depsgraph: Depsgraph | None, poses: Poses) -> None:
-        """The solver builds each constraint from where its object is when a run starts."""
+        """Puts the pushers at their bodies, as the solver builds each from its starting pose."""
         position, rotation = poses
         matrices = np.tile(np.eye(4), (len(position), 6, 1, 1))
         matrices[:, :, :3, 3] = position[:, None]
@@ -53,11 +53,11 @@ class Forces:
         guard.examine_before_run(self._settings[0])
 
     def examine(self) -> None:
-        """After a step in which the solver built the constraints."""
+        """Runs the guard's checks. Call it after a step in which the solver built constraints."""
         guard.examine_after_run(self._settings)
 
     def push(self, rotation: Array, force: Array, torque: Array) -> None:
-        """`force` is in world axes and `torque` in each body's. Call it within `quietly`."""
+        """Sets `force` in world axes, and `torque` in each body's. Call it within `quietly`."""
         turning = torque / _LEVER
         force = force - np.einsum("nij,nj->ni", rotation, turning[:, [1, 2, 0]])
         # A pusher pushes its first object forward and its second back.
@@ -72,7 +72,7 @@ class Forces:
 
 
 def quietly() -> AbstractContextManager[object]:
-    """With a scene in the context, each write to a pusher would outdate that scene's cache."""
+    """A context with no scene, in which writing to a pusher does not outdate any cache."""
     return objects.in_context(scene=None)
 
 

@@ -16,6 +16,7 @@ import bpy
 from bpy.types import Object, RigidBodyConstraint
 
 from ..access import objects
+from ..access.narrow import some
 
 _LAST_TESTED = (5, 3)
 UNGUARDED = (
@@ -46,7 +47,7 @@ def examine_before_run(motor: RigidBodyConstraint) -> None:
 
 
 def examine_after_run(motors: list[RigidBodyConstraint]) -> None:
-    """The solver should just have built them."""
+    """Checks the struct's layout on constraints that the solver has just built."""
     structs = list(map(_struct_of, motors))
     _Findings.has_seen_it_filled |= any(each and each.physics_constraint for each in structs)
     is_shown = _Findings.has_seen_it_empty and _Findings.has_seen_it_filled
@@ -55,7 +56,7 @@ def examine_after_run(motors: list[RigidBodyConstraint]) -> None:
 
 
 def disown(settings: RigidBodyConstraint) -> bool:
-    """Returns whether the constraint can now be freed. If not, the user has been told."""
+    """Clears Blender's pointer. Returns whether the constraint is safe to free, or else warns."""
     struct = _struct_of(settings)
     if struct and not (struct.physics_constraint or _Findings.has_failed):
         return True
@@ -67,7 +68,7 @@ def disown(settings: RigidBodyConstraint) -> bool:
 
 
 def switch_off(obj: Object) -> bool:
-    """Parts a constraint from the solver's present run. Returns whether it is safe to delete."""
+    """Disables and disowns an object's constraint. Returns whether it is safe to delete."""
     if obj.rigid_body_constraint is None:
         return True
     objects.assign(obj.rigid_body_constraint, "enabled", False)
@@ -75,12 +76,11 @@ def switch_off(obj: Object) -> bool:
 
 
 def let_go_of(constraints: Iterable[Object]) -> list[Object]:
-    """As `switch_off`, but their settings stay. Returns those that the solver had built."""
+    """Disowns the constraints that the solver has built, and returns them. Their settings stay."""
     built = [obj for obj in constraints if _is_built(obj.rigid_body_constraint)]
     with objects.in_context(scene=None):  # which keeps the cache
         for obj in built:
-            settings = obj.rigid_body_constraint
-            assert settings
+            settings = some(obj.rigid_body_constraint)
             was_enabled = settings.enabled
             switch_off(obj)
             settings.enabled = was_enabled
@@ -92,7 +92,7 @@ def warning() -> str:
 
 
 def _is_built(settings: RigidBodyConstraint | None) -> bool:
-    """False only if the solver surely holds nothing for it."""
+    """Whether the solver may hold a constraint for these settings. False only if surely not."""
     if settings is None:
         return False
     struct = _struct_of(settings)

@@ -14,12 +14,12 @@ def has_helpers(scene: Scene) -> bool:
 
 
 def has_work(scene: Scene) -> bool:
-    """A script can delete the last floater and change frame, while its pushers are still there."""
+    """Whether the rig needs upkeep, as when a script has deleted a floater but not its pushers."""
     return has_helpers(scene) or sharing.is_one_of_several(scene)
 
 
 def is_safe(scene: Scene) -> bool:
-    """If not, `repair` must run before the next step."""
+    """Whether pushers can be written to. If not, `repair` must run before the next step."""
     return scene.rigidbody_world is None or pushers.is_safe(scene)
 
 
@@ -28,7 +28,7 @@ def after_load() -> None:
 
 
 def take_turn(scene: Scene) -> None:
-    """Before anything else is done in a scene, at a frame or after an edit."""
+    """Makes this scene's solver the one in use. Call it first, at a frame or after an edit."""
     sharing.take_turn(scene)
     baking.notice_freed_bake(scene)
 
@@ -47,7 +47,7 @@ def repair(scene: Scene, bodies: list[Object]) -> bool:
 
 
 def tidy(scene: Scene) -> None:
-    """In place of `repair`, for a scene that has no effect."""
+    """Clears away unused helpers. It stands in for `repair` in a scene that has no effect."""
     if members.file_has_effects():
         sharing.take_turn(scene)
         pushers.guard_users_constraints(scene)
@@ -58,7 +58,7 @@ def tidy(scene: Scene) -> None:
 
 
 def let_go(scene: Scene, bodies: list[Object]) -> None:
-    """Before these stop being rigid bodies. Call it on the solver's first frame."""
+    """Removes the pushers of bodies that will stop being rigid. Call it on the first frame."""
     if has_helpers(scene):
         leaving = set(bodies)
         pushers.repair(scene, [body for body in pushers.complete(scene) if body not in leaving])
@@ -67,7 +67,7 @@ def let_go(scene: Scene, bodies: list[Object]) -> None:
 
 @contextmanager
 def before_removal(scene: Scene, targets: list[Object], has_bodies: bool) -> Iterator[None]:
-    """Within this, rigid bodies and pushers can be deleted. Afterwards, an idle world goes too."""
+    """A context in which rigid bodies and pushers can be deleted. It then drops an idle world."""
     with solver.at_start(scene) if has_bodies or has_helpers(scene) else nullcontext():
         if has_helpers(scene) or any(obj.rigid_body for obj in targets):
             sharing.before_deleting_bodies(scene)

@@ -34,13 +34,13 @@ def complete(scene: Scene) -> dict[Object, list[Object]]:
 
 
 def is_safe(scene: Scene) -> bool:
-    """Writing to a pusher crashes Blender if a scene holds the collection of constraints."""
+    """Whether no scene holds the collection of constraints. If one does, writing would crash."""
     collection = world_of(scene).constraints
     return collection is None or not objects.is_shared(collection, len(_worlds_of(collection)))
 
 
 def has_anchor(scene: Scene) -> bool:
-    """Which stays for as long as any pusher does."""
+    """Whether the world has an anchor, which stays for as long as any pusher does."""
     world = scene.rigidbody_world
     return bool(world and _helpers(world.collection, Kind.ANCHOR))
 
@@ -72,7 +72,7 @@ def repair(scene: Scene, bodies: list[Object]) -> bool:
 
 
 def retire_idle_anchors(scene: Scene) -> None:
-    """So that `sweep` takes them, even if a redo or a scene's deletion has left them no pusher."""
+    """Makes `sweep` delete unused anchors, even if a redo or a deleted scene left no pusher."""
     if scene.rigidbody_world and objects.is_local(scene) and _idle_anchors(scene):
         _retired(scene)
 
@@ -91,9 +91,8 @@ def sweep(scene: Scene, is_starting: bool = False) -> None:
         # From the first frame a user can still jump to a cached one, and step on in the old run.
         # So only a run's first step frees a constraint. Before that, the solver keeps it, off.
         is_freed = is_starting and world and world.enabled
-        if not all(
-            (is_freed and _is_attached(each)) or guard.switch_off(each) for each in retired.objects
-        ):
+        unfreed = (each for each in retired.objects if not (is_freed and _is_attached(each)))
+        if not all(map(guard.switch_off, unfreed)):
             return
         objects.delete(retired.objects)
         bpy.data.collections.remove(retired)
@@ -121,7 +120,7 @@ def drop_strays() -> None:
 
 
 def guard_users_constraints(scene: Scene) -> None:
-    """One that has lost a body is as dangerous as a pusher that has, and the body may be ours."""
+    """Disowns the user's constraints that have lost a body, which crash as such pushers do."""
     if scene.rigidbody_world and is_safe(scene):
         guard.let_go_of([obj for obj in users_constraints(scene) if not _is_attached(obj)])
 
@@ -147,7 +146,7 @@ def _worlds() -> list[RigidBodyWorld]:
 
 
 def _worlds_of(constraints: Collection) -> list[RigidBodyWorld]:
-    """A linked copy of a scene shares its bodies, and so their pushers."""
+    """The worlds that share these constraints, as a linked copy of a scene does."""
     return [world for world in _worlds() if world.constraints == constraints]
 
 
@@ -156,21 +155,20 @@ def _helpers(collection: Collection | None, kind: Kind) -> list[Object]:
 
 
 def _idle_anchors(scene: Scene) -> list[Object]:
-    """A linked copy of a scene shares the collection of bodies, and so the anchor."""
+    """The anchors that can be deleted: no world that shares their collection has a pusher."""
     bodies = world_of(scene).collection
     is_used = any(_helpers(w.constraints, Kind.PUSHER) for w in _worlds() if w.collection == bodies)
     return [] if is_used or not sharing.can_delete_bodies(scene) else _helpers(bodies, Kind.ANCHOR)
 
 
 def _make_constraints_private(scene: Scene) -> bool:
-    """The user's constraints stay where they are, and are listed in the new collection too."""
+    """Gives the world a collection of constraints in no scene. Returns whether it had to."""
     world = world_of(scene)
     shared = world.constraints
     if shared and is_safe(scene):
         return False
-    private = objects.helper_collection(
-        None, "RigidBodyConstraints", shared.all_objects if shared else ()
-    )
+    listed = shared.all_objects if shared else ()  # which the user's collection keeps too
+    private = objects.helper_collection(None, "RigidBodyConstraints", listed)
     for pusher in _helpers(shared, Kind.PUSHER):
         some(shared).objects.unlink(pusher)
     for each in _worlds_of(shared) if shared else [world]:
@@ -237,9 +235,9 @@ def _retired(scene: Scene) -> Collection:
 
 
 def _retire(scene: Scene, spare: list[Object]) -> bool:
-    """The solver keeps a pointer to a deleted constraint, and crashes on it at its next step.
+    """Switches pushers off until `sweep` deletes them. Returns whether any was still on.
 
-    So a pusher is only switched off, until `sweep`. Returns whether any was still on.
+    The solver keeps a pointer to a deleted constraint, and crashes on it at its next step.
     """
     retired = _retired(scene)
     already = set(retired.objects)

@@ -1,8 +1,8 @@
 """Keeps a file with several rigid body worlds from crashing Blender, by emptying their solvers.
 
-A body that two scenes share, as with a linked copy, has only one self in both solvers. A run that
-starts makes that self anew, and leaves the other solver holding the freed one. And Blender takes a
-body that is deleted out of the first scene's solver, whichever one it is in.
+A body that two scenes share, as with a linked copy, is one Bullet object in both solvers. A run
+that starts makes that object anew, and leaves the other solver holding the freed one. And Blender
+takes a body that is deleted out of the first scene's solver, whichever one it is in.
 """
 
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ import bpy
 from bpy.types import Object, Scene
 
 from ..access import objects, timing
+from ..access.narrow import world_of
 from ..access.state import Part
 from . import guard, solver
 
@@ -26,18 +27,18 @@ _emptying: list[Scene] = []
 
 
 def take_turn(scene: Scene) -> None:
-    """Before anything is done in a scene, empties the solvers of those that share its bodies."""
+    """Empties the solvers of the scenes that share this one's bodies. Call it before any work."""
     if _turn.of(scene).is_waiting and scene.rigidbody_world:
         scene.rigidbody_world.enabled = True
     _turn.of(scene).is_waiting = False
-    for other in _rivals(scene):
+    for other in _scenes_sharing_bodies(scene):
         _empty(other)
 
 
 def wait_for_turn(scene: Scene) -> None:
-    """Stops the solver until `take_turn`, for a frame before which that cannot be done."""
+    """Switches a solver that shares bodies off, until `take_turn` can be called."""
     world = scene.rigidbody_world
-    if world and world.enabled and objects.is_local(scene) and _rivals(scene):
+    if world and world.enabled and objects.is_local(scene) and _scenes_sharing_bodies(scene):
         world.enabled, _turn.of(scene).is_waiting = False, True
 
 
@@ -61,7 +62,7 @@ def is_one_of_several(scene: Scene) -> bool:
 
 
 def before_deleting_bodies(scene: Scene) -> None:
-    """It changes the frame for a moment, so only an operator may call it."""
+    """Empties the solver if need be. It changes the frame, so only an operator may call it."""
     take_turn(scene)
     if not can_delete_bodies(scene):
         _empty(scene)
@@ -72,7 +73,7 @@ def is_emptying() -> bool:
     return bool(_emptying)
 
 
-def _rivals(scene: Scene) -> list[Scene]:
+def _scenes_sharing_bodies(scene: Scene) -> list[Scene]:
     def bodies(each: Scene) -> set[Object]:
         world = each.rigidbody_world
         return set(world.collection.all_objects) if world and world.collection else set()
@@ -82,12 +83,11 @@ def _rivals(scene: Scene) -> list[Scene]:
 
 
 def _empty(scene: Scene) -> None:
-    """By starting a run with no bodies. A baked cache is not touched by that."""
+    """Empties a scene's solver, by starting a run with no bodies. A baked cache is untouched."""
     _turn.of(scene).is_empty = True
     if not objects.is_local(scene):
         return
-    world, nothing = scene.rigidbody_world, bpy.data.collections.new(".Waterworks Nothing")
-    assert world
+    world, nothing = world_of(scene), bpy.data.collections.new(".Waterworks Nothing")
     lists, was_enabled = (world.collection, world.constraints), world.enabled
     shown = scene.frame_current, scene.frame_subframe
     # Bodies keep pointers to constraints, which only the solver that holds those can take back.

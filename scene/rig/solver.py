@@ -23,7 +23,7 @@ LIGHTEST = 0.001  # kg; Blender clamps a mass to this
 
 
 def ensure_world(scene: Scene) -> Collection:
-    """Gives the collection of its bodies."""
+    """Adds a rigid body world if the scene has none. Returns the collection of its bodies."""
     if scene.rigidbody_world is None:
         with objects.in_context(scene=scene):
             bpy.ops.rigidbody.world_add()
@@ -36,7 +36,7 @@ def ensure_world(scene: Scene) -> Collection:
 
 
 def remove_bodies(scene: Scene, bodies: list[Object]) -> None:
-    """Takes their rigid bodies off in one call, as Blender evaluates the scene around each."""
+    """Removes objects' rigid bodies in one call, as Blender evaluates the scene around each."""
     chosen = {"object": bodies[0], "active_object": bodies[0], "selected_objects": bodies}
     # The operator refuses to run if the active object is disabled.
     with (
@@ -59,7 +59,7 @@ def drop_world_if_unused(scene: Scene) -> None:
 
 
 def cover_frame_range(scene: Scene) -> None:
-    """The cache spans frames 1 to 250 whatever the scene does, and bodies freeze past it."""
+    """Extends the cache over the scene's frames, as bodies freeze past its end, 250 by default."""
     cache = world_of(scene).point_cache
     if cache.is_baked:
         return
@@ -75,13 +75,13 @@ def is_baked(scene: Scene) -> bool:
 
 
 def first_frame(scene: Scene) -> int:
-    """That on which bodies are where the user put them."""
+    """The solver's first frame, on which bodies are where the user put them."""
     world = scene.rigidbody_world
     return world.point_cache.frame_start if world else timing.start(scene)
 
 
 def is_blind(scene: Scene) -> bool:
-    """At frame 0 the solver steps, but its cache takes no poses, and bodies show the last ones."""
+    """Whether this is frame 0 of a run, where the solver steps but bodies show the last poses."""
     return timing.frame(scene) == 0 and bool(scene.rigidbody_world) and first_frame(scene) < 0
 
 
@@ -131,7 +131,7 @@ def split_poses(matrices: list[Matrix]) -> Poses:
 
 
 def inertia(body: RigidBodyObject, geometry: Geometry, scale: Array) -> Array:
-    """(3,) for each kilogram. `body` is the object's rigid body settings."""
+    """(3,): the moments for each kilogram that the solver gives a body with these settings."""
     shape = body.collision_shape
     size = np.ptp(geometry.bounds, axis=0)
     if shape == "MESH":  # equal masses at the vertices

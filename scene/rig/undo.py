@@ -9,7 +9,7 @@ from ..access import members, objects
 from ..access.narrow import some, world_of
 from . import guard, pushers, sharing, solver
 
-_lent_preferences: list[tuple[bool, bool]] = []  # `use_global_undo` and `is_dirty`, as they were
+_saved_preferences: list[tuple[bool, bool]] = []  # `use_global_undo` and `is_dirty`, as they were
 
 
 def changed_by_solver(scene: Scene) -> list[ID]:
@@ -21,10 +21,10 @@ def changed_by_solver(scene: Scene) -> list[ID]:
 
 
 def before_freeing() -> bool:
-    """Before an undo or a load, which may free a body before its constraints, or without them.
+    """Disowns all constraints before an undo or a load, which may free their bodies first.
 
     No handler can stop either, so if the guard fails here, its warning is all that can be done.
-    Gives False for a file without Waterworks, and leaves that alone.
+    Returns False for a file without Waterworks, and leaves that alone.
     """
     if not (members.file_has_effects() or any(map(pushers.has_anchor, bpy.data.scenes))):
         return False
@@ -33,36 +33,36 @@ def before_freeing() -> bool:
             freed = guard.let_go_of(pushers.constraints_in(scene))
             if any(kind_of(obj) != Kind.PUSHER for obj in freed):
                 solver.outdate(scene)  # in case undo keeps this scene and its run
-    for obj in (*bpy.data.objects, *_shown_constraints()):  # and those that no world lists any more
+    for obj in (*bpy.data.objects, *_evaluated_constraints()):  # also those that no world lists
         if obj.rigid_body_constraint:
             guard.disown(obj.rigid_body_constraint)
     return True
 
 
 def before_undo(are_steps_marked: bool) -> None:
-    """Unless each step was made to differ from the last, undo has to read back the whole file.
+    """Makes undo read back the whole file, unless each step was marked to differ from the last.
 
-    So it does with several worlds. A body that it kept would remember its place in a solver that
-    it freed, and deleting that body would then take whichever has that place in another solver.
+    It does so with several worlds too. A body that undo kept would remember its place in a freed
+    solver, and deleting that body would then take whichever has that place in another solver.
     """
     has_several = any(map(sharing.is_one_of_several, bpy.data.scenes))
     if before_freeing() and (has_several or not are_steps_marked):
         preferences = some(bpy.context.preferences)
-        _lent_preferences.append((preferences.edit.use_global_undo, preferences.is_dirty))
+        _saved_preferences.append((preferences.edit.use_global_undo, preferences.is_dirty))
         preferences.edit.use_global_undo = False  # while off, undo keeps no data-block
 
 
 def after_undo() -> bool:
-    """Returns whether the whole file was read back."""
-    if not _lent_preferences:
+    """Restores the preferences. Returns whether the whole file was read back."""
+    if not _saved_preferences:
         return False
     preferences = some(bpy.context.preferences)
-    preferences.edit.use_global_undo, preferences.is_dirty = _lent_preferences.pop()
+    preferences.edit.use_global_undo, preferences.is_dirty = _saved_preferences.pop()
     return True
 
 
-def _shown_constraints() -> list[Object]:
-    """If the scene holds the user's constraints' collection, the solver builds on evaluated copies.
+def _evaluated_constraints() -> list[Object]:
+    """The evaluated copies of the user's constraints, which the solver uses if a scene has them.
 
     Those of other scenes are not read, as they may point at what has been freed since.
     """

@@ -22,14 +22,14 @@ _bounds: Memo[Array] = Memo(until_edited=True)
 
 
 def colliders_of(scene: Scene, obj: Object | None) -> Collection | None:
-    """Of a cover, or of one that is yet to be made."""
+    """A cover's Colliders, or else the first snow's. `obj` is None for a cover not yet made."""
     snow = next(iter(members_of(scene)[Kind.SNOW]), None)
     own = effect(obj).cover.colliders if obj else None
     return own or (effect(snow).snow.colliders if snow else None)
 
 
 def over(scene: Scene, ground: Object, obj: Object | None) -> list[Object]:
-    """Those that may keep snow off a ground, and that stay there. `obj` is its cover."""
+    """The objects that may keep snow off a ground, and do not just pass by. `obj` is its cover."""
     listed = listing.listing_for(scene, colliders_of(scene, obj)).shown.values()
     found = [each for each in listed if each != ground and not carries(each, Kind.COVER)]
     bounds = np.reshape(list(map(_bounds_of, found)), (-1, 2, 3))
@@ -47,7 +47,7 @@ def checksum(scene: Scene, obj: Object, ground: Object, roofs: list[Object]) -> 
 
 
 def follow(evaluation: Evaluation) -> bool:
-    """Returns whether something that cannot move by itself has, as a script may do untold."""
+    """Drops outdated bounds. Returns whether a still object has moved, as a script can move it."""
     has_moved = False
     for block, *changes in evaluation.updates if evaluation.is_told else ():
         before = _bounds.pop(block.session_uid, None) if any(changes) else None
@@ -59,7 +59,7 @@ def follow(evaluation: Evaluation) -> bool:
 
 
 def _bounds_of(obj: Object) -> Array:
-    """An object's own box leaves out its instances."""
+    """An object's world bounds (2, 3): all of space if it may have instances, which those omit."""
     if obj.session_uid not in _bounds:
         has_more = obj.is_instancer or any(each.type == "NODES" for each in obj.modifiers)
         own = bounds_under(np.array(obj.matrix_world), np.array(obj.bound_box)[[0, 6]])

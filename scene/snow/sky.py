@@ -1,4 +1,4 @@
-"""Where the fall of the scene's first snow gets to."""
+"""Which parts of a ground the scene's first snow reaches, past roofs and through foliage."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -22,8 +22,9 @@ from ..colliders.solids import Scatter, Solid, colliders_in
 from . import snowfall
 
 _LIFT = np.array([0, 0, 0.002])  # m over a surface at which its ray to the sky starts
-_RAYS, CONE = 10, 0.4  # through foliage, and the tangent of the angle that they stray by
-_LEAF = 0.4  # m below which a whole instance is one
+_RAYS, CONE = 10, 0.4  # rays through foliage, and the tangent of their cone. Fitted by eye
+_LEAF = 0.4  # m: a smaller instance counts as a leaf
+_GOLDEN_ANGLE = 2.4  # rad, which spreads rays evenly round a cone
 _MOST_VERTICES = 5_000_000  # of what a cover is laid on
 
 
@@ -44,7 +45,7 @@ class Sky:
         uids = {roof.session_uid for roof in roofs}
         self._roofs = Snapshot(Index(solid for solid in self._solids if solid.owner in uids))
         self._blockers: set[float] = set()
-        self._kinds: dict[tuple[int, int], bool] = {}
+        self._foliage_cache: dict[tuple[int, int], bool] = {}
 
     def solids_of(self, ground: Object) -> list[Solid]:
         return [solid for solid in self._solids if solid.owner == ground.session_uid]
@@ -76,10 +77,10 @@ class Sky:
             sizes = np.ptp(solid.boxes.bounds, axis=1).max(axis=1)
             return bool(np.median(sizes) < _LEAF) or self._is_foliage(solid.collider(0))
         key = solid.geometry.digest, solid.owner
-        if key not in self._kinds:
+        if key not in self._foliage_cache:
             vertices = transform(solid.matrix, solid.geometry.vertices)
-            self._kinds[key] = is_foliage(vertices, solid.geometry.triangles)
-        return self._kinds[key]
+            self._foliage_cache[key] = is_foliage(vertices, solid.geometry.triangles)
+        return self._foliage_cache[key]
 
     def _is_clear(self, roofs: Snapshot, points: Array) -> Array:
         hits = shelter.toward_the_sky(roofs, self._up, points + _LIFT)
@@ -87,13 +88,11 @@ class Sky:
         return np.isinf(hits.along)
 
     def _passing(self, foliage: Snapshot, points: Array) -> Array:
-        """Flakes come on all the gusts, so from a cone. Its rays turn from point to point."""
+        """The share of rays in a cone from each point that clear the foliage, as gusts vary."""
         turn = 2 * np.pi * random_vector(np.arange(len(points)), 3)[:, 0]
         clear = np.zeros(len(points))
         for ray in range(_RAYS):
-            angle, stray = turn + 2.4 * ray, CONE * np.sqrt((ray + 0.5) / _RAYS)
-            way = unit(
-                self._up + stray * np.column_stack([np.cos(angle), np.sin(angle), 0 * angle])
-            )
-            clear += shelter.is_clear(foliage, way, points + _LIFT)
+            angle, stray = turn + _GOLDEN_ANGLE * ray, CONE * np.sqrt((ray + 0.5) / _RAYS)
+            aside = stray * np.column_stack([np.cos(angle), np.sin(angle), 0 * angle])
+            clear += shelter.is_clear(foliage, unit(self._up + aside), points + _LIFT)
         return clear / _RAYS

@@ -35,8 +35,8 @@ SETTINGS = (
 )  # fmt: skip
 NO_CAMERA = "The scene has no camera, which snow follows in renders. Add one first"
 _CAMERA_SAMPLES = ("eye", "gaze", "lens", "has_camera")
-_PAN = 1.1  # allows for a camera that turns while its shutter is open
-_USUAL_LENS = 0.36  # 50 mm
+_PAN_MARGIN = 1.1  # allows for a camera that turns while its shutter is open
+_USUAL_LENS = 0.36  # the tangent of half the view, for 50 mm on a 36 mm sensor
 _SHOWN = "waterworks_image"  # a custom property of the material: the image that we last gave it
 
 
@@ -110,18 +110,16 @@ def write(scene: Scene, obj: Object) -> None:
 
 def wanted_variant(scene: Scene, obj: Object) -> str:
     snow, columns = effect(obj).snow, weather(scene, obj).columns
-    has_streaks, splashes, is_hazy = (
-        bool(columns[n].any()) for n in ("streak", "splashes", "haze")
-    )
+    splashes, is_hazy = bool(columns["splashes"].any()), bool(columns["haze"].any())
+    group, has_water = some(_modifier(obj)).node_group, bool(members_of(scene)[Kind.WATER])
     look: Look
     if snow.flake_object:
         look = "Object"
     elif usable_image(snow):
         look = "Image"
     else:
-        look = "Streaks" if has_streaks else _round_look(scene, some(_modifier(obj)).node_group)
+        look = "Streaks" if columns["streak"].any() else _round_look(scene, group)
     culls = snow.cull and bool(_corner(scene))
-    group, has_water = some(_modifier(obj)).node_group, bool(members_of(scene)[Kind.WATER])
     if group and (is_baked(scene) or stamps.is_given_up(group)):  # which keep what they have
         has_water = Features.of(variant_of(group) or "Round").water
     has = snow.shelter, snow.loop, splashes and snow.shelter, is_hazy, culls, has_water
@@ -146,12 +144,12 @@ def list_roofs(scene: Scene, obj: Object) -> None:
 
 
 def usable_image(snow: SnowProperties) -> Image | None:
-    """None for an image whose file is missing, so that flakes stay round and not pink."""
+    """The flake image, or None if its file is missing, so that flakes stay round and not pink."""
     return snow.image if snow.image and numbers(snow.image.size)[0] else None
 
 
 def camera_pose(scene: Scene) -> tuple[Array, Array]:
-    """Its eye and its gaze."""
+    """The camera's position, and the unit vector that it looks along."""
     if scene.camera is None:
         return np.zeros(3), np.array([0, 1.0, 0])
     location, rotation, _ = scene.camera.matrix_world.decompose()
@@ -189,7 +187,7 @@ def _list_waters(scene: Scene, obj: Object, modifier: NodesModifier) -> None:
 
 
 def _show_image(obj: Object, image: Image | None) -> None:
-    """An image that the user has put in the node stays there until the setting changes."""
+    """Puts the flake image in the material. One that the user put there stays until it changes."""
     material = objects.first_material(obj)
     node = image_node(material)
     if not (material and node):
@@ -204,7 +202,7 @@ def _show_image(obj: Object, image: Image | None) -> None:
 
 
 def _round_look(scene: Scene, group: NodeTree | None = None) -> Look:
-    """Points are quickest, but EEVEE draws one as a diamond. Other engines keep what there is."""
+    """Discs for EEVEE, which draws a point as a diamond. Points for Cycles, and else no change."""
     engine: str = scene.render.engine
     has_discs = group and variant_of(group).startswith("Discs")
     return "Discs" if "EEVEE" in engine or (engine != "CYCLES" and has_discs) else "Round"
@@ -219,15 +217,13 @@ def _build(fall: _Fall, frames: Array, columns: dict[str, Array]) -> Timeline:
         columns["has_camera"][[0, 1, -2, -1]] = 0  # outside the bake
     else:
         columns["eye"] = columns["gaze"] = np.zeros((len(frames), 3))
-        columns["has_camera"], columns["lens"] = (
-            np.zeros(len(frames)),
-            np.full(len(frames), fall.lens),
-        )
+        columns["has_camera"] = np.zeros(len(frames))
+        columns["lens"] = np.full(len(frames), fall.lens)
     return snow_timeline(frames, columns, fall.fps, fall.is_rain, fall.loop)
 
 
 def _lens(scene: Scene) -> float:
-    """As physics/snow/layers.py takes it."""
+    """The tangent of half the camera's view, or minus half its width if it is orthographic."""
     camera = scene.camera.data if scene.camera else None
     if not isinstance(camera, bpy.types.Camera):
         return _USUAL_LENS
@@ -237,23 +233,21 @@ def _lens(scene: Scene) -> float:
 
 
 def _corner(scene: Scene) -> float:
-    """As nodes/snow.py takes it, or 0 for a view that has no edge."""
+    """The picture's diagonal over the side that `_lens` spans, with a margin. 0 for a panorama."""
     render, camera = scene.render, scene.camera.data if scene.camera else None
     if not isinstance(camera, bpy.types.Camera) or camera.type not in {"PERSP", "ORTHO"}:
         return 0
-    wide, high = (
-        render.resolution_x * render.pixel_aspect_x,
-        render.resolution_y * render.pixel_aspect_y,
-    )
+    wide = render.resolution_x * render.pixel_aspect_x
+    high = render.resolution_y * render.pixel_aspect_y
     fitted = {"HORIZONTAL": wide, "VERTICAL": high}.get(camera.sensor_fit, max(wide, high))
     is_upright = (camera.sensor_fit, camera.type) == ("VERTICAL", "PERSP")
     sensor = camera.sensor_height / camera.sensor_width if is_upright else 1
     corner = math.hypot(wide, high) / fitted + 2 * math.hypot(camera.shift_x, camera.shift_y)
-    return _PAN * sensor * corner
+    return _PAN_MARGIN * sensor * corner
 
 
 def _can_shelter(roof: Object, snow: Object) -> bool:
-    """Snow that sheltered itself would be a dependency cycle."""
+    """Whether an object may shelter the snow. One that depends on the snow would make a cycle."""
     holds_it = roof.instance_collection and snow.name in roof.instance_collection.all_objects
     is_snow = holds_it or carries(roof, Kind.COVER) or roof == effect(snow).snow.flake_object
     return not (is_snow or roof.hide_viewport)
