@@ -28,12 +28,12 @@ NORMAL = node("GeometryNodeInputNormal").vector()
 _COUNT = node("GeometryNodeAttributeDomainSize", GROUND, component="MESH").scalar()
 
 
-def _has(count: Scalar) -> Condition:
+def _ground_has_vertices(count: Scalar) -> Condition:
     return (abs(_COUNT - count) < 0.5) & (_COUNT > 0)
 
 
-_IS_AS_TIED = _has(INPUTS.scalar("Viewport Count"))
-IS_TIED = _IS_AS_TIED | _has(INPUTS.scalar("Render Count"))
+_IS_AS_TIED = _ground_has_vertices(INPUTS.scalar("Viewport Count"))
+IS_TIED = _IS_AS_TIED | _ground_has_vertices(INPUTS.scalar("Render Count"))
 HAS_GROUND = _COUNT > 0  # only one that may deform is given to the nodes
 IS_ROUGHLY_PLACED = ~_IS_AS_TIED & HAS_GROUND  # as the ground has other vertices here
 
@@ -47,7 +47,7 @@ def on_the_ground(field: Vector, otherwise: Vector) -> Vector:
 
 
 def fitted(mesh: Socket, gap: float, may_part: bool) -> Socket:
-    """Cut until it lies within `gap` metres of a ground that has other faces than it was made on.
+    """Subdivides a mesh until it is within `gap` metres of a ground whose faces have changed.
 
     With `may_part`, only the faces that need it are cut, and those part from the rest.
     """
@@ -70,15 +70,14 @@ def clearance() -> Scalar:
 
 
 def alive(frame: Scalar) -> Condition:
-    """Of a face of physics/tiling.py."""
+    """Whether a face of physics/tiling.py exists at `frame`: it is made, and not yet split."""
     born, cut, _ = attribute("life", Vector)
     return (born < frame + 0.5) & (cut > frame + 0.5)
 
 
 def tied(mesh: Socket) -> Socket:
-    place = node(
-        "FunctionNodeTransformPoint", on_the_ground(POSITION, POSITION), _FROM_HERE
-    ).vector()
+    on_ground = on_the_ground(POSITION, POSITION)
+    place = node("FunctionNodeTransformPoint", on_ground, _FROM_HERE).vector()
     moved = placed(mesh, place + attribute("aside", Vector))
     return where(IS_TIED, moved, mesh)
 

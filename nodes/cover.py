@@ -30,7 +30,7 @@ _THINNEST = 2e-4  # m; thinner snow would flicker against the surface under it
 
 
 def cover_group(variant: str) -> NodeTree:
-    """Only the variants "Keyed" and "Tracked" read the time, and are evaluated at each frame."""
+    """The cover's nodes. Only "Keyed" and "Tracked" variants read the time, and run each frame."""
     build = partial(_cover, "Keyed" in variant, "Tracked" in variant)
     return geometry_group("Waterworks Snow Cover", build, variant, **anchors.SOCKETS)
 
@@ -41,7 +41,7 @@ def _cover(is_keyed: bool, has_tracks: bool) -> Socket:
         depth = Row(mesh, FRAME).blended("depth", Scalar)
     else:
         depth = sample(mesh, attribute("depth", Scalar), 0)
-    # The rim starts steep and rounds off over twice the snow's depth.
+    # The rim starts steep and rounds off over twice the depth. It and the noise are fitted by eye.
     from_top = saturate(1 - attribute("inset", Scalar) / (2 * depth))
     profile = 1 - from_top**2.6
     world = node("FunctionNodeTransformDirection", POSITION, TO_WORLD)
@@ -52,10 +52,9 @@ def _cover(is_keyed: bool, has_tracks: bool) -> Socket:
         entries = (attribute(f"dent{number}", Vector) for number in range(PAGES))
         dent = reduce(add, (where(each.x < whole + 0.5, each.y, 0) for each in entries))
         crumbs = node("ShaderNodeTexNoise", world, Scale=17, Detail=1.0).scalar()
-        height *= maximum(
-            1 - dent / (depth + 1e-9) * where(dent < 0, 2 * crumbs, 0.92 + 0.16 * crumbs), 0.05
-        )
-        mesh = store(mesh, ww_packed=saturate(dent / (depth + 1e-9)))
+        pressed = dent / (depth + 1e-9)
+        height *= maximum(1 - pressed * where(dent < 0, 2 * crumbs, 0.92 + 0.16 * crumbs), 0.05)
+        mesh = store(mesh, ww_packed=saturate(pressed))
     mesh = store(mesh, ww_dusting=saturate(1 - depth * attribute("share", Scalar) / _DUSTING))
     mesh, captured = capture(mesh, height)
     up = attribute("up", Vector)

@@ -27,7 +27,7 @@ from .groups import INPUTS, geometry_group
 from .slow_motion import SHOWN, SOCKETS
 from .timeline import Row
 
-LIFT = 0.001  # m
+LIFT = 0.001  # m between a film and its surface
 _WET, _DEPTH = attribute("wet", Scalar), attribute("puddle", Scalar)
 
 

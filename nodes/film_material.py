@@ -1,4 +1,4 @@
-"""A wet film darkens what shows through it, and mirrors as water does."""
+"""A wet film darkens what shows through it, and mirrors as water does. It is fitted by eye."""
 
 import math
 
@@ -25,12 +25,9 @@ _RING_LIFE = 0.55  # s
 
 
 def film_material() -> Material:
+    colour = 0.02, 0.04, 0.07, 0.45
     return shared_material(
-        "Wet Film",
-        _film,
-        (0.02, 0.04, 0.07, 0.45),
-        roughness=0.15,
-        surface_render_method="DITHERED",
+        "Wet Film", _film, colour, roughness=0.15, surface_render_method="DITHERED"
     )
 
 
@@ -39,7 +36,7 @@ def _film() -> list[Socket]:
     time, rain, darken = vector_attribute(PREFIX + "weather")
     rest, normal = vector_attribute(PREFIX + "rest"), _normal()
     grain = _noise(rest, 55, 2)
-    cover = _cover(wet, rest, abs(normal.z))
+    cover = _coverage(wet, rest, abs(normal.z))
     puddle = saturate((depth + (grain - 0.5) * 6e-4 * saturate(abs(depth) * 1e6)) * 2500)
 
     # As it dries, the shine goes before the darkness does.
@@ -52,15 +49,14 @@ def _film() -> list[Socket]:
     kept = 1 - darken * cover * (0.55 + 0.45 * wet + 0.3 * puddle)
     through = node("ShaderNodeBsdfTransparent", maximum(kept, 0) ** 1.15 * vector(1, 1, 1))
     grazing = 1 - abs(dot(normal, SURFACE.vector("Incoming")))
-    film = mixed(shine * (0.02 + 0.98 * grazing**5), through, mirror)
+    film = mixed(shine * (0.02 + 0.98 * grazing**5), through, mirror)  # Schlick's Fresnel, water
     return [output(mixed(PATH.condition("Is Shadow Ray"), film, CLEAR))]
 
 
 def _normal() -> Vector:
     spaces = {"vector_type": "NORMAL", "convert_from": "OBJECT", "convert_to": "WORLD"}
-    smooth = node(
-        "ShaderNodeVectorTransform", vector_attribute(PREFIX + "normal"), **spaces
-    ).vector()
+    local = vector_attribute(PREFIX + "normal")
+    smooth = node("ShaderNodeVectorTransform", local, **spaces).vector()
     flat = SURFACE.vector("Normal")
     return unit(0.01 * flat + smooth * (dot(smooth, flat) * scalar_attribute(PREFIX + "smooth")))
 
@@ -69,8 +65,8 @@ def _noise(place: Vector, scale: float, detail: float) -> Scalar:
     return node("ShaderNodeTexNoise", place, Scale=scale, Detail=detail).scalar()
 
 
-def _cover(wet: Scalar, rest: Vector, level: Scalar) -> Scalar:
-    """Whether this very point is wet. A little water lies in specks, or on a wall in streaks."""
+def _coverage(wet: Scalar, rest: Vector, level: Scalar) -> Scalar:
+    """How wet a point looks, from 0 to 1. A little water lies in specks, or on walls in streaks."""
     cells = node("ShaderNodeTexVoronoi", rest * vector(1, 1, 0.7), Scale=_SPECKS)
     speck = cells.scalar("Distance") * 0.75 + 0.3 * cells.vector("Color").x - 0.05
     patch = 2.2 * _noise(rest * where(level > 0.7, vector(1, 1, 1), vector(4, 4, 0.35)), 9, 3) - 0.6

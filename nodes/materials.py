@@ -1,4 +1,7 @@
-"""The default materials. Each works in Cycles and in EEVEE, with or without ray tracing."""
+"""The default materials. Each works in Cycles and in EEVEE, with or without ray tracing.
+
+But for water's index of refraction, their numbers are fitted by eye.
+"""
 
 from bpy.types import Material, ShaderNodeTexImage
 
@@ -84,13 +87,13 @@ def _jet_in_eevee(opacity: Scalar) -> Socket:
     centre, radius = in_world("position", "POINT"), length(in_world("radius", "VECTOR")) / 3**0.5
     is_drop, eye, whiteness = radius > 0, SURFACE.vector("Incoming"), _whiteness(radius)
 
-    # It draws a point as a diamond. The circle within that is shaded as a ball.
+    # EEVEE draws a point as a diamond. The circle within that is shaded as a ball.
     aside = across(SURFACE.vector("Position") - centre, eye) * (1.35 / radius)
     bulge = 1 - dot(aside, aside)
     normal = where(is_drop, aside + eye * sqrt(bulge), SURFACE.vector("Normal"))
     shows = where(is_drop, bulge > 0, _IS_SHEET | ~SURFACE.condition("Backfacing"))
 
-    # Without ray tracing it refracts only the sky. So the scene shows through where the surface
+    # Without ray tracing EEVEE refracts only the sky. So the scene shows through where the surface
     # faces the eye, and would hardly bend the light.
     rim = 1 - abs(dot(normal, eye))
     solid = where(shows, saturate(1.1 * rim + whiteness + 0.12), 0)
@@ -99,15 +102,12 @@ def _jet_in_eevee(opacity: Scalar) -> Socket:
 
 
 def _whiteness(radius: Scalar) -> Scalar:
-    """Water is clear up close. Too far off to show its glints, it reads as their sum: white."""
+    """How white water looks. It is clear up close, and far off its glints blur into white."""
     distance = node("ShaderNodeCameraData").scalar("View Distance")
     drop = maximum(0.7 - 0.56 * radius / distance / _CLEAR_ANGLE, 0.14)
     # A stream glints in patches that travel with it, and is clear between them.
-    rough = (
-        0.01
-        + 0.005 * minimum(distance, 12)
-        + where(_IS_SHEET, 0.4, 0.09) * minimum(_FROTH, 1.2) ** 2
-    )
+    frothy = where(_IS_SHEET, 0.4, 0.09) * minimum(_FROTH, 1.2) ** 2
+    rough = 0.01 + 0.005 * minimum(distance, 12) + frothy
     stream = saturate(rough * 2 * _STREAKS**2 * (0.5 + _STREAKS))
     return where(radius > 0, drop, stream)
 
@@ -116,9 +116,8 @@ def _clear_or_white(whiteness: Scalar, normal: Vector | None) -> Socket:
     clear = {"Base_Color": (0.93, 0.97, 1, 1), "Transmission_Weight": 1, "IOR": WATER_IOR}
     glass = node("ShaderNodeBsdfPrincipled", Roughness=0.1, Normal=normal, **clear)
     # A sheet is one surface for two, so light goes straight through it.
-    rippled = node(
-        "ShaderNodeBump", Strength=0.5, Distance=0.006, Height=_STREAKS * minimum(_FROTH + 0.1, 1)
-    )
+    ripples = _STREAKS * minimum(_FROTH + 0.1, 1)
+    rippled = node("ShaderNodeBump", Strength=0.5, Distance=0.006, Height=ripples)
     grazing = 1 - abs(dot(rippled.vector(), SURFACE.vector("Incoming")))
     mirror = node("ShaderNodeBsdfAnisotropic", _WHITE, 0.06, Normal=rippled.vector())
     through = node("ShaderNodeBsdfTransparent", (0.9, 0.95, 0.96, 1))
@@ -130,9 +129,8 @@ def _snow() -> list[Socket]:
     uv = vector_attribute(PREFIX + "uv")
     image = node("ShaderNodeTexImage", uv, extension="CLIP")
     is_quad, is_image = uv.z > 0.5, uv.z > 1.5
-    opacity = scalar_attribute(PREFIX + "opacity") * where(
-        is_image, image.scalar(1), _clump(uv, is_quad)
-    )
+    outline = where(is_image, image.scalar(1), _clump(uv, is_quad))
+    opacity = scalar_attribute(PREFIX + "opacity") * outline
     colour = where(is_image, image.vector(), vector(0.95, 0.97, 1))
     # A little glow stands for light from the rest of the snow, and keeps flakes from going black.
     glow = node("ShaderNodeEmission", colour, 0.12)
@@ -141,7 +139,7 @@ def _snow() -> list[Socket]:
 
 
 def _clump(uv: Vector, is_quad: Condition) -> Scalar:
-    """How solid a flake is at this point. Its size, which it keeps, picks its outline.
+    """How opaque a flake is at this point. Its size seeds the noise of its outline.
 
     It falls broadside on, so it has its full width and is ragged above and below.
     """
@@ -155,16 +153,16 @@ def _clump(uv: Vector, is_quad: Condition) -> Scalar:
 
 
 def _haze() -> list[Socket]:
-    """It glows in place of scattering, which costs no noise, and dims no light but the camera's."""
+    """A volume that glows in place of scattering, so has no noise, and dims only camera rays."""
 
-    def held(name: str) -> Socket:
+    def of_instance(name: str) -> Socket:
         return node("ShaderNodeAttribute", attribute_name=PREFIX + name, attribute_type="INSTANCER")
 
     def veil(density: Scalar) -> Socket:
-        glow = node("ShaderNodeEmission", held("haze_color").vector(1), density)
+        glow = node("ShaderNodeEmission", of_instance("haze_color").vector(1), density)
         return added(node("ShaderNodeVolumeAbsorption", (0, 0, 0, 1), density), glow)
 
-    density = held("haze").scalar(2)
+    density = of_instance("haze").scalar(2)
     seen = density * PATH.scalar("Is Camera Ray")
     return [
         node("ShaderNodeOutputMaterial", None, veil(each), target=target)
@@ -177,9 +175,8 @@ def _cover() -> list[Socket]:
     grain = node("ShaderNodeTexNoise", position, Scale=14, Detail=4, Roughness=0.7)
     normal = node("ShaderNodeBump", Strength=0.35, Distance=0.03, Height=grain)
     # Trodden snow is denser, and lets more light sink in.
-    colour = mix(
-        vector(0.9, 0.93, 0.97), vector(0.55, 0.62, 0.72), scalar_attribute(PREFIX + "packed")
-    )
+    packed = scalar_attribute(PREFIX + "packed")
+    colour = mix(vector(0.9, 0.93, 0.97), vector(0.55, 0.62, 0.72), packed)
     snow = node("ShaderNodeBsdfPrincipled", Base_Color=colour, Roughness=0.65, Normal=normal)
     is_bare = scalar_attribute(PREFIX + "dusting") > 2.5 * grain.scalar() - 0.75
     return [output(mixed(is_bare & (scalar_attribute(PREFIX + "dusting") > 0), snow, CLEAR))]

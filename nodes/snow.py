@@ -51,16 +51,17 @@ from .timeline import Row
 
 Look = Literal["Round", "Discs", "Streaks", "Image", "Object"]
 _LAG = 0.499  # frames: in slow motion, a cut comes no sooner than its own frame
-_FAINTEST = 0.004
-_ROOFS = node(
-    "GeometryNodeRealizeInstances", node("GeometryNodeCollectionInfo", INPUTS.socket("Shelter"))
+_FAINTEST = 0.004  # opacity, below which a flake is left out
+_ROOFS, _WATERS = (
+    node("GeometryNodeRealizeInstances", node("GeometryNodeCollectionInfo", INPUTS.socket(name)))
+    for name in ("Shelter", "Waters")
 )
-_WORDS = "Sheltered", "Looped", "Splashing", "Hazy", "Culled", "Watered"
+_VARIANT_WORDS = "Sheltered", "Looped", "Splashing", "Hazy", "Culled", "Watered"
 
 
 @dataclass(frozen=True)
 class Features:
-    """A tree holds the nodes of only these, which keeps it under a megabyte of the file."""
+    """What a snow's tree is built with. Leaving out the rest keeps it under a megabyte."""
 
     look: Look = "Round"
     shelter: bool = False
@@ -73,12 +74,12 @@ class Features:
     @property
     def variant(self) -> str:
         has = self.shelter, self.loop, self.splash, self.haze, self.cull, self.water
-        return " ".join([self.look, *compress(_WORDS, has)])
+        return " ".join([self.look, *compress(_VARIANT_WORDS, has)])
 
     @classmethod
     def of(cls, variant: str) -> "Features":
         look, *others = variant.split()
-        return cls(cast(Look, look), *(word in others for word in _WORDS))
+        return cls(cast(Look, look), *(word in others for word in _VARIANT_WORDS))
 
 
 def snow_group(features: Features) -> NodeTree:
@@ -135,24 +136,19 @@ def _snow(features: Features) -> Socket:
         points = node("GeometryNodeSetID", points, ID=number)
     points = keep(points, opacity > _FAINTEST)
     if features.shelter:
-        points = keep(points, ~_is_sheltered(row, position))
+        points = keep(points, ~_ray_hits(_ROOFS, position, _sky(row)))
     if features.water:
-        points = keep(points, ~_is_under_water(position))
-    position += velocity * ((FRAME - whole) / fps)
-    flake = Flake(
-        position,
-        velocity * (1 / STRETCH),
-        size,
-        opacity,
-        captured[flake.turn] if tumbles else scalar(0),
-    )
+        points = keep(points, ~_ray_hits(_WATERS, position, (0, 0, 1)))
+    time, late = looped / fps, (FRAME - whole) / fps
+    position += velocity * late
+    turn = captured[flake.turn] if tumbles else scalar(0)
+    flake = Flake(position, velocity * (1 / STRETCH), size, opacity, turn)
 
     others = [weather.haze(row, eye)] if features.haze else []
     if features.splash:
-        time, late = looped / fps, (FRAME - whole) / fps
         droplets, droplet = weather.splashes(row, _ROOFS, _sky(row), (time, late), (eye, gaze))
         droplets = _quads(droplets, droplet, gaze, 0.3 * row.held("streak", Scalar), "Streaks")
-        others.append(_painted(droplets))
+        others.append(_with_material(droplets))
     if features.look == "Object":
         return _joined(_instances(points, flake), others)
     if features.look == "Round":
@@ -160,10 +156,10 @@ def _snow(features: Features) -> Socket:
         result = _shaded(dots, position, flake.velocity, opacity)
     else:
         result = _quads(points, flake, gaze, row.held("streak", Scalar), features.look)
-    return _joined(_painted(result), others)
+    return _joined(_with_material(result), others)
 
 
-def _painted(geometry: Socket) -> Socket:
+def _with_material(geometry: Socket) -> Socket:
     return node("GeometryNodeSetMaterial", geometry, Material=INPUTS.socket("Material"))
 
 
@@ -172,25 +168,23 @@ def _joined(flakes: Socket, others: list[Socket]) -> Socket:
 
 
 def _camera(view: Row) -> tuple[Vector, Vector]:
-    """A baked pose is that of the whole frame. The live camera moves within the shutter."""
+    """The eye and the gaze: as baked for the whole frame, or else those of the live camera."""
     camera = node("GeometryNodeObjectInfo", node("GeometryNodeInputActiveCamera"))
     gaze = node("FunctionNodeRotateVector", (0, 0, -1), camera.socket("Rotation")).vector()
     is_baked = view.held("has_camera", Scalar) > 0
-    return (
-        where(is_baked, view.held("eye", Vector), camera.vector("Location")),
-        where(is_baked, view.held("gaze", Vector), gaze),
-    )
+    eye = where(is_baked, view.held("eye", Vector), camera.vector("Location"))
+    return eye, where(is_baked, view.held("gaze", Vector), gaze)
 
 
 def _cone(view: Row, row: Row) -> Vector:
-    """For `may_be_seen`. Corner is the picture's diagonal over the side that the lens is of."""
+    """The view cone for `may_be_seen`. Corner is the picture's diagonal over the lens's side."""
     lens = view.held("lens", Scalar) * INPUTS.scalar("Corner")
     blur = 1 / row.held("fps", Scalar) + row.held("streak", Scalar)
     return vector(maximum(-lens, 0), maximum(lens, 0), blur)
 
 
 def _by_slot(view: Row, name: str, slot: Scalar, has_several: Condition) -> Vector:
-    """With one layer it is no field, and nor is what is computed from it."""
+    """Column `name` of each point's layer. With one layer it is a single value, and not a field."""
     values = [view.held(f"{name}{index}", Vector) for index in range(SLOTS)]
     chosen = node("GeometryNodeIndexSwitch", slot, *values, data_type="VECTOR").vector()
     return where(has_several, chosen, values[0])
@@ -200,17 +194,9 @@ def _sky(row: Row) -> Vector:
     return skyward(row.held("wind", Vector), row.held("fall_speed", Scalar))
 
 
-def _is_sheltered(row: Row, position: Vector) -> Condition:
-    ray = {"Source_Position": position, "Ray_Direction": _sky(row), "Ray_Length": 1e5}
-    return node("GeometryNodeRaycast", _ROOFS, **ray).condition()
-
-
-def _is_under_water(position: Vector) -> Condition:
-    waters = node("GeometryNodeCollectionInfo", INPUTS.socket("Waters"))
-    ray = {"Source_Position": position, "Ray_Direction": (0, 0, 1), "Ray_Length": 1e5}
-    return node(
-        "GeometryNodeRaycast", node("GeometryNodeRealizeInstances", waters), **ray
-    ).condition()
+def _ray_hits(target: Socket, start: Vector, direction: Vector | tuple[int, ...]) -> Condition:
+    ray = {"Source_Position": start, "Ray_Direction": direction, "Ray_Length": 1e5}
+    return node("GeometryNodeRaycast", target, **ray).condition()
 
 
 def _shaded(geometry: Socket, position: Vector, velocity: Vector, opacity: Scalar) -> Socket:
@@ -243,7 +229,7 @@ def _quads(points: Socket, flake: Flake, gaze: Vector, exposure: Scalar, look: L
 
 
 def _instances(points: Socket, flake: Flake) -> Socket:
-    """An instance cannot fade, so it shrinks."""
+    """Puts the Flake object on each point. An instance cannot fade, so it shrinks."""
     shape = node("GeometryNodeObjectInfo", INPUTS.socket("Flake")).socket("Geometry")
     box = node("GeometryNodeBoundBox", shape)
     scale = flake.size * flake.opacity / largest(box.vector("Max") - box.vector("Min"))
