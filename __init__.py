@@ -1,7 +1,22 @@
-"""Waterworks: water jets, floating bodies and snow.
+"""Waterworks: seas, boats, water jets, rain and snow.
 
 Imports stay inside the functions, so that `physics` can be imported without Blender.
 """
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from bpy.types import Scene
+    from numpy.typing import ArrayLike
+
+    from .scene.water.sampling import Samples
+
+
+def sample(scene: "Scene", points: "ArrayLike") -> "Samples":
+    """The height, velocity, depth and foam of any water at `points` (n, 3), at the frame shown."""
+    from .scene.water import sampling
+
+    return sampling.sample(scene, points)
 
 
 def register() -> None:

@@ -13,10 +13,11 @@ from .physics.errors import Refusal
 from .scene.access import jobs, members, objects, state
 from .scene.access.narrow import layout_of, scene_of, some
 from .scene.access.state import Change
-from .scene.shot import display, guests, lifecycle, rendering, undo
+from .scene.cache import fields
+from .scene.shot import display, guests, lifecycle, rendering, saved, undo
 from .viewport import drawing
 
-_TICK = 0.2  # s
+_TICK, _TICK_IN_A_RENDER = 0.2, 0.02  # s
 # Whatever stores an undo step changes what one of these editors shows.
 _EDITORS = (
     "View3D", "Outliner", "Properties", "DopeSheetEditor", "GraphEditor", "NLA", "NodeEditor",
@@ -78,6 +79,8 @@ def _with_effects() -> _Table:
         (handlers.frame_change_post, _after_frame),
         (handlers.animation_playback_post, _after_playback),
         (handlers.save_pre, _before_save),
+        (handlers.save_post, _after_save),
+        (handlers.save_post_fail, _after_save),
         (handlers.render_init, _before_render),
         (handlers.render_complete, _after_render),
         (handlers.render_cancel, _after_render),
@@ -153,6 +156,15 @@ def _after_playback(scene: Scene, _: object) -> None:
 def _before_save(*_: object) -> None:
     for scene in bpy.data.scenes if jobs.may_write() else ():
         lifecycle.before_save(scene)
+    fields.pack_all()
+
+
+@persistent
+def _after_save(*_: object) -> None:
+    fields.unpack_all()
+    with lifecycle.held():
+        for scene in bpy.data.scenes:
+            saved.after_save(scene)
 
 
 @persistent
@@ -190,8 +202,8 @@ def _after_import(*_: object) -> None:
 
 
 @persistent
-def _before_render(scene: Scene, *_: object) -> None:
-    rendering.begin(scene)
+def _before_render(*_: object) -> None:
+    rendering.begin()
 
 
 @persistent
@@ -205,6 +217,7 @@ def _after_redraw() -> None:
 
 def _tick() -> float:
     """Blender has no callback for shading or an undo step, nor a main-thread one in a render."""
+    jobs.run_errands()
     context = bpy.context
     for window in some(context.window_manager).windows:
         scene = window.scene
@@ -217,7 +230,7 @@ def _tick() -> float:
             display.update(scene)
             if members.file_has_effects():
                 undo.mark_if_active(scene)
-    return _TICK
+    return _TICK_IN_A_RENDER if jobs.is_rendering() else _TICK
 
 
 def _pop_up(text: str) -> None:

@@ -20,6 +20,7 @@ from .scene import rig
 from .scene.access import state
 from .scene.access.state import Change
 from .scene.buoyancy import hydrostatics
+from .scene.cache import fields
 from .scene.shot import bake, table
 from .viewport import resources
 
@@ -113,6 +114,7 @@ def unregister() -> None:
         return
     for scene in getattr(bpy.data, "scenes", ()):  # hidden while Blender reloads scripts
         rig.rest(scene)
+        fields.pack_all()
     handlers.detach()
     state.outdate(None, Change.LOAD)
     resources.release()

@@ -1,7 +1,9 @@
 """Each program's formulas, files and inputs."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 
 import gpu
@@ -15,11 +17,13 @@ from ..physics.arrays import Array
 from ..physics.jet import packets, shape, splat
 from ..physics.ripples import spray
 from ..physics.snow import flakes, splashes
+from ..physics.water import field, sea, waves
 from . import glsl
 
 QUADS_AN_INSTANCE = 512  # a GPU idles on instances of only four vertices
 PACKETS_A_ROW = 64  # of the texture that holds them
 TUBE_SIDES = 12
+VEILS = 8  # copies of a water's surface, each further back, by which things fade with their depth
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class Program:
     samplers: tuple[str, ...] = ()
     formulas: tuple[Function, ...] = ()  # that the vertex stage calls
     readers: str = ""  # GLSL that fills their records
+    shared: str = ""  # a file for both stages. The fragment stage then has the formulas too
 
     def pack(
         self, view: Array, projection: Array, values: Mapping[str, Array | float | Sequence[float]]
@@ -53,37 +58,41 @@ def _reader(signature: str, record: type[Record], first: list[str], values: list
     return f"{kind} {signature}\n{{\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
 
-def _packet_readers() -> str:
-    """From the texture, whose texels hold the floats of the numpy record."""
+def _record_readers(name: str, record: type[Record], dtype: np.dtype[np.void], a_row: int) -> str:
+    """From a texture whose texels hold the floats of numpy records, `a_row` records to a row.
+
+    The last float of each is how many drops the records before it have.
+    """
+    firsts = dict(zip(dtype.names or (), accumulate(_floats(dtype), initial=0), strict=False))
+    texels = math.ceil(sum(_floats(dtype)) / 4)
 
     def texel(number: int) -> str:
-        column = f"index % {PACKETS_A_ROW} * {packets.TEXELS} + {number}"
-        return f"texelFetch(packet_table, ivec2({column}, index / {PACKETS_A_ROW}), 0)"
+        column = f"index % {a_row} * {texels} + {number}"
+        return f"texelFetch({name}_table, ivec2({column}, index / {a_row}), 0)"
 
-    def value(name: str) -> str:
-        first = packets.column_of(name)
-        floats = [f"texel{i // 4}.{'xyzw'[i % 4]}" for i in range(first, first + 3)]
-        return f"vec3({', '.join(floats)})" if name in packets.VECTORS else floats[0]
+    def value(member: str) -> str:
+        floats = [
+            f"texel{i // 4}.{'xyzw'[i % 4]}" for i in range(firsts[member], firsts[member] + 3)
+        ]
+        return f"vec3({', '.join(floats)})" if record.members[member] is Vector else floats[0]
 
-    fetches = [f"vec4 texel{number} = {texel(number)};" for number in range(packets.TEXELS)]
-    values = list(map(value, packets.Packet.members))
-    number, part = divmod(packets.column_of("first_drop"), 4)
-    first_drop = f"float first_drop_of(int index) {{ return {texel(number)}.{'xyzw'[part]}; }}\n"
-    return _reader("packet_at(int index)", packets.Packet, fetches, values) + first_drop
+    fetches = [f"vec4 texel{number} = {texel(number)};" for number in range(texels)]
+    reader = _reader(f"{name}_at(int index)", record, fetches, list(map(value, record.members)))
+    return reader + f"float first_drop_of(int index) {{ return {texel(texels - 1)}.w; }}\n"
+
+
+def _floats(dtype: np.dtype[np.void]) -> list[int]:
+    return [math.prod(dtype[name].shape) for name in dtype.names or ()]
 
 
 def _jet(vertex: tuple[str, ...], fragment: str, *formulas: Function) -> Program:
     scalars = ("pixel", "now", "packets", "drops", "exposure")
     samplers = ("packet_table", "curve_table")
-    return Program(vertex, fragment, scalars, ("tint",), samplers, formulas, _packet_readers())
+    readers = _record_readers("packet", packets.Packet, packets.PACKET, PACKETS_A_ROW)
+    return Program(vertex, fragment, scalars, ("tint",), samplers, formulas, readers)
 
 
 def _spray() -> Program:
-    """Its texture has a row for each piece, and a texel for each member of that."""
-    texels = [
-        f"texelFetch(piece_table, ivec2({n}, index), 0)" for n in range(len(spray.Piece.members))
-    ]
-    reader = _reader("piece_at(int index)", spray.Piece, [], [f"{each}.xyz" for each in texels])
     return Program(
         vertex=("drops", "spray_drops", "drop_quad", "spray_vertex"),
         fragment="jet_drop_fragment",
@@ -91,7 +100,7 @@ def _spray() -> Program:
         vectors=("tint",),
         samplers=("piece_table",),
         formulas=(spray.droplet, quads.stretched),
-        readers=reader + f"float first_drop_of(int index) {{ return {texels[0]}.w; }}\n",
+        readers=_record_readers("piece", spray.Piece, spray.PIECE, 1),
     )
 
 
@@ -134,6 +143,26 @@ RAIN_SPLASHES = Program(
     formulas=(splashes.site_of, splashes.rain_droplet, quads.stretched),
     readers=f"#define DROPLETS {splashes.DROPLETS}\n",
 )
+WATER = Program(
+    vertex=("water_vertex",),
+    fragment="water_fragment",
+    shared="water",
+    scalars=("pixel", "waves", "stage", "is_inside", "seen_depth", "murk", "opacity", "roof_reach"),
+    vectors=(
+        *("centre", "rings", "edge_x", "edge_y", "weather", "drift", "tint"),
+        *("roof_centre", "roof_x", "roof_y", "sky"),
+    ),
+    samplers=("wave_table", "field_table", "roof_heights"),
+    formulas=(waves.gerstner, sea.whitecap_foam),
+    readers="".join(
+        f"#define {name} {int(value)}\n"
+        for name, value in {
+            **{f"FIRST_{each.name}": field.slot_start(each, 0) for each in field.Channel},
+            **{f"SLOT_{each.name}": each for each in field.Slot},
+            **{"SLOT": len(field.Slot), "MAX_TILES": field.MAX_TILES, "VEILS": VEILS},
+        }.items()
+    ),
+)
 ROOFS = Program(("roof_vertex",), "roof_fragment", scalars=(), vectors=())
 
 
@@ -152,15 +181,23 @@ def build(program: Program) -> GPUShader:
     info.vertex_out(passed)
     info.fragment_out(0, "VEC4", "colour")
     info.vertex_source(vertex_source(program))
-    info.fragment_source(_macros(program) + source(program.fragment))
+    info.fragment_source(fragment_source(program))
     return gpu.shader.create_from_info(info)
 
 
 def vertex_source(program: Program) -> str:
+    return "\n".join([_library(program), *map(source, program.vertex)])
+
+
+def fragment_source(program: Program) -> str:
+    return (_library(program) if program.shared else _macros(program)) + source(program.fragment)
+
+
+def _library(program: Program) -> str:
     declared = ("inputs", "corner", "surface", "shade", "colour", *program.samplers)
     generated = [source("common"), glsl.library(program.formulas, declared), program.readers]
-    shared = generated if program.formulas else []
-    return "\n".join([_macros(program), *shared, *map(source, program.vertex)])
+    generated += [source(program.shared)] if program.shared else []
+    return "\n".join([_macros(program), *(generated if program.formulas else [])])
 
 
 def source(name: str) -> str:

@@ -126,6 +126,12 @@ def store(geometry: Socket, domain: str = "POINT", /, **fields: Scalar | Vector)
     return geometry
 
 
+def store_where(mesh: Socket, selection: Condition, name: str, value: Scalar | Vector) -> Socket:
+    """Into one of our attributes. Other points keep what they had, and cost next to nothing."""
+    inputs = mesh, selection, PREFIX + name, value
+    return node("GeometryNodeStoreNamedAttribute", *inputs, data_type=data_type(type(value)))
+
+
 def on_domain(field: Scalar, domain: str) -> Scalar:
     """Evaluated on that domain, and mixed from there onto any other."""
     return node("GeometryNodeFieldOnDomain", field, domain=domain).scalar()

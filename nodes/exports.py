@@ -8,13 +8,27 @@ from bpy.types import Material, NodeTree
 from .. import compat
 from ..formula.maths import where
 from ..formula.values import Scalar, scalar, vector
-from .builder import PREFIX, RADIUS, Socket, attribute, join, keep, node, sample, store
+from .builder import (
+    POSITION,
+    PREFIX,
+    RADIUS,
+    TO_WORLD,
+    Socket,
+    attribute,
+    join,
+    keep,
+    node,
+    placed_in_world,
+    sample,
+    store,
+)
 from .groups import INPUTS, geometry_group
 from .trees import fill
 
 BLANK, MESHES = "Waterworks Blank", "Waterworks Meshes"  # roles
 STRIPPING = "Waterworks Stripping"
-EMBLEM = "Emblem"  # the variant of the first that keeps edges, for the user to click on
+# Variants of the first, for the user to click on: its edges, or an unseen sheet under the water.
+_EMBLEM, _SHEET = "Emblem", "Sheet"
 _GIVEN, _MATERIAL = INPUTS.socket("Geometry"), INPUTS.socket("Material")
 _OWN = INPUTS.socket("Own")  # the object's first material, where `_MATERIAL` is that of its drops
 _FINE = 0.001  # m: a smaller radius gets eight faces and not twenty, to keep files smaller
@@ -26,7 +40,8 @@ _PLAIN = dict.fromkeys(("Snowflakes", "Snow Cover"), ((0.9, 0.92, 0.95), 0.7, 0.
 
 def blank_group(variant: str) -> NodeTree:
     """For viewports, where a table would else stand in for what shaders draw."""
-    return geometry_group(BLANK, partial(_blank, variant == EMBLEM), variant)
+    inputs = {"Size": "Float", "Sunk": "Float", "Look": "Material"} if variant == _SHEET else {}
+    return geometry_group(BLANK, partial(_blank, variant), variant, **inputs)
 
 
 def meshes_group(variant: str) -> NodeTree:
@@ -51,11 +66,23 @@ def plain_material(name: str, role: str) -> Material:
     return material
 
 
-def _blank(has_emblem: bool) -> Socket:
-    column = node("GeometryNodeInputNamedAttribute", PREFIX + ("rows" if has_emblem else "curves"))
+def _blank(variant: str) -> Socket:
+    column = node("GeometryNodeInputNamedAttribute", PREFIX + ("rows" if variant else "curves"))
     is_table = sample(_GIVEN, column.condition("Exists"), 0)
-    shown = node("GeometryNodeMeshToCurve", _GIVEN) if has_emblem else None  # no exporter takes it
+    edges = node("GeometryNodeMeshToCurve", _GIVEN)  # which no exporter takes
+    shown = {_EMBLEM: edges, _SHEET: _sheet()}.get(variant)
     return node("GeometryNodeSwitch", is_table, _GIVEN, shown, input_type="GEOMETRY")
+
+
+def _sheet() -> Socket:
+    size, sunk = INPUTS.scalar("Size"), INPUTS.scalar("Sunk")
+    place = node("FunctionNodeTransformPoint", POSITION, TO_WORLD).vector()
+    level = TO_WORLD.vector("Location").z - sunk
+    sheet = placed_in_world(
+        node("GeometryNodeMeshGrid", size, size), vector(place.x, place.y, level)
+    )
+    sheet = store(sheet, ww_sheet=scalar(1))
+    return node("GeometryNodeSetMaterial", sheet, Material=INPUTS.socket("Look"))
 
 
 def _one_mesh(colour: str) -> Socket:

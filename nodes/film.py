@@ -13,17 +13,21 @@ from .anchors import NORMAL
 from .builder import (
     FRAME,
     POSITION,
+    PREFIX,
     TO_LOCAL,
     TO_WORLD,
+    Name,
     Socket,
     attribute,
     keep,
+    named_attribute,
     node,
     on_domain,
     placed,
+    sample,
     store,
 )
-from .groups import INPUTS, geometry_group
+from .groups import INPUTS, geometry_group, part
 from .slow_motion import SHOWN, SOCKETS
 from .timeline import Row
 
@@ -42,7 +46,11 @@ def _film() -> Socket:
     # What is wet is chosen at the frame shown, so that the faces hold while the shutter is open.
     mesh, whole, fps = INPUTS.socket("Geometry"), SHOWN, INPUTS.scalar("Frame Rate")
     row, now, dry_time = Row(mesh, whole), whole / fps, INPUTS.scalar("Dry Time")
-    spells = (wetness_from(attribute(f"spell{n}", Vector), now, dry_time) for n in range(PAGES))
+    since = maximum(whole + 0.001 - sample(mesh, attribute("first_frame", Scalar), 0), 0)
+    first = (
+        sample(mesh, attribute("ledger", Scalar), since) * PAGES
+    )  # see physics/wetness/spells.py
+    spells = (wetness_from(_spell(first + each), now, dry_time) for each in range(PAGES))
     rained_on = attribute("exposure", Scalar) * row.held("soaked", Scalar)
     depth = dot(attribute("puddles0", Vector), row.held("early", Vector))
     depth += dot(attribute("puddles1", Vector), row.held("late", Vector))
@@ -63,3 +71,10 @@ def _film() -> Socket:
     lift += up * maximum(_DEPTH, 0) + NORMAL * anchors.clearance()
     mesh = placed(mesh, POSITION + lift)
     return node("GeometryNodeSetMaterial", mesh, Material=INPUTS.socket("Material"))
+
+
+@part
+def _spell(page: Scalar) -> Vector:
+    digits = node("FunctionNodeValueToString", page)
+    name = node("FunctionNodeReplaceString", PREFIX + "spell#", "#", digits).output(0, Name)
+    return named_attribute(name, Vector)

@@ -1,10 +1,9 @@
 """Shades the attribute `ww_foam`: a raft of bubbles at 1, whose holes grow until it is lace."""
 
-from typing import NamedTuple
-
 from ..formula.maths import maximum, minimum, mix, saturate, sqrt, unit
-from ..formula.values import Scalar, Vector, vector
+from ..formula.values import Record, Scalar, Vector, vector
 from .builder import PREFIX, node
+from .groups import part
 from .shading import SURFACE, scalar_attribute
 
 FOAM = scalar_attribute(PREFIX + "foam")
@@ -12,12 +11,13 @@ FOAM = scalar_attribute(PREFIX + "foam")
 _STREAKS, _PATCHES, _HOLES, _PORES, _BUBBLES = 0.3, 0.9, 3.2, 12.0, 70.0
 
 
-class Foam(NamedTuple):
+class Foam(Record):
     cover: Scalar  # the share of the water that it hides
     color: Vector
     normal: Vector
 
 
+@part
 def foam_at(place: Vector, scale: Scalar, amount: Scalar) -> Foam:
     """The pattern stays with the x and y of `place`. `scale` shrinks it, for a small vessel."""
     plan = place / scale

@@ -4,8 +4,7 @@ Tiles are halved from a fixed lattice, so vertices stay put as the camera moves.
 place is the widest cell that may lie there. It follows from the camera and the floating bodies.
 """
 
-from dataclasses import dataclass
-
+from ..formula.functions import Uniform
 from ..formula.maths import (
     across,
     dot,
@@ -15,27 +14,27 @@ from ..formula.maths import (
     maximum,
     minimum,
     nearest,
-    sqrt,
     where,
 )
-from ..formula.values import Number, Scalar, Vector, scalar, vector
+from ..formula.values import Condition, Record, Scalar, Vector, scalar, vector
 from ..physics.water.sea import SHOWN_FROM, WIDTH
 from . import ripples
 from .builder import (
+    FRAME,
     IN_VIEWPORT,
     ON_BORDER,
     POSITION,
-    PREFIX,
     Socket,
     attribute,
     capture,
     join,
-    keep,
     node,
     placed,
     store,
+    store_where,
 )
-from .groups import INPUTS, part
+from .groups import part
+from .refining import FACE_SIZE, refined
 from .timeline import Row
 
 GRAIN = attribute("grain", Scalar)
@@ -47,90 +46,92 @@ _CELLS = where(IN_VIEWPORT, 4, 8)
 _GROWTH = 0.42
 _UNSEEN = 7  # times as coarse is the sea outside the camera's view
 _FINEST = 0.025  # m
-_TILE = sqrt(node("GeometryNodeInputMeshFaceArea").scalar())
 
 
-@dataclass(frozen=True)
-class View:
-    row: Row
-    origin: Vector  # of the water
+class View(Record):
+    """All in the world's axes, and from the water's level."""
 
-    @property
-    def eye(self) -> Vector:
-        has_camera = self.row.held("has_camera", Scalar) > 0
-        return where(has_camera, self._camera.vector("Location"), self.origin + vector(0, 0, 3))
-
-    @property
-    def anchor(self) -> Vector:
-        """Near the eye, and exact in float32."""
-        return floor(self.eye / 8) * 8 * _PLAN
-
-    def grain(self, slack: Number) -> Scalar:
-        """The least within `slack` of each point."""
-        spread, sine, cosine = self.row.held("lens", Vector)
-        detail, preview = (self.row.held(name, Scalar) for name in ("detail", "viewport_detail"))
-        angle = minimum(spread / where(IN_VIEWPORT, minimum(preview, detail), detail), 0.1)
-        shortest, longest, _ = self.row.held("span", Vector)
-        finest = maximum(shortest / (2 * SHOWN_FROM), _FINEST) * where(IN_VIEWPORT, 4, 1)
-        gaze = node(
-            "FunctionNodeRotateVector", (0, 0, -1), self._camera.socket("Rotation")
-        ).vector()
-        ray = POSITION - (self.eye - self.origin * vector(0, 0, 1))
-        distance = length(ray) - slack
-        outside = length(across(ray, gaze)) * cosine - dot(ray, gaze * sine) - slack
-        seen = distance * angle + maximum(outside, 0) * _GROWTH
-        grain = minimum(seen, distance * minimum(angle * _UNSEEN, _GROWTH))
-        # Where no wave would show on the mesh, it may as well be coarse.
-        flat = (distance - longest / SHOWN_FROM / angle) * _GROWTH
-        return maximum(maximum(grain, flat), finest)
-
-    @property
-    def _camera(self) -> Socket:
-        return node("GeometryNodeObjectInfo", node("GeometryNodeInputActiveCamera"))
+    eye: Vector
+    gaze: Vector
+    angle: Scalar  # rad that a cell may span
+    sine: Scalar  # of half the angle of a cone that holds the camera's view
+    cosine: Scalar
+    finest: Scalar  # m: the smallest cell
+    longest: Scalar  # m: the longest wave
+    peak: Scalar  # m: the wavelength with the most energy
 
 
-def sheet(view: View) -> Socket:
-    """At a height of 0, with `GRAIN`."""
-    bodies = _plans_of(INPUTS.socket("Bodies"))
+@part
+def view_of(table: Socket, origin: Vector) -> View:
+    row = Row(table, FRAME)
+    camera = node("GeometryNodeObjectInfo", node("GeometryNodeInputActiveCamera"))
+    has_camera = row.held("has_camera", Scalar) > 0
+    eye = where(has_camera, camera.vector("Location"), origin + vector(0, 0, 3))
+    gaze = node("FunctionNodeRotateVector", (0, 0, -1), camera.socket("Rotation")).vector()
+    spread, sine, cosine = row.held("lens", Vector)
+    detail, preview = (row.held(name, Scalar) for name in ("detail", "viewport_detail"))
+    angle = minimum(spread / where(IN_VIEWPORT, minimum(preview, detail), detail), 0.1)
+    shortest, longest, _ = row.held("span", Vector)
+    finest = maximum(shortest / (2 * SHOWN_FROM), _FINEST) * where(IN_VIEWPORT, 4, 1)
+    eye -= origin * vector(0, 0, 1)
+    return View(eye, gaze, angle, sine, cosine, finest, longest, row.held("sea", Vector).y)
+
+
+def anchor_of(view: View) -> Vector:
+    """A place near the eye that is exact in float32."""
+    return floor(view.eye / 8) * 8 * _PLAN
+
+
+@part
+def _grain_in_view(view: Uniform[View], slack: Scalar) -> Scalar:
+    """The least within `slack` of each point."""
+    ray = POSITION - view.eye
+    distance = length(ray) - slack
+    outside = length(across(ray, view.gaze)) * view.cosine - dot(ray, view.gaze * view.sine) - slack
+    seen = distance * view.angle + maximum(outside, 0) * _GROWTH
+    grain = minimum(seen, distance * minimum(view.angle * _UNSEEN, _GROWTH))
+    # Where no wave would show on the mesh, it may as well be coarse.
+    flat = (distance - view.longest / SHOWN_FROM / view.angle) * _GROWTH
+    return maximum(maximum(grain, flat), view.finest)
+
+
+@part
+def ocean_sheet(view: View, field: Socket, bodies: Socket, body_cell: Scalar) -> Socket:
+    """At a height of 0, with `GRAIN`. `bodies` are from `plans_of`."""
     has_bodies = node("GeometryNodeAttributeDomainSize", bodies).scalar() > 0
     to_body = node("GeometryNodeProximity", bodies).scalar("Distance")
-    peak = view.row.held("sea", Vector).y
-    by_body = maximum(peak / 900, INPUTS.scalar("Body Cell")) * where(IN_VIEWPORT, 6, 1)
-
-    slack = _TILE * 0.5**0.5
-    wanted = view.grain(slack)
-    wanted = where(
-        has_bodies, minimum(wanted, by_body + maximum(to_body - slack, 0) * _GROWTH), wanted
-    )
-    rippled = ripples.finest_cell(_TILE / 2, _TILE / (_CELLS * _GROWTH))
-    wanted = minimum(wanted, rippled * where(IN_VIEWPORT, 3, 1.5))
-    root = WIDTH / _ROOTS
-    tiles = node("GeometryNodeMeshGrid", WIDTH, WIDTH, _ROOTS + 1, _ROOTS + 1)
-    tiles = placed(tiles, POSITION + floor(view.eye / root + 0.5) * (_PLAN * root))
-    leaves = []
-    for _ in range(_LEVELS):
-        split = keep(tiles, wanted * _CELLS < _TILE, "FACE")
-        leaves.append(split.socket(1))
-        tiles = node("GeometryNodeSubdivideMesh", split)
-    mesh = store(_stitched(join(tiles, *leaves)), ww_grain=view.grain(0))
-
+    by_body = maximum(view.peak / 900, body_cell) * where(IN_VIEWPORT, 6, 1)
+    slack = FACE_SIZE * 0.5**0.5
+    wanted = _grain_in_view(view, slack)
+    near_bodies = minimum(wanted, by_body + maximum(to_body - slack, 0) * _GROWTH)
+    rippled = ripples.finest_cell(field, FACE_SIZE / 2 + FACE_SIZE / (_CELLS * _GROWTH), scalar(0))
+    wanted = minimum(where(has_bodies, near_bodies, wanted), rippled * where(IN_VIEWPORT, 3, 1.5))
+    mesh = _stitched(_tiles(view.eye, wanted * _CELLS < FACE_SIZE))
+    mesh = store(mesh, ww_grain=_grain_in_view(view, scalar(0)))
     box = node("GeometryNodeBoundBox", bodies)
     to_box = length(maximum(maximum(box.vector("Min") - POSITION, POSITION - box.vector("Max")), 0))
-    inputs = by_body + to_box * _GROWTH < GRAIN, PREFIX + "grain"
-    finer = minimum(GRAIN, by_body + to_body * _GROWTH)
-    return where(has_bodies, node("GeometryNodeStoreNamedAttribute", mesh, *inputs, finer), mesh)
+    is_near, finer = by_body + to_box * _GROWTH < GRAIN, minimum(GRAIN, by_body + to_body * _GROWTH)
+    return where(has_bodies, store_where(mesh, is_near, "grain", finer), mesh)
 
 
-def abyss(view: View) -> Socket:
+@part
+def _tiles(eye: Vector, is_coarse: Condition) -> Socket:
+    root, roots = WIDTH / _ROOTS, node("GeometryNodeMeshGrid", WIDTH, WIDTH, _ROOTS + 1, _ROOTS + 1)
+    roots = placed(roots, POSITION + floor(eye / root + 0.5) * (_PLAN * root))
+    return refined(roots, is_coarse, _LEVELS)
+
+
+def abyss(view: View, origin: Vector) -> Socket:
     """Closes the sea from below, as Cycles forgets water on rays that hit nothing."""
     shape = {"Radius_Top": WIDTH * 0.6, "Radius_Bottom": 0, "Depth": 4000}
     cone = node("GeometryNodeMeshCone", 4, fill_type="NONE", **shape)
-    centre = view.eye * _PLAN + vector(0, 0, view.origin.z - 4000)
+    centre = view.eye * _PLAN + vector(0, 0, origin.z - 4000)
     turned = node("GeometryNodeTransform", cone, Translation=centre, Rotation=(0, 0, 0.7854))
     return store(turned, ww_abyss=scalar(1))
 
 
-def _plans_of(collection: Socket) -> Socket:
+def plans_of(collection: Socket) -> Socket:
+    """The bounding boxes of its objects, flattened onto a height of 0."""
     bodies = node("GeometryNodeCollectionInfo", collection, Separate_Children=True)
     boxes = node("GeometryNodeRealizeInstances", node("GeometryNodeBoundBox", bodies))
     return placed(boxes, POSITION * _PLAN)
@@ -148,11 +149,11 @@ def _stitched(tiles: Socket) -> Socket:
     loose = node("GeometryNodeMeshLine", nearest(fract(total) * 250), Offset=(0, 0, 0))
     loose = node("GeometryNodeDeleteGeometry", loose, domain="EDGE", mode="EDGE_FACE")
 
-    mesh, own = capture(where(IN_VIEWPORT, tiles, join(tiles, loose)), _TILE)
+    mesh, own = capture(where(IN_VIEWPORT, tiles, join(tiles, loose)), FACE_SIZE)
     mesh = node("GeometryNodeSubdivideMesh", mesh, _CUTS)
-    aside = _PLAN * (own[_TILE] * (0.3 / _CELLS))
+    aside = _PLAN * (own[FACE_SIZE] * (0.3 / _CELLS))
     met = (
-        node("GeometryNodeSampleNearestSurface", tiles, _TILE, Sample_Position=place).scalar()
+        node("GeometryNodeSampleNearestSurface", tiles, FACE_SIZE, Sample_Position=place).scalar()
         for place in (POSITION + aside, POSITION - aside)
     )
     cell = maximum(*met) / _CELLS

@@ -8,27 +8,28 @@ import math
 
 from bpy.types import NodeTree
 
-from ..formula.maths import length, maximum, nearest, sqrt, where
-from ..formula.values import Condition, Scalar, Vector, scalar, vector
+from ..formula.maths import length, maximum, where
+from ..formula.values import Scalar, Vector, scalar, vector
+from ..physics.buoyancy.flooding import Boat
 from .builder import (
-    FRAME,
+    INDEX,
     ON_BORDER,
     POSITION,
     PREFIX,
     TO_LOCAL,
     TO_WORLD,
     Socket,
-    attribute,
     capture,
     join,
-    keep,
     node,
     placed,
     placed_in_world,
     sample,
     store,
 )
+from .field import field_in, number
 from .groups import INPUTS, geometry_group
+from .refining import FACE_SIZE, refined, split
 
 SURFACE = PREFIX + "surface"
 _LEVELS = 7  # of subdivision, at most
@@ -36,7 +37,7 @@ _ENCLOSING_RAYS = ((0, 0, -1), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0))
 
 
 def keep_out_group() -> NodeTree:
-    inputs = {"Boats": "Collection", "Edge": "Float", "Floods": "Object"}
+    inputs = {"Boats": "Collection", "Edge": "Float", "Flood_Field": "Object"}
     return geometry_group("Waterworks Keep Out", _keep_out, "", **inputs)
 
 
@@ -45,22 +46,15 @@ def _keep_out() -> Socket:
     boats = node("GeometryNodeCollectionInfo", INPUTS.socket("Boats"), transform_space="RELATIVE")
     boats = node("GeometryNodeRealizeInstances", boats)
     hull = node("GeometryNodeProximity", boats)
-    face_reach = sqrt(node("GeometryNodeInputMeshFaceArea").scalar())
 
     box = node("GeometryNodeBoundBox", boats)
     beyond = maximum(maximum(box.vector("Min") - POSITION, POSITION - box.vector("Max")), 0)
-    nearby, far = _split(water, length(beyond) < face_reach * 2)
-    straddles = (hull.scalar("Distance") < face_reach * 0.9) & (face_reach > INPUTS.scalar("Edge"))
-    pieces = []
-    for _ in range(_LEVELS):
-        nearby, finished = _split(nearby, straddles)
-        pieces.append(finished)
-        nearby = node("GeometryNodeSubdivideMesh", nearby)
-
+    nearby, far = split(water, length(beyond) < FACE_SIZE * 2)
+    straddles = (hull.scalar("Distance") < FACE_SIZE * 0.9) & (INPUTS.scalar("Edge") < FACE_SIZE)
     all_hit = _is_enclosed(boats)
-    nearby, captured = capture(join(nearby, *pieces), all_hit)
+    nearby, captured = capture(refined(nearby, straddles, _LEVELS), all_hit)
     enclosed = captured[all_hit]  # on a face, the mean of its corners'
-    inside, outside = _split(store(nearby, **{SURFACE: POSITION}), enclosed > 0.99)
+    inside, outside = split(store(nearby, **{SURFACE: POSITION}), enclosed > 0.99)
     outside = node("GeometryNodeSetPosition", outside, enclosed, hull.vector("Position"))
 
     # Welding the pieces lets their normals agree.
@@ -71,21 +65,16 @@ def _keep_out() -> Socket:
     return join(whole, _flooded(inside, boats, sample(water, POSITION, 0)))
 
 
-def _split(mesh: Socket, selection: Condition) -> tuple[Socket, Socket]:
-    chosen = keep(mesh, selection, "FACE")
-    return chosen, chosen.socket(1)
-
-
 def _flooded(inside: Socket, boats: Socket, nowhere: Vector) -> Socket:
     """Moves the faces in each boat to the level of its own water, or else to one point."""
-    table, row = node("GeometryNodeObjectInfo", INPUTS.socket("Floods")), attribute("flood", Vector)
-    given = inside
-    now = keep(table.socket("Geometry"), abs(row.x - nearest(FRAME)) < 0.5)
+    given, field = inside, field_in("Flood Field")
+    x, y, z, level, depth = (number(field, INDEX * len(Boat) + (1 + e)) for e in list(Boat)[:5])
+    middles = node("GeometryNodePoints", number(field, 0), vector(x, y, z))
     place = node("FunctionNodeTransformPoint", POSITION, TO_WORLD).vector()
-    boat = node("GeometryNodeSampleNearest", now, place).scalar()
-    inside, found = capture(inside, own := sample(now, row, boat))
-    _, level, depth = found[own]
-    wet, dry = _split(inside, depth > 0)
+    boat = node("GeometryNodeSampleNearest", middles, place).scalar()
+    inside, found = capture(inside, own := sample(middles, vector(level, depth, 0), boat))
+    level, depth, _ = found[own]
+    wet, dry = split(inside, depth > 0)
     wet = placed_in_world(wet, place * vector(1, 1, 0) + vector(0, 0, level))
     # The hull has another outline at that height.
     is_astray = (_is_enclosed(boats) < 0.5) | ON_BORDER
@@ -95,8 +84,7 @@ def _flooded(inside: Socket, boats: Socket, nowhere: Vector) -> Socket:
     wet = node("GeometryNodeSetPosition", wet, is_astray, on_wall)
     wet = store(wet, ww_foam=scalar(0), ww_wind=vector(0, 0, 0), ww_depth=maximum(depth, 0.6))
     shown = join(wet, placed(dry, nowhere))
-    has_any = node("GeometryNodeAttributeDomainSize", now).scalar() > 0
-    return where(has_any, shown, placed(given, nowhere))
+    return where(number(field, 0) > 0, shown, placed(given, nowhere))
 
 
 def _is_enclosed(boats: Socket) -> Scalar:

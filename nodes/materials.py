@@ -42,6 +42,11 @@ def snow_material() -> Material:
     return shared_material("Snowflakes", _snow, _WHITE)
 
 
+def sheet_material() -> Material:
+    """For the sheet that stands in for water in viewports, where it is not seen."""
+    return shared_material("Water Sheet", lambda: [output(CLEAR)], (0.02, 0.1, 0.15, 0))
+
+
 def haze_material() -> Material:
     return shared_material("Haze", _haze, (1, 1, 1, 0))
 
@@ -55,6 +60,7 @@ MATERIALS = {
     "Jet Water": jet_material,
     "Water": water_material,
     "Snowflakes": snow_material,
+    "Water Sheet": sheet_material,
     "Haze": haze_material,
     "Snow Cover": cover_material,
     "Wet Film": film_material,

@@ -1,76 +1,46 @@
-"""Puts a picture of physics/ripples/layout.py on a water's mesh.
-
-The picture is the mesh of another object, the Field. These nodes do not read the time, so water
-that nothing disturbs is not evaluated again. In slow motion the Field also holds the `later`
-picture, the `share` of the way to it, and the `slowing`.
-"""
+"""Puts the field of physics/water/field.py on a water's mesh: its ripples, foam and flow."""
 
 from collections.abc import Iterator
 from functools import reduce
 
 from bpy.types import NodeTree
 
-from ..formula.maths import dot, floor, largest, maximum, minimum, mix, sqrt, where
-from ..formula.values import Condition, Number, Scalar, Vector, scalar, vector
-from ..physics.ripples.layout import MAX_PATCHES, STEPS_A_CELL, Head, Slot, slot_start
+from ..formula.functions import Uniform
+from ..formula.maths import dot, floor, largest, minimum, where
+from ..formula.values import Condition, Record, Scalar, Vector, scalar, vector
+from ..physics.water.field import MAX_TILES, Channel, Head, Slot, slot_start
 from .builder import (
-    FRAME,
     IN_VIEWPORT,
-    INDEX,
     ON_BORDER,
     POSITION,
     PREFIX,
     TO_WORLD,
-    Name,
     Socket,
     attribute,
     capture,
     join,
-    keep,
-    named_attribute,
     node,
     placed,
     placed_in_world,
-    sample,
     store,
+    store_where,
 )
+from .field import between, field_in, number
 from .groups import INPUTS, geometry_group, part
-from .slow_motion import LAST_WHOLE, SHOWN, SOCKETS, STRETCH
+from .refining import FACE_SIZE, refined, split
 
 LIFT = PREFIX + "lift"  # on a user's mesh: how far ripples have moved each vertex
-PAGE = PREFIX + "page"  # with a number, the attributes that hold a bake
-FIELD = node("GeometryNodeObjectInfo", INPUTS.socket("Field")).socket("Geometry")
-
-_PLAN = vector(1, 1, 0)
+FIELD = field_in("Field")
+IS_PENDING = abs(number(FIELD, Head.COLUMNS) - 2) + number(FIELD, Head.TILES) < 0.5
+_PLAN, _UP = vector(1, 1, 0), vector(0, 0, 1)
 _LEVELS = 12  # of subdivision, at most
 _SMOOTHED_UP_TO = 16  # cells across a face
-_FACE_SIZE = sqrt(node("GeometryNodeInputMeshFaceArea").scalar())
-_FOAM = attribute("foam", Scalar)  # 0, unless the user has painted it on their mesh
-_STIR = attribute("stir", Vector)  # height and foam, while the patches are summed
-
-
-def number(field: Socket, index: Number) -> Scalar:
-    return sample(field, attribute("field", Scalar), scalar(index))
-
-
-IS_PENDING = abs(number(FIELD, Head.COLUMNS) - 2) + number(FIELD, Head.PATCHES) < 0.5
-
-
-def finest_cell(reach: Scalar, margin: Scalar) -> Scalar:
-    """Of the patches within reach and a margin of a point, or else a huge size."""
-    return _finest_cell(FIELD, reach + margin, scalar(0))
+_FOAM, _FLOW = attribute("foam", Scalar), attribute("flow", Vector)  # 0 unless the mesh has them
 
 
 def ripples_group() -> NodeTree:
     """For water that is a user's own mesh."""
-    return geometry_group("Waterworks Ripples", _on_a_mesh, Field="Object")
-
-
-def picker_group() -> NodeTree:
-    """For a baked Field. scene/ripples/storage.py says what that holds."""
-    return geometry_group(
-        "Waterworks Baked Ripples", _picked, Frame_Rate="Float", First="Float", **SOCKETS
-    )
+    return geometry_group("Waterworks Ripples", _on_a_mesh, Field="Object", Current="Vector")
 
 
 @part
@@ -83,30 +53,60 @@ def grid(field: Socket, size: Scalar, faces: Scalar) -> Socket:
     # A grid of one unit to a line tells each vertex its two lines.
     counted = node("GeometryNodeMeshGrid", columns - 1, rows - 1, columns, rows)
     line = POSITION + vector(first + columns / 2, first + columns + rows / 2, 0)
-    x, y = (number(field, floor(each)) for each in (line.x, line.y))
+    x, y = (number(field, each) for each in (line.x, line.y))  # an index is rounded down
     lined = placed(counted, vector(x, y, 0) * size)
     even = node("GeometryNodeMeshGrid", size, size, faces + 1, faces + 1)
     return where(columns > 0, lined, even)
 
 
 @part
-def rippled(mesh: Socket, field: Socket, place: Vector) -> Socket:
-    """The mesh is in world space. `place` is where each vertex is without the swell."""
-    stirred, share = _with_patches(mesh, field, place), sample(field, attribute("share", Scalar), 0)
-    later = store(field, ww_field=attribute("later", Scalar))
-    both = _with_patches(store(stirred, ww_stir=_STIR * (1 / share - 1)), later, place)
-    stirred = where(share > 0.001, store(both, ww_stir=_STIR * share), stirred)
-    stirred = node("GeometryNodeSetPosition", stirred, Offset=_STIR * vector(0, 0, 1))
-    stirred = store(stirred, ww_foam=maximum(minimum(_STIR.x, 1), _FOAM))
-    stirred = node("GeometryNodeRemoveAttribute", stirred, Name=PREFIX + "stir")
-    return where(number(field, Head.PATCHES) > 0, stirred, store(mesh, ww_foam=_FOAM))
+def rippled(mesh: Socket, field: Socket, place: Vector, current: Vector) -> Socket:
+    """The mesh is in world space. `place` is where each vertex is without the waves."""
+    mesh, share = store(mesh, ww_foam=_FOAM, ww_flow=current), between(field).x
+    stirred = _with_tiles(mesh, field, place, 1 - share)
+    later = store(field, ww_numbers=attribute("later", Scalar))
+    stirred = where(share > 0.001, _with_tiles(stirred, later, place, share), stirred)
+    return where(number(field, Head.TILES) > 0, stirred, mesh)
 
 
 @part
-def _with_patches(mesh: Socket, field: Socket, place: Vector) -> Socket:
-    for patch in range(MAX_PATCHES):
-        mesh = _with_patch(mesh, field, place, scalar(slot_start(patch)))
+def finest_cell(field: Socket, reach: Scalar, margin: Scalar) -> Scalar:
+    """That of the ripples within reach and a margin of each point, or else a huge size."""
+    starts = (scalar(slot_start(Channel.RIPPLE, each)) for each in range(MAX_TILES))
+    return reduce(minimum, (_cell_if_near(field, start, reach, margin) for start in starts))
+
+
+@part
+def _with_tiles(mesh: Socket, field: Socket, place: Vector, weight: Scalar) -> Socket:
+    for each in range(MAX_TILES):
+        mesh = _with_tile_of_each(mesh, field, place, weight, scalar(each * len(Slot)))
     return mesh
+
+
+class _Lookup(Record):
+    """Where each vertex is in one tile."""
+
+    exists: Condition  # the tile does
+    is_inside: Condition
+    index: Scalar  # of the cell before it along x and y
+    share: Vector  # of the way to the next cells
+    rows: Scalar
+    cells: Scalar  # in the tile
+
+
+@part
+def _with_tile_of_each(
+    mesh: Socket, field: Socket, place: Vector, weight: Scalar, slot: Scalar
+) -> Socket:
+    ripple, foam, flow = (_lookup(field, slot + slot_start(each, 0), place) for each in Channel)
+    lift = _UP * weight * _value(field, ripple, ripple.index)
+    lifted = node("GeometryNodeSetPosition", mesh, ripple.is_inside, Offset=lift)
+    mesh = where(ripple.exists, lifted, mesh)
+    white = minimum(_FOAM + weight * _value(field, foam, foam.index), 1)
+    mesh = where(foam.exists, store_where(mesh, foam.is_inside, "foam", white), mesh)
+    x, y = (_value(field, flow, first) for first in (flow.index, flow.index + flow.cells))
+    flowing = store_where(mesh, flow.is_inside, "flow", _FLOW + vector(x, y, 0) * weight)
+    return where(flow.exists, flowing, mesh)
 
 
 def _slot(field: Socket, start: Scalar) -> Iterator[Scalar]:
@@ -114,31 +114,35 @@ def _slot(field: Socket, start: Scalar) -> Iterator[Scalar]:
 
 
 @part
-def _with_patch(mesh: Socket, field: Socket, place: Vector, start: Scalar) -> Socket:
+def _lookup(field: Socket, start: Uniform[Scalar], place: Vector) -> _Lookup:
     x, y, cell, columns, rows, first = _slot(field, start)
-    within = (place - vector(x, y, 0)) * (_PLAN / cell)
-    last = vector(columns - 1, rows - 1, 1)
-    is_inside = largest(abs(within * (2 / last) - _PLAN)) < 1
+    last = vector(columns - 1, rows - 1, 0)
+    # One multiply-add, and a comparison of each axis.
+    within = node(
+        "ShaderNodeVectorMath",
+        place,
+        _PLAN / cell,
+        vector(x, y, 0) / -cell,
+        operation="MULTIPLY_ADD",
+    ).vector()
+    near = {"data_type": "VECTOR", "operation": "EQUAL", "Epsilon": 0.5}
+    is_inside = node("FunctionNodeCompare", within / last, (0.5, 0.5, 0), **near).condition()
     corner = floor(within)
-    share, index = within - corner, dot(corner, vector(rows, 1, 0)) + first
+    index = dot(corner, vector(rows, 1, 0)) + first
+    return _Lookup(cell > 0, is_inside, index, within - corner, rows, columns * rows)
+
+
+@part
+def _value(field: Socket, at: _Lookup, index: Scalar) -> Scalar:
     near, far = (
-        vector(number(field, index + step), number(field, index + (rows + step)), 0)
-        for step in (0, 1)
+        node("ShaderNodeMix", at.share.y, number(field, each), number(field, each + 1)).scalar()
+        for each in (index, index + at.rows)
     )
-    weights = vector(1 - share.x, share.x, 0)
-    steps = dot(mix(floor(near), floor(far), share.y), weights)
-    foam = dot(mix(near, far, share.y), weights) - steps
-    stir = _STIR + vector(foam, 0, steps * (cell / STEPS_A_CELL))
-    name = PREFIX + "stir"
-    stored = node(
-        "GeometryNodeStoreNamedAttribute", mesh, is_inside, name, stir, data_type="FLOAT_VECTOR"
-    )
-    return where(cell > 0, stored, mesh)
+    return node("ShaderNodeMix", at.share.x, near, far).scalar()
 
 
 @part
 def _cell_if_near(field: Socket, start: Scalar, reach: Scalar, margin: Scalar) -> Scalar:
-    """The cell of a patch that comes within reach and a margin of a point, or else a huge size."""
     x, y, cell, columns, rows, _ = _slot(field, start)
     half = vector(columns, rows, 0) * (cell / 2)
     beyond = largest(abs(POSITION - (vector(x, y, 0) + half)) * _PLAN - half - vector(0, 0, 1e9))
@@ -146,62 +150,24 @@ def _cell_if_near(field: Socket, start: Scalar, reach: Scalar, margin: Scalar) -
     return where(cell > 0, where(is_near, cell, 1e9), 1e9)
 
 
-@part
-def _finest_cell(field: Socket, reach: Scalar, margin: Scalar) -> Scalar:
-    starts = (scalar(slot_start(patch)) for patch in range(MAX_PATCHES))
-    return reduce(minimum, (_cell_if_near(field, start, reach, margin) for start in starts))
-
-
 def _on_a_mesh() -> Socket:
-    given = INPUTS.socket("Geometry")
+    given, current = INPUTS.socket("Geometry"), INPUTS.vector("Current")
     mesh, own = capture(given, POSITION)
     mesh = placed(mesh, node("FunctionNodeTransformPoint", POSITION, TO_WORLD).vector())
     is_high = POSITION.z > number(FIELD, Head.LOWEST)
     upward = node("GeometryNodeInputNormal").vector()
-    top, rest = _split(mesh, is_high & (abs(upward.z) > 0.3))
-
+    top, rest = split(mesh, is_high & (abs(upward.z) > 0.3))
     # Smooth shading hid the mesh's facets, and finer faces would show them. So the new vertices
     # go halfway to the planes that touch the old ones (Boubekeur and Alexa's Phong tessellation).
-    cell = _finest_cell(FIELD, scalar(0), scalar(0))
-    is_smoothed = (cell < 1e8) & (_SMOOTHED_UP_TO * cell > _FACE_SIZE)
+    cell = finest_cell(FIELD, scalar(0), scalar(0))
+    is_smoothed = (cell < 1e8) & (_SMOOTHED_UP_TO * cell > FACE_SIZE)
     slope = upward * _PLAN * (where(is_smoothed, -0.5, 0) / upward.z)
-    top, old = capture(top, slope, dot(slope, POSITION), _FACE_SIZE)
-    coarsest = _finest_cell(FIELD, _FACE_SIZE, 1.5 * old[_FACE_SIZE]) * where(IN_VIEWPORT, 3, 1.5)
-    pieces = []
-    for _ in range(_LEVELS):
-        top, finished = _split(top, coarsest < _FACE_SIZE)
-        pieces.append(finished)
-        top = node("GeometryNodeSubdivideMesh", top)
-    top = node("GeometryNodeMergeByDistance", join(top, *pieces), ON_BORDER, Distance=1e-5)
+    top, old = capture(top, slope, dot(slope, POSITION), FACE_SIZE)
+    coarsest = finest_cell(FIELD, FACE_SIZE, 1.5 * old[FACE_SIZE]) * where(IN_VIEWPORT, 3, 1.5)
+    top = refined(top, coarsest < FACE_SIZE, _LEVELS)
+    top = node("GeometryNodeMergeByDistance", top, ON_BORDER, Distance=1e-5)
     bulge = dot(old[slope], POSITION) - old[dot(slope, POSITION)]
     top = node("GeometryNodeSetPosition", top, Offset=vector(0, 0, bulge))
-    top = node("GeometryNodeSetShadeSmooth", rippled(top, FIELD, POSITION))
+    top = node("GeometryNodeSetShadeSmooth", rippled(top, FIELD, POSITION, current))
     whole = store(placed_in_world(join(top, rest), POSITION), **{LIFT: POSITION - own[POSITION]})
-    return where(number(FIELD, Head.PATCHES) > 0, whole, store(given, ww_foam=_FOAM))
-
-
-def _split(mesh: Socket, selection: Condition) -> tuple[Socket, Socket]:
-    chosen = keep(mesh, selection, "FACE")
-    return chosen, chosen.socket(1)
-
-
-def _picked() -> Socket:
-    pages, row = INPUTS.socket("Geometry"), LAST_WHOLE - INPUTS.scalar("First")
-    (count, picture), (later_count, later) = (_picture(pages, row + step) for step in (0, 1))
-    share = SHOWN - LAST_WHOLE
-    is_blended = (share > 0.001) & (later_count > 0)
-    points = node("GeometryNodePoints", maximum(count, where(is_blended, later_count, 1)))
-    points = store(points, ww_field=picture, ww_slowing=STRETCH - 1)
-    points = where(is_blended, store(points, ww_later=later, ww_share=share), points)
-    late = (FRAME - LAST_WHOLE) / INPUTS.scalar("Frame Rate")
-    is_late = abs(INDEX - Head.LATE) < 0.5
-    points = node("GeometryNodeStoreNamedAttribute", points, is_late, PREFIX + "field", late)
-    return where(count > 0, points, node("GeometryNodePoints", 0))
-
-
-def _picture(pages: Socket, row: Scalar) -> tuple[Scalar, Scalar]:
-    """Its length, and its numbers as a field."""
-    page, first, count = sample(pages, attribute("frames", Vector), row)
-    digits = node("FunctionNodeValueToString", page)
-    name = node("FunctionNodeReplaceString", PAGE + "#", "#", digits).output(0, Name)
-    return count, sample(pages, named_attribute(name, Scalar), INDEX + first)
+    return where(number(FIELD, Head.TILES) > 0, whole, store(given, ww_foam=_FOAM, ww_flow=current))

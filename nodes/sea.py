@@ -2,9 +2,9 @@
 
 import math
 
-from ..formula.maths import clamp, cos, dot, floor, fract, maximum, mix, saturate, sin, sqrt, where
-from ..formula.values import Condition, Scalar, Vector, scalar, vector
-from ..physics.water.sea import BAND_ROWS, BANDS, SHOWN_FROM, TRIPLETS, Fact
+from ..formula.maths import clamp, cos, dot, floor, fract, mix, saturate, sin, sqrt, where
+from ..formula.values import Scalar, Vector, scalar, vector
+from ..physics.water.sea import BAND_ROWS, BANDS, SHOWN_FROM, TRIPLETS, Fact, whitecap_foam
 from .builder import (
     FRAME,
     IN_VIEWPORT,
@@ -16,26 +16,24 @@ from .builder import (
     node,
     sample,
     store,
+    store_where,
 )
 from .groups import part
-from .slow_motion import STRETCH
 from .timeline import Row
 
 # While the bands are summed. The sum that decides where waves break is a height, a climb and
 # their variance.
-_SWAY, _BREAKING, _FLOW = (attribute(name, Vector) for name in ("sway", "breaking", "flow"))
+_SWAY, _BREAKING, _MOTION = (attribute(name, Vector) for name in ("sway", "breaking", "motion"))
 _ALL = vector(1, 1, 1)
-# The angle by which the crest has passed, and how white it has left the water by then.
-_TRAIL = ((0, 1), (0.7, 0.7), (1.4, 0.48), (2.1, 0.3))
 
 
-def waved(
-    mesh: Socket, table: Socket, row: Row, place: Vector, anchor: Vector, grain: Scalar
-) -> Socket:
+@part
+def waved(mesh: Socket, table: Socket, place: Vector, anchor: Vector, grain: Scalar) -> Socket:
     """The mesh is level, in world space. `place` is from `anchor`, which keeps the angles small.
 
     A vertex gets the waves that cells as wide as its `grain` can show. Both must be captured.
     """
+    row = Row(table, FRAME)
     clock = (anchor - row.blended("drift", Vector)) * vector(1, 1, 0)
     clock += vector(0, 0, row.blended("time", Scalar))
     first, rows = (sample(table, attribute(name, Scalar), 0) for name in ("first_frame", "rows"))
@@ -47,14 +45,7 @@ def waved(
 
 
 def whitecaps(row: Row) -> Scalar:
-    rarity, variance, share = row.blended("breaking", Vector)
-    height, climb, shown = _BREAKING
-    scale = 1 / sqrt(maximum(shown, 0.2 * variance) + 1e-12)
-    foam = scalar(0)
-    for angle, white in _TRAIL:
-        steep = (height * math.cos(angle) - climb * math.sin(angle)) * scale
-        foam = maximum(foam, white * saturate(0.5 + (steep - rarity) * (1.3 * white**1.5)))
-    return foam * saturate(share * 1e5)
+    return whitecap_foam(_BREAKING, row.blended("breaking", Vector))
 
 
 def crests(row: Row, level: Scalar) -> Scalar:
@@ -64,23 +55,19 @@ def crests(row: Row, level: Scalar) -> Scalar:
     return saturate(0.1 + 0.17 * sharp + 0.6 * (POSITION.z - level) / (height + 1e-6))
 
 
-def finished(mesh: Socket) -> Socket:
+@part
+def with_velocity(mesh: Socket, stretch: Scalar) -> Socket:
     """Cycles blurs by `velocity`, so the mesh may change while the shutter is open."""
-    velocity = node("FunctionNodeTransformDirection", _FLOW * (1 / STRETCH), TO_LOCAL).vector()
+    velocity = node("FunctionNodeTransformDirection", _MOTION * (1 / stretch), TO_LOCAL).vector()
     mesh = where(IN_VIEWPORT, mesh, store(mesh, velocity=velocity))
-    for name in ("sway", "breaking", "flow"):
+    for name in ("sway", "breaking", "motion"):
         mesh = node("GeometryNodeRemoveAttribute", _with(mesh, name), Name=PREFIX + name)
     return mesh
 
 
 def _with(mesh: Socket, name: str) -> Socket:
     """Removing an attribute that is not there shows a warning."""
-    return _stored(mesh, scalar(1) < 0, name, vector(0, 0, 0))
-
-
-def _stored(mesh: Socket, selection: Condition, name: str, value: Vector) -> Socket:
-    inputs = mesh, selection, PREFIX + name, value
-    return node("GeometryNodeStoreNamedAttribute", *inputs, data_type="FLOAT_VECTOR")
+    return store_where(mesh, scalar(1) < 0, name, vector(0, 0, 0))
 
 
 @part
@@ -124,12 +111,12 @@ def _with_band(
 
     moved = node("GeometryNodeSetPosition", mesh, is_shown, Offset=sway)
     known = node(
-        "GeometryNodeSetPosition", _stored(mesh, is_shown, "sway", sway), is_shown, Offset=_SWAY
+        "GeometryNodeSetPosition", store_where(mesh, is_shown, "sway", sway), is_shown, Offset=_SWAY
     )
     climb = dot(_SWAY, rising * vector(1, 1, 0))
     breaking = vector(_SWAY.z, climb, weight**2) * vector(sizes.y, sizes.y, sizes.z)
     breaks, flows = sizes.y > 0, (rising.z > 0) & ~IN_VIEWPORT
-    known = where(breaks, _stored(known, is_shown, "breaking", _BREAKING + breaking), known)
-    flow = vector(_SWAY.z, _SWAY.z, climb) * (vector(running.x, running.y, 1) * rising.z)
-    known = where(flows, _stored(known, is_shown, "flow", _FLOW + flow), known)
+    known = where(breaks, store_where(known, is_shown, "breaking", _BREAKING + breaking), known)
+    motion = vector(_SWAY.z, _SWAY.z, climb) * (vector(running.x, running.y, 1) * rising.z)
+    known = where(flows, store_where(known, is_shown, "motion", _MOTION + motion), known)
     return where(strength > 1e-4, where(breaks | flows, known, moved), mesh)

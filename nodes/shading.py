@@ -6,11 +6,12 @@ import bpy
 from bpy.types import Material
 
 from .. import compat
-from ..formula.functions import flattened, inline
+from ..formula.functions import flattened
 from ..formula.maths import where
 from ..formula.values import Condition, Number, Scalar, Vector
 from . import stamps
 from .builder import ROLE, Socket, node
+from .groups import call_in_a_material
 from .maths import as_nodes
 from .trees import fill
 
@@ -35,7 +36,7 @@ def shared_material(
         setattr(material, setting, value)
     compat.keep_from_lighting(material)  # a million faint lights would only add noise
     assert material.node_tree
-    fill(material.node_tree, as_nodes(flattened(outputs(), inline), has_switch=False))
+    fill(material.node_tree, as_nodes(flattened(outputs(), call_in_a_material), has_switch=False))
     stamps.stamp(material)
     return material
 

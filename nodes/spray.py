@@ -4,12 +4,14 @@ It is added as instances, so the water's own mesh stays only its surface. It is 
 frame and moves straight on from there, so that its topology holds while the shutter is open.
 """
 
+from itertools import islice
+
 from bpy.types import NodeTree
 
 from ..formula.maths import floor, length, minimum, mix, where
-from ..formula.values import Index, Scalar, Vector, condition, from_leaves, scalar, vector
-from ..physics.ripples.layout import Head
-from ..physics.ripples.spray import Piece, droplet, raggedness
+from ..formula.values import Index, Scalar, Vector, condition, from_leaves, leaves, scalar, vector
+from ..physics.ripples.spray import FLOATS, Droplet, Piece, droplet, raggedness
+from ..physics.water.field import Head
 from .builder import (
     INDEX,
     POSITION,
@@ -22,12 +24,12 @@ from .builder import (
     keep,
     node,
     placed,
-    point_count,
     sample,
     store,
 )
+from .field import between, number
 from .groups import INPUTS, geometry_group, part
-from .ripples import FIELD, number
+from .ripples import FIELD
 
 _VOXELS = 0.35, 0.8  # of the largest lump's radius, in a smooth splash and a ragged one
 _SMALLEST_MELTED = 0.4  # of that radius. Voxels would miss smaller lumps, which stay balls
@@ -41,16 +43,15 @@ def spray_group() -> NodeTree:
 
 
 def _spray() -> Socket:
-    pieces = _pieces(FIELD)
-    lumps, drops = (_droplets(pieces, is_lump) for is_lump in (True, False))
-    lump = attribute("sizes", Vector).x
-    largest = node("GeometryNodeAttributeStatistic", pieces, Attribute=lump).scalar("Max")
+    lumps, drops = (_droplets(FIELD, is_lump) for is_lump in (True, False))
+    pieces, radius = _pieces(FIELD), _piece(FIELD).lump_radius
+    largest = node("GeometryNodeAttributeStatistic", pieces, Attribute=radius).scalar("Max")
     # A ball is truer and cheaper than voxels, except as close up as a glass is seen.
     melts = _SMALLEST_MELTED * largest < RADIUS
     lumps, drops = keep(lumps, melts), keep(drops, melts & (raggedness(largest) < 0.5))
     spray = join(_melted(join(lumps, drops), largest), lumps.socket(1), drops.socket(1))
-    spray = placed(spray, POSITION + _VELOCITY * number(FIELD, Head.LATE))
-    pace = 1 / (1 + sample(FIELD, attribute("slowing", Scalar), 0))
+    spray = placed(spray, POSITION + _VELOCITY * between(FIELD).y)
+    pace = 1 / (1 + between(FIELD).z)
     spray = store(spray, velocity=_VELOCITY * pace, ww_opacity=scalar(1))
     spray = node("GeometryNodeSetMaterial", spray, Material=INPUTS.socket("Material"))
     instance = node("GeometryNodeGeometryToInstance", spray)
@@ -59,27 +60,47 @@ def _spray() -> Socket:
     return where(number(FIELD, Head.PIECES) > 0, join(given, instance), given)
 
 
-@part
 def _pieces(field: Socket) -> Socket:
-    first = INDEX * (3 * len(Piece.members)) + number(field, Head.FIRST_PIECE)
-    rows = {
-        f"ww_{name}": vector(*(number(field, first + (3 * row + axis)) for axis in range(3)))
-        for row, name in enumerate(Piece.members)
-    }
-    return store(node("GeometryNodePoints", number(field, Head.PIECES)), **rows)
+    """A bare point for each."""
+    return node("GeometryNodePoints", number(field, Head.PIECES))
 
 
-def _droplets(pieces: Socket, is_lump: bool) -> Socket:
-    counts = attribute("counts", Vector)
-    seeds, captured = capture(node("GeometryNodePoints", point_count(pieces)), INDEX)
-    amount = sample(pieces, floor(counts.x if is_lump else counts.y), INDEX)
-    points = node("GeometryNodeDuplicateElements", seeds, Amount=amount)
-    piece = from_leaves(
-        Piece, lambda name, kind: sample(pieces, attribute(name, kind), captured[INDEX])
+@part
+def _piece(field: Socket) -> Piece:
+    """On each of those points."""
+    first = INDEX * FLOATS + number(field, Head.FIRST_PIECE)
+    numbers = (number(field, first + each) for each in range(FLOATS))
+    return from_leaves(
+        Piece, lambda _, kind: vector(*islice(numbers, 3)) if kind is Vector else next(numbers)
     )
-    drop = droplet(piece, points.output(1, Index), condition(is_lump))
+
+
+@part
+def _piece_at(field: Socket, index: Index) -> Piece:
+    held = leaves(_piece(field))
+    return from_leaves(Piece, lambda name, _: sample(_pieces(field), held[name], index))
+
+
+@part
+def _lump(piece: Piece, rank: Index) -> Droplet:
+    return droplet(piece, rank, condition(True))
+
+
+@part
+def _loose_drop(piece: Piece, rank: Index) -> Droplet:
+    return droplet(piece, rank, condition(False))
+
+
+def _droplets(field: Socket, is_lump: bool) -> Socket:
+    seeds, captured = capture(_pieces(field), INDEX)
+    amount = floor(_piece(field).lumps if is_lump else _piece(field).drops)
+    points = node("GeometryNodeDuplicateElements", seeds, Amount=amount)
+    piece = _piece_at(field, captured[INDEX])
+    drop = (_lump if is_lump else _loose_drop)(piece, points.output(1, Index))
     # A sheet is clear until it tears, and a small one stays so. Below 0 it is clearer than a jet.
-    froth = minimum(piece.sizes.x * 200, 2) * drop.torn - 0.2 - minimum(piece.sizes.x * 30, 0.3)
+    froth = (
+        minimum(piece.lump_radius * 200, 2) * drop.torn - 0.2 - minimum(piece.lump_radius * 30, 0.3)
+    )
     points, held = capture(points, drop.position, drop.velocity, drop.radius, froth)
     points = placed(keep(points, held[drop.radius] > 0), held[drop.position])
     points = node("GeometryNodeSetPointRadius", points, Radius=held[drop.radius])

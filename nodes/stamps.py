@@ -74,5 +74,6 @@ def is_still_ours(block: Block) -> bool:
 
 
 def _groups_within(block: Block) -> Iterator[NodeTree]:
-    nodes = block.nodes if isinstance(block, NodeTree) else ()
+    tree = block.node_tree if isinstance(block, Material) else block
+    nodes = tree.nodes if isinstance(tree, NodeTree) else ()
     yield from filter(None, {getattr(node, "node_tree", None) for node in nodes})

@@ -26,8 +26,8 @@ from .builder import (
     placed_in_world,
     store,
 )
-from .groups import INPUTS, geometry_group
-from .slow_motion import SOCKETS
+from .groups import INPUTS, geometry_group, part
+from .slow_motion import SOCKETS, STRETCH
 from .timeline import Row
 
 _LEVEL = vector(1, 1, 0)
@@ -49,27 +49,30 @@ def water_group(variant: str = "") -> NodeTree:
 
 
 def _water(variant: str) -> Socket:
-    is_still = _STILL in variant
-    row = Row(INPUTS.socket("Geometry"), scalar(0) if is_still else FRAME)
+    is_still, table = _STILL in variant, INPUTS.socket("Geometry")
+    frame = scalar(0) if is_still else FRAME
+    row = Row(table, frame)
     detail, size = row.held("detail", Scalar), row.blended("size", Scalar)
     faces = where(IN_VIEWPORT, minimum(row.held("viewport_detail", Scalar), detail), detail)
-    grid = ripples.grid(ripples.FIELD, size, faces)
+    grid, origin = ripples.grid(ripples.FIELD, size, faces), _in_world(vector(0, 0, 0))
+    view = horizon.view_of(table, origin)
     if variant == OCEAN:
-        mesh, rest = _ocean(row)
+        bodies = horizon.plans_of(INPUTS.socket("Bodies"))
+        level = horizon.ocean_sheet(view, ripples.FIELD, bodies, INPUTS.scalar("Body Cell"))
+        place, grain = POSITION + vector(0, 0, origin.z), horizon.GRAIN
+        mesh, rest = _sea(level, place, horizon.anchor_of(view), grain, grain)
+        mesh = node("GeometryNodeRemoveAttribute", mesh, Name=PREFIX + "grain")
     elif _FILLED in variant:
         mesh, rest = _filled(grid, row, is_still, size / faces)
     else:
         mesh, rest = _open(grid, row, variant)
-
     # The material's foam and wavelets ride on the current and the waves.
     seconds = 1 if is_still else node("GeometryNodeInputSceneTime").scalar()
     carried = (rest - row.blended("drift", Vector)) * _LEVEL + vector(0, 0, seconds)
     mesh = _shown(store(mesh, ww_ripples=carried))
-    if variant != OCEAN:
-        return mesh
-    view = horizon.View(row, _in_world(vector(0, 0, 0)))
-    abyss = node("GeometryNodeGeometryToInstance", _shown(horizon.abyss(view)))
-    mesh = where(IN_VIEWPORT, mesh, join(mesh, abyss))
+    if variant == OCEAN:
+        abyss = node("GeometryNodeGeometryToInstance", _shown(horizon.abyss(view, origin)))
+        mesh = where(IN_VIEWPORT, mesh, join(mesh, abyss))
     # It is evaluated again once the frame's ripples are known.
     return where(ripples.IS_PENDING, _shown(grid), mesh)
 
@@ -85,7 +88,7 @@ def _open(grid: Socket, row: Row, variant: str) -> tuple[Socket, Vector]:
     rest = _in_world(POSITION) * _LEVEL + vector(0, 0, origin.z)
     if variant == NATURAL:
         grain = row.blended("size", Scalar) / row.held("detail", Scalar)
-        sheet, rest = _sea(grid, rest, row, origin * _LEVEL, scalar(1e-9), grain)
+        sheet, rest = _sea(grid, rest, origin * _LEVEL, scalar(1e-9), grain)
     else:
         sheet, rest = _stirred(grid, rest, row, _STILL in variant)
     rim = keep(sheet, ON_BORDER, "EDGE")
@@ -95,51 +98,57 @@ def _open(grid: Socket, row: Row, variant: str) -> tuple[Socket, Vector]:
     return where(depth > 0, store(join(sheet, sides), ww_depth=depth), sheet), rest
 
 
-def _ocean(row: Row) -> tuple[Socket, Vector]:
-    view = horizon.View(row, _in_world(vector(0, 0, 0)))
-    rest, grain = POSITION + vector(0, 0, view.origin.z), horizon.GRAIN
-    mesh, rest = _sea(horizon.sheet(view), rest, row, view.anchor, grain, grain)
-    return node("GeometryNodeRemoveAttribute", mesh, Name=PREFIX + "grain"), rest
-
-
 def _sea(
-    level: Socket, rest: Vector, row: Row, anchor: Vector, grain: Scalar, shown: Scalar
+    level: Socket, rest: Vector, anchor: Vector, grain: Scalar, shown: Scalar
 ) -> tuple[Socket, Vector]:
     """As `_stirred`. The material adds the waves that a grain of `shown` leaves out."""
-    near = rest - anchor
+    near, table = rest - anchor, INPUTS.socket("Geometry")
     mesh, captured = capture(level, rest, near.x, near.y)
-    place = vector(captured[near.x], captured[near.y], 0)
-    mesh = sea.waved(
-        placed(mesh, captured[rest]), INPUTS.socket("Geometry"), row, place, anchor, grain
-    )
-    mesh = ripples.rippled(mesh, ripples.FIELD, captured[rest])
+    place, rest = vector(captured[near.x], captured[near.y], 0), captured[rest]
+    mesh = sea.waved(placed(mesh, rest), table, place, anchor, grain)
+    mesh = ripples.rippled(mesh, ripples.FIELD, rest, Row(table, FRAME).blended("current", Vector))
+    mesh = sea.with_velocity(_with_weather(mesh, table, rest.z, shown), STRETCH)
+    return node("GeometryNodeSetShadeSmooth", mesh), rest
+
+
+@part
+def _with_weather(mesh: Socket, table: Socket, level: Scalar, grain: Scalar) -> Socket:
+    """Adds a sea's whitecaps, and what its material needs to know of the wind."""
+    row = Row(table, FRAME)
     height, peak, tail = row.blended("sea", Vector)
     heading, whitecaps = row.held("span", Vector).z, row.blended("breaking", Vector).z
-    mesh = store(
+    return store(
         mesh,
         ww_foam=maximum(attribute("foam", Scalar), sea.whitecaps(row)),
-        ww_chop=vector(shown, peak, tail * saturate(height * 200)),
-        ww_wind=vector(heading, whitecaps, sea.crests(row, captured[rest].z)),
+        ww_chop=vector(grain, peak, tail * saturate(height * 200)),
+        ww_wind=vector(heading, whitecaps, sea.crests(row, level)),
     )
-    return node("GeometryNodeSetShadeSmooth", sea.finished(mesh)), captured[rest]
 
 
 def _stirred(grid: Socket, rest: Vector, row: Row, is_still: bool) -> tuple[Socket, Vector]:
     """The sheet with its waves and ripples, and where each vertex would be without them."""
-    surface = rest
-    for index in range(0 if is_still else COMPONENTS):
-        wave, orbit = (row.blended(f"{name}{index}", Vector) for name in ("wave", "orbit"))
-        surface += gerstner(rest, wave, orbit)
-    surface = where(row.blended("orbit0", Vector).z > 0, surface, rest)
-    grid, captured = capture(grid, surface, rest)
-    sheet = ripples.rippled(placed(grid, captured[surface]), ripples.FIELD, captured[rest])
-
+    grid, captured = capture(grid, rest)
+    surface = rest = captured[rest]
+    if not is_still:
+        has_waves = row.blended("orbit0", Vector).z > 0
+        surface = where(has_waves, _with_waves(rest, INPUTS.socket("Geometry")), rest)
+    sheet = ripples.rippled(
+        placed(grid, surface), ripples.FIELD, rest, row.blended("current", Vector)
+    )
     wavenumber = length(row.blended("wave0", Vector) * _LEVEL)
     cell = row.blended("size", Scalar) / row.held("detail", Scalar)
     peak, steepness = math.tau / wavenumber, row.blended("orbit0", Vector).z * wavenumber
     chop = vector(maximum(cell, peak / 20), peak, minimum(0.16 * steepness, 0.02))
-    sheet = store(sheet, ww_chop=chop)
-    return node("GeometryNodeSetShadeSmooth", sheet), captured[rest]
+    return node("GeometryNodeSetShadeSmooth", store(sheet, ww_chop=chop)), rest
+
+
+@part
+def _with_waves(rest: Vector, table: Socket) -> Vector:
+    row, surface = Row(table, FRAME), rest
+    for index in range(COMPONENTS):
+        wave, orbit = (row.blended(f"{name}{index}", Vector) for name in ("wave", "orbit"))
+        surface += gerstner(rest, wave, orbit)
+    return surface
 
 
 def _filled(grid: Socket, row: Row, is_still: bool, cell: Scalar) -> tuple[Socket, Vector]:

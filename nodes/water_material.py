@@ -6,10 +6,11 @@ Cycles tints by the true length of each ray in the water. EEVEE cannot, and take
 from bpy.types import Material
 
 from ..formula.maths import dot, exp, length, maximum, minimum, mix, saturate, sqrt, unit, where
-from ..formula.values import Scalar, Vector, vector
+from ..formula.values import Record, Scalar, Vector, vector
 from ..physics.water.optics import CLARITY, COLOR, PURE, PUREST, SECCHI
 from .builder import PREFIX, Socket, node
-from .foam_shader import FOAM, foam_at
+from .foam_shader import FOAM, Foam, foam_at
+from .groups import part
 from .shading import (
     CLEAR,
     PATH,
@@ -57,7 +58,33 @@ def water_material() -> Material:
     return shared_material("Water", _water, (0.1, 0.45, 0.7, 0.8), **solid, **blended)
 
 
+class _Look(Record):
+    """What the shaders of both engines start from."""
+
+    color: Vector
+    absorbed: Vector  # 1/m, of red, green and blue
+    depth: Scalar  # m
+    width: Scalar  # m, as in the shape
+    is_closed: Scalar
+    murk: Scalar  # the share of the light that does not come back from that depth
+
+
+class _Light(Record):
+    glow: Vector  # that the water scatters back
+    inward: Vector  # the normal that takes the light through a thin crest
+
+
 def _water() -> list[Socket]:
+    """The numbers in this file that have no source are fitted by eye."""
+    look, wavelets = _look_of_the_object(), wavelets_at(_PLACE)
+    foam = foam_at(_PLACE, saturate(0.03 + look.width / 4), in_the_wind(FOAM, _PLACE))
+    shared = look, _inner_light(look, wavelets.normal), wavelets, foam, _PLACE
+    volume = added(_absorption(look.absorbed), _haze(look.absorbed))
+    return [output(_in_eevee(*shared), "EEVEE"), output(_in_cycles(*shared), volume=volume)]
+
+
+@part
+def _look_of_the_object() -> _Look:
     has_look = _of_object(CLARITY_KEY).scalar(2) > 0  # any other object may wear it too
     color = where(has_look, _of_object(COLOR_KEY).vector(1), vector(*COLOR))
     clarity = where(has_look, _of_object(CLARITY_KEY).scalar(2), CLARITY)
@@ -67,58 +94,70 @@ def _water() -> list[Socket]:
     shape = where(has_look, _of_object(SHAPE_KEY).vector(1), vector(BOTTOMLESS, BOTTOMLESS, 0))
     seeming_depth, width, is_closed = shape
     depth = where(_DEPTH > 0, _DEPTH, seeming_depth)
-    murk = 1 - exp(depth * -turbidity)
+    return _Look(color, absorbed, depth, width, is_closed, 1 - exp(depth * -turbidity))
 
-    wavelets = wavelets_at(_PLACE)
-    normal, amount = wavelets.normal, in_the_wind(FOAM, _PLACE)
+
+@part
+def _inner_light(look: _Look, normal: Vector) -> _Light:
+    color, murk = look.color, look.murk
     # Light scattered in the depths, without the noise of a volume that scatters.
     glow = color * (_GLOW * murk * murk) + _SKY * (_leaning_away(normal) * (0.25 + 0.75 * murk))
     # A thin crest takes light from behind, as if it leant away from the eye.
     toward = unit(_EYE * _PLAN)
     thin = CREST**2 * saturate(0.35 + 3 * dot(SURFACE.vector("Normal"), toward)) * (1 - abs(_EYE.z))
     glow += (_CREST + color * 0.3) * thin
-    inward = unit(vector(0, 0, 1) - toward * (2 * thin))
+    return _Light(glow, unit(vector(0, 0, 1) - toward * (2 * thin)))
+
+
+@part
+def _in_cycles(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place: Vector) -> Socket:
+    color, murk, is_closed, normal = look.color, look.murk, look.is_closed, wavelets.normal
     # Cycles forgets a volume on rays that hit nothing, so open water would show the world below.
     veil = mix(_WHITE, 0.08 + 0.8 * color, where(_IS_UNDER, 0, murk * (2 - murk) * (1 - is_closed)))
 
     bent = node("ShaderNodeBsdfRefraction", veil, IOR=WATER_IOR, Roughness=0, Normal=normal)
     reflected = node("ShaderNodeFresnel", WATER_IOR, normal).scalar()
     deep = node(
-        "ShaderNodeBsdfDiffuse", glow, Normal=where(CREST > 0, inward, SURFACE.vector("Normal"))
+        "ShaderNodeBsdfDiffuse",
+        light.glow,
+        Normal=where(CREST > 0, light.inward, SURFACE.vector("Normal")),
     )
     bare = mixed(reflected, added(bent, deep), _mirror(wavelets))
-    foam = foam_at(_PLACE, saturate(0.03 + width / 4), amount)
     froth = node("ShaderNodeBsdfDiffuse", foam.color, Normal=foam.normal)
     traced = mixed(FOAM + WHITECAPS > 0, bare, mixed(foam.cover, bare, froth))
     # Light that came to a floor by refraction as well would count twice, and as fireflies.
     is_light = PATH.condition("Is Shadow Ray") | (PATH.scalar("Diffuse Depth") > 0)
-    let_through = _clear(_WHITE * where(_IS_UNSEEN, 1, _caustics(_PLACE) * (1 - 0.6 * FOAM)))
-    in_cycles = mixed(is_light | _IS_UNSEEN | _IS_ABYSS, traced, let_through)
+    let_through = _clear(_WHITE * where(_IS_UNSEEN, 1, _caustics(place) * (1 - 0.6 * FOAM)))
+    return mixed(is_light | _IS_UNSEEN | _IS_ABYSS, traced, let_through)
 
-    # EEVEE picks among shaders of one kind by chance, which is grainy. So it gets one of each.
+
+@part
+def _in_eevee(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place: Vector) -> Socket:
+    """EEVEE picks among shaders of one kind by chance, which is grainy. So it gets one of each."""
+    color, depth, is_closed, normal = look.color, look.depth, look.is_closed, wavelets.normal
     facing = abs(dot(normal, _EYE))
     slant = 1 / sqrt(1 - (1 - facing * facing) / WATER_IOR**2)
-    lost = absorbed * (where(is_closed > 0, depth, minimum(depth, _SEEN_DEPTH)) * (1 + slant))
+    lost = look.absorbed * (where(is_closed > 0, depth, minimum(depth, _SEEN_DEPTH)) * (1 + slant))
     # What floats shows a little under the surface, however deep the floor lies.
-    tint = maximum(vector(*(exp(-each) for each in lost)), (0.03 + 0.3 * color) * murk)
+    tint = maximum(vector(*(exp(-each) for each in lost)), (0.03 + 0.3 * color) * look.murk)
     # Behind an ocean it draws the world, whose lower half is often as bright as the sky.
-    tint = where((width > ENDLESS / 2) & (_DEPTH < 1e-6), 0.008 + 0.3 * color, tint)
-    on_floor = _PLACE - (_EYE + 0.4 * normal) * _PLAN * (_DEPTH * slant / WATER_IOR)
+    tint = where((look.width > ENDLESS / 2) & (_DEPTH < 1e-6), 0.008 + 0.3 * color, tint)
+    on_floor = place - (_EYE + 0.4 * normal) * _PLAN * (_DEPTH * slant / WATER_IOR)
     mirrored = (0.02 + 0.98 * (1 - facing) ** 5) * (1 - foam.cover)
     through = tint * (_caustics(on_floor) * (1 - foam.cover))
-    lit = unit(mix(where(CREST > 0, inward, normal), foam.normal, foam.cover))
+    lit = unit(mix(where(CREST > 0, light.inward, normal), foam.normal, foam.cover))
     # From below, the sky shows only within 48.6° of the normal, which is Snell's window.
     is_below = (_IS_UNDER & (TAIL > 0) & (is_closed < 0.5)) | _IS_ABYSS
     window = where(_IS_ABYSS, 0, saturate((facing - 0.66) * 12)) * (1 - foam.cover)
     through = where(is_below, mix(_WHITE, color, 0.35) * window, through)
     mirrored, lit = where(is_below, 0, mirrored), where(is_below, vector(0, 0, 1), lit)
-    glow = where(is_below, (color + _CREST * where(_IS_ABYSS, 0, facing)) * (1 - window), glow)
+    glow = where(
+        is_below, (color + _CREST * where(_IS_ABYSS, 0, facing)) * (1 - window), light.glow
+    )
     body = node("ShaderNodeBsdfDiffuse", mix(glow, foam.color, foam.cover), Normal=lit)
     blended = mixed(mirrored, added(_clear(through), body), _mirror(wavelets))
     blended = mixed(_IS_UNSEEN, blended, _clear(_WHITE))
-    in_eevee = mixed(PATH.condition("Is Shadow Ray"), blended, CLEAR)
-    volume = added(_absorption(absorbed), _haze(absorbed))
-    return [output(in_eevee, "EEVEE"), output(in_cycles, volume=volume)]
+    return mixed(PATH.condition("Is Shadow Ray"), blended, CLEAR)
 
 
 def _of_object(key: str) -> Socket:
@@ -143,6 +182,7 @@ def _leaning_away(normal: Vector) -> Scalar:
     return shown * saturate(normal.z * 4 - 2) * saturate(4 * _STEEPNESS + 8 * abs(lean))
 
 
+@part
 def _caustics(place: Vector) -> Scalar:
     """The light that waves focus on a floor, as a share of what calm water lets through."""
     noise = node("ShaderNodeTexNoise", _in_wavelets(place), Scale=0.55, Detail=0, Distortion=0.7)

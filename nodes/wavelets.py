@@ -4,15 +4,15 @@ It reads one small image many times. As many Noise nodes would take EEVEE minute
 """
 
 import math
-from typing import NamedTuple
 
 from bpy.types import Image
 
 from ..formula.maths import dot, floor, fract, maximum, minimum, mix, saturate, sqrt, unit
-from ..formula.values import Scalar, Vector, scalar, vector
+from ..formula.values import Record, Scalar, Vector, scalar, vector
 from ..physics.water.chop import DEVIATION, WAVES_ACROSS, chop_tile
 from ..physics.water.sea import SHOWN_FROM
 from .builder import PREFIX, node
+from .groups import part
 from .images import shared_image
 from .shading import SURFACE, vector_attribute
 
@@ -25,27 +25,19 @@ _SLOPE = 0.42  # rms along one axis, of each of an octave's two layers, over the
 _PLAN = vector(1, 1, 0)
 
 
-class Wavelets(NamedTuple):
+class Wavelets(Record):
     normal: Vector
     roughness: Scalar
 
 
+@part
 def wavelets_at(place: Vector) -> Wavelets:
     """`place` is x, y and seconds. Each octave is two layers, which cross at their phase speed."""
     grain = maximum(GRAIN, 1e-4)
     longest = _log2(minimum(grain * (2 * SHOWN_FROM), 2 * PEAK + 1e-4))
     plan, slope = _turned(place, -HEADING), vector(0, 0, 0)
     for index in range(_OCTAVES):
-        # Each keeps its octave until that has faded out, so the image's place never jumps.
-        octave = floor((longest - index) / _OCTAVES) * _OCTAVES + index
-        size, below = scalar(2) ** octave, longest - octave
-        weight = saturate(below) * saturate(_OCTAVES - below) * saturate(size / _SHORTEST - 1)
-        size = maximum(size, _SHORTEST)
-        run = vector(place.z * 1.25 / sqrt(size), 0, 0)
-        for turn, scale in ((0.2 + 0.09 * index, 1), (0.05 * index - 0.6, 1.23)):
-            at = _turned(plan, -turn) * (scale / size) - run * scale**0.5
-            slope += _turned(_chop(at / WAVES_ACROSS + 0.37 * index), turn) * weight
-
+        slope += _octave(plan, place.z, longest, scalar(index))
     # Gusts ruffle the water in patches.
     gusts = _noise((plan - vector(place.z, 0, 0)) / (9 * PEAK + 30))
     strength = TAIL * maximum(1 + 0.3 * gusts, 0.2)
@@ -61,6 +53,21 @@ def wavelets_at(place: Vector) -> Wavelets:
     return Wavelets(unit(own + tilt), maximum(sqrt(sqrt(0.55 * unseen)), 0.015))
 
 
+@part
+def _octave(plan: Vector, time: Scalar, longest: Scalar, index: Scalar) -> Vector:
+    """Its slope. Each index keeps its octave until that has faded, so the image never jumps."""
+    octave = floor((longest - index) / _OCTAVES) * _OCTAVES + index
+    size, below, slope = scalar(2) ** octave, longest - octave, vector(0, 0, 0)
+    weight = saturate(below) * saturate(_OCTAVES - below) * saturate(size / _SHORTEST - 1)
+    size = maximum(size, _SHORTEST)
+    run = vector(time * 1.25 / sqrt(size), 0, 0)
+    for turn, scale in ((0.2 + 0.09 * index, 1), (0.05 * index - 0.6, 1.23)):
+        at = _turned(plan, -turn) * (scale / size) - run * scale**0.5
+        slope += _turned(_chop(at / WAVES_ACROSS + 0.37 * index), turn) * weight
+    return slope
+
+
+@part
 def in_the_wind(foam: Scalar, place: Vector) -> Scalar:
     """Tears foam, and adds streaks and the whitecaps that the mesh is too coarse for."""
     is_windy = saturate(WHITECAPS * 400)

@@ -13,7 +13,7 @@ from ..properties.kinds import Kind
 from ..scene.access import jobs, links, members, objects
 from ..scene.access.members import members_of
 from ..scene.access.narrow import scene_of, some
-from ..scene.shot import lifecycle, migrations, table
+from ..scene.shot import lifecycle, migrations, saved, table
 
 Need = Callable[[Context], str]  # says what is lacking, if anything
 Outcome = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
@@ -39,6 +39,7 @@ class Action(bpy.types.Operator):
             with lifecycle.held():
                 members.with_newcomers(scene_of(context))  # a script may have only just appended
                 migrations.migrate(scene_of(context))
+                saved.release(scene_of(context))
                 self.run(context)
         except Refusal as refusal:
             self.report({"ERROR"}, str(refusal))

@@ -20,6 +20,11 @@ def beside(*blocks: Array) -> Array:
     return np.concatenate(blocks, axis=1)
 
 
+def joined(*records: Array) -> Array:
+    """As np.concatenate, which is slow to find that structured arrays have the same type."""
+    return np.concatenate([each.view(np.uint8) for each in records]).view(records[0].dtype)
+
+
 def clamp(values: Array, low: Array | float, high: Array | float) -> Array:
     """As np.clip, for the same reason."""
     return np.minimum(np.maximum(values, low), high)

@@ -21,7 +21,7 @@ def rain_speed(diameter: Array) -> Array:
 
 
 def snow_speed(diameter: Array) -> Array:
-    """m/s, of clumps of dendrites (Locatelli and Hobbs 1974; recalled, and not checked)."""
+    """m/s, of clumps of dendrites (Locatelli and Hobbs 1974)."""
     return 0.8 * (diameter * 1000) ** 0.16
 
 
@@ -32,7 +32,7 @@ def drag_constant(diameter: Array) -> Array:
 
 
 def breakup_length(diameter: Array, speed: Array) -> Array:
-    """How far a turbulent stream stays whole (Grant and Middleman 1966; recalled, not checked)."""
+    """How far a turbulent stream stays whole (Grant and Middleman 1966)."""
     weber = WATER_DENSITY * speed**2 * diameter / _SURFACE_TENSION
     return np.asarray(8.5 * diameter * weber**0.32)
 

@@ -1,14 +1,26 @@
 """An impact is some water that meets a surface. It is how one effect acts on another."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from enum import IntEnum
 
 import numpy as np
 
 from .arrays import Array, cross, dot
 from .drops import WATER_DENSITY
 
+
+class ImpactKind(IntEnum):
+    """The kinds of impact."""
+
+    JET = 0  # a packet of a stream, which pushes and wets what it hits
+    RAIN = 1  # one drop. Wetness takes the rain as a whole instead
+    SPRAY = 2  # of a splash, falling back
+    WASH = 3  # a propeller's, which runs level under the surface
+
+
 IMPACT = np.dtype(
     [
+        ("kind", int),
         ("time", float),  # seconds since frame 0
         ("place", float, 3),
         ("velocity", float, 3),  # of the water
@@ -22,6 +34,10 @@ IMPACT = np.dtype(
     ]
 )
 _GRIP = 0.15  # share of its momentum along a surface that water leaves there
+
+
+# Gives the impacts of all effects after one time and up to another, in seconds since frame 0.
+Impacts = Callable[[float, float], Array]
 
 
 def id_of(session_uid: int) -> int:

@@ -5,7 +5,7 @@ import numpy as np
 from .arrays import Array
 from .tiling import padded
 
-PAGES = 8  # entries that a point can have. One more takes the place of its last
+PAGES = 8  # entries that a point can have
 
 
 class Ledger:
@@ -26,7 +26,7 @@ class Ledger:
         return entries
 
     def add(self, points: Array, entries: Array) -> None:
-        self.counts[points] = np.minimum(self.counts[points] + 1, PAGES)
+        self.counts[points] += 1
         if self.counts[points].max(initial=0) > len(self.pages):
             self.pages.append(np.zeros((len(self.counts), 3), np.float32))
         self.amend(points, entries)
@@ -36,3 +36,10 @@ class Ledger:
         counts = self.counts[points]
         for number, page in enumerate(self.pages, 1):
             page[points[counts == number]] = entries[counts == number]
+
+    def latest(self, count: int) -> "Ledger":
+        """A new one with only the last so many entries of each point."""
+        kept, pages, points = Ledger(), np.array(self.pages), np.arange(len(self.counts))
+        kept.counts = np.minimum(self.counts, count)
+        kept.pages = [pages[self.counts - kept.counts + each, points] for each in range(count)]
+        return kept

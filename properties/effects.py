@@ -77,7 +77,7 @@ class ObjectProperties(bpy.types.PropertyGroup):
 class SceneProperties(bpy.types.PropertyGroup):
     show_geometry: bool = toggle(
         "Real Geometry",
-        "Show jets and snow in every viewport as they render. This is slower",
+        "Show water, jets and snow in every viewport as they render. This is slower",
         False,
     )
     as_meshes: bool = toggle(
@@ -100,6 +100,9 @@ class SceneProperties(bpy.types.PropertyGroup):
     listed: int = stored(IntProperty, name="Effect", get=_active_row, set=_select_row)
     bake_digest: str = stored(StringProperty)  # of what the bake was made from; empty if live
     baked_span: Sequence[int] = stored(IntVectorProperty)  # see scene/access/timing.py
+    # Of the played frames that a live shot was saved with. See scene/shot/saved.py.
+    saved_digest: str = stored(StringProperty)
+    saved_until: int = stored(IntProperty)
     # What a bake with a run-up changed in the rigid body world. See scene/rig/baking.py.
     has_stopped_world: bool = stored(BoolProperty)
     former_cache_start: int = stored(IntProperty)
@@ -161,6 +164,10 @@ def unmark(obj: Object, kind: Kind) -> None:
 
 def is_baked(scene: Scene) -> bool:
     return bool(scene.is_property_set("waterworks") and shot(scene).bake_digest)
+
+
+def has_saved_frames(scene: Scene) -> bool:
+    return bool(scene.is_property_set("waterworks") and shot(scene).saved_digest)
 
 
 def is_from_newer_release(obj: Object) -> bool:

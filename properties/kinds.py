@@ -32,14 +32,18 @@ class Traits:
     keeps_its_vertices: bool = True  # none are added by thresholds, as round boats
 
     lies_on_its_parent: bool = False  # so that what shelters that makes a difference
-    is_drawn: bool = False  # shaders show it in viewports, in place of its nodes
+    blank: str = ""  # what stands in for it while shaders draw it. See nodes/exports.py
     exported_colour: str | None = None  # see nodes/exports.py. None needs no help to be exported
 
 
 TRAITS = {
     Kind.JET: Traits(is_mesh=False, meets_water=True),
     Kind.WATER: Traits(
-        "Waterworks Water", is_generated=True, keeps_its_vertices=False, exported_colour="Foam"
+        "Waterworks Water",
+        is_generated=True,
+        keeps_its_vertices=False,
+        blank="Sheet",
+        exported_colour="Foam",
     ),
     Kind.FLOATER: Traits(meets_water=True),
     Kind.SNOW: Traits(
@@ -47,7 +51,7 @@ TRAITS = {
         is_solid=False,
         is_generated=True,
         is_placed=False,
-        is_drawn=True,
+        blank="Emblem",
         exported_colour="",
     ),
     Kind.COVER: Traits("Waterworks Snow Cover", lies_on_its_parent=True),
@@ -59,9 +63,7 @@ TRAITS = {
         lies_on_its_parent=True,
         exported_colour="Wet",
     ),
-    Kind.STREAM: Traits(
-        "Waterworks Jet", is_helper=True, is_solid=False, is_drawn=True, exported_colour=""
-    ),
+    Kind.STREAM: Traits("Waterworks Jet", is_helper=True, is_solid=False, exported_colour=""),
     Kind.PUSHER: Traits(is_helper=True, is_solid=False, is_mesh=False),
     Kind.ANCHOR: Traits(is_helper=True, is_solid=False),
     Kind.PIECE: Traits(is_helper=True, is_solid=False),

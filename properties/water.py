@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, PointerProperty
 from bpy.types import Collection, Object
 from mathutils import Color, Vector
 
-from ..physics.ripples.layout import MAX_CELLS
+from ..physics.ripples.patch import MAX_CELLS
 from ..physics.water.optics import CLARITY, COLOR, PUREST
 from ..physics.water.spectrum import MAX_WIND
 from .fields import colour, count, link, number, scene_wind, settings, stored, toggle, vector
@@ -121,5 +121,7 @@ class WaterProperties(bpy.types.PropertyGroup):
         Collection,
     )
 
-    field: Object | None = stored(PointerProperty, type=Object)  # see scene/ripples/storage.py
+    # See scene/cache/fields.py. One holds its ripples, and one the water in flooded boats.
+    field: Object | None = stored(PointerProperty, type=Object)
+    flood_field: Object | None = stored(PointerProperty, type=Object)
     is_mesh: bool = stored(BoolProperty)  # the user's own mesh, from Make Water

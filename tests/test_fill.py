@@ -10,10 +10,10 @@ from support import scenes as s
 from support.scenes import ww
 from support.vessels import filled
 from waterworks.physics import surface
-from waterworks.physics.water.flow import NO_WATER
+from waterworks.physics.water.query import NO_WATER
 from waterworks.scene import water as waters
 from waterworks.scene.access.meshes import read_geometry
-from waterworks.scene.jet import playback
+from waterworks.scene.jet.effect import JETS
 
 
 def felt(water):
@@ -277,7 +277,7 @@ def test_jets_hit_only_the_real_water(x, lands):
     s.sheet(location=(0, 0, -1))
     jet = s.jet((x, 0, 2), -90)
     s.play(12)
-    packets = playback.pool(s.scene(), jet)
+    packets = JETS.pool(s.scene(), jet)
     assert packets["hit_point"][packets["birth"].argmax(), 2] == approx(lands, abs=0.005)
 
 

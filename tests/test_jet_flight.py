@@ -335,7 +335,8 @@ def test_a_drop_is_round(engine, width):
 
 
 def test_a_swing_traced_ahead_lands_as_one_traced_frame_by_frame(monkeypatch):
-    from waterworks.scene.jet import playback
+    from waterworks.scene.cache import runs
+    from waterworks.scene.jet.effect import JETS
 
     def landed():
         s.reset()
@@ -344,7 +345,7 @@ def test_a_swing_traced_ahead_lands_as_one_traced_frame_by_frame(monkeypatch):
         jet = s.jet((0, 0, 1), speed=6, air_drag=1, spread=0.05)
         s.key(jet, "rotation_euler", {1: (0, 1, -1), 40: (0, 1.3, 1)}, "BEZIER")
         s.play(40)
-        return playback.played(s.scene(), jet).all_packets()
+        return runs.run_of(s.scene(), JETS, jet, 1).state.recording.all_packets()
 
     ahead = landed()
     monkeypatch.setattr(playback, "_foreseen", lambda *_: [])

@@ -20,7 +20,7 @@ from waterworks.physics.jet.emitter import JetSettings, Nozzle, emit
 from waterworks.physics.jet.hits import Hits
 from waterworks.physics.jet.packets import SOLID, Pool, empty_packets
 from waterworks.physics.timeline import integral
-from waterworks.physics.water.flow import NO_WATER
+from waterworks.physics.water.query import NO_WATER
 
 GRAVITY = (0, 0, -9.81)
 seeds = st.integers(0, 10_000)

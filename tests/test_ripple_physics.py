@@ -12,8 +12,8 @@ from scipy import ndimage
 
 from support.scenes import missed
 from waterworks.physics.ripples import sharing, stirs, walls
-from waterworks.physics.ripples.layout import MAX_PATCHES
 from waterworks.physics.ripples.patch import Medium, Patch
+from waterworks.physics.water.field import MAX_TILES
 
 seeds = st.integers(0, 10_000)
 cells = st.sampled_from([2.0**power for power in range(-10, 3)])
@@ -107,5 +107,5 @@ def test_every_stir_gets_a_patch_that_holds_it(seed, count, spread):
         middles += chance.normal(0, 0.02, middles.shape)
         boxes = middles + sizes[:, None, None] * np.array([[-0.5], [0.5]])
         chosen = sharing.share_out(patches, boxes, sharing.cell_for(sizes, 1 / 64), 384, False)
-        assert len(patches) <= MAX_PATCHES and (chosen >= 0).all()
+        assert len(patches) <= MAX_TILES and (chosen >= 0).all()
         assert all(np.ptp(each.stirred, axis=0).max() <= each.span for each in patches)

@@ -10,7 +10,7 @@ from support import ripples as r
 from support import scenes as s
 from support.processes import on_a_farm
 from support.scenes import ww
-from waterworks.scene.ripples import effect, playback
+from waterworks.scene.cache import runs
 
 
 def a_mesh(**settings):
@@ -66,7 +66,7 @@ def test_playing_on_after_scrubbing_gives_the_same_ripples():
     r.hull()
     s.play(40)
     straight = s.world_vertices(water)
-    playback.keep_only(s.scene(), ())
+    runs.forget(s.scene())
     s.play(30)
     s.play(5)
     s.play(40, first=22)
@@ -101,10 +101,10 @@ def test_a_buoy_follows_an_edit_of_the_boat_that_rocks_it():
 def test_memory_for_scrubbing_is_capped_and_flat_over_loops(monkeypatch):
     r.water(splash=0, viewport_share=0.1)
     r.hull()
-    held = [s.play(40, each=lambda: playback.held_bytes(s.scene()))[-1] for _ in range(3)]
+    held = [s.play(40, each=lambda: runs.held_bytes(s.scene()))[-1] for _ in range(3)]
     assert held[0] == held[1] == held[2] > 1 << 19
-    monkeypatch.setattr(playback, "MAX_SCRUB_BYTES", 1 << 19)
-    assert max(s.play(60, each=lambda: playback.held_bytes(s.scene()))[5:]) <= 1 << 19
+    monkeypatch.setattr(runs, "MAX_BYTES", 1 << 19)
+    assert max(s.play(60, each=lambda: runs.held_bytes(s.scene()))[5:]) <= 1 << 19
 
 
 def test_still_water_is_not_evaluated_again():
@@ -133,7 +133,7 @@ def test_too_many_cells_are_refused_at_once_with_their_number():
 
 
 def test_a_bake_that_is_too_large_is_refused_with_its_size(monkeypatch):
-    monkeypatch.setattr(effect, "MAX_BAKE_BYTES", 1 << 20)
+    monkeypatch.setattr(runs, "MAX_BYTES", 1 << 20)
     r.water()
     r.hull()
     with pytest.raises(RuntimeError, match=r'"Water" would take 0\.\d GB'):

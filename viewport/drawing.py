@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Literal, cast
 
 import bpy
@@ -10,18 +11,25 @@ import numpy as np
 from bpy.types import Scene, SpaceView3D, ViewLayer
 from mathutils import Matrix
 
-from ..properties.kinds import Kind
+from ..properties.effects import carries
+from ..properties.kinds import TRAITS, Kind
 from ..scene.access import jobs, members, objects
 from ..scene.access.narrow import scene_of, some
 from ..scene.shot import display
-from . import jet, overlays, resources, snow, spray
+from . import jet, overlays, resources, snow, spray, water
 
 _MOST_AIMS = 16
-_DRAWERS = {Kind.JET: jet.draw, Kind.WATER: spray.draw, Kind.SNOW: snow.draw}
+# By the role of the modifier that each stands in for. Water comes first, as it hides what is in it.
+_DRAWERS = {
+    TRAITS[Kind.WATER].role: water.draw,
+    "Waterworks Spray": spray.draw,
+    TRAITS[Kind.STREAM].role: jet.draw,
+    TRAITS[Kind.SNOW].role: snow.draw,
+}
 
 
 def draw(scene: Scene, view_matrix: Matrix, projection_matrix: Matrix) -> None:
-    """Draws the scene's jets and snow into the bound framebuffer, tested against its depth."""
+    """Draws water, jets and snow into the bound framebuffer, tested against its depth."""
     view_layer = objects.view_layer_of(scene)
     view_layer.update()  # a script's last settings may not have been evaluated yet
     _draw_effects(scene, _view(view_matrix, projection_matrix), view_layer)
@@ -35,7 +43,8 @@ def draw_in_viewport() -> None:
         some(context.region_data),
     )
     space = cast(SpaceView3D, context.space_data)
-    view = _view(region.view_matrix, region.window_matrix)
+    is_see_through = space.shading.type == "WIREFRAME" or space.shading.show_xray
+    view = replace(_view(region.view_matrix, region.window_matrix), is_see_through=is_see_through)
     _draw_effects(scene, view, view_layer, space)
     if space.overlay.show_overlays:
         with _blending("NONE"):
@@ -64,8 +73,10 @@ def _draw_effects(
     scene: Scene, view: resources.View, view_layer: ViewLayer, viewport: SpaceView3D | None = None
 ) -> None:
     with _blending("LESS_EQUAL"), members.trusted(scene):
-        for kind, obj in display.drawn(scene, view_layer, viewport):
-            _DRAWERS[kind](scene, obj, view)
+        for role, obj in sorted(display.drawn(scene), key=lambda each: [*_DRAWERS].index(each[0])):
+            is_shown = obj.visible_get(view_layer=view_layer, viewport=viewport)
+            if is_shown or (carries(obj, Kind.JET) and jet.is_visible(obj, view_layer, viewport)):
+                _DRAWERS[role](scene, obj, view)
 
 
 @contextmanager

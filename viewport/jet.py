@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Object, Scene, SpaceView3D, ViewLayer
 from gpu.types import GPUTexture
 
 from ..gpu_shaders.programs import DROPS, PACKETS_A_ROW, SPLAT, STREAM
@@ -14,8 +14,8 @@ from ..properties.effects import effect
 from ..scene.access import objects, units
 from ..scene.access.narrow import numbers, some
 from ..scene.access.state import Memo
-from ..scene.jet import playback
 from ..scene.jet.curves import curve_table
+from ..scene.jet.effect import JETS
 from . import resources
 from .resources import View
 
@@ -67,7 +67,7 @@ def upload(scene: Scene, obj: Object) -> Upload:
 
 def packed(scene: Scene, obj: Object) -> tuple[dict[str, float], Array, Array, Array, Array]:
     """The shaders' values, and the texels of the stream, the drops, the curves and the splats."""
-    pool, now = playback.pool(scene, obj), units.current_time(scene)
+    pool, now = JETS.pool(scene, obj), units.current_time(scene)
     packets, texels = _table(pool, alive_rows(pool, now))
     counts = np.ceil(packets["drops"] * np.float32(effect(obj).jet.viewport_share))
     packets["first_drop"] = np.cumsum(counts) - counts
@@ -85,3 +85,11 @@ def _table(packets: Array, index: Array) -> tuple[Array, Array]:
     as_floats(packets).take(index, 0, floats[: len(index)], "clip")
     floats[len(index) :] = 0
     return floats[: len(index)].view(PACKET)[:, 0], floats.reshape(rows, -1, 4)
+
+
+def is_visible(obj: Object, view_layer: ViewLayer, viewport: SpaceView3D | None) -> bool:
+    """A viewport that hides empties hides nozzles, and not their water."""
+    if viewport is None or viewport.show_object_viewport_empty:
+        return obj.visible_get(view_layer=view_layer, viewport=viewport)
+    is_shown = some(effect(obj).jet.stream).visible_get(view_layer=view_layer, viewport=viewport)
+    return is_shown and not (obj.hide_viewport or obj.hide_get(view_layer=view_layer))

@@ -10,7 +10,7 @@ from gpu_extras.batch import batch_for_shader
 
 from ..physics.arrays import Array, length, transform, unit
 from ..physics.jet import tracing
-from ..physics.jet.packets import MISS, select
+from ..physics.jet.packets import MISS, alive, select
 from ..physics.snow.layers import SLOTS
 from ..physics.snow.weather import weather_at
 from ..properties.effects import kind_of, settings_of
@@ -19,7 +19,8 @@ from ..scene.access import timing, units
 from ..scene.access.members import members_of
 from ..scene.access.narrow import as_sequence
 from ..scene.buoyancy import hulls, hydrostatics
-from ..scene.jet import aiming, playback
+from ..scene.jet import aiming
+from ..scene.jet.effect import JETS
 from ..scene.snow import snowfall
 from .resources import View
 
@@ -95,7 +96,7 @@ def _segments(paths: Array) -> Array:
 
 
 def _jet(scene: Scene, obj: Object) -> Lines:
-    packets = playback.live_packets(scene, obj)
+    packets = alive(JETS.pool(scene, obj), units.current_time(scene))
     if len(packets) == 0:
         return []
     packets = select(packets, np.arange(0, len(packets), len(packets) // _MOST_ARCS + 1))

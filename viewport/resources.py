@@ -24,6 +24,7 @@ class View:
     matrix: Array  # (4, 4) from world space
     projection: Array
     pixel: float  # width in metres of a pixel, at a clip-space w of 1
+    is_see_through: bool = False  # in wireframe or X-ray
 
 
 Values = Mapping[str, float | Sequence[float] | Array]  # a program's uniforms, by name
@@ -80,7 +81,7 @@ def texture(texels: Array) -> GPUTexture:
 @cache
 def blank_texture() -> GPUTexture:
     """Every sampler must be bound, even one that a branch never reads."""
-    return texture(np.zeros((1, 1, 4), np.float32))
+    return texture(np.zeros((1, 1024, 4), np.float32))
 
 
 def triangle_batch(corners: Array, triangles: Array) -> GPUBatch:

@@ -5,11 +5,9 @@ from bpy.types import Object, Scene
 
 from ..gpu_shaders.programs import SPRAY
 from ..physics.arrays import Array
-from ..physics.ripples.picture import CALM, pieces_in
-from ..physics.ripples.spray import Piece
+from ..physics.ripples.spray import FLOATS, pieces_in
 from ..properties.effects import effect
-from ..scene.access import timing
-from ..scene.ripples import playback, storage
+from ..scene.cache import fields
 from . import resources
 from .resources import View
 
@@ -30,16 +28,13 @@ def draw(scene: Scene, obj: Object, view: View) -> None:
 
 
 def packed(scene: Scene, obj: Object) -> tuple[Array, int]:
-    """A row of texels for each piece, whose first ends in the number of its first droplet."""
-    if storage.is_baked(obj):
-        picture = storage.baked_picture(obj, timing.frame(scene))
-    else:
-        known = playback.frame_of(scene, obj, timing.frame(scene))
-        picture = known.picture if known else CALM
-    pieces = pieces_in(picture)
-    lumps, drops, _ = pieces["counts"].T
-    counts = np.floor(lumps) + np.floor(drops * effect(obj).water.viewport_share)
-    texels = np.zeros((len(pieces), len(Piece.members), 4), np.float32)
-    texels[..., :3] = pieces.view(float).reshape(texels[..., :3].shape)
-    texels[:, 0, 3] = np.cumsum(counts) - counts
-    return texels, int(counts.sum())
+    """A row of texels for each piece, which ends in the number of its first droplet."""
+    water = effect(obj).water
+    pieces = pieces_in(fields.numbers_in(scene, water.field))
+    counts = np.floor(pieces["lumps"]) + np.floor(pieces["drops"] * water.viewport_share)
+    floats = np.zeros((len(pieces), FLOATS // 4 * 4 + 4), np.float32)
+    floats[:, :FLOATS], floats[:, -1] = (
+        pieces.view(float).reshape(-1, FLOATS),
+        np.cumsum(counts) - counts,
+    )
+    return floats.reshape(len(pieces), FLOATS // 4 + 1, 4), int(counts.sum())

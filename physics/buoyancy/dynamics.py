@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array, beside, clamp, cross, dot, length
-from ..water.flow import Flow
+from ..water.query import Flow
 from . import rotations
 from .helm import Helm, UnderWay
 from .hull_batch import (

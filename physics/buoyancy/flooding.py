@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import IntEnum
 
 import numpy as np
 
-from ..arrays import Array, clamp, saturate
-from ..water.flow import NO_WATER, Water, sample_waters
+from ..arrays import Array, clamp
+from ..water.levels import Slabs
+from ..water.query import NO_WATER, Water, sample_waters
 from .holds import Room
 from .hull import Hull
 from .hull_batch import HullBatch, displace, immerse
@@ -14,6 +16,13 @@ from .hull_batch import HullBatch, displace, immerse
 _DISCHARGE = 0.6  # of a sharp-edged hole or weir
 _FULL = 0.97  # share of a hold, from which what is in it meets the water outside
 _AWASH = 1.15  # the lift of a swamped skin's material, over its weight
+
+
+class Boat(IntEnum):
+    """The numbers that nodes and shaders get of each boat, while any holds water."""
+
+    X, Y, Z = 0, 1, 2  # of its middle
+    LEVEL, DEPTH, VOLUME = 3, 4, 5  # of the water in it
 
 
 @dataclass(frozen=True)
@@ -95,22 +104,16 @@ class Holds:
         return Flood(filled * openness, level, depth, mass, moment, filled > _FULL * self._capacity)
 
     def _level_of(self, volume: Array, pose: tuple[Array, Array]) -> tuple[Array, Array]:
-        """And the area of the surface there, which is taken to be at least a third of the most."""
+        """The level of a volume in each hold, and the area there, kept near the hold's mean."""
         batch, voxels = self._batch, self._batch.voxels
         immersion = immerse(batch, np.zeros((len(volume), 1), np.float32), *pose)
         middle, thickness = -immersion.depth[:, voxels], immersion.thickness[:, voxels]
-        # The volume is linear in the level, between the tops and bottoms of voxels.
-        ends = np.hstack([middle - thickness / 2, middle + thickness / 2]).astype(float)
-        steps = np.hstack([batch.volume / thickness, -batch.volume / thickness]).astype(float)
-        order = np.argsort(ends, axis=1)
-        ends, steps = (np.take_along_axis(each, order, axis=1) for each in (ends, steps))
-        areas = np.cumsum(steps, axis=1)[:, :-1]
-        under = np.cumsum(areas * np.diff(ends), axis=1)
-        row = np.arange(len(volume))
-        span = np.minimum((under < volume[:, None]).sum(axis=1), under.shape[1] - 1)
-        excess = (under[row, span] - volume) / np.maximum(areas[row, span], 1e-12)
-        level = ends[row, span + 1] - np.diff(ends)[row, span] * saturate(
-            excess / (np.diff(ends)[row, span] + 1e-30)
+        bottom, top, hold = (
+            middle - thickness / 2,
+            middle + thickness / 2,
+            np.indices(middle.shape)[0],
         )
-        mean_area = self._capacity / np.ptp(ends, axis=1)
-        return level, clamp(areas[row, span], mean_area / 3, mean_area * 2)
+        slabs = Slabs(*(each.ravel() for each in (bottom, top, batch.volume / thickness, hold)))
+        level = slabs.level_of(volume)
+        mean_area = self._capacity / (top.max(axis=1) - bottom.min(axis=1))
+        return level, clamp(slabs.under(level)[1], mean_area / 3, mean_area * 2)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from ..arrays import Array, beside, clamp, cross, dot, length, saturate, unit
-from ..water.flow import Flow
+from ..water.query import Flow
 from . import rotations
 from .hull import Hull
 from .hull_batch import HullBatch, displace, immerse

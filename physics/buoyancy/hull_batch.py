@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, beside, clamp, cross, saturate
-from ..water.flow import Flow, Water, as_felt, sample_waters
+from ..water.query import Flow, Water, sample_waters
 from . import rotations
 from .hull import COLUMN, ROW, Hull
 
@@ -18,6 +18,7 @@ _TO_MATRIX = np.array([[0, 3, 4], [3, 1, 5], [4, 5, 2]])
 _OFF_DIAGONAL_TWICE = np.where(ROW == COLUMN, 1, 2)
 _SOFTEST_CUT = np.float32(0.1)  # of a voxel's thickness, over which it joins the waterplane
 _THINNEST = 1e-4  # of a hull's size: the depth over which a level panel turns wet
+_SHORTEST_WAVE = 4 * np.pi / 3  # voxels. A probe stands for two, and needs two in a wavelength
 _PAIRS_OF_4, _PAIRS_OF_6 = np.triu_indices(4), np.triu_indices(6)
 
 
@@ -78,7 +79,9 @@ class HullBatch:
                 setattr(self, name, np.broadcast_to(held, (len(self), *held.shape[1:])))
         self._middles = np.array([hull.bulk.mean(axis=0) for hull in hulls])
         self._probe_of = of_piece + (count + panels) * np.arange(len(self))[:, None]
-        self._grain = (2 * np.median(self.voxel_size, axis=1)).repeat(count + panels)
+        self._shortest = (_SHORTEST_WAVE * np.median(self.voxel_size, axis=1)).repeat(
+            count + panels
+        )
 
     def __len__(self) -> int:
         return len(self.hulls)
@@ -92,7 +95,7 @@ class HullBatch:
             middles = (position[:, 2] + (rotation[:, 2] * self._middles).sum(axis=1)).repeat(
                 self._probes.shape[2]
             )
-        fields = sample_waters([as_felt(each, self._grain) for each in waters], probes, middles)
+        fields = sample_waters(waters, probes, middles, self._shortest)
         flow = Flow(*(field.take(self._probe_of, axis=-1, mode="clip") for field in fields))
         aside = times(pose[:, :2, 1:], self._offsets)
         flow.height[:] += flow.slope[0] * aside[:, 0] + flow.slope[1] * aside[:, 1]

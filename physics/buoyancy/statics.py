@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Array, cross, dot, length
-from ..water.flow import NO_WATER, Flow, Water
+from ..water.query import NO_WATER, Flow, Water
 from . import rotations
 from .hull import Hull
 from .hull_batch import Displacement, HullBatch, displace, immerse

@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Array, beside
-from ..water.flow import Water
+from ..water.query import Water
 from . import rotations
 from .dynamics import Advance, Bodies, advance, spin_acceleration, steps_in
 from .helm import Helm

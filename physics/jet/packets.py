@@ -52,7 +52,7 @@ class Packet(Record):
 VECTORS = tuple(name for name, kind in Packet.members.items() if kind is Vector)
 SCALARS = tuple(name for name, kind in Packet.members.items() if kind is Scalar)
 STORED = VECTORS + SCALARS
-OPTIONAL = ("across", "ledge", "strand", "slugs", "splat")  # formats 1 to 3 lack these
+
 # Kilograms and the collider hit, for pushing; its row among its frame's packets; and for drawing,
 # how many drops the packets before this one have. In all they fill whole RGBA texels.
 _TRANSIENT = ("mass", "target", "row", "first_drop")

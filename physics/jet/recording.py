@@ -45,7 +45,7 @@ class Recording:
 
     def extend(self, nozzle: Nozzle, obstacles: Obstacles, foresee: Foresee | None = None) -> None:
         """Records the frame after the last."""
-        self.show(self.last)
+        self.pool_at(self.last)
         since = self.last / self._fps
         if obstacles.still_key != self._still_key:
             self._still_key = obstacles.still_key
@@ -62,10 +62,10 @@ class Recording:
         if obstacles.moving:
             self._sweep(obstacles.moving, obstacles.everything, since)
 
-    def show(self, frame: int) -> None:
-        """Fills the pool for `frame`, and for the frame of time before it."""
+    def pool_at(self, frame: int) -> Array:
+        """The packets of `frame` and of the frame of time before it, among some that have ended."""
         if frame == self._shown:
-            return
+            return self.pool.slots
         since = (frame - 1) / self._fps
         if frame == self._shown + 1:
             first = frame
@@ -75,6 +75,7 @@ class Recording:
         packets = join([self._batches[f] for f in range(first, frame + 1) if f in self._batches])
         self.pool.add(select(packets, np.flatnonzero(packets["end"] >= since)), since)
         self._shown = frame
+        return self.pool.slots
 
     def all_packets(self) -> Array:
         return join(list(self._batches.values()))

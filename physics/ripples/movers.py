@@ -1,6 +1,6 @@
 """How moving solids stir the water, and what floating ones feel of it.
 
-Each point of a skin pushes water aside as fast as it moves through it. The surface rises by that
+Each point on a solid pushes water aside as fast as it moves through it. The surface rises by that
 volume, spread as widely as the point is deep. That is Michell's (1898) theory of a ship's waves.
 """
 
@@ -12,22 +12,26 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array, dot, length, saturate
-from ..water.flow import NO_WATER, Water
+from ..water.query import NO_WATER, Water
 from .stirs import Stirs
 
 Key = tuple[int, ...]
 
 _FASTEST = 150.0  # m/s. Anything faster has been cut to a new place
 _MOST_SUBSTEPS = 6
+# These are fitted by eye.
 _FOAMING_SPEEDS = 0.5, 3.0  # m/s through the water, from no foam to solid white
 _OWN_WAVES = 3  # the most that a body's own waves reach, over the water that it pushes up
-_RUBBING = (2.5, 8), (0.06, 0.3)  # m/s, and the share of that at which a skin makes foam
+_RUBBING = (2.5, 8), (0.06, 0.3)  # m/s, and the share of that at which a hull's side makes foam
+_RUBBED_FOAM = (1, 4), (0, 0.5)  # m/s, and the share of the water along it that is then white
+_DEEPEST = 64  # cells, below which a point makes no ripples
+_WAKE_FRACTION = 0.25  # of a hull's speed, that the water beside it takes on (Taylor 1910)
 
 
 @dataclass(frozen=True)
 class Mover:
     key: Key
-    points: Array  # (n, 3) of its skin
+    points: Array  # (n, 3) on its surface
     areas: Array  # (n, 3) pointing outward
     before: Array  # (n, 3): the points a frame ago
     fell: float  # m that it sank in the frame before that, as water may have stopped it since
@@ -35,7 +39,7 @@ class Mover:
     size: float  # m: the root of its area in plan
     mass: float  # infinite unless it is simulated
     body: int  # the floating body that it is part of, or 0
-    box: Array  # (4, 4) from the world into its bounding box, which is ±1
+    box: Callable[[], Array]  # (4, 4) from the world into its bounding box, which is ±1
     mesh: Callable[[], tuple[Array, Array]]  # its vertices in the world, and its triangles
 
 
@@ -43,7 +47,7 @@ class Contact:
     """All the movers' points in one water over one frame, as one set of arrays."""
 
     def __init__(self, movers: list[Mover], water: Water, felt: Array, frame_time: float) -> None:
-        """`felt` (movers, 6) is as `Feeling.planes`."""
+        """`felt` (movers, 6) is as `FeltRipples.planes`."""
         self.movers, self._frame_time = movers, frame_time
         counts = np.array([len(each.points) for each in movers])
         self.firsts, self.owner = np.cumsum(counts) - counts, np.arange(len(movers)).repeat(counts)
@@ -54,7 +58,7 @@ class Contact:
             self.points - np.concatenate([each.before for each in movers])
         ) / frame_time
         self.velocity[length(self.velocity) > _FASTEST] = 0
-        flow = water.sample(self.points.T)
+        flow = water.sample(self.points.T, 2 * self.spacing)
         self.is_over_water, self.level = flow.height > NO_WATER, flow.height
         self.slip = self.velocity - flow.velocity.T  # through the water
         self.depth = flow.height - self.points[:, 2]
@@ -79,18 +83,18 @@ class Contact:
         return dot(self.areas, self.slip) * self._frame_time * self.is_wet[self.owner]
 
     def stirs(self, cells: Array) -> Stirs:
-        """`cells` are those of each mover's ripples."""
+        """What the points do to the surface. `cells` are those of each mover's ripples."""
         cell, moved = cells[self.owner], self.slip * self._frame_time
         is_near = self.depth + abs(moved[:, 2]) > -self.spacing
-        rows = np.flatnonzero(is_near & (self.pushed != 0) & (self.depth < 64 * cell))
+        rows = np.flatnonzero(is_near & (self.pushed != 0) & (self.depth < _DEEPEST * cell))
         areas, cell, moved, spacing = self.areas[rows], cell[rows], moved[rows], self.spacing[rows]
         area, pushed = length(areas) + 1e-30, self.pushed[rows]
         # The two faces of a paddle would cancel in one cell.
         place = self.points[rows, :2] + areas[:, :2] * (0.4 * cell / area)[:, None]
         speed = length(self.slip[rows])
         swept = abs(pushed) + np.interp(speed, *_RUBBING) * area * length(moved)
-        fierceness = np.interp(swept / area / self._frame_time, _FOAMING_SPEEDS, (0, 1))
-        fierceness = np.maximum(fierceness, 0.5 * np.interp(speed, (1, 4), (0, 1)))
+        aeration = np.interp(swept / area / self._frame_time, _FOAMING_SPEEDS, (0, 1))
+        aeration = np.maximum(aeration, np.interp(speed, *_RUBBED_FOAM))
 
         # What moves far in a frame is taken at several places on its way.
         steps = np.clip(np.ceil(length(moved) / np.maximum(cell, spacing) / 1.5), 1, _MOST_SUBSTEPS)
@@ -105,7 +109,9 @@ class Contact:
             (place[point] - moved[point, :2] * ago[:, None]).T,
             pushed[point] * wet,
             np.maximum(1.2 * depth, 0.7 * spacing[point]),
-            (swept * fierceness)[point] * at_surface,
+            (swept * aeration)[point] * at_surface,
+            (area * spacing)[point] * at_surface,
+            self.slip[rows, :2].T.take(point, 1) * _WAKE_FRACTION,
             self.owner[rows][point],
         )
 
@@ -118,15 +124,15 @@ class Contact:
             middles = (
                 self.sums(self.points) / np.diff(self.firsts, append=len(self.points))[:, None]
             )
-            boxes = np.array([self.movers[each].box for each in holders])
+            boxes = np.array([self.movers[each].box() for each in holders])
             within = middles @ boxes[:, :3, :3].transpose(0, 2, 1) + boxes[:, None, :3, 3]
             is_held = (abs(within).max(axis=2) < 1) & (sizes[holders, None] > 1.3 * sizes)
             carried = is_held.any(axis=0)
         return carried
 
 
-class Feeling:
-    """What each mover feels of the ripples: a plane, fitted over the bottom of its skin.
+class FeltRipples:
+    """What each mover feels of the ripples: a plane, fitted over its bottom.
 
     A body's damping already counts the waves that it makes itself. So it feels ripples only as far
     as they are higher than any that it has lately made.

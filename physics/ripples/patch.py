@@ -15,13 +15,19 @@ import numpy as np
 
 from ..arrays import Array, smoothstep
 from ..drops import CAPILLARITY
-from .layout import FOAM_STEPS, MAX_CELLS, STEPS_A_CELL
+from ..water.field import Channel, Tile, summed
 from .stirs import Inflow, Stirs, splat
 from .walls import Walls
 
+MAX_CELLS = 2048  # along the edge of a patch
+STEPS_A_CELL = 1024  # in a cell's width, to which heights are rounded when stored
+FOAM_STEPS = 128  # likewise, from no foam to solid white
+FLOW_STEP = 1 / 64  # m/s, likewise
+FLOW_CELLS = 4  # along the edge of one cell of the flow, which is smoother than the ripples
 SPONGE = 20  # cells at the rim, in which waves die away without an echo
 MARGIN = SPONGE + 12  # from whatever stirs the water to the rim
-FOAM_LIFE = 3.0  # s, to 1/e
+FOAM_LIFE, _FLOW_LIFE = 3.0, 4.0  # s, to 1/e. Fitted by eye
+_EDDY_MIXING = 1.0  # 1/s: the share of its flow that a cell trades with each neighbour. By eye
 _SIZES = np.array([96, 128, 160, 192, 256, 320, 384, 512, 640, 768, 1024, 1280, 1536, MAX_CELLS])
 _TURN = 1.5  # rad of the shortest wave in a step, at most
 _STEADY_TURN = 2.0  # rad, well short of the π at which a step is unstable. Capillary waves reach it
@@ -49,6 +55,7 @@ class Patch:
         self.most = int(_SIZES[np.searchsorted(_SIZES, min(most, MAX_CELLS))])  # cells across
         self.corner = np.floor(focus / cell).astype(int) - _SIZES[0] // 2  # on the lattice
         self._state = np.zeros((5, _SIZES[0], _SIZES[0]), np.float32)
+        self.flow = np.zeros((2, *self.shape // FLOW_CELLS), np.float32)  # m/s, at the surface
         self.walls: Walls | None = None
         self._walls_key: object = None
         self._stiffness = 1.0  # a share of F
@@ -80,7 +87,8 @@ class Patch:
         # A standing wave passes through flat, so the climb counts too.
         step, period = self.cell / STEPS_A_CELL, math.sqrt(self.cell)
         is_flat = _peak(self.height) < 1.5 * step and _peak(self.climb) * period < 1.5 * step
-        return is_flat and float(self.foam.max()) < 1 / FOAM_STEPS
+        is_bare = is_flat and float(self.foam.max()) < 1 / FOAM_STEPS
+        return is_bare and _peak(self.flow) < FLOW_STEP
 
     def follow(self) -> None:
         """Moves and sizes the window to hold what stirs it, and as much of the waves as fits."""
@@ -107,7 +115,7 @@ class Patch:
         self._move(corner, shape)
 
     def fence(self, key: object, find_blocked: Callable[[], Array]) -> None:
-        """`key` changes with the walls, and is None if there are none."""
+        """Sets its walls. `key` changes with them, and is None if there are none."""
         if key == self._walls_key:
             return
         self._drop_walls()
@@ -117,7 +125,7 @@ class Patch:
             self.walls.stir(np.flatnonzero(abs(self.height) > 0.3 * _peak(self.height)))
 
     def take_in(self, made: Stirs) -> Inflow:
-        """Adds their foam now."""
+        """Adds the stirs' foam and flow at once. Gives their water, for `advance` to let in."""
         at, spread = made.place / self.cell - self.corner[:, None], made.spread / self.cell
         at = np.clip(at, 0, self.shape[:, None] - 1)
         if self.walls:  # by their middles, as a hull may lie against a thin wall
@@ -128,10 +136,12 @@ class Patch:
             width = np.clip(spread[rows], 1, 4)
             part, foam = splat(at[:, rows], made.foam[rows] / self.cell**2, width, self.shape)
             self.foam[part] += np.maximum(_CHURNED - self.foam[part], 0) * -np.expm1(-foam)
+        if len(rows := np.flatnonzero(made.dragged)):
+            self._drag(at[:, rows], made.dragged[rows], made.velocity[:, rows])
         return splat(at, made.volume / self.cell**2, spread, self.shape)
 
     def advance(self, medium: Medium, inflow: Inflow | None) -> None:
-        """One frame."""
+        """Steps through one frame, letting an equal share of `inflow` in at each step."""
         steps, spectrum, decay = _plan(self.height.shape, self.cell, medium)
         step, walls = medium.frame_time / steps, self.walls
         height, flow = self._state[0], self._state[1:3]  # the flow is in units of height
@@ -142,7 +152,8 @@ class Patch:
             flow -= slope
             if walls:
                 flow *= walls.open_faces
-                flux = _filtered(flow, walls.spectra(spectrum)) * walls.open_faces
+                spread = _filtered(flow * walls.sides, walls.spectra(spectrum)) * walls.sides
+                flux = spread.sum(axis=0) * walls.open_faces
                 fall = self._steadied(_divergence(flux), fall)
             else:
                 fall = _filtered(_divergence(flow), spectrum)
@@ -152,6 +163,8 @@ class Patch:
             self._state[:3] *= decay
         np.multiply(fall, np.float32(-1 / step), out=self.climb)
         self.foam[:] *= np.float32(math.exp(-medium.frame_time / FOAM_LIFE))
+        if self.flow.any():
+            self._mix_flow(medium.frame_time)
         if walls:
             walls.settle(height)
 
@@ -182,17 +195,29 @@ class Patch:
 
     def sample(self, places: Array) -> Array:
         """(2, n): the height and the climb at `places` (2, n)."""
-        at = places / self.cell - (self.corner[:, None] + 0.5)
-        inside = np.flatnonzero(((at >= 0) & (at < self.shape[:, None] - 1)).all(axis=0))
-        cell = at[:, inside].astype(int)
-        (x, y), rows = at[:, inside] - cell, self.shape[1]
-        values, first = self._state.reshape(5, -1), cell[0] * rows + cell[1]
-        found = np.zeros((2, places.shape[1]))
-        for row, field in enumerate((values[0], values[3])):
-            near = field[first] * (1 - y) + field[first + 1] * y
-            far = field[first + rows] * (1 - y) + field[first + rows + 1] * y
-            found[row, inside] = near + (far - near) * x
-        return found
+        origin = (self.corner + 0.5) * self.cell
+        return summed([Tile(Channel.RIPPLE, origin, self.cell, self._state[::3])], places)
+
+    def _drag(self, at: Array, areas: Array, velocity: Array) -> None:
+        """Each cell of the flow takes on the mean velocity there, by the share that is dragged."""
+        shape = np.array(self.flow.shape[1:])[:, None]
+        x, y = np.minimum((at + self.corner[:, None] % FLOW_CELLS) // FLOW_CELLS, shape - 1)
+        cells, flow = (x * shape[1] + y).astype(int), self.flow.reshape(2, -1)
+        total = np.bincount(cells, areas)
+        stirred = np.flatnonzero(total)
+        mean = np.array([np.bincount(cells, areas * v)[stirred] for v in velocity]) / total[stirred]
+        share = -np.expm1(-total[stirred] / (FLOW_CELLS * self.cell) ** 2)
+        flow[:, stirred] += (mean - flow[:, stirred]) * share
+
+    def _mix_flow(self, frame_time: float) -> None:
+        """Eddies spread the flow, and it dies away. None enters a wall."""
+        traded, slope = np.float32(min(_EDDY_MIXING * frame_time, 0.2)), np.empty_like(self.flow)
+        for part in self.flow:
+            _gradient(part, slope)
+            part += traded * _divergence(slope)
+        self.flow *= np.float32(math.exp(-frame_time / _FLOW_LIFE))
+        if self.walls:
+            self.flow *= self.walls.is_wet[::FLOW_CELLS, ::FLOW_CELLS]
 
     def _steadied(self, fall: Array, earlier: Array) -> Array:
         """Among thousands of close walls, as in reeds, a mode can turn by π in a step and grow.
@@ -210,17 +235,22 @@ class Patch:
         if (corner == self.corner).all() and (shape == self.shape).all():
             return
         self._drop_walls()
-        state = np.zeros((5, *shape), np.float32)
-        low = np.maximum(corner, self.corner)
-        high = np.maximum(np.minimum(corner + shape, self.corner + self.shape), low)
-        new, old = (map(slice, low - each, high - each) for each in (corner, self.corner))
-        state[:, *new] = self._state[:, *old]
-        self.corner, self._state = corner, state
+        shift = corner // FLOW_CELLS - self.corner // FLOW_CELLS
+        self.flow = _shifted(self.flow, shift, shape // FLOW_CELLS)
+        self.corner, self._state = corner, _shifted(self._state, corner - self.corner, shape)
 
     def _drop_walls(self) -> None:
         if self.walls:
             self.height[:] *= self.walls.is_wet
         self.walls = self._walls_key = None
+
+
+def _shifted(values: Array, shift: Array, shape: Array) -> Array:
+    """Planes of cells, as seen through a window of `shape` that starts `shift` cells further on."""
+    seen, low = np.zeros((len(values), *shape), np.float32), np.maximum(shift, 0)
+    high = np.maximum(np.minimum(shift + shape, values.shape[1:]), low)
+    seen[:, *map(slice, low - shift, high - shift)] = values[:, *map(slice, low, high)]
+    return seen
 
 
 @lru_cache(16)

@@ -6,8 +6,8 @@ The waves are linear, so the patches are summed, and a mover may pass from one t
 import numpy as np
 
 from ..arrays import Array
-from .layout import MAX_CELLS, MAX_PATCHES
-from .patch import MARGIN, Patch
+from ..water.field import MAX_TILES
+from .patch import MARGIN, MAX_CELLS, Patch
 
 _CELLS_ACROSS = 12  # a mover
 _CROWD = 3  # patches of one cell size, above which coarser cells are taken if that halves them
@@ -43,7 +43,7 @@ def share_out(patches: list[Patch], boxes: Array, cells: Array, reach: int, is_s
         take(index, leeway)
     while len(left := np.flatnonzero(chosen < 0)):
         idle = sorted(set(range(len(patches))) - set(chosen.tolist()))
-        spare = MAX_PATCHES - len(patches) + len(idle)
+        spare = MAX_TILES - len(patches) + len(idle)
         if spare == 0:
             for index in range(len(patches)):
                 take(index, np.inf)
@@ -64,7 +64,7 @@ def share_out(patches: list[Patch], boxes: Array, cells: Array, reach: int, is_s
             cell, np.clip((low + high) / 2, boxes[first, 1] - half, boxes[first, 0] + half), size
         )
         index = len(patches)
-        if index == MAX_PATCHES:
+        if index == MAX_TILES:
             index = min(idle, key=lambda each: abs(patches[each].height).max())
         patches[index : index + 1] = [patch]
         take(index, np.inf if spare == 1 else leeway)

@@ -1,8 +1,10 @@
-"""A stir is some water that is pushed up or drawn down at one place, and the foam made there.
+"""A stir is some water that is pushed up, drawn down or dragged at one place, and its foam.
 
-Hulls, splashes, jets and rain all disturb the surface by these alone.
+Hulls, splashes, jets and rain all disturb the surface by these alone. Constants and shapes with no
+other source are fitted by eye.
 """
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
@@ -15,6 +17,8 @@ from ..hashing import random_vector
 _LEVELS = 6  # of ever coarser lattices, for stirs that spread wide
 _WAVE_SHARE = 0.02  # of an impact's energy. The rest is lost in eddies and spray
 _FOAMING_SPEED = 1.0  # m/s, at which a stream begins to drag air under
+_ENTRAINED = 0.15  # of a jet's velocity, that the surface round its crater takes on
+_WASH_AT_SURFACE = 0.5  # likewise, over a propeller
 _BOILS = 6  # a frame, in a propeller's wash
 _SMALLEST_FOAMING = 2e-7  # m³. A lone raindrop leaves no foam
 
@@ -28,14 +32,28 @@ class Stirs(NamedTuple):
     volume: Array  # (n,) m³
     spread: Array  # (n,) m: the standard deviation of the bump
     foam: Array  # (n,) m² that it covers
+    dragged: Array  # (n,) m² of the surface that it brings to...
+    velocity: Array  # (2, n) ...this velocity
     group: Array  # (n,) those of a group go on one patch
 
-    def take(self, rows: Array) -> "Stirs":
-        return Stirs(*(each[..., rows] for each in self))
+    @classmethod
+    def of(cls, place: Array, volume: Array, spread: Array, foam: Array) -> "Stirs":
+        """Stirs that drag nothing, all in the first group."""
+        return cls(place, volume, spread, foam, 0 * volume, 0 * place, np.zeros(len(volume), int))
+
+    def take(self, is_wanted: Array) -> "Stirs":
+        rows = np.flatnonzero(is_wanted)
+        return self if len(rows) == len(is_wanted) else Stirs(*(e.take(rows, -1) for e in self))
+
+    def scaled(self, volume: Array | float, foam: float) -> "Stirs":
+        return self._replace(volume=self.volume * volume, foam=self.foam * foam)
+
+    def of_group(self, group: Array | int) -> "Stirs":
+        return self._replace(group=self.group * 0 + group)
 
 
 def join(batches: Iterable[Stirs]) -> Stirs:
-    none = Stirs(np.empty((2, 0)), np.empty(0), np.empty(0), np.empty(0), np.empty(0, int))
+    none = Stirs.of(np.empty((2, 0)), *np.empty((3, 0)))
     return Stirs(*(np.concatenate(each, axis=-1) for each in zip(none, *batches, strict=True)))
 
 
@@ -59,9 +77,14 @@ def craters(
     dug *= np.where(is_churning, 2.4 * chance[:, 2] - 0.7, 1)
     place = place[:, :2].T + (chance[:, :2].T - 0.5) * (2 * radius * is_churning)
     foam = is_churning * 1.5 * radius**2 * np.clip(speed / _FOAMING_SPEED / 3 - 1 / 3, 0, 1)
-    group = np.zeros(len(volume), int)
-    hollow = Stirs(place, -dug, spread, foam / 2, group)
-    return join([hollow, Stirs(place, dug, 2 * spread, foam, group)])
+    hollow, rim = Stirs.of(place, -dug, spread, foam / 2), Stirs.of(place, dug, 2 * spread, foam)
+    # A stream carries the surface on with it, and what wells up round it runs outward.
+    angle = math.tau * chance[:, 2]
+    outward = np.array([np.cos(angle), np.sin(angle)])
+    onward = _ENTRAINED * (velocity[:, :2].T + outward * abs(velocity[:, 2]) / 2)
+    area, ring = np.pi * (2 * spread) ** 2 * is_churning, place + outward * 4 * spread
+    outflow = Stirs(ring, 0 * dug, spread, 0 * dug, area, onward, rim.group)
+    return join([hollow, rim, outflow])
 
 
 def splat(at: Array, amounts: Array, spread: Array, shape: Array) -> Inflow:
@@ -84,7 +107,7 @@ def splat(at: Array, amounts: Array, spread: Array, shape: Array) -> Inflow:
         if len(rows := np.flatnonzero(share > 0)):
             sums += _spline(at[:, rows] / (1 << level), (amounts * share)[rows], sums.shape)
         if level:
-            sums = _refined(_refined(sums).T).T
+            sums = _refined(sums)
     first, last = np.clip([low, low + sums.shape], 0, shape)
     (x, y), part = map(slice, first, last), map(slice, first - low, last - low)
     return (x, y), sums[*part]
@@ -101,15 +124,19 @@ def _spline(at: Array, amounts: Array, shape: tuple[int, ...]) -> Array:
 
 
 def _refined(sums: Array) -> Array:
-    """Twice as many along the first axis, by Chaikin's corner cutting."""
-    finer = np.repeat(sums * 0.375, 2, axis=0)
-    finer[2::2] += sums[:-1] * 0.125
-    finer[1:-1:2] += sums[1:] * 0.125
-    return finer
+    """Twice as many along each axis, by Chaikin's corner cutting."""
+    for _ in range(2):
+        sums = np.ascontiguousarray(sums.T)
+        finer, aside = np.empty((len(sums), 2, sums.shape[1]), np.float32), sums * np.float32(0.125)
+        finer[:] = (sums * np.float32(0.375))[:, None]
+        finer[1:, 0] += aside[:-1]
+        finer[:-1, 1] += aside[1:]
+        sums = finer.reshape(-1, sums.shape[1])
+    return sums
 
 
 def wash(stream: Array, frame_time: float) -> Stirs:
-    """One impact that runs level, from a propeller. It boils up in white lumps astern."""
+    """The impact of a propeller's wash, which boils up in white lumps astern."""
     speed = float(np.hypot(*stream["velocity"][:2])) + 1e-9
     width = np.sqrt(stream["volume"] / (speed * frame_time))
     astern = stream["velocity"][:2] / speed
@@ -120,4 +147,6 @@ def wash(stream: Array, frame_time: float) -> Stirs:
     rise = 0.35 * stream["volume"] * (chance[:, 2] - chance[:, 2].mean())
     foam = 2.2 * width * speed * frame_time * np.clip(speed / _FOAMING_SPEED / 2 - 0.3, 0, 1)
     each = np.ones(_BOILS)
-    return Stirs(place, rise, each * width * 0.45, each * foam / _BOILS, np.zeros(_BOILS, int))
+    boils = Stirs.of(place, rise, each * width * 0.45, each * foam / _BOILS)
+    velocity = np.outer(_WASH_AT_SURFACE * stream["velocity"][:2], each)
+    return boils._replace(dragged=each * width**2, velocity=velocity)

@@ -5,7 +5,8 @@ import numpy as np
 from ..arrays import Array, expand
 from ..surface import components
 
-_LEAST_KEPT = 0.25
+_LEAST_KEPT = 0.25  # the least share of F's reach that is taken to lie within a pool
+_SHORTEST_PIER = 12, 3  # in cells, and in its own thicknesses
 
 
 def waterline(vertices: Array, triangles: Array, heights: Array) -> Array:
@@ -37,9 +38,9 @@ def crossed_cells(segments: Array, shape: Array) -> Array:
 
 
 class Walls:
-    _spectra: tuple[Array, Array] | None  # F for open water, and for these walls
+    """The cells that waves can reach from those that have been stirred. patch.py defines F."""
 
-    """The cells that waves can reach from those that have been stirred."""
+    _spectra: tuple[Array, Array] | None  # F for open water, and for these walls
 
     def __init__(self, is_blocked: Array) -> None:
         self._pools = _pools(is_blocked)
@@ -84,7 +85,7 @@ class Walls:
         faces = [wet & np.roll(wet, -1, axis) for axis in range(2)]
         self.open_faces = np.array(faces, np.float32)
         self._is_closed = wet.any() and not (wet[[0, -1]].any() or wet[:, [0, -1]].any())
-        self._spectra = None
+        self._spectra, self.sides = None, _sides(wet)
         self._shores = []
         known, steps = wet.flatten(), np.array([[1], [-1], [wet.shape[1]], [-wet.shape[1]]])
         for _ in range(3):
@@ -93,6 +94,46 @@ class Walls:
             neighbours = (shore + steps) % len(known)
             self._shores.append((shore, neighbours, known[neighbours] / known[neighbours].sum(0)))
             known[shore] = True
+
+
+def _sides(is_wet: Array) -> Array:
+    """(1 or 2, 1, columns, rows): weights that keep F from reaching across a pier.
+
+    F joins cells at a distance, whatever lies between them. So it is applied to cos φ and sin φ
+    times the flow, which scales each link by the cosine of the difference in φ. That angle steps by
+    90° across a long wall with water on both sides, and comes back smoothly round its end.
+    """
+    walls = _pools(is_wet)
+    x, y = np.nonzero(walls)
+    extent = np.zeros(walls.max() + 1)
+    for along in (x, y):
+        middle = np.bincount(walls[x, y], along) / np.maximum(np.bincount(walls[x, y]), 1)
+        np.maximum.at(extent, walls[x, y], 2 * abs(along - middle[walls[x, y]]))
+    widths = np.array([_crossing_widths(is_wet.T).T, _crossing_widths(is_wet)])
+    is_thin = extent[walls] > np.maximum(_SHORTEST_PIER[0], _SHORTEST_PIER[1] * widths)
+    is_thin &= np.array([widths[0] <= widths[1], widths[1] < widths[0]])
+    if not is_thin.any():
+        return np.ones((1, 1, 1, 1), np.float32)
+    steps = is_thin * (np.pi / 2) / np.maximum(widths, 1)
+    slopes = np.gradient(is_thin.any(axis=0).astype(float))
+    steps[1] *= np.copysign(1, np.vdot(*slopes))  # a slanting wall is crossed one way throughout
+    # φ is the field whose gradient is nearest to those steps.
+    ways = (
+        2j * np.pi * np.fft.fftfreq(len(is_wet))[:, None],
+        2j * np.pi * np.fft.rfftfreq(len(is_wet.T)),
+    )
+    across, along = (np.expm1(each) for each in ways)
+    modes = across.conj() * np.fft.rfft2(steps[0]) + along.conj() * np.fft.rfft2(steps[1])
+    angle = np.fft.irfft2(modes / (abs(across) ** 2 + abs(along) ** 2 + 1e-30), is_wet.shape)
+    return np.array([[np.cos(angle)], [np.sin(angle)]], np.float32)
+
+
+def _crossing_widths(is_wet: Array) -> Array:
+    """For each dry cell, the dry cells between the water before and after it along y, or many."""
+    places, far = np.arange(is_wet.shape[1]), 1 << 20
+    before = np.maximum.accumulate(np.where(is_wet, places, -far), axis=1)
+    after = np.minimum.accumulate(np.where(is_wet, places, far)[:, ::-1], axis=1)[:, ::-1]
+    return after - before - 1
 
 
 def _pools(is_blocked: Array) -> Array:

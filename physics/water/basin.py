@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Array
 from ..timeline import Timeline, make_timeline
 from .crossings import crossings, spread
+from .levels import Slabs
 from .waves import WaveSurface, wave_timeline
 
 _COLUMNS = 400  # along each side
@@ -31,19 +32,31 @@ class Basin:
 
     def contains(self, points: Array) -> Array:
         """`points` is (3, n)."""
+        return np.asarray(np.logical_xor.reduce(self._columns_at(points) < points[2]))
+
+    def floor_under(self, points: Array) -> Array:
+        """The height of the last wall below each of `points` (3, n)."""
+        walls = self._columns_at(points)
+        return np.asarray(walls.max(axis=0, where=walls < points[2], initial=0))
+
+    def _columns_at(self, points: Array) -> Array:
         x, y = (
             np.clip(np.nan_to_num((each - axis[0]) / cell + 0.5), 0, _COLUMNS + 1).astype(np.intp)
             for each, axis, cell in zip(points[:2], self._axes, self._cell, strict=False)
         )
-        passed = self._walls.take(x * (_COLUMNS + 2) + y, axis=1) < points[2]
-        return np.asarray(np.logical_xor.reduce(passed))
+        return self._walls.take(x * (_COLUMNS + 2) + y, axis=1)
 
     def measure(self, height: float) -> tuple[float, float]:
         """The volume under a height, and the area of the surface there."""
+        volume, area = self._slabs.under(np.array([height]))
+        return float(volume[0]), float(area[0])
+
+    @cached_property
+    def _slabs(self) -> Slabs:
         floors, ceilings = self._walls[::2], self._walls[1::2]
-        depths = np.minimum(ceilings, height) - np.minimum(floors, height)
-        wet = np.count_nonzero((floors < height) & (ceilings >= height))
-        return float(depths.sum(dtype=float) * self._cell.prod()), float(wet * self._cell.prod())
+        count = np.count_nonzero(is_room := np.isfinite(floors))
+        area = np.full(count, self._cell.prod())
+        return Slabs(floors[is_room], ceilings[is_room], area, np.zeros(count, int))
 
     @cached_property
     def _walls(self) -> Array:
@@ -103,11 +116,20 @@ class FilledSurface(WaveSurface):
         return max(volume / area * abs(float(self.matrix[2, 2])) if area else 0, 1e-6)
 
     def covers(self, points: Array) -> Array:
+        return self.basin.contains(self._in_the_basin(points)) & (self.depth > 0)
+
+    def bed(self, points: Array, height: Array) -> Array:
+        local = self._in_the_basin(points)
+        local[2] = self.basin.floor_under(local) - self.depth
+        return np.asarray(self.matrix[2, :3] @ local + self.level)
+
+    def _in_the_basin(self, points: Array) -> Array:
+        """In its own space. Those above the surface are brought down to it."""
         offsets = points - self.matrix[:3, 3:]
         offsets[2] = np.minimum(offsets[2], 0)
         local = self._inverse @ offsets
         local[2] += self.depth
-        return self.basin.contains(local) & (self.depth > 0)
+        return np.asarray(local)
 
     @cached_property
     def _inverse(self) -> Array:

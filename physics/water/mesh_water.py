@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, expand
-from .flow import NO_WATER, Flow
+from .query import NO_WATER, Flow
 
 _BINS_ACROSS = 256
 
@@ -87,7 +87,17 @@ class MeshWater:
     density: float
     current: Array
 
-    def sample(self, points: Array) -> Flow:
+    def rest_of(self, places: Array, passes: int = 1) -> Array:
+        """As a `WaveSurface`'s, which these three methods all stand in for."""
+        return places
+
+    def bed(self, points: Array, height: Array) -> Array:
+        return height - (self.depth or np.inf)
+
+    def whitecaps(self, places: Array) -> Array:
+        return np.zeros(places.shape[1])
+
+    def sample(self, points: Array, shortest: Array | None = None) -> Flow:
         height, slope = self.history[0].sample(points)
         present = height > NO_WATER
         earlier = [field.sample(points)[0] for field in self.history[1:]]

@@ -4,15 +4,21 @@ Their lengths and headings are fixed, and only their heights follow the settings
 raises and lowers them in place. nodes/sea.py sums the same table.
 """
 
+import math
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
 
-from ..arrays import Array, saturate
+from ...formula import maths
+from ...formula.functions import Uniform, formula
+from ...formula.numeric import run
+from ...formula.values import Scalar, Vector, scalar
+from ..arrays import Array, dot, saturate
 from ..hashing import random_vector
 from ..timeline import Timeline, integral, make_timeline
 from . import spectrum
+from .query import NO_WATER, Flow
 from .waves import WaveSurface
 
 BANDS, TRIPLETS = 11, 3  # the swell and the octaves; each has that many vectors of three waves
@@ -25,6 +31,8 @@ _SQUEEZE = 0.29  # the most that the waves' sway compresses the surface, rms. At
 # The waves that most often break are this many times shorter than the peak, and at most so long.
 _BREAKERS, _LONGEST_BREAKER = 8, 14
 _TRAILS = 1.7  # times the area that is breaking, the area that is white
+# The angle by which a crest has passed, and how white it has left the water by then. Fitted by eye.
+_TRAIL = ((0, 1), (0.7, 0.7), (1.4, 0.48), (2.1, 0.3))
 _VEERING = 0.35  # rad from a keyed direction, within which waves still grow
 
 
@@ -37,6 +45,22 @@ class Fact(IntEnum):
 
 
 BAND_ROWS = TRIPLETS + len(Fact)
+
+
+@formula
+def whitecap_foam(sums: Vector, weather: Uniform[Vector]) -> Scalar:
+    """The foam where a crest is breaking, or has just passed.
+
+    `sums` are the height of the waves that break, their climb, and the variance of those shown.
+    `weather` is how many deviations up a crest breaks, the variance of all, and the white share.
+    """
+    (height, climb, shown), (rarity, variance, share) = sums, weather
+    scale, foam = 1 / maths.sqrt(maths.maximum(shown, 0.2 * variance) + 1e-12), scalar(0)
+    for angle, white in _TRAIL:
+        steep = (height * math.cos(angle) - climb * math.sin(angle)) * scale
+        fading = maths.saturate(0.5 + (steep - rarity) * (1.3 * white**1.5))
+        foam = maths.maximum(foam, white * fading)
+    return foam * maths.saturate(share * 1e5)
 
 
 def sea_timeline(
@@ -98,20 +122,20 @@ def sea_timeline(
 def _waves(settings: dict[str, Array], peak: float, gravity: float) -> tuple[Array, ...]:
     """Their lengths, headings, the wind's direction that suits each, and their phases.
 
-    The wind's waves are rungs of one endless ladder, so a wave stays as it is when others come.
+    The wind's waves are numbered by their length, so each stays as it is when others are added.
     """
-    rung = ((np.ceil(np.log2(2 * peak)) - np.arange(BANDS))[:, None] * _WAVES).astype(int)
-    rung = rung + np.arange(_WAVES)
-    rung[0] = 900 + np.arange(_WAVES)
+    number = ((np.ceil(np.log2(2 * peak)) - np.arange(BANDS))[:, None] * _WAVES).astype(int)
+    number = number + np.arange(_WAVES)
+    number[0] = 900 + np.arange(_WAVES)
     seed = int(settings["seed"][0])
-    chance = random_vector(rung.ravel() + 1000, seed).reshape(BANDS, _WAVES, 3).astype(float)
-    lengths = 2 ** ((rung + 0.2 + 0.6 * chance[..., 0]) / _WAVES)
+    chance = random_vector(number.ravel() + 1000, seed).reshape(BANDS, _WAVES, 3).astype(float)
+    lengths = 2 ** ((number + 0.2 + 0.6 * chance[..., 0]) / _WAVES)
     # Evenly spread over a bell, with neighbours in length far apart in heading.
-    even = (rung * _GOLDEN + 0.07 * chance[..., 1] + seed * 0.37) % 1 * 2 - 1
+    even = (number * _GOLDEN + 0.07 * chance[..., 1] + seed * 0.37) % 1 * 2 - 1
     aside = np.sin(even * 1.2) * (1 + even**4) * 1.05
     width = np.interp(np.log2(lengths), (0, 5), (0.8, 0.45)) * settings["spread"][0] / 1.1
     direction = settings["direction"]
-    aimed = direction.min() + np.ptp(direction) * (rung * 4 % _WAVES) / (_WAVES - 1)
+    aimed = direction.min() + np.ptp(direction) * (number * 4 % _WAVES) / (_WAVES - 1)
     headings = aimed + width * aside
     swell = gravity * settings["swell_period"][0] ** 2 / (2 * np.pi)
     lengths[0] = swell * 1.25 ** (np.linspace(-1, 1, _WAVES) + 0.1 * chance[0, :, 0])
@@ -153,6 +177,8 @@ def _facts(
 @dataclass(frozen=True)
 class SeaSurface(WaveSurface):
     is_endless: bool
+    breaking: Array  # (w, 2): what multiplies cos θ and sin θ in the sums of `whitecap_foam`
+    weather: Array  # (3,) as that takes it
 
     @classmethod
     def of(
@@ -175,16 +201,31 @@ class SeaSurface(WaveSurface):
         size, depth, density = (float(row[name]) for name in ("size", "depth", "density"))
         if is_endless:
             size, matrix = WIDTH, np.column_stack([np.eye(4)[:, :3], matrix[:, 3]])
-        parts = waves[used], orbits[used], frequency[used]
-        return cls(matrix, size, depth, density, row["current"], rise, *parts, is_endless)
+        weight, rising = band[:, Fact.SIZES, 1:2], band[:, Fact.RISING, :2].repeat(_WAVES, axis=0)
+        breaking = np.column_stack([amplitude, dot(orbits[:, :2], rising)]) * weight.repeat(
+            _WAVES, 0
+        )
+        parts = waves[used], orbits[used], frequency[used], is_endless, breaking[used]
+        return cls(matrix, size, depth, density, row["current"], rise, *parts, row["breaking"])
 
     def covers(self, points: Array) -> Array:
         if not self.is_endless:
             return super().covers(points)
         return points[2] > (self.level - self.depth if self.depth > 0 else -np.inf)
 
-    def as_felt(self, grain: Array) -> "SeaSurface":
-        felt = saturate(2 - np.hypot(*self.waves[:, :2].T)[:, None] * grain / 1.5)
-        used = felt.any(axis=1)
+    def sample(self, points: Array, shortest: Array | None = None) -> Flow:
+        """Waves fade in between the shortest length that is asked for and twice that."""
+        if shortest is None:
+            return super().sample(points)
+        wavenumber = np.hypot(*self.waves[:, :2].T).astype(np.float32)
+        used = wavenumber * shortest.min() < math.tau
+        shares = saturate(2 - wavenumber[used, None] * (shortest / np.pi).astype(np.float32))
         kept = {name: getattr(self, name)[used] for name in ("waves", "orbits", "frequency")}
-        return replace(self, **kept, felt=felt[used].astype(np.float32))
+        flow = replace(self, **kept).sample_unbounded(points, shares)
+        return flow._replace(height=np.where(self.covers(points), flow.height, NO_WATER))
+
+    def whitecaps(self, places: Array) -> Array:
+        angles = self.waves[:, :2] @ places + self.waves[:, 2:]
+        height, climb = self.breaking[:, 0] @ np.cos(angles), self.breaking[:, 1] @ np.sin(angles)
+        sums = np.column_stack([height, climb, np.full(len(height), self.weather[1])])
+        return run(whitecap_foam, sums, self.weather)

@@ -4,7 +4,7 @@ A particle that rests at p is at p + Σ (−h·k̂·sin θ, a·cos θ), with θ 
 sums `gerstner` over the same timeline that bodies read, so they feel the surface that renders.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from ...formula.values import Vector, vector
 from ..arrays import Array, saturate
 from ..hashing import random_vector
 from ..timeline import Timeline, integral, make_timeline
-from .flow import NO_WATER, Flow
+from .query import NO_WATER, Flow
 
 # Each component's wavelength, amplitude and heading, relative to the main wave and the spread.
 _LENGTHS = np.array([1, 1.37, 0.83, 0.66, 1.13, 0.52, 0.41, 0.31, 0.24, 0.18])
@@ -83,7 +83,6 @@ class WaveSurface:
     waves: Array  # (w, 3) wave vector and phase
     orbits: Array  # (w, 3) sway along x and y, and amplitude
     frequency: Array  # (w,) rad/s, in the water's own frame
-    felt: Array | None = field(default=None, kw_only=True)  # (w, n) shares, from `as_felt`
 
     @classmethod
     def at(cls, timeline: Timeline, frame: float, matrix: Array, rise: float = 0) -> "WaveSurface":
@@ -102,8 +101,21 @@ class WaveSurface:
             self, waves=self.waves[:0], orbits=self.orbits[:0], frequency=self.frequency[:0]
         )
 
-    def as_felt(self, grain: Array) -> "WaveSurface":
-        return self
+    def rest_of(self, places: Array, passes: int = 1) -> Array:
+        """Where the water at `places` (2, n) would be without the waves. Each pass is nearer."""
+        rest, waves, sways = places, self.waves.astype(np.float32), self.orbits[:, :2].T
+        for _ in range(passes if len(waves) else 0):
+            angles = waves[:, :2] @ rest.astype(np.float32) + waves[:, 2:]
+            rest = places - sways.astype(np.float32) @ np.sin(angles)
+        return rest
+
+    def bed(self, points: Array, height: Array) -> Array:
+        """The height of the floor under `points` (3, n), whose surface is at `height`."""
+        return np.full(len(height), self.level - (self.depth or np.inf))
+
+    def whitecaps(self, places: Array) -> Array:
+        """The foam of breaking waves, on the water whose place at rest is `places` (2, n)."""
+        return np.zeros(places.shape[1])
 
     @property
     def swell(self) -> float:
@@ -125,18 +137,18 @@ class WaveSurface:
         """0 is bottomless."""
         return self.depth
 
-    def sample(self, points: Array) -> Flow:
-        """`points` is (3, n)."""
+    def sample(self, points: Array, shortest: Array | None = None) -> Flow:
+        """As `Water.sample`. Its few waves are all long, and so all count."""
         points = points.astype(np.float32, copy=False)
         flow = self.sample_unbounded(points)
         return flow._replace(height=np.where(self.covers(points), flow.height, NO_WATER))
 
-    def sample_unbounded(self, points: Array) -> Flow:
-        """As if it had no edge and no bottom."""
+    def sample_unbounded(self, points: Array, shares: Array | None = None) -> Flow:
+        """As if it had no edge and no bottom. `shares` (w, n) scale each wave at each point."""
         points = points.astype(np.float32, copy=False)
         drift = (self.current + np.array([0, 0, self.rise])).astype(np.float32)[:, None]
         if len(self.waves):
-            height, climb, velocity, acceleration, slope = self._sample_waves(points)
+            height, climb, velocity, acceleration, slope = self._sample_waves(points, shares)
             velocity += drift
         else:
             height = np.zeros(points.shape[1], np.float32)
@@ -154,7 +166,7 @@ class WaveSurface:
         inside = (abs(d * x - b * y) < reach) & (abs(a * y - c * x) < reach)
         return inside & (points[2] > self.level - self.depth) if self.depth > 0 else inside
 
-    def _sample_waves(self, points: Array) -> tuple[Array, ...]:
+    def _sample_waves(self, points: Array, shares: Array | None) -> tuple[Array, ...]:
         """Inverts the sum of `gerstner`, and differentiates it. tests/test_formula.py checks both.
 
         It is not generated, as here each sum over the waves is a row of one matrix product, and
@@ -178,9 +190,9 @@ class WaveSurface:
             angle += phase
             sine = np.sin(angle)
             cosine = np.cos(angle, out=angle)
-            if self.felt is not None:
-                sine *= self.felt
-                cosine *= self.felt
+            if shares is not None:
+                sine *= shares
+                cosine *= shares
             odd, (height, xx, xy, yy) = by_sine @ sine, by_cosine @ cosine
             miss_x, miss_y = points[:2] - rest - odd[:2]
             xx, yy = xx + 1, yy + 1

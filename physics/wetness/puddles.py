@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import surface
 from ..arrays import Array, length
+from ..water.levels import Slabs
 
 STAGES = np.array([0, 1e-4, 6e-4, 2.5e-3, 1e-2, 6e-2])  # m of rain, at which depths are found
 _DRY = -0.05  # m: the least depth that is stored
@@ -86,15 +87,10 @@ def _filled(
 ) -> tuple[Array, Array]:
     """For each vertex, the level in its group, and its share of the water that did not fit."""
     count = len(group)
-    volume, lowest = np.bincount(group, water, count), _least(count, group, floor)
-    top = _least(count, group, limit)
-    level = top = np.where(np.isfinite(top), top, 0)
-    room = np.bincount(group, area * np.maximum(top[group] - floor, 0), count)
-    for _ in range(16):  # Newton's method, from above
-        depth = level[group] - floor
-        held = np.bincount(group, area * np.maximum(depth, 0), count)
-        wetted = np.bincount(group, area * (depth > 0), count)
-        level = level - np.maximum(held - volume, 0) / (wetted + 1e-30) * (wetted > 0)
-    level = np.where(volume > 0, level, np.minimum(lowest, top))
+    volume, brim = np.bincount(group, water, count), _least(count, group, limit)
+    rows = np.flatnonzero(floor < brim[group])
+    slabs = Slabs(floor[rows], brim[group[rows]], area[rows], group[rows])
+    room = slabs.under(brim)[0]
+    level = np.where(room > 0, slabs.level_of(volume) if len(rows) else 0, brim)
     spilt = np.maximum(volume - room, 0) / (volume + 1e-30)
     return level[group], water * spilt[group]

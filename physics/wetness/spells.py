@@ -10,11 +10,12 @@ from ...formula.functions import Uniform, formula
 from ...formula.maths import maximum, saturate
 from ...formula.values import Scalar, Vector
 from ..arrays import Array
-from ..ledger import Ledger
+from ..ledger import PAGES, Ledger
 from ..tiling import FOREVER, Tiling, padded
 
 HOLD = 0.15  # share of the drying time before anything shows of it
 _RISE = 0.12  # s in which a point gets wet
+_CARRIED_OVER = 3  # spells of each point, from full pages to new ones
 _STEP = 0.2  # of wetness, which is worth a new spell
 
 
@@ -33,9 +34,15 @@ def wetness_from(spell: Vector, now: Uniform[Scalar], dry_time: Uniform[Scalar])
 class Spells:
     def __init__(self, dry_time: float) -> None:
         self.ledger = Ledger()
+        # Once a point's pages are full, they all serve only the time so far, and new ones begin.
+        self.earlier: list[tuple[float, Ledger]] = []  # each with the time up to which it serves
         self._dry_time, self.hold = dry_time, HOLD * dry_time
         self._renewed = np.zeros(0, np.float32)  # when each point last got water
         self._due = np.inf  # no spell has to be ended before this time
+
+    def ledger_at(self, times: Array) -> Array:
+        """How many ledgers before the present one is the one that serves each time."""
+        return len(self.earlier) - np.searchsorted([each - 1e-4 for each, _ in self.earlier], times)
 
     def follow(self, tiling: Tiling) -> None:
         """A new point takes after the drier end of the edge that it halves."""
@@ -71,6 +78,9 @@ class Spells:
         amended = is_sooner | (is_new & is_open)
         self.ledger.amend(points[amended], last[amended])
         fresh = np.column_stack([start, np.full(len(level), FOREVER), level])
+        if self.ledger.counts[points[is_new]].max(initial=0) == PAGES:
+            self.earlier.append((now, self.ledger))
+            self.ledger = self.ledger.latest(_CARRIED_OVER)
         self.ledger.add(points[is_new], fresh[is_new])
         self._renewed[points[renewed]] = start[renewed]
         self._due = min(self._due, now + self.hold)

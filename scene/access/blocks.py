@@ -10,12 +10,13 @@ from ...nodes import stamps
 from ...nodes.builder import ROLE
 from ...nodes.cover import cover_group
 from ...nodes.exports import BLANK, MESHES, blank_group, meshes_group
+from ...nodes.field import PICKER, picker_group
 from ...nodes.film import film_group
 from ...nodes.jet import jet_group
 from ...nodes.keep_out import keep_out_group
 from ...nodes.materials import MATERIALS
 from ...nodes.origin import mirror_group, origin_group
-from ...nodes.ripples import picker_group, ripples_group
+from ...nodes.ripples import ripples_group
 from ...nodes.snow import Features, snow_group
 from ...nodes.spray import spray_group
 from ...nodes.water import water_group
@@ -27,7 +28,7 @@ GROUPS: dict[str, Callable[[str], NodeTree]] = {
     "Waterworks Jet": lambda _: jet_group(),
     "Waterworks Water": water_group,
     "Waterworks Ripples": lambda _: ripples_group(),
-    "Waterworks Baked Ripples": lambda _: picker_group(),
+    PICKER: lambda _: picker_group(),
     "Waterworks Spray": lambda _: spray_group(),
     "Waterworks Keep Out": lambda _: keep_out_group(),
     "Waterworks Origin": lambda _: origin_group(),
@@ -43,7 +44,8 @@ GROUPS: dict[str, Callable[[str], NodeTree]] = {
 def use_variant(modifier: NodesModifier, variant: str) -> None:
     """Edited nodes stay, and the panel then says that they lack a setting."""
     group = modifier.node_group
-    if group and stamps.variant_of(group) != variant and _is_replaceable(group):
+    is_current = group and not stamps.is_outdated(group)  # an old bake keeps its own
+    if group and is_current and stamps.variant_of(group) != variant and _is_replaceable(group):
         compat.swap_group(modifier, GROUPS[group[ROLE]](variant))
         purge_unused()
 
@@ -91,7 +93,7 @@ def renew(obj: Object) -> None:
 def purge_unused() -> None:
     """Drops ours once nothing uses them. Those that the user has edited are kept in the file."""
     data, freed = bpy.data, set[str]()
-    for blocks in (data.collections, data.node_groups, data.materials, data.images):
+    for blocks in (data.collections, data.materials, data.node_groups, data.images):
         while unused := [b for b in blocks if b.get(ROLE) and b.users == 0 and not b.library]:
             ours = list(filter(_is_disposable, unused))
             for block in set(unused) - set(ours):

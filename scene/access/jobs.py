@@ -5,28 +5,23 @@ the exporters all call handlers from a thread of their own. Only a render says s
 """
 
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
 
 import bpy
-from bpy.types import Scene
 
 from ... import compat
 
+_LONGEST_WAIT = 5.0  # s. The main thread may itself be waiting for the render, to cancel it
 _LINGER = 1.0  # s after its last frame, for which a job is taken to be running
 
 
-@dataclass(frozen=True)
-class _Render:
-    scene: int  # session_uid
-    frame: int  # that the scene was at when the render began
-
-
-_renders: list[_Render] = []  # they nest: a scene strip starts one in each frame of another
+_renders: list[None] = []  # they nest: a scene strip starts one in each frame of another
+_errands: list[Callable[[], None]] = []  # that a render's thread is waiting for
 _last_job_frame = [-_LINGER]
 
 
-def begin_render(scene: Scene) -> None:
-    _renders.append(_Render(scene.session_uid, scene.frame_current))
+def begin_render() -> None:
+    _renders.append(None)
 
 
 def end_render() -> None:
@@ -41,10 +36,6 @@ def is_rendering() -> bool:
     return bool(_renders)
 
 
-def frame_before_render(scene: Scene) -> int | None:
-    return next((each.frame for each in _renders if each.scene == scene.session_uid), None)
-
-
 def note_frame() -> None:
     if not compat.is_main_thread():
         _last_job_frame[0] = time.monotonic()
@@ -53,6 +44,25 @@ def note_frame() -> None:
 def may_write() -> bool:
     """Whether data-blocks may be added, changed and deleted from here."""
     return compat.is_main_thread() and not _renders
+
+
+def on_main_thread(errand: Callable[[], None]) -> None:
+    """Writing data from a render's thread crashes Blender, so that waits for the timer to do it."""
+    _errands.append(errand)
+    if compat.is_main_thread():
+        run_errands()
+    until = time.monotonic() + _LONGEST_WAIT
+    while _errands and time.monotonic() < until:
+        time.sleep(0.002)
+    _errands.clear()
+
+
+def run_errands() -> None:
+    try:
+        for errand in _errands[:]:
+            errand()
+    finally:
+        _errands.clear()
 
 
 def is_busy() -> bool:

@@ -1,14 +1,13 @@
 """What effects share whose nodes read their settings from a table in the mesh. See timelines.py."""
 
 from collections.abc import Callable
-from functools import partial
 
 from bpy.types import ID, Mesh, NodesModifier, Object, Scene
 
 from ...properties.effects import settings_of
 from ...properties.kinds import TRAITS
-from . import animation, blocks, objects, timelines, timing
-from .effect import Advice, Baker, Effect
+from . import animation, blocks, objects, timelines
+from .effect import Advice, Effect
 
 
 class TabledEffect(Effect):
@@ -46,19 +45,13 @@ class TabledEffect(Effect):
     def must_be_evaluated(self, scene: Scene) -> list[Object]:
         return [obj for obj in self.carriers(scene) if timelines.driven_names(obj, self.kind)]
 
-    def baker(self, scene: Scene) -> Baker:
-        return _Sampler(self, scene, self._tabled(scene))
+    def tabled(self, scene: Scene) -> list[Object]:
+        return list(filter(self.has_table, self.carriers(scene)))
 
-    def free_bake(self, scene: Scene) -> None:
-        for obj in self._tabled(scene):
-            timelines.drop_samples(obj)
-
-    def unready(self, scene: Scene, is_stored: bool) -> list[Object]:
-        driven = (obj for obj in self._tabled(scene) if timelines.driven_names(obj, self.kind))
+    def unsampled(self, scene: Scene) -> list[Object]:
+        """The carriers with a driven setting, which only a bake can put in their table."""
+        driven = (obj for obj in self.tabled(scene) if timelines.driven_names(obj, self.kind))
         return [obj for obj in driven if not timelines.has_samples(obj)]
-
-    def stored_digest(self, obj: Object) -> int:
-        return timelines.samples_digest(obj, self.kind)
 
     def advise_on_nodes(self, obj: Object, variant: Callable[[], str]) -> list[Advice]:
         modifier = self.modifier(obj)
@@ -71,21 +64,3 @@ class TabledEffect(Effect):
         text = f'"{obj.name}" is a rigid body, so bodies hit it and nothing keeps it out'
         advice = Advice(text, "rigidbody.object_remove", "Remove Rigid Body")
         return [advice] if obj.rigid_body else []
-
-    def _tabled(self, scene: Scene) -> list[Object]:
-        return list(filter(self.has_table, self.carriers(scene)))
-
-
-class _Sampler(Baker):
-    def __init__(self, described: TabledEffect, scene: Scene, tabled: list[Object]) -> None:
-        self._sample, self._first = partial(described.sample, scene), timing.frame(scene)
-        self._rows: dict[Object, list[timelines.Row]] = {obj: [] for obj in tabled}
-
-    def note_frame(self) -> None:
-        for obj, rows in self._rows.items():
-            rows.append(self._sample(obj))
-
-    def store(self) -> None:
-        for obj, rows in self._rows.items():
-            if rows[0] and objects.is_writable(obj):
-                timelines.store_samples(obj, self._first, rows)

@@ -3,17 +3,18 @@
 from bpy.types import ID, Object, PropertyGroup, Scene
 
 from ...physics.arrays import Array
+from ...physics.impacts import Impacts
 from ...properties.effects import carries, effect, is_baked
 from ...properties.kinds import Kind
 from .. import rig
-from ..access import animation, jobs, timing, visibility
-from ..access.effect import Advice, Baker, Effect, Impacts
+from ..access import animation, timing, visibility
+from ..access.effect import Advice
 from ..access.evaluation import Evaluation
 from ..access.fingerprints import dependencies
+from ..access.fingerprints.contents import Reader
 from ..access.members import members_of
-from ..access.step import Poses, Step
+from ..access.step import Poses, PushingEffect, Step
 from . import (
-    bilges,
     collision,
     containers,
     courses,
@@ -32,7 +33,7 @@ from . import (
 _ONLY_SCALE = (("location", False), ("rotation", False), ("scale", True))
 
 
-class FloaterEffect(Effect):
+class FloaterEffect(PushingEffect):
     kind = Kind.FLOATER
     is_in_solver = True
 
@@ -54,16 +55,15 @@ class FloaterEffect(Effect):
             collision.seat(scene, None)  # left until the run starts, this would outdate its cache
         for obj in self.carriers(scene):
             floaters.sync_mass(obj)
-        return keep_out.repair(scene) or changed
+        keep_out.repair(scene)
+        return changed
 
     def tidy(self, scene: Scene) -> None:
         collision.repair(scene)
-        bilges.sweep(scene)
 
     def changed_by_handlers(self, scene: Scene) -> list[ID | PropertyGroup]:
-        tables = (block for table in bilges.tables(scene) for block in (table, table.data) if block)
         guided = (effect(obj) for obj in self.carriers(scene) if effect(obj).floater.guide)
-        return [*collision.pieces(scene), *tables, *guided]
+        return [*collision.pieces(scene), *guided]
 
     def after_setting(self, scene: Scene, obj: Object) -> None:
         floaters.check_resolution(obj)
@@ -98,37 +98,17 @@ class FloaterEffect(Effect):
             collision.seat(scene, step.depsgraph)
         floating.push(scene, step)
 
-    def observe(self, scene: Scene, step: Step, reached: Poses) -> None:
+    def observe(self, scene: Scene, reached: Poses) -> None:
         floating.note_poses(scene, reached)
-
-    def step(self, scene: Scene, impacts: Impacts) -> None:
-        if self.carriers(scene) and jobs.may_write() and not timing.is_between(scene):
-            bilges.show(scene, timing.frame(scene))
 
     def impacts(self, scene: Scene, since: float, until: float) -> list[Array]:
         return floating.washes(scene, since, until)
-
-    def foresee(self, scene: Scene, frame: int) -> None:
-        bilges.show(scene, frame)
-
-    def store(self, scene: Scene) -> None:
-        bilges.show(scene, None)
 
     def must_be_evaluated(self, scene: Scene) -> list[Object]:
         shown = filter(visibility.may_render, self.carriers(scene) + members_of(scene).parts)
         return [*shown, *(obj for obj in self._guides(scene) if not animation.pose_at(obj, 0))]
 
-    def baker(self, scene: Scene) -> Baker:
-        return bilges.FloodBaker(scene)
-
-    def free_bake(self, scene: Scene) -> None:
-        bilges.free_bake(scene)
-        courses.clear_frames.clear()
-
-    def lacks_a_bake(self, obj: Object) -> bool:
-        return bool(obj.rigid_body and not (obj.rigid_body.kinematic or rig.has_baked_motion(obj)))
-
-    def sources(self, scene: Scene) -> dict[Object, list[Object]]:
+    def sources(self, scene: Scene, reader: Reader) -> dict[Object, list[Object]]:
         by_body = parts.by_body(scene)
         return {obj: by_body.get(obj, []) for obj in self.carriers(scene)}
 
@@ -165,7 +145,6 @@ class FloaterEffect(Effect):
 
     def give_back(self, scene: Scene, borrowed: list[Object]) -> None:
         containers.release(scene, borrowed)
-        bilges.sweep(scene)
 
     def _guides(self, scene: Scene) -> list[Object]:
         return list(filter(None, map(courses.guide_of, self.carriers(scene))))

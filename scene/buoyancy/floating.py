@@ -10,12 +10,12 @@ from bpy.types import Object, Scene
 from ...physics.arrays import Array, length
 from ...physics.buoyancy import rotations
 from ...physics.buoyancy.dynamics import Bodies
-from ...physics.buoyancy.flooding import Flood, Holds
+from ...physics.buoyancy.flooding import Boat, Flood, Holds
 from ...physics.buoyancy.hull_set import HullSet
 from ...physics.buoyancy.tracking import Track, observe, plan_step
 from ...physics.history import FrameHistory
-from ...physics.impacts import id_of
-from ...physics.water.flow import NO_WATER, sped_up
+from ...physics.impacts import ImpactKind, id_of
+from ...physics.water.query import NO_WATER, sped_up
 from ...properties.effects import carries, effect
 from ...properties.kinds import Kind
 from .. import rig, water
@@ -85,11 +85,10 @@ class _State:
 
 
 @dataclass
-class _Run:
+class _History:
     floaters: _Floaters
     states: FrameHistory[_State] = field(default_factory=FrameHistory)
     expected: Track | None = None  # of the step under way
-    has_flooded: bool = False
 
 
 def push(scene: Scene, step: Step) -> None:
@@ -127,38 +126,20 @@ def note_poses(scene: Scene, reached: Poses) -> None:
         waters, gravity = water.surfaces(scene, frame), float(length(rig.gravity(scene)))
         placed = pose[0][boats], pose[1][boats]
         flood = floaters.holds.flow_in(flood, waters, placed, *gaps, gravity, clock.frame_time)
-        run.has_flooded |= bool(flood.volume.any())
     run.states.note(frame, _State(track, courses, floaters.boats.thrusts(), flood))
 
 
-def has_flooded(scene: Scene) -> bool:
-    """Whether any boat has taken in water since the file was opened."""
-    return _run.of(scene).has_flooded
-
-
-def flood_volume(scene: Scene, obj: Object, frame: int) -> float:
+def flood_rows(scene: Scene, frame: int) -> Array:
+    """The numbers of `Boat` for each boat at that frame, or no rows while all are dry."""
     run = _run.of(scene)
-    uids, state = [run.floaters.uids[index] for index in run.floaters.open], run.states.get(frame)
-    is_known = state and obj.session_uid in uids
-    return float(state.flood.volume[uids.index(obj.session_uid)]) if state and is_known else 0.0
-
-
-def flood_rows(scene: Scene, frame: int | None) -> Array:
-    """(n, 6) for nodes/keep_out.py, at that frame or else at all, while any boat holds water.
-
-    A row is the middle of a boat; then the frame, and the level and the depth of the water in it.
-    """
-    run, rows = _run.of(scene), [np.empty((0, 6))]
-    middles = np.reshape([each.hull.bulk.mean(axis=0) for each in run.floaters.shapes], (-1, 3))
-    for number in run.states if frame is None else run.states.keys() & {frame}:
-        state, boats = run.states[number], run.floaters.dry_inside
-        if state.flood.volume.any():
-            track, facts = state.track, np.zeros((len(middles), 3))
-            facts[:, 0], facts[run.floaters.open, 1] = number, state.flood.level
-            facts[run.floaters.open, 2] = state.flood.depth
-            places = track.position + rotations.to_world(track.rotation, middles)
-            rows.append(np.hstack([places, facts])[boats])
-    return np.concatenate(rows)
+    state, floaters = run.states.get(frame), run.floaters
+    if state is None or not state.flood.volume.any():
+        return np.empty((0, len(Boat)))
+    middles = np.array([each.hull.bulk.mean(axis=0) for each in floaters.shapes])
+    rows, flood = np.zeros((len(middles), len(Boat))), state.flood
+    rows[:, :3] = state.track.position + rotations.to_world(state.track.rotation, middles)
+    rows[floaters.open, 3:] = np.column_stack([flood.level, flood.depth, flood.volume])
+    return rows[floaters.dry_inside]
 
 
 def first_jump(scene: Scene, obj: Object) -> int | None:
@@ -201,7 +182,7 @@ def _float(scene: Scene, step: Step, floaters: _Floaters, state: _State) -> Trac
     return expected
 
 
-_run = Part(lambda scene: _Run(_Floaters(scene, [])))
+_run = Part(lambda scene: _History(_Floaters(scene, [])))
 
 
 def _solver_inertia(obj: Object, shape: hulls.Shape, scale: Array) -> Array:
@@ -224,7 +205,7 @@ def washes(scene: Scene, since: float, until: float) -> list[Array]:
     for frame in run.states.keys() & frames if boats.objects else ():
         state = run.states[frame]
         streams = boats.streams(state.courses, state.track, state.thrust, 1 / fps)
-        streams["time"] = frame / fps
+        streams["kind"], streams["time"] = ImpactKind.WASH, frame / fps
         for obj in members_of(scene)[Kind.WATER]:
             streams["target"] = id_of(obj.session_uid)
             found.append(streams.copy())

@@ -11,7 +11,7 @@ from bpy.types import Depsgraph, Object, Scene
 from ...physics import surface
 from ...physics.arrays import Array, transform
 from ...physics.errors import Refusal
-from ...physics.water.flow import sample_waters
+from ...physics.water.query import sample_waters
 from ...properties.effects import kind_of
 from ...properties.kinds import Kind
 from .. import water

@@ -13,13 +13,13 @@ from ...physics.arrays import Array
 from ...physics.buoyancy import statics
 from ...physics.buoyancy.hull_batch import Displacement, HullBatch, Immersion, displace, immerse
 from ...physics.errors import Refusal, quoted
-from ...physics.water.flow import NO_WATER, Flow
+from ...physics.water.query import NO_WATER, Flow
 from ...properties.effects import carries
 from ...properties.kinds import Kind
 from .. import rig, water
 from ..access import animation, objects, timing
 from ..access.narrow import scene_of
-from . import bilges, hulls
+from . import floods, hulls
 
 
 @dataclass
@@ -61,7 +61,7 @@ class Survey:
 
     @property
     def flood_volume(self) -> float:
-        return bilges.volume_in(self.scene, self.obj)
+        return floods.volume_in(self.scene, self.obj)
 
     @property
     def submerged(self) -> float:

@@ -8,24 +8,22 @@ from bpy.types import NodesModifier, Object, Scene
 from ... import compat
 from ...nodes.keep_out import keep_out_group
 from ...physics.buoyancy.hull import Hull
-from ...properties.effects import effect, is_baked, shot
+from ...properties.effects import is_baked, shot
 from ...properties.kinds import TRAITS, Kind
 from .. import water
 from ..access import blocks, objects, visibility
 from ..access.members import members_of
-from . import bilges, hulls, insides, parts
+from . import hulls, insides, parts
 
 _MOST_BODIES, _CELLS_UNDER_BODIES = 32, 30_000  # on an ocean
 _EDGES_ACROSS = 25  # of a boat's beam, where the surface meets its hull
 
 
-def repair(scene: Scene) -> bool:
-    """Returns whether it has deleted a helper."""
+def repair(scene: Scene) -> None:
     found = members_of(scene)
     insides.note_repair(scene)
     shapes = {obj: hulls.shape_of(obj) for obj in found[Kind.FLOATER]}
     floating = {obj: shape.hull for obj, shape in shapes.items() if shape}
-    may_flood = any(effect(obj).floater.floods for obj, hull in floating.items() if hull.room)
     for surface in filter(objects.is_local, found[Kind.WATER]):
         _list_bodies(surface, floating)
         modifier = objects.find_modifier(surface, water.KEEP_OUT)
@@ -34,14 +32,19 @@ def repair(scene: Scene) -> bool:
         if boats and not surface.rigid_body:
             modifier = modifier or objects.add_modifier(surface, keep_out_group())
             _list_boats(scene, modifier, boats)
-            bilges.fit(modifier, may_flood)
             # The cut takes time, and viewports seldom look into a hull that has no room modelled.
             is_seen = any(map(insides.has_room, boats.values())) or shot(scene).show_geometry
-            objects.assign(modifier, "show_viewport", is_seen)
+            objects.assign(modifier, "show_viewport", is_seen and not water.is_drawn(surface))
         elif modifier:
             objects.remove_modifier(surface, modifier)
             blocks.purge_unused()
-    return bilges.sweep(scene)
+
+
+def open_boats(scene: Scene, surface: Object) -> list[Object]:
+    """The boats whose inside shows, and which shaders must keep the water out of."""
+    modifier = objects.find_modifier(surface, water.KEEP_OUT)
+    boats = _boats_on(scene, surface, modifier) if modifier else {}
+    return [obj for obj, hull in boats.items() if insides.has_room(hull)]
 
 
 def _boats_on(scene: Scene, surface: Object, modifier: NodesModifier | None) -> dict[Object, Hull]:

@@ -15,7 +15,7 @@ from mathutils import Matrix
 from ...physics.arrays import Array
 from ...physics.buoyancy.guiding import are_aboard, offset_by
 from ...physics.buoyancy.helm import turn_between
-from ...physics.water.flow import NO_WATER, sample_waters
+from ...physics.water.query import NO_WATER, sample_waters
 from ...properties.effects import effect, is_baked, kind_of
 from ...properties.kinds import HELPERS, Kind
 from .. import rig, water

@@ -7,12 +7,13 @@ those that have changed since, so making or comparing two costs nothing for the 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from ...physics.arrays import Array
 from ...physics.boxes import Boxes
-from .solids import Key, Solid
+from .solids import Key, Solid, bounds_of
 
 
 class Index:
@@ -23,7 +24,7 @@ class Index:
 
     @cached_property
     def boxes(self) -> Boxes:
-        return Boxes(np.reshape([solid.bounds for solid in self.solids], (-1, 2, 3)))
+        return Boxes(bounds_of(self.solids))
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,8 @@ class Snapshot:
         """`is_wanted` takes bounds (n, 2, 3), and picks among them."""
         rows = np.flatnonzero(is_wanted(self.index.boxes.bounds)).tolist()
         indexed = (self.index.solids[row] for row in rows)
-        changed = (each for each in self.changes.values() if each and is_wanted(each.bounds[None]))
+        found = list(filter(None, self.changes.values()))
+        changed = compress(found, is_wanted(bounds_of(found)).tolist())
         return [*(each for each in indexed if each.key not in self.changes), *changed]
 
     @cached_property

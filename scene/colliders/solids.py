@@ -105,6 +105,19 @@ class Scatter:
 Solid = Collider | Scatter
 
 
+def bounds_of(solids: list[Solid]) -> Array:
+    """(n, 2, 3). It finds those of plain colliders all at once, which is many times as quick."""
+    new = [e for e in solids if isinstance(e, Collider) and not ("bounds" in vars(e) or e.waves)]
+    if new:
+        matrices, own = (
+            np.array([e.matrix for e in new]),
+            np.array([e.geometry.bounds for e in new]),
+        )
+        for each, bounds in zip(new, bounds_under(matrices, own), strict=True):
+            vars(each)["bounds"] = bounds
+    return np.array([each.bounds for each in solids]).reshape(-1, 2, 3)
+
+
 def colliders_in(
     solids: Iterable[Solid], is_wanted: Callable[[Array], Array] | None = None
 ) -> Iterator[Collider]:

@@ -9,31 +9,37 @@ from bpy.types import (
     Object,
     PropertyGroup,
     Scene,
-    SpaceView3D,
-    ViewLayer,
 )
 
+from ... import compat
 from ...physics.arrays import Array
 from ...physics.errors import Refusal, quoted
-from ...physics.impacts import id_of
+from ...physics.impacts import Impacts, id_of
 from ...physics.jet import landing, tracing
-from ...physics.jet.recording import Recording
+from ...physics.jet.packets import empty_packets
+from ...physics.replay import Run
 from ...properties.effects import effect, kind_of
 from ...properties.kinds import Kind
-from ..access import animation, jobs, motion, objects, timing, visibility
-from ..access.effect import Advice, Baker, Effect, Impacts
+from ..access import animation, blocks, jobs, motion, objects, timing, units, visibility
+from ..access.effect import Advice
 from ..access.evaluation import Evaluation
 from ..access.members import members_of
 from ..access.narrow import scene_of, some
-from ..access.step import Step
-from . import nozzles, outlets, playback, pushing, storage, streams
+from ..access.step import PushingEffect, Step
+from ..cache import fields, runs
+from ..cache.fields import NO_NUMBERS
+from ..cache.stepped import SteppedEffect
+from ..colliders import following
+from . import nozzles, outlets, pushing, storage, streams
 from .curves import curve_table
+from .firing import Firing, JetInputs, inputs_key
 from .unseen import unseen_colliders
 
 
-class JetEffect(Effect):
+class JetEffect(SteppedEffect[JetInputs, Firing], PushingEffect):
     kind = Kind.JET
-    stores_hits = True
+    stores_hits, feeds_others, field_name, max_skip = True, True, None, 13
+    inexact_text = "Things move, so this frame's water is a guess"
 
     def after_load(self, scene: Scene) -> None:
         streams.note_load(scene)
@@ -42,7 +48,6 @@ class JetEffect(Effect):
         return streams.taken_over(scene, edited)
 
     def repair(self, scene: Scene) -> bool:
-        playback.keep_only(scene, self.carriers(scene))
         return streams.repair(scene)
 
     def helpers_of(self, obj: Object) -> list[Object]:
@@ -58,16 +63,6 @@ class JetEffect(Effect):
     def drawn_modifier(self, obj: Object) -> NodesModifier | None:
         return streams.modifier_of(obj)
 
-    def is_visible(self, obj: Object, view_layer: ViewLayer, viewport: SpaceView3D | None) -> bool:
-        """A viewport that hides empties hides nozzles, and not their water."""
-        is_visible = super().is_visible
-        if is_visible(obj, view_layer, viewport):
-            return True
-        if viewport is None or viewport.show_object_viewport_empty:
-            return False
-        is_shown = any(is_visible(each, view_layer, viewport) for each in self.helpers_of(obj))
-        return is_shown and not (obj.hide_viewport or obj.hide_get(view_layer=view_layer))
-
     def after_setting(self, scene: Scene, obj: Object) -> None:
         if kind_of(obj) == Kind.JET and (cause := outlets.why_shut(obj)):
             effect(obj).jet.nozzles = None
@@ -78,87 +73,103 @@ class JetEffect(Effect):
 
     def follow(self, scene: Scene, evaluation: Evaluation) -> None:
         outlets.follow(evaluation, self.carriers(scene))
-        if evaluation.is_edit and self.carriers(scene) and motion.has_rekeyed(evaluation.updated):
-            playback.keep_only(scene, ())
 
     def pushed(self, scene: Scene) -> list[Object]:
         return pushing.bodies(scene)
 
     def solver_inputs(self, scene: Scene) -> object:
         return [
-            (playback.inputs_key(scene, obj), animation.pose_at(obj, timing.start(scene)))
+            (inputs_key(scene, obj), animation.pose_at(obj, timing.start(scene)))
             for obj in pushing.jets(scene)
         ]
 
     def push(self, scene: Scene, step: Step, impacts: Impacts) -> None:
         pushing.push(scene, step, impacts)
 
-    def step(self, scene: Scene, impacts: Impacts) -> None:
-        is_playing = jobs.is_playing()
-        # Playback draws from the pool, so the mesh can wait until it stops.
-        is_due = jobs.may_write() and not is_playing
-        for obj in self.carriers(scene):
-            playback.visit(scene, obj, is_playing)
-            modifier = streams.modifier_of(obj)
-            if modifier and (is_due or modifier.show_viewport):
-                playback.store(scene, obj)
+    def key(self, scene: Scene, obj: Object) -> object:
+        return inputs_key(scene, obj)
+
+    def inputs(self, scene: Scene, obj: Object, impacts: Impacts) -> JetInputs:
+        nozzle, colliders = nozzles.nozzle_now(scene, obj), effect(obj).jet.colliders
+        facts = nozzle.settings, nozzle.pose.tobytes(), following.snapshot(scene, colliders).digest
+        return JetInputs(timing.frame(scene), nozzle, hash(facts))
+
+    def foreseen(self, scene: Scene, obj: Object, frame: int) -> JetInputs:
+        return JetInputs(frame)
+
+    def start(self, scene: Scene, obj: Object, inputs: JetInputs) -> Firing:
+        return Firing(scene, obj, inputs)
+
+    def advance(
+        self, scene: Scene, obj: Object, state: Firing, inputs: JetInputs, frames: int
+    ) -> Array:
+        if frames:
+            state.advance(scene, obj, inputs)
+        return NO_NUMBERS
+
+    def is_exact(self, scene: Scene, obj: Object, run: Run[Firing] | None, frame: int) -> bool:
+        return run is None or run.state.is_exact or frame <= run.exact_until
+
+    def is_drawn(self, obj: Object) -> bool:
+        return not ((modifier := streams.modifier_of(obj)) and modifier.show_viewport)
+
+    def holder(self, obj: Object) -> Object | None:
+        stream = effect(obj).jet.stream
+        return stream if kind_of(stream) == Kind.STREAM else None
+
+    def show(self, scene: Scene, obj: Object, run: Run[Firing] | None, frame: int) -> None:
+        if streams.modifier_of(obj):
+            storage.write(some(self.holder(obj)), self.pool(scene, obj), curve_table(obj))
+
+    def store(self, scene: Scene, obj: Object, run: Run[Firing]) -> None:
+        storage.write(some(self.holder(obj)), run.state.recording.all_packets(), curve_table(obj))
+
+    def catch_up(self, scene: Scene) -> None:
+        """The over-life curves may be edited after a bake."""
+        for obj in (
+            self.carriers(scene) if compat.is_main_thread() and not jobs.is_playing() else ()
+        ):
+            stream = self.holder(obj)
+            streams.write(scene, obj)
+            is_ours = stream and streams.modifier_of(obj) and not blocks.has_outdated(stream)
+            if stream and is_ours and fields.is_locked(stream):
+                storage.write(stream, None, curve_table(obj))
+
+    def pool(self, scene: Scene, obj: Object) -> Array:
+        """All packets that the frame shown may need, among others that have ended."""
+        if (stream := self.holder(obj)) and fields.is_locked(stream):
+            return storage.stored_packets(stream)
+        is_later = timing.is_between(scene) and timing.stretch(scene) != 1
+        return self._played(scene, obj, timing.frame(scene) + is_later)
 
     def impacts(self, scene: Scene, since: float, until: float) -> list[Array]:
         """A baked jet has none, as its mesh holds only what renders need."""
+        frame = round(until * units.frame_rate(scene))
         return [
-            landing.impacts_between(playback.pool(scene, obj), since, until, id_of(obj.session_uid))
-            for obj in self.carriers(scene)
+            landing.impacts_between(
+                self._played(scene, o, frame), since, until, id_of(o.session_uid)
+            )
+            for o in self.carriers(scene)
         ]
 
-    def foresee(self, scene: Scene, frame: int) -> None:
-        for obj in self.carriers(scene):
-            if not _is_baked(obj):
-                playback.foresee(scene, obj, frame)
-
-    def store(self, scene: Scene) -> None:
-        for obj in self.carriers(scene):
-            streams.write(scene, obj)
-            playback.store(scene, obj)
+    def _played(self, scene: Scene, obj: Object, frame: int) -> Array:
+        run = runs.run_of(scene, self, obj, frame)
+        return run.state.recording.pool_at(frame) if run else empty_packets(0)
 
     def check_bake(self, scene: Scene) -> None:
         for obj in self.carriers(scene):
-            if not _is_baked(obj):
+            if not fields.is_locked(self.holder(obj)):
                 objects.require_local(obj)
             if cause := outlets.why_shut(obj):
                 raise Refusal(cause)
-            if (stream := effect(obj).jet.stream) and stream.mode == "EDIT":
-                raise Refusal(f'"{stream.name}" is in Edit Mode')
 
     def must_be_evaluated(self, scene: Scene) -> list[Object]:
         felt = (o for o in self.carriers(scene) if visibility.may_render(o) or pushing.may_push(o))
         return [obj for obj in felt if obj.animation_data or motion.may_move(obj)]
 
-    def baker(self, scene: Scene) -> Baker:
-        playback.keep_only(scene, ())
-        return _JetBaker(scene)
-
-    def free_bake(self, scene: Scene) -> None:
-        playback.keep_only(scene, [obj for obj in self.carriers(scene) if not _is_baked(obj)])
-        for stream in (each for obj in self.carriers(scene) for each in self.helpers_of(obj)):
-            if storage.is_baked(stream) and objects.is_writable(stream):
-                storage.set_baked(stream, False)
-
-    def holds_a_bake(self, obj: Object) -> bool:
-        return kind_of(obj) == Kind.STREAM and storage.is_baked(obj)
-
-    def lacks_a_bake(self, obj: Object) -> bool:
-        return not _is_baked(obj)
-
-    def unready(self, scene: Scene, is_stored: bool) -> list[Object]:
-        live = (obj for obj in self.carriers(scene) if not (obj.hide_render or _is_baked(obj)))
-        return [obj for obj in live if not (is_stored and playback.is_exact(scene, obj))]
-
-    def stored_digest(self, obj: Object) -> int:
-        return storage.baked_digest(effect(obj).jet.stream)
-
-    def reach(self, obj: Object) -> Array:
+    def reach(self, scene: Scene, obj: Object) -> Array:
         boxes = [tracing.reach(storage.stored_packets(each)) for each in self.helpers_of(obj)]
-        return np.vstack([super().reach(obj), *boxes])
+        return np.vstack([np.empty((0, 3)), *boxes])
 
     def advise(self, scene: Scene, obj: Object) -> list[Advice]:
         if nozzles.is_collapsed(obj.matrix_world):
@@ -166,9 +177,6 @@ class JetEffect(Effect):
             return [Advice(text, "object.scale_clear", "Reset Scale")]
         if cause := outlets.why_shut(obj):
             return [Advice(cause, "waterworks.remove", "Remove")]
-        if not playback.is_exact(scene, obj):
-            text = "Things move, so this frame's water is a guess. Play from the start, or bake"
-            return [Advice(text, "waterworks.bake", "Bake")]
         if not effect(obj).jet.speed and not obj.animation_data:
             text = "At a speed of 0 no water comes out"
             return [Advice(text, "waterworks.apply_preset", "Reset")]
@@ -188,31 +196,5 @@ class JetEffect(Effect):
         nozzles = self.carriers(scene_of(bpy.context))
         return [obj for obj in nozzles if effect(obj).jet.stream == selected]
 
-    def remove(self, scene: Scene, carriers: list[Object]) -> list[Object]:
-        playback.keep_only(scene, set(self.carriers(scene)) - set(carriers))
-        return carriers
 
-
-class _JetBaker(Baker):
-    """The jets record themselves as the bake plays."""
-
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
-
-    def is_whole(self) -> bool:
-        return all(each and each.last > timing.end(self._scene) for each in self._played().values())
-
-    def store(self) -> None:
-        for obj, recording in self._played().items():
-            stream = some(effect(obj).jet.stream)
-            storage.write(stream, some(recording).all_packets(), curve_table(obj))
-            storage.set_baked(stream, True)
-        playback.keep_only(self._scene, ())
-
-    def _played(self) -> dict[Object, Recording | None]:
-        jets = filter(objects.is_local, members_of(self._scene)[Kind.JET])
-        return {obj: playback.played(self._scene, obj) for obj in jets}
-
-
-def _is_baked(nozzle: Object) -> bool:
-    return storage.is_baked(effect(nozzle).jet.stream)
+JETS = JetEffect()

@@ -4,11 +4,10 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...physics.buoyancy import rotations
-from ...physics.impacts import id_of, impulse_on
+from ...physics.impacts import Impacts, id_of, impulse_on
 from ...properties.effects import effect
 from ...properties.kinds import Kind
 from ..access import animation, timing, units
-from ..access.effect import Impacts
 from ..access.members import members_of
 from ..access.step import Step
 

@@ -1,20 +1,19 @@
 """A jet's packets in its mesh: one triangle of attributes each, with no area."""
 
-import zlib
 from dataclasses import dataclass
 
 import numpy as np
 from bpy.types import Object
 
 from ...physics.arrays import Array
-from ...physics.jet.packets import OPTIONAL, STORED, as_floats, column_of, empty_packets, join
+from ...physics.jet.packets import STORED, as_floats, column_of, empty_packets, join
 from ...physics.jet.shape import CURVE_SAMPLES
 from ..access import objects
 from ..access.meshes import has_attribute, read_attribute, write_attribute, write_triangles
 from ..access.narrow import mesh_of
 from ..access.state import Memo
+from ..cache import fields
 
-_BAKED = "waterworks_baked"  # a custom property of the mesh
 _FEWEST = 2 * CURVE_SAMPLES // 3 + 1  # triangles, so that their corners can hold the curves
 _FIRST_COLUMNS = [column_of(name) for name in STORED]
 
@@ -29,18 +28,6 @@ class _Contents:
 _contents: Memo[_Contents] = Memo()  # by stream object
 
 
-def is_baked(stream: Object | None) -> bool:
-    return bool(stream and stream.data and stream.data.get(_BAKED))
-
-
-def baked_digest(stream: Object | None) -> int:
-    return zlib.crc32(stored_packets(stream).tobytes()) if stream and is_baked(stream) else 0
-
-
-def set_baked(stream: Object, baked: bool) -> None:
-    mesh_of(stream)[_BAKED] = baked
-
-
 def stored_packets(stream: Object) -> Array:
     """There are none in a mesh that an edit has broken."""
     if stream.type != "MESH":
@@ -48,12 +35,11 @@ def stored_packets(stream: Object) -> Array:
     known, mesh = _contents.get(stream.session_uid), mesh_of(stream)
     if known is None or known.mesh != _outline(stream):
         has_triangles = len(mesh.vertices) == 3 * len(mesh.polygons)
-        held = [name for name in STORED if has_attribute(mesh, name)]
-        is_whole = has_triangles and {*held, *OPTIONAL} == set(STORED)
+        is_whole = has_triangles and all(has_attribute(mesh, name) for name in STORED)
         if is_whole and mesh.is_editmode:  # where attributes read as empty
             return known.packets if known else empty_packets(0)
         packets = empty_packets(len(mesh.polygons) if is_whole else 0)
-        for name in held if len(packets) else ():
+        for name in STORED if len(packets) else ():
             packets[name] = read_attribute(mesh, name)
         known = _contents[stream.session_uid] = _Contents(packets, _outline(stream))
     return known.packets
@@ -62,7 +48,7 @@ def stored_packets(stream: Object) -> Array:
 def _outline(stream: Object) -> tuple[int, ...]:
     """Changes if the user swaps the mesh, or merges or deletes any of it. So does a bake."""
     mesh = mesh_of(stream)
-    return mesh.session_uid, len(mesh.vertices), len(mesh.polygons), is_baked(stream)
+    return mesh.session_uid, len(mesh.vertices), len(mesh.polygons), fields.stored_digest(stream)
 
 
 def write(stream: Object, packets: Array | None, curves: Array) -> None:

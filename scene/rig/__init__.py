@@ -3,7 +3,14 @@
 This is all that other code may use of it. docs/architecture.md lists the traps behind it.
 """
 
-from .baking import bake_from_cache, begin_bake, free_bake, is_users_bake, require_no_users_bake
+from .baking import (
+    bake_from_cache,
+    begin_bake,
+    free_bake,
+    is_users_bake,
+    require_no_users_bake,
+    unlock_cache,
+)
 from .guard import warning
 from .maintenance import (
     after_load,
@@ -23,6 +30,7 @@ from .run import (
     end_step,
     has_reached,
     is_starting,
+    reached_until,
     require_inputs,
     rest,
     set_mass,
@@ -58,7 +66,7 @@ __all__ = [  # noqa: RUF022
     "warning",
     # ...its bake
     "MotionBaker", "bake_from_cache", "begin_bake", "free_bake", "has_baked_motion",
-    "is_users_bake",
+    "is_users_bake", "reached_until", "unlock_cache",
     # ...and undo
     "after_undo", "before_freeing", "before_undo", "changed_by_solver",
 ]  # fmt: skip

@@ -49,11 +49,17 @@ def free_bake(scene: Scene) -> None:
     """The user's own stays."""
     motions.drop(scene)
     if _is_ours(scene) and solver.is_baked(scene):
-        with objects.in_context(scene=scene, point_cache=world_of(scene).point_cache):
-            bpy.ops.ptcache.free_bake()
+        unlock_cache(scene)
         solver.outdate(scene)
     shot(scene).owns_rigid_bake = False
     _give_start_back(scene)
+
+
+def unlock_cache(scene: Scene) -> None:
+    """Undoes `bake_from_cache`. The frames stay, so a run that is under way can go on."""
+    with objects.in_context(scene=scene, point_cache=world_of(scene).point_cache):
+        bpy.ops.ptcache.free_bake()
+    shot(scene).owns_rigid_bake = False
 
 
 def notice_freed_bake(scene: Scene) -> None:

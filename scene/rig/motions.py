@@ -18,7 +18,6 @@ from ...physics.arrays import Array
 from ...properties.effects import is_baked, shot
 from ..access import animation, objects, timing
 from ..access.animation import BAKED_MOTION
-from ..access.effect import Baker
 from ..access.narrow import some, world_of
 
 _HOME = "waterworks_cache"  # a custom property of the scene: a number that stands for its bake
@@ -26,7 +25,7 @@ _MOTION = "waterworks_motion"  # a custom property of the body
 _CHANNELS = {"location": slice(0, 3), "rotation_quaternion": slice(3, 7), "scale": slice(7, 10)}
 
 
-class MotionBaker(Baker):
+class MotionBaker:
     def __init__(self, scene: Scene) -> None:
         self._scene, self._first = scene, timing.frame(scene)
         self._simulated = list(filter(animation.is_simulated, _in_the_world(scene)))

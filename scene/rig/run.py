@@ -33,16 +33,16 @@ class _Rigged:
 
 
 @dataclass
-class _Run:
+class _Progress:
     inputs: object = None
     uids: list[int] | None = None  # of the bodies that `poses` are of
     poses: FrameHistory[Poses] = field(default_factory=FrameHistory)
     solver_frame: int | None = None  # the solver steps only to the frame after this one
-    under_way: tuple[int, Step] | None = None  # with the frame that it leads to
+    under_way: int | None = None  # the frame that the present step leads to
     is_rebuilding: bool = False  # whether the solver makes its constraints anew in this step
 
 
-_run = Part(lambda _: _Run())
+_run = Part(lambda _: _Progress())
 _rigged = Part(lambda scene: _Rigged(scene, []), Change.EDIT)
 
 
@@ -67,6 +67,12 @@ def has_reached(scene: Scene, frame: int) -> bool:
         return True
     cache = world_of(scene).point_cache
     return frame <= cache.frame_start or (frame in _run.of(scene).poses and not cache.is_outdated)
+
+
+def reached_until(scene: Scene) -> int:
+    """The last frame that the solver's cache holds, as `has_reached` tells."""
+    frames = (each for each in _run.of(scene).poses if has_reached(scene, each))
+    return max(frames, default=solver.first_frame(scene))
 
 
 def begin_step(
@@ -97,11 +103,11 @@ def begin_step(
     with forces.quietly():
         offer(step)
         rigged.forces.push(start.rotation, load[:, :3], load[:, 3:])
-    run.under_way = frame, step
+    run.under_way = frame
 
 
-def end_step(scene: Scene) -> tuple[Step, Poses] | None:
-    """After a frame. Gives the step that led to it, if there was one, and the poses reached."""
+def end_step(scene: Scene) -> Poses | None:
+    """After a frame. Gives the poses reached, if a step led to it."""
     if not _is_live(scene):
         return None
     run, frame, start = _run.of(scene), timing.frame(scene), solver.first_frame(scene)
@@ -118,8 +124,8 @@ def end_step(scene: Scene) -> tuple[Step, Poses] | None:
         if known and not np.array_equal(known.position, poses.position):
             run.poses.cut(frame)
         run.poses.note(frame, poses)
-        if under_way and under_way[0] == frame:
-            made = under_way[1], poses
+        if under_way == frame:
+            made = poses
         if run.is_rebuilding and frame == start + 1:
             rigged.forces.examine()
     run.under_way, run.is_rebuilding = None, False
@@ -158,7 +164,7 @@ def rest(scene: Scene) -> None:
         forces.stop(filter(objects.is_local, pushers.all_in(scene)))
 
 
-def _carried_on(run: _Run, stale: Poses) -> Poses:
+def _carried_on(run: _Progress, stale: Poses) -> Poses:
     """At frame 0, along a parabola through the three frames before."""
     last, before, first = (run.poses.get(-back) or stale for back in (1, 2, 3))
     position, turned = (3 * a - 3 * b + c for a, b, c in zip(last, before, first, strict=True))
@@ -182,7 +188,7 @@ def _will_step(scene: Scene) -> bool:
     return is_starting(scene) or (run.solver_frame == frame - 1 and frame - 1 in run.poses)
 
 
-def _start(scene: Scene, depsgraph: Depsgraph | None, run: _Run, rigged: _Rigged) -> None:
+def _start(scene: Scene, depsgraph: Depsgraph | None, run: _Progress, rigged: _Rigged) -> None:
     start, cache = timing.frame(scene) - 1, world_of(scene).point_cache
     if cache.is_baking or start + 1 not in run.poses:  # a bake empties it, and tells no one
         solver.outdate(scene)
@@ -196,7 +202,7 @@ def _start(scene: Scene, depsgraph: Depsgraph | None, run: _Run, rigged: _Rigged
         rigged.forces.seat(depsgraph, poses)
 
 
-def _note_at_rest(run: _Run, rigged: _Rigged, frame: int, matrices: list[Matrix]) -> None:
+def _note_at_rest(run: _Progress, rigged: _Rigged, frame: int, matrices: list[Matrix]) -> None:
     if rigged.uids != run.uids:
         run.uids = rigged.uids
         run.poses.clear()

@@ -1,70 +1,98 @@
 """Ripples, as the shot sees them. Every water carries them, and they cost nothing while off."""
 
 import numpy as np
-from bpy.types import ID, Collection, NodesModifier, Object, PropertyGroup, Scene
+from bpy.types import Collection, NodesModifier, Object, Scene
 
+from ...nodes import stamps
 from ...physics.arrays import Array
 from ...physics.errors import Refusal
-from ...physics.ripples.layout import MAX_CELLS
-from ...physics.ripples.picture import CALM, PENDING, corners_of
+from ...physics.impacts import Impacts
+from ...physics.replay import Run
+from ...physics.ripples.patch import MAX_CELLS
 from ...physics.ripples.sharing import cells_needed
+from ...physics.ripples.tiles import PENDING
+from ...physics.water.field import Channel, tiles_in
 from ...properties.effects import carries, effect
 from ...properties.kinds import Kind
-from .. import water
-from ..access import animation, jobs, motion, objects, timing, units
-from ..access.effect import Advice, Baker, Effect, Impacts
-from ..access.evaluation import Evaluation
+from .. import rig, water
+from ..access import animation, objects, timing
+from ..access.effect import Advice
 from ..access.fingerprints import dependencies
 from ..access.members import members_of
-from ..access.step import Step
+from ..access.narrow import mesh_of, some
+from ..access.step import PushingEffect, Step
+from ..cache import fields, runs
+from ..cache.fields import NO_NUMBERS
+from ..cache.stepped import SteppedEffect
 from ..colliders import following, listing
-from . import fittings, playback, storage
+from . import fittings, rippling
 from .outline import outline_of
-from .shore import near
-
-MAX_BAKE_BYTES = 2 << 30  # for each water, before a file is compressed
+from .rippling import RippleInputs, Rippling
+from .sorting import near
 
 _BEYOND = 100.0  # m past its ripples, within which a wall may have shaped them
 
 
-class RipplesEffect(Effect):
+class RipplesEffect(SteppedEffect[RippleInputs, Rippling], PushingEffect):
     kind = Kind.WATER
     stores_hits = True
+    inexact_text = "Ripples need every frame up to this one"
+
+    def is_on(self, obj: Object) -> bool:
+        return water.has_ripples(obj)
+
+    def first_frame(self, scene: Scene) -> int:
+        start = timing.start(scene)
+        return min(start, rig.first_frame(scene)) if members_of(scene)[Kind.FLOATER] else start
+
+    def inputs(self, scene: Scene, obj: Object, impacts: Impacts) -> RippleInputs:
+        return rippling.inputs(scene, obj, impacts)
+
+    def start(self, scene: Scene, obj: Object, inputs: RippleInputs) -> Rippling:
+        return Rippling(inputs)
+
+    def advance(
+        self, scene: Scene, obj: Object, state: Rippling, inputs: RippleInputs, frames: int
+    ) -> Array:
+        return state.advance(scene, obj, inputs, frames)
+
+    def is_exact(self, scene: Scene, obj: Object, run: Run[Rippling] | None, frame: int) -> bool:
+        is_early = frame <= self.first_frame(scene)
+        return (
+            is_early or super().is_exact(scene, obj, run, frame) or not _may_be_stirred(scene, obj)
+        )
+
+    def is_drawn(self, obj: Object) -> bool:
+        return not any(each.show_viewport for each in fittings.reading_the_field(obj))
 
     def repair(self, scene: Scene) -> bool:
-        playback.keep_only(scene, self._live(scene))
-        return fittings.repair(scene)
-
-    def tidy(self, scene: Scene) -> None:
-        fittings.sweep(scene)
-
-    def changed_by_handlers(self, scene: Scene) -> list[ID | PropertyGroup]:
-        fields = filter(None, map(storage.field_of, self.carriers(scene)))
-        return [block for field in fields for block in (field, field.data) if block]
+        changed = False
+        for obj in filter(objects.is_local, self.carriers(scene)):
+            if self.is_on(obj):
+                changed |= fittings.fit(obj)
+            elif not fields.is_locked(self.holder(obj)):
+                changed |= fittings.strip(obj)
+        return changed
 
     def write(self, scene: Scene) -> None:
         for obj in filter(objects.is_local, self.carriers(scene)):
             fittings.write(obj)
-            storage.set_slowing(obj, units.slowing(scene))
 
     def drawn_modifier(self, obj: Object) -> NodesModifier | None:
         return fittings.spray_modifier(obj)
 
     def colliders_of(self, scene: Scene, obj: Object) -> list[Collection | None]:
-        return [effect(obj).water.colliders] if water.has_ripples(obj) else []
-
-    def follow(self, scene: Scene, evaluation: Evaluation) -> None:
-        if evaluation.is_edit and self.carriers(scene) and motion.has_rekeyed(evaluation.updated):
-            playback.keep_only(scene, ())
+        return [effect(obj).water.colliders] if self.is_on(obj) else []
 
     def before_frame(self, scene: Scene) -> None:
-        """The water is evaluated again once this frame's ripples are known, so it starts bare."""
-        for obj in self._live(scene):
-            if storage.shows_ripples(obj):
-                storage.show(obj, PENDING)
+        """A mesh is evaluated again once this frame's ripples are known, so it starts bare."""
+        for obj in runs.live(scene, self):
+            field = None if self.is_drawn(obj) else self.holder(obj)
+            if field and objects.is_writable(field) and len(mesh_of(field).vertices):
+                fields.show(scene, field, PENDING, NO_NUMBERS)
 
     def solver_inputs(self, scene: Scene) -> object:
-        waters = list(filter(water.has_ripples, self.carriers(scene)))
+        waters = self.stepped(scene)
         if not (waters and members_of(scene)[Kind.FLOATER]):
             return None
         listed = (listing.listing_for(scene, effect(obj).water.colliders) for obj in waters)
@@ -74,132 +102,52 @@ class RipplesEffect(Effect):
         return dependencies.digest_of([*keyed, *members_of(scene)[Kind.JET]])
 
     def push(self, scene: Scene, step: Step, impacts: Impacts) -> None:
-        for obj in self._live(scene):
-            if last := playback.frame_of(scene, obj, timing.frame(scene) - 1):
-                step.ripples.update(last.felt)
-
-    def step(self, scene: Scene, impacts: Impacts) -> None:
-        for obj in () if jobs.is_rendering() else self._live(scene):
-            if not timing.is_between(scene):
-                playback.visit(scene, obj, impacts, jobs.is_playing())
-            if jobs.may_write():
-                _show(scene, obj, timing.frame(scene))
-
-    def foresee(self, scene: Scene, frame: int) -> None:
-        for obj in self._live(scene):
-            _show(scene, obj, frame)
+        last = timing.frame(scene) - 1
+        for obj in self.carriers(scene):
+            if run := runs.run_of(scene, self, obj, last):
+                step.ripples.update(run.state.felt.get(last, {}))
 
     def check_bake(self, scene: Scene) -> None:
-        for obj in self._live(scene):
+        for obj in runs.live(scene, self):
             objects.require_local(obj)
             if cause := _too_many_cells(scene, obj):
                 raise Refusal(cause)
 
     def must_be_evaluated(self, scene: Scene) -> list[Object]:
-        rippling = (obj for obj in self._live(scene) if not obj.hide_render)
-        return [obj for obj in rippling if not objects.is_generated(obj)]
+        shown = (obj for obj in runs.live(scene, self) if not obj.hide_render)
+        return [obj for obj in shown if not objects.is_generated(obj)]
 
-    def baker(self, scene: Scene) -> Baker:
-        playback.keep_only(scene, ())
-        return _RipplesBaker(scene, self._live(scene))
-
-    def free_bake(self, scene: Scene) -> None:
-        for obj in self.carriers(scene):
-            storage.free_bake(obj)
-
-    def holds_a_bake(self, obj: Object) -> bool:
-        return carries(obj, self.kind) and storage.is_baked(obj)
-
-    def lacks_a_bake(self, obj: Object) -> bool:
-        return water.has_ripples(obj) and not storage.is_baked(obj)
-
-    def unready(self, scene: Scene, is_stored: bool) -> list[Object]:
-        stirred = (o for o in self._live(scene) if not o.hide_render and _may_be_stirred(scene, o))
-        return [obj for obj in stirred if not (is_stored and _is_exact(scene, obj))]
-
-    def stored_digest(self, obj: Object) -> int:
-        return storage.baked_digest(obj)
-
-    def reach(self, obj: Object) -> Array:
-        return storage.baked_slab(obj)
+    def reach(self, scene: Scene, obj: Object) -> Array:
+        run = runs.run_of(scene, self, obj, timing.frame(scene))
+        if run is None or not np.isfinite(slab := run.state.slab.copy()).all():
+            return np.empty((0, 3))
+        if any(effect(obj).water.current[:2]):  # in which any still thing makes a wake
+            return slab
+        tiles = (tile for each in run.frames.values() for tile in tiles_in(each, Channel.RIPPLE))
+        corners = np.reshape([tile.box for tile in tiles], (-1, 2))
+        slab[0, :2] = np.maximum(slab[0, :2], corners.min(axis=0, initial=1e30) - _BEYOND)
+        slab[1, :2] = np.minimum(slab[1, :2], corners.max(axis=0, initial=-1e30) + _BEYOND)
+        return slab[: 2 * bool(len(corners))]
 
     def advise(self, scene: Scene, obj: Object) -> list[Advice]:
-        if obj not in self._live(scene):
+        if obj not in runs.live(scene, self):
             return []
+        groups = (some(each.node_group) for each in fittings.reading_the_field(obj))
+        if any(stamps.is_given_up(group) and stamps.is_outdated(group) for group in groups):
+            text = "You have edited its nodes, which an earlier release built. They show no ripples"
+            return [Advice(text, "waterworks.reset_nodes", "Reset Nodes")]
         if cause := _too_many_cells(scene, obj):
             reset = ("data_path", "object.waterworks.water.ripple_cell"), ("value", 0.0)
             return [Advice(cause, "wm.context_set_float", "Choose It for Me", reset)]
-        if _may_be_stirred(scene, obj) and not _is_exact(scene, obj):
-            text = "Ripples need every frame up to this one. Play from the start, or bake"
-            return [Advice(text, "waterworks.bake", "Bake")]
         return []
 
     def meant_by(self, selected: Object) -> list[Object]:
         return []
 
     def remove(self, scene: Scene, carriers: list[Object]) -> list[Object]:
-        playback.keep_only(scene, set(self.carriers(scene)) - set(carriers))
         for obj in carriers:
             fittings.strip(obj)
         return []
-
-    def _live(self, scene: Scene) -> list[Object]:
-        return [o for o in self.carriers(scene) if water.has_ripples(o) and not storage.is_baked(o)]
-
-
-class _RipplesBaker(Baker):
-    def __init__(self, scene: Scene, waters: list[Object]) -> None:
-        self._scene, self._first = scene, timing.frame(scene)
-        self._frames: dict[Object, list[playback.Frame | None]] = {obj: [] for obj in waters}
-        self._bytes = dict.fromkeys(waters, 0)
-        self._slabs: dict[Object, list[Array]] = {obj: [] for obj in waters}
-
-    def note_frame(self) -> None:
-        scene = self._scene
-        for obj, frames in self._frames.items():
-            frames.append(made := playback.frame_of(scene, obj, timing.frame(scene)))
-            self._slabs[obj] += [outline.slab] if (outline := outline_of(scene, obj)) else []
-            size = made.picture.nbytes if made else 0
-            self._bytes[obj] += size
-            # Ripples spread, so the frames to come are seldom smaller than this one.
-            whole = self._bytes[obj] + size * (timing.end(scene) - timing.frame(scene))
-            if self._bytes[obj] > MAX_BAKE_BYTES or (
-                whole > 4 * MAX_BAKE_BYTES and len(frames) > 48
-            ):
-                raise Refusal(
-                    f'The ripples of "{obj.name}" would take {whole / 2**30:.1f} GB, and the limit '
-                    f"is {MAX_BAKE_BYTES / 2**30:g}. Lower its Reach, or bake fewer frames"
-                )
-
-    def is_whole(self) -> bool:
-        return all(each and each.is_exact for frames in self._frames.values() for each in frames)
-
-    def store(self) -> None:
-        for obj, frames in self._frames.items():
-            pictures = [each.picture for each in filter(None, frames)]
-            corners = np.reshape(self._slabs[obj] or np.zeros(3), (-1, 3))
-            slab = np.array([corners.min(axis=0), corners.max(axis=0)])
-            if not any(effect(obj).water.current[:2]):  # in which any still thing makes a wake
-                rippled = np.vstack([np.empty((0, 2)), *map(corners_of, pictures)])
-                slab[0, :2] = np.maximum(slab[0, :2], rippled.min(axis=0, initial=1e30) - _BEYOND)
-                slab[1, :2] = np.minimum(slab[1, :2], rippled.max(axis=0, initial=-1e30) + _BEYOND)
-                slab = slab[: 2 * bool(len(rippled))]
-            storage.bake(obj, self._first, pictures, units.frame_rate(self._scene), slab)
-        playback.keep_only(self._scene, ())
-
-
-def _show(scene: Scene, obj: Object, frame: int) -> None:
-    known, later = (playback.frame_of(scene, obj, frame + step) for step in (0, 1))
-    between, share = None, timing.share(scene)
-    if slowing := units.slowing(scene):
-        late = share / units.frame_rate(scene)
-        between = storage.Between(later.picture if later else CALM, share, late, slowing)
-    storage.show(obj, known.picture if known else CALM, between)
-
-
-def _is_exact(scene: Scene, obj: Object) -> bool:
-    known = playback.frame_of(scene, obj, timing.frame(scene))
-    return known.is_exact if known else timing.frame(scene) <= playback.first_frame(scene)
 
 
 def _may_be_stirred(scene: Scene, obj: Object) -> bool:

@@ -6,9 +6,9 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...physics.arrays import Array
-from ...physics.ripples.picture import Sheet
-from ...physics.water.flow import NO_WATER
+from ...physics.ripples.tiles import Grid
 from ...physics.water.mesh_water import MeshWater
+from ...physics.water.query import NO_WATER
 from ...physics.water.waves import WaveSurface
 from ...properties.effects import effect
 from .. import water
@@ -27,7 +27,7 @@ class Outline:
     swell: float  # m that the surface may be above or below that
     depth: float
     is_enclosed: bool
-    sheet: Sheet | None
+    grid: Grid | None
 
     @property
     def finest(self) -> float:
@@ -36,14 +36,6 @@ class Outline:
         return min(
             _FINEST_IN_THE_OPEN, float(2 ** np.round(np.log2(width / _CELLS_ACROSS_A_VESSEL)))
         )
-
-    def rest_of(self, places: Array) -> Array:
-        """Where the water at `places` (2, n) is without the swell, to first order."""
-        waves = self.surface
-        if not (isinstance(waves, WaveSurface) and len(waves.waves)):
-            return places
-        angles = (waves.waves[:, :2] @ places + waves.waves[:, 2:]).astype(np.float32)
-        return places - waves.orbits[:, :2].T @ np.sin(angles)
 
 
 def outline_of(scene: Scene, obj: Object) -> Outline | None:
@@ -60,11 +52,11 @@ def _generated(obj: Object, surface: WaveSurface) -> Outline | None:
         return None
     settings, inverse = effect(obj).water, np.linalg.inv(axes)
     to_shares = np.column_stack([inverse, -inverse @ middle[:2]])
-    sheet = Sheet(to_shares, settings.detail, settings.viewport_detail, settings.viewport_share)
+    grid = Grid(to_shares, settings.detail, settings.viewport_detail, settings.viewport_share)
     swell = surface.swell
     half = np.array([*abs(axes).sum(axis=1) / 2, swell])
     slab = middle + np.array([-half, half])
-    lined = None if water.is_ocean(obj) else sheet  # an ocean's nodes refine its mesh
+    lined = None if water.is_ocean(obj) else grid  # an ocean's nodes refine its mesh
     shape = surface.mean_depth, surface.is_enclosed, lined
     return Outline(surface, slab, surface.level, swell, *shape)
 

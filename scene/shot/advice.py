@@ -7,13 +7,24 @@ from ...properties.kinds import Kind
 from .. import rig
 from ..access import timing
 from ..access.effect import Advice
+from ..cache import runs
+from ..cache.stepped import SteppedEffect
 from . import guests, table
 
 
 def on_effect(scene: Scene, obj: Object, kind: Kind | None = None) -> list[Advice]:
     """On one of the effects that it carries, or on all."""
-    chosen = (each for each in table.carried_by(obj) if kind in (None, each.kind))
-    return [advice for each in chosen for advice in each.advise(scene, obj)]
+    found = []
+    for each in (each for each in table.carried_by(obj) if kind in (None, each.kind)):
+        found += each.advise(scene, obj)
+        if (
+            isinstance(each, SteppedEffect)
+            and each.is_on(obj)
+            and not runs.is_exact(scene, each, obj)
+        ):
+            text = f"{each.inexact_text}. Play from the start, or bake"
+            found.append(Advice(text, "waterworks.bake", "Bake"))
+    return found
 
 
 def on_bake(scene: Scene) -> list[Advice]:

@@ -34,7 +34,7 @@ def export(context: Context, filepath: str, refresh: Refresh) -> Path:
         scene.frame_set(scene.frame_start)  # of a single frame, exporters write the one shown
         exporting.dress(scene, is_usd, undo)
         undo.callback(jobs.end_render)
-        jobs.begin_render(scene)  # as the exporter, too, has a depsgraph of its own
+        jobs.begin_render()  # as the exporter, too, has a depsgraph of its own
         write = _write_usd if is_usd else _write_alembic
         if "FINISHED" not in write(scene, str(path)):
             raise Refusal(f'Blender could not write "{path}"')

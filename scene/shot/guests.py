@@ -9,8 +9,10 @@ import bpy
 from bpy.types import Collection, Object, Scene
 
 from ...physics.errors import quoted
-from ...properties.effects import is_from_newer_release, kinds_of
+from ...properties.effects import carries, is_from_newer_release, kinds_of
+from .. import rig
 from ..access.state import Change, Part
+from ..cache import fields
 from . import table
 
 
@@ -47,7 +49,7 @@ def are_in_the_file() -> bool:
 
 def problem(scene: Scene) -> str:
     """Says which need a bake, and where."""
-    late = [o for o in of(scene) if any(each.lacks_a_bake(o) for each in table.carried_by(o))]
+    late = [o for o in of(scene) if _lacks_a_bake(o)]
     late = [obj for obj in late if not obj.hide_render]
     if not late:
         return ""
@@ -56,3 +58,10 @@ def problem(scene: Scene) -> str:
     home = bpy.path.basename(first.library.filepath) if first.library else next(iter(homes), "")
     where = f'in "{home}"' if home else "in a scene of its own"
     return f"{quoted([obj.name for obj in late])} cannot play in an instance. Bake it {where} first"
+
+
+def _lacks_a_bake(obj: Object) -> bool:
+    stepped = (each for each in table.stepped() if carries(obj, each.kind) and each.is_on(obj))
+    is_pushed = any(each.is_in_solver and carries(obj, each.kind) for each in table.pushing())
+    is_loose = obj.rigid_body and not (obj.rigid_body.kinematic or rig.has_baked_motion(obj))
+    return bool(is_pushed and is_loose) or not all(fields.is_locked(e.holder(obj)) for e in stepped)

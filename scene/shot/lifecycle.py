@@ -7,14 +7,17 @@ from functools import partial
 import bpy
 from bpy.types import ID, Depsgraph, Object, Scene
 
+from ...properties.effects import kind_of
+from ...properties.kinds import TRAITS, Traits
 from .. import rig
-from ..access import blocks, jobs, members, objects, state, timing, visibility
+from ..access import blocks, jobs, members, motion, objects, state, timing, visibility
 from ..access.evaluation import Evaluation
 from ..access.members import members_of
 from ..access.state import Change, Part
 from ..access.step import Step
+from ..cache import helpers, runs
 from ..colliders import following
-from . import display, migrations, outputs, sources, staleness, table, undo
+from . import display, migrations, outputs, saved, sources, staleness, table, undo
 
 _repaired = Part(lambda _: False, Change.EDIT, Change.MEMBERS)  # helpers are as they should be
 _last_scene: list[int] = []  # the `session_uid` of the one that was last evaluated
@@ -65,8 +68,9 @@ def after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
         _last_scene[:] = [scene.session_uid]
         miss(scene)
         with held():
-            for each in table.EFFECTS:
+            for each in table.pushing():
                 each.tidy(scene)
+            helpers.sweep(scene)
             rig.tidy(scene)
             display.update(scene)
 
@@ -79,6 +83,7 @@ def miss(scene: Scene) -> None:
 def after_setting(scene: Scene, owner: ID) -> None:
     """What a script may read back before anything evaluates the scene."""
     state.outdate(scene, Change.EDIT, [owner])
+    runs.note_edit(scene)
     if isinstance(owner, Scene):
         display.update(owner)
     elif isinstance(owner, Object):
@@ -97,6 +102,8 @@ def before_frame(scene: Scene, depsgraph: Depsgraph | None) -> None:
         # A window that turns to a scene builds its depsgraph, and calls this before evaluating it.
         # Adding or removing anything then crashes Blender 4.2, so that waits for `after_frame`.
         if _last_scene == [scene.session_uid]:
+            with held():
+                saved.before_frame(scene)
             _prepare_frame(scene)
         else:  # another scene may have edited an object that both hold
             state.outdate(scene, Change.EDIT)
@@ -116,10 +123,12 @@ def after_frame(scene: Scene, depsgraph: Depsgraph) -> None:
         return
     with members.trusted(scene):
         _follow(scene, evaluation)
-        if not timing.is_between(scene) and (made := rig.end_step(scene)):
-            for each in table.EFFECTS:
-                each.observe(scene, *made)
+        if not timing.is_between(scene) and (reached := rig.end_step(scene)):
+            for each in table.pushing():
+                each.observe(scene, reached)
         staleness.after_frame(scene, depsgraph)
+    with held():
+        saved.follow(scene, evaluation)
     if evaluation.has_regrouped and jobs.may_write() and not scene.rigidbody_world:
         # A script's new effect gets its helpers before it is stepped.
         _prepare_frame(scene, has_evaluated=True)
@@ -137,8 +146,10 @@ def after_frame(scene: Scene, depsgraph: Depsgraph) -> None:
 
 
 def store(scene: Scene) -> None:
+    """Writes what playback has put off."""
     for each in table.EFFECTS:
-        each.store(scene)
+        each.catch_up(scene)
+    runs.show(scene, table.stepped())
 
 
 def before_save(scene: Scene) -> None:
@@ -146,6 +157,8 @@ def before_save(scene: Scene) -> None:
     if members.with_newcomers(scene).effects:
         rig.rest(scene)
         store(scene)
+        with held():
+            saved.before_save(scene)
 
 
 def _is_needed(scene: Scene) -> bool:
@@ -170,9 +183,12 @@ def _after_edit(scene: Scene, evaluation: Evaluation) -> None:
     with members.trusted(scene):
         _follow(scene, evaluation)
         sources.follow(scene, evaluation)
+        display.follow(scene, evaluation)
         if table.rigged_bodies(scene):
             rig.require_inputs(scene, partial(table.solver_inputs, scene))
+        _doubt_the_cache(scene, evaluation)
     with held():
+        saved.follow(scene, evaluation)
         _repair(scene)
         for each in table.EFFECTS:
             each.write(scene)
@@ -188,7 +204,7 @@ def _after_edit(scene: Scene, evaluation: Evaluation) -> None:
 def _prepare_frame(scene: Scene, has_evaluated: bool = False) -> None:
     with held():
         rig.take_turn(scene)
-    is_in_solver = any(each.is_in_solver and each.carriers(scene) for each in table.EFFECTS)
+    is_in_solver = any(each.is_in_solver and each.carriers(scene) for each in table.pushing())
     if is_in_solver and scene.rigidbody_world and objects.is_local(scene):
         rig.cover_frame_range(scene)
     # Scripts can edit and then change frame, with no evaluation between the two.
@@ -221,13 +237,26 @@ def _follow(scene: Scene, evaluation: Evaluation) -> None:
 
 
 def _offer_forces(scene: Scene, step: Step) -> None:
-    for each in table.EFFECTS:
+    for each in table.pushing():
         each.push(scene, step, partial(table.impacts_between, scene))
 
 
 def _step(scene: Scene) -> None:
     for each in table.EFFECTS:
-        each.step(scene, partial(table.impacts_between, scene))
+        each.catch_up(scene)
+    if not jobs.is_rendering():
+        runs.step(scene, table.stepped(), partial(table.impacts_between, scene))
+
+
+def _doubt_the_cache(scene: Scene, evaluation: Evaluation) -> None:
+    """An edit may change other frames than the one shown. Our own meshes changing is no edit."""
+    if motion.has_rekeyed(evaluation.updated):
+        runs.forget(scene)
+    for block, has_moved, is_reshaped in evaluation.updates if evaluation.is_told else ():
+        is_users = isinstance(block, Object) and not (TRAITS.get(kind_of(block), Traits()).role)
+        if has_moved or (is_reshaped and is_users and not objects.is_ours(block)):
+            runs.note_edit(scene)
+            break
 
 
 def _repair(scene: Scene) -> None:
@@ -237,7 +266,11 @@ def _repair(scene: Scene) -> None:
         changed = [each.repair(scene) for each in table.EFFECTS]
         if any(changed):
             members.find_again(scene)
-        changed.append(outputs.repair(scene))
+        if helpers.repair(scene, table.stepped()):
+            changed.append(True)
+            for each in table.stepped():
+                each.write(scene)
+        changed += [helpers.sweep(scene), outputs.repair(scene)]
         if rig.repair(scene, table.rigged_bodies(scene)) or any(changed):
             state.outdate(scene, Change.EDIT)
             members.find_again(scene)

@@ -1,7 +1,7 @@
 """Brings what an earlier release stored up to today's format, one format after another.
 
-It runs on load, and whenever a repair meets an older object, as after an append. Linked data cannot
-be changed, so all other code must still read every format that a step starts from.
+It runs on load, and whenever a repair meets an older object, as after an append. A bake and linked
+data keep their old nodes, which play them as on a farm, and nothing else reads what they store.
 """
 
 from collections.abc import Callable, Iterable
@@ -12,11 +12,12 @@ from bpy.types import Object, Scene
 from ...nodes import stamps
 from ...nodes.builder import ROLE
 from ...nodes.fingerprint import fingerprint
-from ...properties.effects import effect, is_baked, kind_of
+from ...properties.effects import carries, effect, is_baked, kind_of
 from ...properties.kinds import Kind
 from ...stored_format import FORMAT_VERSION
 from ..access import blocks, objects
 from ..access.members import members_of
+from ..cache import fields
 from . import staleness, table
 
 # Format 1 has no stamps. These are the fingerprints of all the blocks that it could build.
@@ -59,6 +60,7 @@ STEPS: dict[int, Callable[[list[Object]], None]] = {
     2: lambda _: None,  # format 3 has other node groups, which `migrate` renews
     3: lambda _: None,  # ripples are off until an operator or the user turns them on
     4: lambda _: None,  # a guide's keys and a cover that lack our checksum count as the user's
+    5: lambda _: None,  # Fields have another layout, and are written anew as the shot plays
 }
 
 
@@ -77,5 +79,6 @@ def _is_old(obj: Object) -> bool:
 
 def _is_in_a_bake(obj: Object) -> bool:
     """A baked shot renders as it did until it is baked again."""
-    holds_one = any(each.holds_a_bake(obj) for each in table.EFFECTS)
+    stepped = (each for each in table.stepped() if carries(obj, each.kind))
+    holds_one = any(fields.is_locked(each) for each in (obj, *(e.holder(obj) for e in stepped)))
     return holds_one or any(map(is_baked, obj.users_scene))

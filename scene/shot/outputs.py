@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 
-from bpy.types import Object, Scene
+from bpy.types import NodesModifier, Object, Scene
 
-from ...nodes.exports import BLANK, EMBLEM, MESHES, blank_group, meshes_group
+from ...nodes.exports import BLANK, MESHES, blank_group, meshes_group
 from ...properties.effects import kind_of, shot
 from ...properties.kinds import TRAITS
-from ..access import objects
+from ..access import blocks, objects
 from ..access.members import members_of
+from . import table
 
 
 def repair(scene: Scene) -> bool:
@@ -16,8 +17,11 @@ def repair(scene: Scene) -> bool:
     found, changed = members_of(scene), False
     for obj in filter(objects.is_local, found.effects + found.shown_helpers):
         traits = TRAITS[kind_of(obj)]
-        if traits.is_drawn and not objects.find_modifier(obj, BLANK):
-            changed |= _add_blank(obj, traits.role, has_emblem=not traits.is_helper)
+        own = objects.find_modifier(obj, traits.role)
+        is_drawn = traits.is_helper or own in (e.drawn_modifier(obj) for e in table.carried_by(obj))
+        if own and is_drawn and not (objects.find_modifier(obj, BLANK) or blocks.has_outdated(obj)):
+            _add_blank(obj, own, traits.blank)
+            changed = True
         if traits.exported_colour is not None:
             changed |= make_meshes(obj) if shot(scene).as_meshes else unmake_meshes([obj])
     return changed
@@ -47,10 +51,9 @@ def unmake_meshes(holders: Iterable[Object]) -> bool:
     return bool(found)
 
 
-def _add_blank(obj: Object, role: str, has_emblem: bool) -> bool:
-    if own := objects.find_modifier(obj, role):
-        blank = objects.add_modifier(obj, blank_group(EMBLEM * has_emblem))
-        blank.show_render = blank.show_in_editmode = blank.show_expanded = False
-        obj.modifiers.move(len(obj.modifiers) - 1, obj.modifiers.find(own.name) + 1)
-        obj.modifiers.active = own
-    return bool(own)
+def _add_blank(obj: Object, own: NodesModifier, variant: str) -> None:
+    blank = objects.add_modifier(obj, blank_group(variant))
+    blank.show_render = blank.show_in_editmode = blank.show_expanded = False
+    blank.show_viewport = not own.show_viewport
+    obj.modifiers.move(len(obj.modifiers) - 1, obj.modifiers.find(own.name) + 1)
+    obj.modifiers.active = own

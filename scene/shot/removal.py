@@ -7,6 +7,7 @@ from ...properties.effects import carries, is_baked, kind_of, kinds_of
 from ...properties.kinds import HELPERS
 from .. import rig
 from ..access import animation, blocks, members, motion, objects, state
+from ..cache import fields
 from . import bake, outputs, table
 
 
@@ -24,8 +25,8 @@ def remove(scene: Scene, targets: list[Object]) -> None:
     for obj in targets:
         objects.require_local(obj)
     carriers = {each: [obj for obj in targets if carries(obj, each.kind)] for each in table.EFFECTS}
-    has_bodies = any(each.is_in_solver and found for each, found in carriers.items())
-    borrowed = {each: each.borrowed(scene, targets) for each in table.EFFECTS}
+    has_bodies = any(each.is_in_solver and carriers[each] for each in table.pushing())
+    borrowed = {each: each.borrowed(scene, targets) for each in table.pushing()}
     has_bodies |= any(borrowed.values())
     if has_bodies:
         rig.require_no_users_bake(scene)
@@ -42,8 +43,9 @@ def remove(scene: Scene, targets: list[Object]) -> None:
         state.release({obj.session_uid for obj in targets})
         _delete([each for obj, helpers in added.items() for each in (obj, *helpers)])
         members.find_again(scene)
-        for each, found in borrowed.items():
-            each.give_back(scene, found)
+        for pushing, found in borrowed.items():
+            pushing.give_back(scene, found)
+        fields.sweep()
         rig.repair(scene, table.rigged_bodies(scene))
     blocks.purge_unused()
 

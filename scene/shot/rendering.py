@@ -1,18 +1,21 @@
 """What happens during a render, when Blender calls handlers from its own thread.
 
-In the interface nothing may be written then, so a frame that needs a bake gets a message. In the
-background there is only one thread, and jets are brought to each frame as far as can be known.
+Nothing can be simulated then, but each frame that has been played is written for the render, by the
+main thread. Jets are brought to any other as far as keys can tell, and the rest get a message.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import bpy
 from bpy.types import Scene
 
 from ...physics.errors import quoted
-from ..access import jobs, members, timing
+from ...properties.effects import is_baked
+from ..access import jobs, members
 from ..access.state import Part
-from . import bake, guests, lifecycle, table
+from ..cache import runs
+from . import bake, guests, saved, table
 
 
 @dataclass
@@ -26,27 +29,33 @@ class _Notice:
 _notice = Part(lambda _: _Notice())
 
 
-def begin(scene: Scene) -> None:
+def begin() -> None:
     for each in () if jobs.is_rendering() else bpy.data.scenes:
         _notice.take(each)
-    jobs.begin_render(scene)
+    jobs.begin_render()
 
 
 def before_frame(scene: Scene) -> None:
-    frame = timing.frame(scene)
     if scene.frame_subframe:
         return
     members.with_newcomers(scene)
-    if bpy.app.background:
-        for each in table.EFFECTS:
-            each.foresee(scene, frame)
-        lifecycle.store(scene)
-    is_stored = bpy.app.background or scene.frame_current == jobs.frame_before_render(scene)
-    names = bake.unready(scene, is_stored)
+    if not is_baked(scene):
+        jobs.on_main_thread(partial(_show, scene))
+    elif bpy.app.background:
+        _show(scene)
+    names = bake.unready(scene)
     late = f"Bake first: frame {scene.frame_current} renders wrongly for {quoted(names)}"
     if (text := late if names else guests.problem(scene)) and not _notice.of(scene).text:
         _notice.put(scene, _Notice(text, is_announced=False))
         print(f"Waterworks: {text}", flush=True)
+
+
+def _show(scene: Scene) -> None:
+    if saved.lacks_this_frame(scene):  # what keys can tell is then better than nothing
+        runs.unlock((each, obj) for each, obj in table.holders(scene) if each.feeds_others)
+    for each in table.EFFECTS:
+        each.catch_up(scene)
+    runs.show(scene, table.stepped(), is_foreseen=True)
 
 
 def notice(scene: Scene) -> str:

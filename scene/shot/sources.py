@@ -39,13 +39,13 @@ class Sources:
 
 def find(scene: Scene, view_layer: ViewLayer, reach: Array | None) -> Sources:
     """`reach` (2, 3) holds every ray of the bake. Without it, every collider counts."""
-    links = _read_by_effects(scene, view_layer, reach)
+    reader = Reader(scene)
+    links = _read_by_effects(scene, view_layer, reach, reader)
     roots = {*links, *(obj for listed in links.values() for obj in listed)}
     reached = [block for block in dependencies.closure(roots) if isinstance(block, Object)]
     has_world = bool(scene.rigidbody_world) and bool(
         table.rigged_bodies(scene) or any(map(animation.is_simulated, reached))
     )
-    reader = Reader(scene)
     _add_shot(reader, scene)
     if has_world:
         roots.update(_add_world(reader, scene))
@@ -74,12 +74,12 @@ def follow(scene: Scene, evaluation: Evaluation) -> None:
 
 
 def _read_by_effects(
-    scene: Scene, view_layer: ViewLayer, reach: Array | None
+    scene: Scene, view_layer: ViewLayer, reach: Array | None, reader: Reader
 ) -> dict[Object, list[Object]]:
     """For each effect's object, those that it reads without pointing to them."""
     links: dict[Object, list[Object]] = {obj: [] for obj in members_of(scene).effects}
     for each in table.EFFECTS:
-        for obj, read in each.sources(scene).items():
+        for obj, read in each.sources(scene, reader).items():
             links[obj] += read
     for each, obj in table.carriers(scene):
         for collection in each.colliders_of(scene, obj):
@@ -122,8 +122,6 @@ def _add_shot(reader: Reader, scene: Scene) -> None:
     data = scene.animation_data
     curves = [*compat.fcurves(data), *data.drivers] if data else []
     reader.add_curves(c for c in curves if "gravity" in c.data_path or "rigidbody" in c.data_path)
-    for each in table.EFFECTS:
-        each.add_facts(scene, reader)
 
 
 def _add_world(reader: Reader, scene: Scene) -> list[Object]:

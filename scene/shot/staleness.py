@@ -18,15 +18,17 @@ from ...physics.errors import quoted
 from ...physics.history import FrameHistory
 from ...properties.effects import is_baked, shot
 from ...stored_format import FORMAT_VERSION
-from ..access import members, objects, state, timing, units
+from ..access import members, objects, state, timelines, timing, units
 from ..access.fingerprints.checksums import number
 from ..access.narrow import some
 from ..access.state import Change, Part
+from ..cache import fields
 from . import sightings, sources, table
 
 _RECORD = "bake_record"  # a custom property of `scene.waterworks`
 # Digests can be compared only with those that the same Blender and the same format made.
-_READER = "Blender {}.{}, format ".format(*bpy.app.version) + str(FORMAT_VERSION)
+READER = "Blender {}.{}, format ".format(*bpy.app.version) + str(FORMAT_VERSION)
+_EVERYWHERE = np.outer([-1e9, 1e9], np.ones(3))  # the reach of a bake that has not told its own
 _CHANGED = "the scene has changed since the bake"
 
 
@@ -71,7 +73,7 @@ def cause(scene: Scene) -> str:
         return "" if has_its_cache else _CHANGED
     if uncovered := _beyond_its_range(scene):
         return uncovered
-    if record["reader"] != _READER:
+    if record["reader"] != READER:
         return _CHANGED if record["was_stale"] else ""
     verdict = _judge(scene, record)
     if verdict.differs_now is None:
@@ -103,8 +105,8 @@ def vouch(scene: Scene, view_layer: ViewLayer) -> None:
     watched = len(baking.lookout) if baking else 0
     frames = range(timing.span(scene).opening, timing.end(scene) + 1)
     seen = [baking.seen[frame] for frame in frames] if baking and watched else []
-    boxes = [each.reach(obj) for each, obj in table.carriers(scene)]
-    corners = np.vstack([np.zeros((0, 3)), *boxes])
+    boxes = (each.reach(scene, obj) for each, obj in table.carriers(scene))
+    corners = np.vstack([np.zeros((0, 3)), *boxes]) if baking else _EVERYWHERE
     shot(scene)[_RECORD] = {
         "view_layer": view_layer.name,
         "reach": [*corners.min(axis=0, initial=1e30), *corners.max(axis=0, initial=-1e30)],
@@ -127,7 +129,7 @@ def drop(scene: Scene) -> None:
 def take_over(scene: Scene) -> None:
     """A bake that another Blender or another format last found current is vouched for anew."""
     record = _record(scene)
-    is_comparable = record and record["reader"] == _READER
+    is_comparable = record and record["reader"] == READER
     if is_comparable or not (is_baked(scene) and objects.is_local(scene)):
         return
     is_current = not cause(scene)
@@ -144,7 +146,7 @@ def take_over(scene: Scene) -> None:
 
 def before_save(scene: Scene) -> None:
     record = _record(scene)
-    if record and objects.is_local(scene) and record["reader"] == _READER:
+    if record and objects.is_local(scene) and record["reader"] == READER:
         read_afresh(scene)
         record["was_stale"] = bool(_judge(scene, record).cause or _doubts_of(scene, record))
         record["doubts"] = sorted(_doubts_of(scene, record))
@@ -154,7 +156,7 @@ def after_frame(scene: Scene, depsgraph: Depsgraph) -> None:
     record = _record(scene)
     if baking := _baking.peek(scene):
         baking.seen.note(timing.frame(scene), baking.lookout.look(scene, depsgraph))
-    elif record and record["reader"] == _READER and record["watched"]:
+    elif record and record["reader"] == READER and record["watched"]:
         _judge(scene, record).differs_now = False
         if _differs(scene, record, depsgraph):
             _doubts_of(scene, record).add(timing.frame(scene))
@@ -205,8 +207,10 @@ def _sources(scene: Scene, record: _Record) -> sources.Sources:
     return sources.find(scene, _view_layer(scene, record), np.reshape(record["reach"], (2, 3)))
 
 
-def _digest(scene: Scene, found: sources.Sources) -> str:
-    stored = [each.stored_digest(obj) for each, obj in table.carriers(scene)]
+def digest(scene: Scene, found: sources.Sources) -> str:
+    """Of the sources, and of all that is stored."""
+    stored = [fields.stored_digest(each.holder(obj)) for each, obj in table.holders(scene)]
+    stored += [timelines.samples_digest(o, e.kind) for e in table.tabled() for o in e.tabled(scene)]
     return f"{found.digest:08x}{number(sorted(stored)):08x}"
 
 
@@ -214,9 +218,9 @@ def _take_digests(scene: Scene) -> None:
     record = shot(scene)[_RECORD]
     read_afresh(scene)
     found = _sources(scene, record)
-    record["reader"], record["digests"] = _READER, list(found.blocks.values())
+    record["reader"], record["digests"] = READER, list(found.blocks.values())
     record["names"] = [block.name for block in found.blocks]
-    shot(scene).bake_digest = _digest(scene, found)
+    shot(scene).bake_digest = digest(scene, found)
     _verdict.take(scene)
 
 
@@ -224,10 +228,10 @@ def _judge(scene: Scene, record: _Record) -> _Verdict:
     if known := _verdict.peek(scene):
         return known
     found, why, lookout = _sources(scene, record), "", None
-    if _digest(scene, found) != shot(scene).bake_digest:
+    if digest(scene, found) != shot(scene).bake_digest:
         then = dict(zip(record["digests"], record["names"], strict=True))
-        now = {digest: block.name for block, digest in found.blocks.items()}
-        names = {(then | now)[digest] for digest in then.keys() ^ now.keys()}
+        now = {own: block.name for block, own in found.blocks.items()}
+        names = {(then | now)[own] for own in then.keys() ^ now.keys()}
         why = f"{quoted(sorted(names))} changed after the bake" if names else _CHANGED
     elif record["watched"]:
         lookout = sightings.Lookout(scene, found)

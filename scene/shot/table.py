@@ -9,8 +9,13 @@ from ...physics.arrays import Array
 from ...properties.effects import kinds_of
 from ..access import animation
 from ..access.effect import Effect
+from ..access.step import PushingEffect
+from ..access.tabled import TabledEffect
 from ..buoyancy.effect import FloaterEffect
-from ..jet.effect import JetEffect
+from ..buoyancy.floods import FloodEffect
+from ..cache.runs import Stepped
+from ..cache.stepped import SteppedEffect
+from ..jet.effect import JETS
 from ..ripples.effect import RipplesEffect
 from ..snow.effect import CoverEffect, SnowEffect
 from ..water.effect import WaterEffect
@@ -18,14 +23,32 @@ from ..wetness.effect import WetnessEffect
 
 # Floating bodies come after all that pushes them, as a push acts on their added mass too.
 EFFECTS: tuple[Effect, ...] = (
-    JetEffect(),
+    JETS,
     WaterEffect(),
     RipplesEffect(),
     FloaterEffect(),
+    FloodEffect(),
     SnowEffect(),
     CoverEffect(),
     WetnessEffect(),
 )
+
+
+def stepped() -> list[Stepped]:
+    return [each for each in EFFECTS if isinstance(each, SteppedEffect)]
+
+
+def pushing() -> list[PushingEffect]:
+    return [each for each in EFFECTS if isinstance(each, PushingEffect)]
+
+
+def tabled() -> list[TabledEffect]:
+    return [each for each in EFFECTS if isinstance(each, TabledEffect)]
+
+
+def holders(scene: Scene) -> list[tuple[Stepped, Object]]:
+    """Each stepped effect with each of its carriers, whether or not it is switched on."""
+    return [(each, obj) for each in stepped() for obj in each.carriers(scene)]
 
 
 def carried_by(obj: Object) -> list[Effect]:
@@ -56,9 +79,9 @@ def rigged_bodies(scene: Scene) -> list[Object]:
     """Those that any effect may offer a force for."""
     if not (scene.rigidbody_world and scene.rigidbody_world.collection):
         return []
-    pushed = dict.fromkeys(obj for each in reversed(EFFECTS) for obj in each.pushed(scene))
+    pushed = dict.fromkeys(obj for each in reversed(pushing()) for obj in each.pushed(scene))
     return list(filter(animation.is_simulated, pushed))
 
 
 def solver_inputs(scene: Scene) -> object:
-    return [each.solver_inputs(scene) for each in EFFECTS]
+    return [each.solver_inputs(scene) for each in pushing()]

@@ -120,7 +120,7 @@ def _lay(scene: Scene, obj: Object, cover: Cover, sky: Sky) -> None:
     checksum = roofs.checksum(scene, obj, ground, roofs.over(scene, ground, obj))
     laid.set_laid_from(obj, 0 if is_for_now else checksum)
     _is_outdated.pop(obj.session_uid, None)
-    tracking.keep_only(scene, ())
+    tracking.forget(scene, obj)
 
 
 def _new_cover(scene: Scene, ground: Object) -> Object:

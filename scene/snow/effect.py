@@ -1,20 +1,27 @@
 """Snowfall and settled snow, as the shot sees them."""
 
-from bpy.types import ID, Collection, Mesh, NodesModifier, Object, PropertyGroup, Scene
+from bpy.types import ID, Collection, Mesh, NodesModifier, Object, Scene
 
 from ...physics.arrays import Array
 from ...physics.errors import Refusal
+from ...physics.impacts import Impacts
+from ...physics.replay import Run
 from ...properties.effects import effect, is_baked
 from ...properties.kinds import Kind
-from ..access import animation, blocks, jobs, motion, objects, timelines, timing, visibility
-from ..access.effect import Advice, Baker, Impacts
+from ..access import animation, blocks, jobs, objects, timelines, timing, visibility
+from ..access.effect import Advice
 from ..access.evaluation import Evaluation
 from ..access.fingerprints.contents import Reader
 from ..access.meshes import has_attribute, read_attribute
+from ..access.narrow import mesh_of
 from ..access.state import Part
 from ..access.tabled import TabledEffect
+from ..cache import fields
+from ..cache.fields import NO_NUMBERS
+from ..cache.stepped import SteppedEffect
 from ..colliders import listing, shelter, ties
 from . import cover, laid, raindrops, roofs, snowfall, tracking
+from .tracking import Pressing, TrackInputs
 
 _is_relaid = Part(lambda _: False)  # a cover, whose table is then to be written
 _is_put_off = Part(lambda _: False)  # laying covers, until a drag has ended
@@ -46,7 +53,7 @@ class SnowEffect(TabledEffect):
         for obj in self.carriers(scene) if jobs.may_write() else ():
             snowfall.check_baked_camera(scene, obj)
 
-    def step(self, scene: Scene, impacts: Impacts) -> None:
+    def catch_up(self, scene: Scene) -> None:
         """The lens may be keyed, and is known only now."""
         if jobs.may_write() and not timing.is_between(scene):
             self.write(scene)
@@ -62,12 +69,13 @@ class SnowEffect(TabledEffect):
         if self.carriers(scene) and scene.camera is None:
             raise Refusal(snowfall.NO_CAMERA)
 
-    def add_facts(self, scene: Scene, reader: Reader) -> None:
+    def sources(self, scene: Scene, reader: Reader) -> dict[Object, list[Object]]:
         if self.carriers(scene):
             cuts = sorted((m for m in scene.timeline_markers if m.camera), key=lambda m: m.frame)
             reader.add([marker.frame for marker in cuts])
             for camera in [marker.camera for marker in cuts] or [scene.camera]:
                 reader.add(camera)
+        return {}
 
     def advise(self, scene: Scene, obj: Object) -> list[Advice]:
         snow = effect(obj).snow
@@ -80,8 +88,10 @@ class SnowEffect(TabledEffect):
         return found + self.advise_on_rigid_body(obj)
 
 
-class CoverEffect(TabledEffect):
+class CoverEffect(TabledEffect, SteppedEffect[TrackInputs, Pressing]):
     kind = Kind.COVER
+    field_name, max_skip, jumps_ahead = None, 1 << 30, True
+    inexact_text = "Tracks need every frame up to this one"
 
     def holds_a_model(self, mesh: Mesh) -> bool:
         is_laid = has_attribute(mesh, "up") and read_attribute(mesh, "up").any(axis=1).all()
@@ -93,20 +103,15 @@ class CoverEffect(TabledEffect):
         return super().taken_over(scene, edited)
 
     def repair(self, scene: Scene) -> bool:
-        tracking.keep_only(scene, self._tracked(scene))
         ties.repair(scene, self.carriers(scene))
         _is_relaid.take(scene)
         return False
 
-    def changed_by_handlers(self, scene: Scene) -> list[ID | PropertyGroup]:
-        meshes = (obj.data for obj in self._tracked(scene) if obj.data)
-        return [*super().changed_by_handlers(scene), *meshes]
-
     def write(self, scene: Scene) -> None:
         for obj in filter(objects.is_local, self.carriers(scene)):
             if modifier := self.modifier(obj):
-                if not laid.is_baked(obj):
-                    tracking.store(scene, obj)
+                if not fields.is_locked(obj):
+                    tracking.write(obj)
                 blocks.use_variant(modifier, cover.wanted_variant(scene, obj))
                 timelines.write(obj)
                 ties.tell_nodes(obj)
@@ -119,8 +124,6 @@ class CoverEffect(TabledEffect):
     def follow(self, scene: Scene, evaluation: Evaluation) -> None:
         if not self.carriers(scene):
             return
-        if evaluation.is_edit and motion.has_rekeyed(evaluation.updated):
-            tracking.keep_only(scene, ())
         live, has_moved = self._live(scene), roofs.follow(evaluation)
         if not timing.is_between(scene):
             shelter.follow(scene, {roof for obj in live for roof in self._movable(scene, obj)})
@@ -136,11 +139,40 @@ class CoverEffect(TabledEffect):
         has_ended = _is_put_off.of(scene) and not jobs.is_dragging() and bool(self.carriers(scene))
         return has_ended or _is_relaid.of(scene) or ties.are_owed(scene)
 
-    def step(self, scene: Scene, impacts: Impacts) -> None:
-        for obj in () if jobs.is_rendering() or timing.is_between(scene) else self._tracked(scene):
-            depths = cover.depths(scene, obj)
-            depth = float(depths.at(timing.frame(scene))["depth"])
-            tracking.visit(scene, obj, depth, depths.columns["depth"].tobytes())
+    def is_on(self, obj: Object) -> bool:
+        return effect(obj).cover.tracks
+
+    def key(self, scene: Scene, obj: Object) -> object:
+        depths = cover.depths(scene, obj).columns["depth"].tobytes()
+        return depths, effect(obj).cover.detail, mesh_of(obj).session_uid
+
+    def inputs(self, scene: Scene, obj: Object, impacts: Impacts) -> TrackInputs | None:
+        depth = float(cover.depths(scene, obj).at(timing.frame(scene))["depth"])
+        return tracking.inputs(scene, obj, depth) if objects.is_writable(obj) else None
+
+    def start(self, scene: Scene, obj: Object, inputs: TrackInputs) -> Pressing:
+        return Pressing(obj)
+
+    def advance(
+        self, scene: Scene, obj: Object, state: Pressing, inputs: TrackInputs, frames: int
+    ) -> Array:
+        state.advance(obj, inputs, timing.frame(scene), frames)
+        return NO_NUMBERS
+
+    def is_exact(self, scene: Scene, obj: Object, run: Run[Pressing] | None, frame: int) -> bool:
+        is_pressed = tracking.shown.get(obj.session_uid) is not None
+        return not is_pressed or super().is_exact(scene, obj, run, frame - 1)
+
+    def holder(self, obj: Object) -> Object:
+        return obj
+
+    def show(self, scene: Scene, obj: Object, run: Run[Pressing] | None, frame: int) -> None:
+        """Tracks show from the next frame, so they are written before that is evaluated."""
+        tracking.shown[obj.session_uid] = run.state if run else None
+
+    def store(self, scene: Scene, obj: Object, run: Run[Pressing]) -> None:
+        self.show(scene, obj, run, run.last)
+        self.write(scene)
 
     def must_be_evaluated(self, scene: Scene) -> list[Object]:
         under = (obj.parent for obj in self.carriers(scene) if obj.parent)
@@ -157,25 +189,9 @@ class CoverEffect(TabledEffect):
             for obj in self._live(scene)
         ]
 
-    def add_facts(self, scene: Scene, reader: Reader) -> None:
+    def sources(self, scene: Scene, reader: Reader) -> dict[Object, list[Object]]:
         reader.add(ties.viewport_levels(scene, self.carriers(scene)))
-
-    def baker(self, scene: Scene) -> Baker:
-        tracking.keep_only(scene, ())
-        return _CoverBaker(self, scene, super().baker(scene), self._tracked(scene))
-
-    def free_bake(self, scene: Scene) -> None:
-        super().free_bake(scene)
-        for obj in filter(objects.is_writable, self.carriers(scene)):
-            laid.set_baked(obj, False)
-
-    def lacks_a_bake(self, obj: Object) -> bool:
-        return effect(obj).cover.tracks and not laid.is_baked(obj)
-
-    def unready(self, scene: Scene, is_stored: bool) -> list[Object]:
-        shown = (obj for obj in self._tracked(scene) if not obj.hide_render)
-        late = [obj for obj in shown if not tracking.is_exact(scene, obj, timing.frame(scene))]
-        return super().unready(scene, is_stored) + late
+        return {}
 
     def advise(self, scene: Scene, obj: Object) -> list[Advice]:
         found = self.advise_on_nodes(obj, lambda: cover.wanted_variant(scene, obj))
@@ -185,45 +201,11 @@ class CoverEffect(TabledEffect):
         elif cover.is_outdated(obj):
             text = "What it lies on or under has changed. Laying it anew wipes any edits of it"
             found.append(Advice(text, "waterworks.update_snow_cover", "Lay It Anew"))
-        if not tracking.is_exact(scene, obj, timing.frame(scene)):
-            text = "Tracks need every frame up to this one. Play from the start, or bake"
-            found.append(Advice(text, "waterworks.bake", "Bake"))
         return found
-
-    def lying_on(self, scene: Scene, obj: Object) -> list[Object]:
-        return [each for each in self.carriers(scene) if each.parent == obj]
 
     def _live(self, scene: Scene) -> list[Object]:
         writable = filter(objects.is_writable, [] if is_baked(scene) else self.carriers(scene))
-        return [obj for obj in writable if self.modifier(obj) and not laid.is_baked(obj)]
+        return [obj for obj in writable if self.modifier(obj) and not fields.is_locked(obj)]
 
     def _movable(self, scene: Scene, obj: Object) -> list[Object]:
         return listing.listing_for(scene, roofs.colliders_of(scene, obj)).movable
-
-    def _tracked(self, scene: Scene) -> list[Object]:
-        live = (o for o in self.carriers(scene) if effect(o).cover.tracks and not laid.is_baked(o))
-        return list(filter(objects.is_writable, live))
-
-
-class _CoverBaker(Baker):
-    """The tracks press themselves as the bake plays."""
-
-    def __init__(
-        self, covers: CoverEffect, scene: Scene, sampler: Baker, tracked: list[Object]
-    ) -> None:
-        self._covers, self._scene, self._sampler, self._tracked = covers, scene, sampler, tracked
-
-    def note_frame(self) -> None:
-        self._sampler.note_frame()
-
-    def is_whole(self) -> bool:
-        return all(
-            tracking.is_exact(self._scene, o, timing.end(self._scene)) for o in self._tracked
-        )
-
-    def store(self) -> None:
-        self._covers.write(self._scene)
-        for obj in self._tracked:
-            laid.set_baked(obj, True)
-        tracking.keep_only(self._scene, ())
-        self._sampler.store()

@@ -27,10 +27,10 @@ from ..access.meshes import (
     write_triangles,
 )
 from ..access.narrow import mesh_of, some
+from ..cache import fields
 from ..colliders import ties
 
 # Custom properties of the mesh
-_BAKED = "waterworks_baked"
 _LAID_FROM = "waterworks_laid_from"  # see roofs.py
 _AS_LAID = "waterworks_as_laid"  # a checksum of its vertices and faces, before any edit
 
@@ -42,7 +42,7 @@ def lay(obj: Object, cover: Cover, ground: Geometry | None) -> None:
     vertices = transform(inverse, cover.vertices)
     up = np.tile(inverse[:3, 2], (len(vertices), 1))
     _write(obj, vertices, cover.triangles, {"share": cover.share, "inset": cover.inset, "up": up})
-    set_baked(obj, False)
+    fields.lock(obj, None)
     mesh_of(obj)[_AS_LAID] = _checksum(obj)
     if ground and len(vertices):
         corners = ground.triangles[ground.nearest(vertices, np.full(len(vertices), 1e9))[1]]
@@ -118,17 +118,6 @@ def write_dents(obj: Object, tracks: Tracks) -> None:
     for number, page in enumerate(tracks.ledger.pages):
         write_attribute(mesh_of(obj), f"dent{number}", page)
     mesh_of(obj).update_tag()
-
-
-def is_baked(obj: Object) -> bool:
-    return obj.type == "MESH" and mesh_of(obj).get(_BAKED) is not None
-
-
-def set_baked(obj: Object, baked: bool) -> None:
-    if baked:
-        mesh_of(obj)[_BAKED] = True
-    else:
-        mesh_of(obj).pop(_BAKED, None)
 
 
 def _checksum(obj: Object) -> int:

@@ -4,7 +4,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...physics.arrays import Array
-from ...physics.impacts import IMPACT, id_of
+from ...physics.impacts import IMPACT, ImpactKind, id_of
 from ...physics.snow.flakes import flakes_in
 from ...physics.snow.weather import fall_direction, weather_at
 from ...properties.effects import effect
@@ -44,7 +44,7 @@ def impacts(scene: Scene, obj: Object, since: float, until: float) -> list[Array
             batch["place"] = place[landed] - velocity[landed] * ago[landed, None]
             batch["volume"], batch["normal"] = np.pi / 6 * drops.size[rows[landed]] ** 3, (0, 0, 1)
             batch["source"], batch["target"] = id_of(obj.session_uid), id_of(each.session_uid)
-            sky = -fall_direction(row)
+            batch["kind"], sky = ImpactKind.RAIN, -fall_direction(row)
             # A water that is a user's own mesh is among the roofs, so start clear of its waves.
             met = shelter.toward_the_sky(roofs, sky, batch["place"] + 0.02 * sky)
             found.append(batch[np.isinf(met.along) | (met.target == id_of(each.session_uid))])

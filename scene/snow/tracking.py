@@ -4,8 +4,9 @@ What is seen at one frame shows from the next. So a frame is the same whether or
 played before, also for the jets that hit the cover.
 """
 
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -13,14 +14,13 @@ from bpy.types import Object, Scene
 from ...physics.arrays import Array, transform
 from ...physics.boxes import bounds_under
 from ...physics.jet.packets import SOLID
-from ...physics.runs import Runs
-from ...physics.snow.cover import Cover
 from ...physics.snow.tracks import Tracks
 from ...properties.effects import carries, effect
 from ...properties.kinds import Kind
-from ..access import objects, timing
+from ..access import objects
 from ..access.narrow import mesh_of
-from ..access.state import PerObject
+from ..access.state import Memo
+from ..cache import runs
 from ..colliders import following, listing
 from ..colliders.solids import Collider, Key, is_invertible
 from . import laid, roofs
@@ -29,27 +29,50 @@ _FINEST = 0.3  # of the cover's depth: the edge length in a track, unless its De
 _MAX_SKIP = 6  # frames over which a thing is taken to have slid straight
 
 
-@dataclass
-class _Run:
-    rest: Array  # the cover's matrix at its start
-    seen: dict[Key, Collider] = field(default_factory=dict)
-    tracks: Tracks | None = None  # made once something comes near
+class TrackInputs(NamedTuple):
+    solids: dict[Key, Collider]  # all that may press the cover
+    depth: float  # m, of the snow
+    digest: int
 
 
-@dataclass
-class _Player:
-    key: object
-    laid: tuple[Cover, dict[str, Array]]
-    runs: Runs[_Run] = field(default_factory=Runs)
-    written: tuple[Tracks | None, int] = None, 0
+class Pressing:
+    """The tracks in one cover, from the first frame on."""
+
+    def __init__(self, obj: Object) -> None:
+        self.cover, self.values = laid.as_laid(obj)
+        self.rest = np.array(obj.matrix_world)
+        self.tracks: Tracks | None = None  # made once something comes near
+        self._seen: dict[Key, Collider] = {}
 
     @cached_property
-    def bounds(self) -> Array:
-        return np.array([self.laid[0].vertices.min(axis=0), self.laid[0].vertices.max(axis=0)])
+    def _bounds(self) -> Array:
+        vertices = self.cover.vertices
+        return bounds_under(self.rest, np.array([vertices.min(axis=0), vertices.max(axis=0)]))
+
+    def advance(self, obj: Object, inputs: TrackInputs, frame: int, frames: int) -> None:
+        if "up" not in self.values or len(self.cover.triangles) == 0:
+            return
+        to_rest, depth = self.rest @ np.linalg.inv(np.array(obj.matrix_world)), inputs.depth
+        low, high = self._bounds
+        for key, solid in inputs.solids.items():
+            before = self._seen.get(key)
+            self._seen[key] = solid = replace(solid, matrix=to_rest @ solid.matrix)
+            is_clear = (solid.bounds[0] > high + 1.3 * depth).any() or (solid.bounds[1] < low).any()
+            if depth <= 0 or is_clear or (before and before.digest == solid.digest):
+                continue
+            if self.tracks is None:
+                edge = min(effect(obj).cover.detail, max(_FINEST * depth, 0.01))
+                placed = replace(self.cover, vertices=transform(self.rest, self.cover.vertices))
+                self.tracks = Tracks(placed, edge)
+            corners = transform(solid.matrix, solid.geometry.vertices)[solid.geometry.triangles]
+            stride = _stride(before, solid) if before and frames <= _MAX_SKIP else np.zeros(3)
+            self.tracks.press(corners, stride, depth, frame + 1)
+        if self.tracks:
+            self.tracks.enter(depth, frame + 1)
 
 
-_players: PerObject[_Player] = PerObject()
-keep_only = _players.keep_only
+shown: Memo[Pressing | None] = Memo()  # by cover, what `write` is to put in its mesh
+_written: Memo[tuple[Tracks, int]] = Memo()  # by cover, with their version
 
 
 def movers(scene: Scene, obj: Object) -> list[Object]:
@@ -60,90 +83,47 @@ def movers(scene: Scene, obj: Object) -> list[Object]:
     return [o for o in others if not (carries(o, Kind.COVER) or carries(o, Kind.WATER))]
 
 
-def visit(scene: Scene, obj: Object, depth: float, key: object) -> None:
-    """The scene has been evaluated at its current frame. `key` changes with the depth's keys."""
-    players, frame, first = _players.of(scene), timing.frame(scene), timing.start(scene)
+def inputs(scene: Scene, obj: Object, depth: float) -> TrackInputs | None:
     pressing = movers(scene, obj)
     if not (pressing and is_invertible(np.array(obj.matrix_world))) or laid.has_users_work(obj):
-        players.pop(obj.session_uid, None)
-        return
-    key = key, first, effect(obj).cover.detail, mesh_of(obj).session_uid
-    if obj.session_uid not in players or players[obj.session_uid].key != key:
-        players[obj.session_uid] = _Player(key, laid.as_laid(obj))
-    player = players[obj.session_uid]
-    if frame < first or "up" not in player.laid[1] or len(player.laid[0].triangles) == 0:
-        return
+        return None
     found = following.colliders_of(scene, (each.session_uid for each in pressing))
     solids = {solid.key: solid for solid in found if solid.kind == SOLID}
-    digest = hash((obj.matrix_world.copy().freeze(), sum(each.digest for each in solids.values())))
-    player.runs.visit(
-        frame,
-        first,
-        digest,
-        lambda: _Run(np.array(obj.matrix_world)),
-        partial(_advance, obj, player, solids, depth, frame),
-    )
+    facts = obj.matrix_world.copy().freeze(), sum(each.digest for each in solids.values())
+    return TrackInputs(solids, depth, hash(facts))
 
 
-def store(scene: Scene, obj: Object) -> None:
+def write(obj: Object) -> None:
     """Brings its mesh up to date."""
-    if not objects.is_writable(obj):
+    pressing = shown.get(obj.session_uid) if effect(obj).cover.tracks else None
+    if not (objects.is_writable(obj) and (pressing or laid.has_tracks(obj))):
         return
-    player = _players.of(scene).get(obj.session_uid)
-    run = player.runs.lead if player else None
-    if not (run or laid.has_tracks(obj)) or laid.has_users_work(obj):
+    if laid.has_users_work(obj):
         return
-    if player and run and run.tracks and run.tracks.version:
-        tracks = run.tracks
+    if pressing and (tracks := pressing.tracks) and tracks.version:
+        written, version = _written.get(obj.session_uid, (None, 0))
         is_cut_alike = len(mesh_of(obj).polygons) == len(tracks.tiling.triangles)
-        if not (player.written[0] is tracks and is_cut_alike and laid.has_tracks(obj)):
-            laid.write_tracks(obj, tracks, *player.laid, np.linalg.inv(run.rest))
-        elif player.written[1] != tracks.version:
+        if not (written is tracks and is_cut_alike and laid.has_tracks(obj)):
+            inverse = np.linalg.inv(pressing.rest)
+            laid.write_tracks(obj, tracks, pressing.cover, pressing.values, inverse)
+        elif version != tracks.version:
             laid.write_dents(obj, tracks)
-        player.written = tracks, tracks.version
+        _written[obj.session_uid] = tracks, tracks.version
     elif laid.has_tracks(obj):
         laid.clear_tracks(obj)
 
 
 def check(scene: Scene, obj: Object) -> None:
     """After an edit of its mesh, which the tracks must not write over."""
-    if player := _players.of(scene).get(obj.session_uid):
-        now, then = laid.as_laid(obj)[0], player.laid[0]
-        if not all(map(np.array_equal, vars(now).values(), vars(then).values())):
-            del _players.of(scene)[obj.session_uid]
+    pressing = shown.get(obj.session_uid)
+    now, then = (laid.as_laid(obj)[0], pressing.cover) if pressing else (None, None)
+    if not (now and then and all(map(np.array_equal, vars(now).values(), vars(then).values()))):
+        forget(scene, obj)
 
 
-def is_exact(scene: Scene, obj: Object, frame: int) -> bool:
-    """Whether the tracks at that frame are what playing from the start would give."""
-    player = _players.of(scene).get(obj.session_uid)
-    return not player or frame <= timing.start(scene) or player.runs.is_exact_at(frame - 1)
-
-
-def _advance(
-    obj: Object,
-    player: _Player,
-    solids: dict[Key, Collider],
-    depth: float,
-    frame: int,
-    run: _Run,
-    skipped: int,
-) -> None:
-    to_rest = run.rest @ np.linalg.inv(np.array(obj.matrix_world))
-    low, high = bounds_under(run.rest, player.bounds)
-    for key, solid in solids.items():
-        before = run.seen.get(key)
-        run.seen[key] = solid = replace(solid, matrix=to_rest @ solid.matrix)
-        is_clear = (solid.bounds[0] > high + 1.3 * depth).any() or (solid.bounds[1] < low).any()
-        if depth <= 0 or is_clear or (before and before.digest == solid.digest):
-            continue
-        if run.tracks is None:
-            cover, edge = player.laid[0], min(effect(obj).cover.detail, max(_FINEST * depth, 0.01))
-            run.tracks = Tracks(replace(cover, vertices=transform(run.rest, cover.vertices)), edge)
-        corners = transform(solid.matrix, solid.geometry.vertices)[solid.geometry.triangles]
-        stride = _stride(before, solid) if before and skipped < _MAX_SKIP else np.zeros(3)
-        run.tracks.press(corners, stride, depth, frame + 1)
-    if run.tracks:
-        run.tracks.enter(depth, frame + 1)
+def forget(scene: Scene, obj: Object) -> None:
+    shown.pop(obj.session_uid, None)
+    runs.forget(scene, obj)
 
 
 def _stride(before: Collider, now: Collider) -> Array:

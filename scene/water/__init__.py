@@ -4,8 +4,10 @@ from .basins import container_of
 from .making import KEEP_OUT
 from .queries import (
     calm_surfaces,
+    first_shape,
     gravity_for,
     has_ripples,
+    is_drawn,
     is_ocean,
     surface_of,
     surfaces,
@@ -17,9 +19,11 @@ __all__ = [
     "KEEP_OUT",
     "calm_surfaces",
     "container_of",
+    "first_shape",
     "follow_rain",
     "gravity_for",
     "has_ripples",
+    "is_drawn",
     "is_ocean",
     "is_rain_known",
     "rain_key",

@@ -1,6 +1,6 @@
 """Water, as the shot sees it."""
 
-from bpy.types import Object, Scene
+from bpy.types import NodesModifier, Object, Scene
 
 from ...nodes import stamps
 from ...nodes.water import NATURAL, OCEAN, variant_name
@@ -13,6 +13,7 @@ from ..access.evaluation import Evaluation
 from ..access.fingerprints import dependencies
 from ..access.members import members_of
 from ..access.narrow import mesh_of, some
+from ..access.step import PushingEffect
 from ..access.tabled import TabledEffect
 from . import basins, filling, lenses, looks, making, queries
 from .queries import first_shape, wave_timeline
@@ -21,7 +22,7 @@ from .render_match import render_mismatch
 _FEWEST_FACES = 5  # in the length of the main wave
 
 
-class WaterEffect(TabledEffect):
+class WaterEffect(TabledEffect, PushingEffect):
     kind = Kind.WATER
 
     def has_table(self, obj: Object) -> bool:
@@ -53,14 +54,17 @@ class WaterEffect(TabledEffect):
         for obj in filter(objects.is_local, self.carriers(scene)):
             looks.write(obj)
             if modifier := self.modifier(obj):
-                variant = _wanted_variant(scene, obj)
-                if not stamps.is_outdated(some(modifier.node_group)):  # an old bake keeps its own
-                    blocks.use_variant(modifier, variant)
+                blocks.use_variant(modifier, _wanted_variant(scene, obj))
                 timelines.write(obj)
                 material, lining = objects.first_material(obj), basins.lining_of(obj)
                 objects.set_inputs(
                     modifier, Material=material, Basin=lining, Slowing=units.slowing(scene)
                 )
+                looks.fit_sheet(obj, wave_timeline(scene, obj))
+
+    def drawn_modifier(self, obj: Object) -> NodesModifier | None:
+        """Water in a container keeps its mesh, as that has the container's shape."""
+        return None if basins.lining_of(obj) else self.modifier(obj)
 
     def after_setting(self, scene: Scene, obj: Object) -> None:
         if carries(obj, self.kind) and objects.is_local(obj):

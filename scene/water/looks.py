@@ -7,14 +7,21 @@ import numpy as np
 from bpy.types import Object
 
 from ...nodes.builder import ROLE
+from ...nodes.exports import BLANK
+from ...nodes.materials import sheet_material
 from ...nodes.water_material import BOTTOMLESS, CLARITY_KEY, COLOR_KEY, ENDLESS, SHAPE_KEY
 from ...physics.boxes import bounds_under
+from ...physics.timeline import Timeline
 from ...physics.water.optics import object_color
+from ...physics.water.sea import WIDTH
 from ...properties.effects import effect
 from ..access import objects
 from ..access.narrow import numbers
 from .basins import lining_of
+from .queries import is_ocean
 
+_DEEPEST_SEEN = 4.0  # m
+_OCEAN_SHEET = 400.0  # m across. Any larger, and View All would lose the scene
 _FORMER_COLOR = "waterworks_former_color"
 _THICK = 0.1  # of its width: a user's mesh that is higher is a body of water, and not a sheet
 
@@ -31,6 +38,25 @@ def write(obj: Object) -> None:
     elif not np.allclose(_rgb(obj), tint := object_color(water.color[:], water.clarity)):
         obj[_FORMER_COLOR] = list(obj.get(_FORMER_COLOR, _rgb(obj)))
         _set_rgb(obj, tint)
+
+
+def seen_depth(obj: Object) -> float:
+    """m under its waves, down to which viewports let things fade."""
+    water = effect(obj).water
+    width = WIDTH if is_ocean(obj) else water.size * obj.matrix_world.median_scale
+    return min(water.clarity / 2, _DEEPEST_SEEN, width / 10, water.depth or np.inf)
+
+
+def fit_sheet(obj: Object, timeline: Timeline) -> None:
+    """Sizes the unseen sheet that users click on. It hides what shaders draw behind it, so it
+    lies under all that.
+    """
+    if blank := objects.find_modifier(obj, BLANK):
+        columns, size = timeline.columns, _OCEAN_SHEET if is_ocean(obj) else effect(obj).water.size
+        amplitudes = (columns[name][:, 2] for name in columns if name.startswith("orbit"))
+        swell = 1.25 * columns["sea"][:, 0] if timeline.lists else sum(amplitudes)
+        sunk = float(np.max(swell)) + 1.05 * seen_depth(obj)
+        objects.set_inputs(blank, Size=size, Sunk=sunk, Look=sheet_material())
 
 
 def clear(obj: Object) -> None:

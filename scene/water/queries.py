@@ -13,12 +13,12 @@ from ...physics.history import FrameHistory
 from ...physics.timeline import Timeline, make_timeline
 from ...physics.water import waves
 from ...physics.water.basin import FilledSurface, filled_timeline
-from ...physics.water.flow import Levelled, Water
 from ...physics.water.mesh_water import HeightField, MeshWater
+from ...physics.water.query import Levelled, Water
 from ...physics.water.sea import SeaSurface, sea_timeline
 from ...physics.water.waves import WaveSurface
 from ...properties.effects import effect
-from ...properties.kinds import Kind
+from ...properties.kinds import TRAITS, Kind
 from ..access import animation, objects, timelines, timing, units
 from ..access.members import members_of
 from ..access.meshes import read_geometry
@@ -84,6 +84,12 @@ def wave_timeline(scene: Scene, obj: Object) -> Timeline:
 def is_ocean(obj: Object) -> bool:
     water = effect(obj).water
     return water.is_ocean and not water.basin and objects.is_generated(obj)
+
+
+def is_drawn(obj: Object) -> bool:
+    """Whether shaders show it in viewports, in place of its mesh."""
+    modifier = objects.find_modifier(obj, TRAITS[Kind.WATER].role)
+    return bool(modifier and not modifier.show_viewport)
 
 
 def is_natural(obj: Object) -> bool:

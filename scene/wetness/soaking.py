@@ -9,7 +9,7 @@ from bpy.types import Object, Scene
 from ...physics.arrays import Array, unit
 from ...physics.impacts import id_of
 from ...physics.jet.packets import SOLID
-from ...physics.water.flow import Water, sample_waters
+from ...physics.water.query import Water, sample_waters
 from ...physics.wetness import landing
 from ...physics.wetness.climate import climate
 from ...physics.wetness.film import Film, exposure_of, toward
@@ -32,14 +32,14 @@ _PROBES = 9  # along each side of a mesh's bounds, at which the water's height i
 _exposed: Memo[tuple[object, Film]] = Memo()  # by film, as the rain found it
 
 
-class Run:
+class Soaking:
     """A film from the scene's first frame on."""
 
     def __init__(self, scene: Scene, obj: Object, rest: Pose) -> None:
         own, fps = effect(obj).wetness, units.frame_rate(scene)
         frames = np.arange(timing.start(scene), timing.end(scene) + 3)
         rain = water.rainfall(scene, frames)
-        self.rest = rest
+        self.rest, self.times = rest, frames / fps  # s, of each frame of the shot
         self.table = climate(
             frames, fps, rain.rate, own.rain_pace, own.rain_before, own.dry_time, own.start_wet
         )

@@ -3,12 +3,13 @@
 import bpy
 
 from support import renders
-from waterworks.physics.jet.packets import MISS
-from waterworks.scene.jet import playback
+from waterworks.physics.jet.packets import MISS, alive
+from waterworks.scene.access import units
+from waterworks.scene.jet.effect import JETS
 
 
 def packets(jet):
-    return playback.live_packets(bpy.context.scene, jet)
+    return alive(JETS.pool(bpy.context.scene, jet), units.current_time(bpy.context.scene))
 
 
 def hits(jet, at_least=1):

@@ -1,12 +1,10 @@
 """Rippling water, and what its evaluated mesh shows."""
 
-import bpy
 import numpy as np
 
 from support import scenes as s
 from waterworks.physics.ripples import spray
-from waterworks.physics.ripples.picture import pieces_in
-from waterworks.scene.ripples import playback
+from waterworks.scene.cache import fields
 
 SPEED = 2.5  # of the hull, whose waves are then 4.00 m long
 
@@ -38,7 +36,7 @@ def play_unseen(obj, last):
 
 
 def evaluated(obj):
-    return obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    return s.evaluated_copy(obj)
 
 
 def heights(obj, x, y):
@@ -65,13 +63,15 @@ def foam(obj):
 
 
 def pieces(obj):
-    return pieces_in(playback.frame_of(s.scene(), obj, s.scene().frame_current).picture)
+    return spray.pieces_in(fields.numbers_in(s.scene(), obj.waterworks.water.field))
 
 
 def droplets(obj, kinds=(True, False)):
     """Those of the lumps and the drops that are in the air."""
     shown = pieces(obj)
-    both = [spray.droplets(shown, shown["counts"][:, 1 - lumps], lumps)[1] for lumps in kinds]
+    both = [
+        spray.droplets(shown, shown["lumps" if lumps else "drops"], lumps)[1] for lumps in kinds
+    ]
     found = {name: np.concatenate([each[name] for each in both]) for name in both[0]}
     return {name: values[found["radius"] > 0] for name, values in found.items()}
 

@@ -13,7 +13,7 @@ from support import renders
 ROOT = Path(__file__).resolve().parents[2]
 MODELS = ROOT.parent / "shared" / "models"
 RIPPLES = 1  # as the buttons set it
-FIELD = "Waterworks Ripple Field"  # the object that rippling water keeps in no scene
+FIELD = "Waterworks Field"  # the object that rippling water keeps in no scene
 ww = bpy.ops.waterworks
 
 
@@ -300,8 +300,18 @@ def tilt(obj):
     return math.degrees(math.atan2(axis.xy.length, abs(axis.z)))
 
 
+def evaluated_copy(obj):
+    """Open water is switched to its real mesh, which Real Geometry would do for jets as well."""
+    update()
+    own = next((m for m in obj.modifiers if m.name.startswith("Waterworks Water")), None)
+    if own and not own.show_viewport:
+        own.show_viewport = True
+        update()
+    return obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+
+
 def world_vertices(obj):
-    evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    evaluated = evaluated_copy(obj)
     vertices = np.empty((len(evaluated.data.vertices), 3), np.float32)
     evaluated.data.vertices.foreach_get("co", vertices.ravel())
     matrix = np.array(obj.matrix_world)

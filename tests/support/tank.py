@@ -8,7 +8,7 @@ from waterworks.physics.buoyancy.dynamics import Bodies
 from waterworks.physics.buoyancy.hull import build_hull
 from waterworks.physics.buoyancy.hull_set import HullSet
 from waterworks.physics.buoyancy.tracking import Clock, Track, plan_step
-from waterworks.physics.water.flow import NO_WATER, Flow
+from waterworks.physics.water.query import NO_WATER, Flow
 
 RESOLUTION, SOLVER_STEPS = 8, 10  # as Make Float has them
 

@@ -9,7 +9,7 @@ from benchmarks.timing import as_shipped, frame_time, resident_megabytes, row, t
 from support import ripples as r
 from support import scenes as s
 from waterworks.physics.ripples.patch import MARGIN
-from waterworks.scene.ripples import playback
+from waterworks.scene.cache import runs
 
 CELL = 0.125
 
@@ -86,5 +86,5 @@ def run():
         s.play(250)
         held.append(resident_megabytes())
     table("A hull in a loop of 250 frames, with a Reach of 192", "MB")
-    row("Held for scrubbing", playback.held_bytes(s.scene()) / 1e6)
+    row("Held for scrubbing", runs.held_bytes(s.scene()) / 1e6)
     row("Growth in memory from frame 500 to 5,000", held[-1] - held[1])

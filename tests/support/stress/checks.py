@@ -11,7 +11,7 @@ from waterworks.properties.effects import kind_of
 from waterworks.properties.kinds import Kind
 from waterworks.scene import rig
 from waterworks.scene.buoyancy import collision
-from waterworks.scene.jet import playback
+from waterworks.scene.jet.effect import JETS
 from waterworks.scene.rig import pushers
 from waterworks.scene.shot import advice, table
 
@@ -45,7 +45,7 @@ def check():
     for obj in scene.objects:
         assert np.isfinite(obj.matrix_world).all(), obj.name
     for obj in jets:
-        assert np.isfinite(as_floats(playback.pool(scene, obj))).all(), obj.name
+        assert np.isfinite(as_floats(JETS.pool(scene, obj))).all(), obj.name
     # What the panels ask.
     assert scene.waterworks.status in ("LIVE", "BAKED", "STALE")
     advice.on_bake(scene)

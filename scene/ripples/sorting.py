@@ -9,7 +9,9 @@ from bpy.types import Collection, Object, Scene
 
 from ...physics.arrays import Array, transform
 from ...physics.jet.packets import SOLID
+from ...physics.ripples.conditions import Conditions
 from ...physics.ripples.movers import Mover
+from ...physics.ripples.solver import cells_for
 from ...physics.ripples.walls import waterline
 from ...properties.effects import carries, kind_of
 from ...properties.kinds import Kind
@@ -18,11 +20,13 @@ from ..access.members import members_of
 from ..colliders import following, listing
 from ..colliders.snapshots import Snapshot
 from ..colliders.solids import Collider, Key, Solid, colliders_in
-from .figures import Figure
+from .assemblies import Assembly
 
-_LOOSEST = 3  # of its largest part: a family that is any wider is not one figure
+_LOOSEST = 3  # of its largest part: a family that is any wider is not one assembly
 _DEEPEST = 3  # of its own size, below which a solid leaves the surface alone
 _LONGEST_PLUNGE = 1.0  # m that a small one may sink in the frame that it enters, and be noticed
+_SETTLING = 0.25  # s for which a mover must stand still, to be a wall again
+_CROWD = 30  # movers, above which they share coarser ripples, and so need fewer points
 _LARGEST_IN_A_STREAM = 20  # m. Anything larger is a bank, which the current runs along
 
 
@@ -51,12 +55,12 @@ def near(snapshot: Snapshot, slab: Array, last: Near | None) -> Near:
     return Near(snapshot, slab, found, sum(each.digest for each in found))
 
 
-class Shore:
-    """Follows the solids through a run. One is a wall until it is seen to move."""
+class SolidSorter:
+    """Follows the solids through a run. One is a wall except while it moves."""
 
     def __init__(self, first: Near) -> None:
         self.last = self._before_last = first
-        self._figures: dict[Key, Figure] = {}  # by each of its solids
+        self._assemblies: dict[Key, Assembly] = {}  # by each of its solids
         self._families: dict[int, list[int]] | None = None
         self._walls: list[Collider] = []
         self._bounds = np.empty((0, 2, 3))
@@ -68,56 +72,60 @@ class Shore:
         scene: Scene,
         collection: Collection | None,
         now: Near,
-        cell_for: Callable[[float], float],
-        is_flowing: bool,
+        conditions: Conditions,
     ) -> list[Mover]:
         """Call it once for each frame."""
         long_before = _Finder(self._before_last)
         last = self._before_last = self.last
         self.last = now
         floating = {obj.session_uid for obj in members_of(scene)[Kind.FLOATER]}
-        found, before = _Finder(now), _Finder(last)
+        found, before, is_flowing = _Finder(now), _Finder(last), bool(conditions.current.any())
         widest = is_flowing * min(_LARGEST_IN_A_STREAM, np.ptp(now.slab, axis=0)[:2].min() / 2)
-        figures, walls = {}, []
+        assemblies, walls = {}, []
         for solid, colliders in now.colliders.items():
             may_stir = solid not in last.colliders or solid.owner in floating or is_flowing
             for each in colliders:
-                figure = self._figures.get(each.key)
-                if not figure and may_stir:
+                assembly = self._assemblies.get(each.key)
+                if not assembly and may_stir:
                     earlier = before(each.key)
                     has_moved = earlier is not None and earlier.digest != each.digest
                     is_small = np.ptp(each.bounds, axis=0)[:2].max() < widest
                     if has_moved or is_small or each.owner in floating:
-                        figure = self._figure_of(scene, collection, each, cell_for)
-                if figure is None:
+                        assembly = self._assembly_of(scene, collection, each)
+                if assembly is None:
                     walls.append(each)
-                elif figure not in figures:
-                    members = list(filter(None, map(found, figure.keys)))
-                    if not figure.fits(members):
-                        figure = self._figure_of(scene, collection, each, cell_for)
-                        members = list(filter(None, map(found, figure.keys)))
-                    figures[figure] = members
-        walls = [each for each in walls if each.key not in self._figures]
+                elif assembly not in assemblies:
+                    members = list(filter(None, map(found, assembly.keys)))
+                    if not assembly.fits(members):
+                        assembly = self._assembly_of(scene, collection, each)
+                        members = list(filter(None, map(found, assembly.keys)))
+                    assemblies[assembly] = members
+        walls = [each for each in walls if each.key not in self._assemblies]
         if walls != self._walls:
             self._walls, self._bounds = (
                 walls,
                 np.reshape([each.bounds for each in walls], (-1, 2, 3)),
             )
             self._waterlines = {e: self._waterlines[e] for e in walls if e in self._waterlines}
-        movers = []
-        for figure, members in figures.items():
-            earlier_members = list(filter(None, map(before, figure.keys)))
-            if not figure.fits(earlier_members):
+        movers, thinning = [], 4 if len(assemblies) > _CROWD else 1
+        cells = cells_for(np.array([each.size for each in assemblies]), conditions).tolist()
+        for (assembly, members), cell in zip(assemblies.items(), cells, strict=True):
+            earlier_members = list(filter(None, map(before, assembly.keys)))
+            if not assembly.fits(earlier_members):
                 earlier_members = members
-            then = long_before(figure.keys[0]) or earlier_members[0]
+            then = long_before(assembly.keys[0]) or earlier_members[0]
             fell = float(then.matrix[2, 3] - earlier_members[0].matrix[2, 3])
-            movers.append(figure.mover(members, earlier_members, fell))
+            is_still = members == earlier_members and not (assembly.body or is_flowing)
+            assembly.still_for = is_still * (assembly.still_for + conditions.frame_time)
+            for key in assembly.keys if assembly.still_for > _SETTLING else ():
+                self._assemblies.pop(key, None)
+            movers.append(assembly.mover(members, earlier_members, fell, cell, thinning))
         return list(filter(None, movers))
 
     def walls_in(
         self, level: float, leeway: float, box: Array
     ) -> tuple[object, Callable[[], Array]]:
-        """As `Moment.walls_in`. They are cut anew once the level has moved by `leeway`."""
+        """As `Conditions.walls_in`. They are cut anew once the level has moved by `leeway`."""
         if abs(level - self._level) > leeway:
             self._level, self._waterlines = level, {}
         region = np.column_stack([box, [self._level] * 2])
@@ -136,13 +144,12 @@ class Shore:
                 self._waterlines[each] = cut[:, :, :2]
         return np.concatenate([np.empty((0, 2, 2)), *map(self._waterlines.__getitem__, walls)])
 
-    def _figure_of(
+    def _assembly_of(
         self,
         scene: Scene,
         collection: Collection | None,
         collider: Collider,
-        cell_for: Callable[[float], float],
-    ) -> Figure:
+    ) -> Assembly:
         shown = listing.listing_for(scene, collection).shown
         if self._families is None:
             self._families = {}
@@ -156,12 +163,12 @@ class Shore:
         is_loose = np.ptp(bounds, axis=(0, 1)).max() > _LOOSEST * np.ptp(bounds, axis=1).max()
         if is_loose or collider.key not in {each.key for each in members}:
             members = [collider]
-        figure = Figure(members, cell_for)
+        assembly = Assembly(members)
         if head.rigid_body and animation.is_simulated(head) and not head.rigid_body.kinematic:
-            figure.mass = max(head.rigid_body.mass, 1e-6)
-        figure.body = head.session_uid if carries(head, Kind.FLOATER) else 0
-        self._figures |= dict.fromkeys(figure.keys, figure)
-        return figure
+            assembly.mass = max(head.rigid_body.mass, 1e-6)
+        assembly.body = head.session_uid if carries(head, Kind.FLOATER) else 0
+        self._assemblies |= dict.fromkeys(assembly.keys, assembly)
+        return assembly
 
 
 class _Finder:

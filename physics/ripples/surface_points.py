@@ -14,25 +14,29 @@ Meets = Callable[[list[float], list[float]], bool]
 _FEWEST, _MOST = 250, 3000  # points
 _CELLS_APART = 1.4  # between them
 _MOST_CUTS = 12  # of a triangle, in half
-# Water comes at a skin from the sides or from below, so not into a hold. None is along an axis,
+# Water comes at a hull from the sides or from below, so not into a hold. None is along an axis,
 # where it would graze the faces of a box.
 _WAYS_OUT = unit(np.array([[9, 1, 0.1], [-1, 9, 0.1], [-9, -1, 0.1], [1, -9, 0.1], [1, 1, -9]]))
 
 
 @dataclass(frozen=True)
-class Skin:
+class SurfacePoints:
     corners: Array  # (3, n): the vertices of each point's triangle
     weights: Array  # (3, n, 1): of those
     shares: Array  # (n, 1): of the triangle's area, negative on its back
     spacing: float  # m between points
 
     @classmethod
-    def of(cls, vertices: Array, triangles: Array, cell: float, meets: Meets) -> "Skin":
-        """`vertices` are in the world. Which way faces point makes no difference."""
+    def of(
+        cls, vertices: Array, triangles: Array, cell: float, thinning: int, meets: Meets
+    ) -> "SurfacePoints":
+        """`vertices` are in the world, and faces may point either way. A crowd has `thinning`
+        times fewer points on each mesh.
+        """
         sides = normals(vertices, triangles)
         areas = length(sides) / 2
         total = float(areas.sum()) + 1e-30
-        each = total / np.clip(total / (_CELLS_APART * cell) ** 2, _FEWEST, _MOST)
+        each = thinning * total / np.clip(total / (_CELLS_APART * cell) ** 2, _FEWEST, _MOST)
         owner, weights, shares = _halved(vertices[triangles], areas, 1.4 * each)
         # A piece that is much too small for a point takes its turn with the others.
         is_small = shares * areas[owner] < 0.25 * each

@@ -1,38 +1,35 @@
-"""Wets each film as the scene plays."""
+"""Reads what a film needs of the scene: the mesh under it, and all that may wet or shelter that."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from bpy.types import Object, Scene
 
 from ...physics.arrays import Array
-from ...physics.runs import Runs
+from ...physics.impacts import ImpactKind, Impacts
 from ...physics.wetness import landing
 from ...properties.effects import effect
 from ...properties.kinds import Kind
 from .. import water
 from ..access import motion, timing, units, visibility
-from ..access.effect import Impacts
 from ..access.evaluation import Evaluation
 from ..access.members import members_of
-from ..access.state import Change, Part, PerObject
+from ..access.state import Change, Part
 from ..colliders import following, grounds, listing, shelter, tangibility, ties
 from ..colliders.reading import Reading
 from ..colliders.solids import Solid, is_invertible
 from . import films
 from .poses import Pose
-from .soaking import Run
 
 
-@dataclass
-class _Player:
-    key: object
-    runs: Runs[Run] = field(default_factory=Runs)
+class FilmInputs(NamedTuple):
+    pose: Pose
+    impacts: Array  # that may wet it in this frame
+    digest: int
 
 
-_players: PerObject[_Player] = PerObject(outlasts_undo=True)
-keep_only = _players.keep_only
 _poses: Part[dict[int, Pose | None]] = Part(lambda _: {})  # by the mesh under a film
 
 _passing = Part(lambda scene: passing_roofs(scene), Change.EDIT)
@@ -58,50 +55,22 @@ def follow(scene: Scene, evaluation: Evaluation, wetted: Iterable[Object]) -> No
             _passing.take(scene)
 
 
-def visit(scene: Scene, obj: Object, impacts: Impacts) -> None:
-    """The scene has been evaluated at its current frame, which is a whole one."""
-    pose = _poses.of(scene).get(obj.parent.session_uid) if obj.parent else None
-    players, frame, fps = _players.of(scene), timing.frame(scene), units.frame_rate(scene)
-    if pose is None:
-        players.pop(obj.session_uid, None)
-        return
-    key = _inputs_key(scene, obj)
-    if obj.session_uid not in players or players[obj.session_uid].key != key:
-        players[obj.session_uid] = _Player(key)
-    player = players[obj.session_uid]
-    if frame < timing.start(scene) and player.runs.lead:
-        return
-    landed = _landed(scene, impacts((frame - 1) / fps, frame / fps), pose)
-    sums = np.round([*landed["place"].sum(axis=0), 1e4 * landed["volume"].sum()], 2)
-    digest = hash((pose.digest, len(landed), _surroundings(scene), *sums))
-
-    known = player.runs.lead
-    rest = known.rest if known and known.rest.digest == pose.digest else pose
-    player.runs.visit(
-        frame,
-        timing.start(scene),
-        digest,
-        lambda: Run(scene, obj, rest),
-        lambda run, skipped: run.advance(scene, pose, landed, skipped),
-    )
+def pose_under(scene: Scene, obj: Object) -> Pose | None:
+    return _poses.of(scene).get(obj.parent.session_uid) if obj.parent else None
 
 
-def shown(scene: Scene, obj: Object) -> Run | None:
-    player = _players.of(scene).get(obj.session_uid)
-    return player.runs.lead if player else None
-
-
-def is_exact(scene: Scene, obj: Object) -> bool:
-    """Whether the marks shown are what playing from the start would give."""
-    player, found = _players.of(scene).get(obj.session_uid), members_of(scene)
-    is_carried = obj.parent and motion.may_move(obj.parent)
-    has_a_past = found[Kind.JET] or found[Kind.WATER] or (is_carried and water.rains(scene))
-    is_played = not (player and has_a_past) or player.runs.is_exact_at(timing.frame(scene))
-    return is_played and water.is_rain_known(scene)
+def inputs(scene: Scene, obj: Object, impacts: Impacts) -> FilmInputs | None:
+    if (pose := pose_under(scene, obj)) is None:
+        return None
+    frame, fps = timing.frame(scene), units.frame_rate(scene)
+    landed = impacts((frame - 1) / fps, frame / fps)
+    landed = landing.may_wet(landed[landed["kind"] == ImpactKind.JET], pose.bounds)
+    facts = landed["place"].tobytes(), landed["volume"].tobytes(), _roofs_and_waters(scene)
+    return FilmInputs(pose, landed, hash((pose.digest, facts)))
 
 
 def check_ties(scene: Scene, obj: Object) -> None:
-    if obj.parent and (pose := _poses.of(scene).get(obj.parent.session_uid)):
+    if pose := pose_under(scene, obj):
         ties.check(scene, obj, pose.tied_count)
 
 
@@ -134,22 +103,14 @@ def _posed(obj: Object, last: Pose) -> Pose | None:
     return replace(last, matrix=matrix) if is_invertible(matrix) else None
 
 
-def _landed(scene: Scene, impacts: Array, pose: Pose) -> Array:
-    """Rain is counted as a whole, and not drop by drop."""
-    if members_of(scene)[Kind.SNOW]:
-        impacts = impacts[(impacts["splash"] > 0) | (impacts["volume"] > 1e-7)]
-    return landing.may_wet(impacts, pose.bounds)
-
-
-def _inputs_key(scene: Scene, obj: Object) -> object:
+def inputs_key(scene: Scene, obj: Object) -> object:
     own = effect(obj).wetness
     settings = own.dry_time, own.start_wet, own.detail, own.rain_pace, own.rain_before
-    clock = timing.start(scene), timing.end(scene), units.frame_rate(scene)
     ground = obj.parent and (obj.parent.session_uid, motion.may_move(obj.parent))
-    return settings, clock, water.rain_key(scene), _passing.of(scene), ground
+    return settings, timing.end(scene), water.rain_key(scene), _passing.of(scene), ground
 
 
-def _surroundings(scene: Scene) -> int:
+def _roofs_and_waters(scene: Scene) -> int:
     rains = (effect(obj).snow for obj in water.rains(scene))
     roofs = [following.solids(scene, rain.colliders).digest for rain in rains if rain.shelter]
     levels = (obj.matrix_world.translation[:] for obj in members_of(scene)[Kind.WATER])

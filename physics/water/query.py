@@ -1,8 +1,8 @@
-"""What a body asks of any water, and how several waters share a scene."""
+"""The one query that every water answers, and how several waters share a scene."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -28,25 +28,20 @@ class Water(Protocol):
         """0 is bottomless."""
         ...
 
-    def sample(self, points: Array) -> Flow:
-        """`points` is (3, n)."""
+    def sample(self, points: Array, shortest: Array | None = None) -> Flow:
+        """At `points` (3, n). `shortest` (n,) is the shortest wave that each cares about, in m.
+
+        Shorter ones may be left out. They cancel over what a point stands for, and take time.
+        """
         ...
 
 
-@runtime_checkable
-class _WithShortWaves(Protocol):
-    def as_felt(self, grain: Array) -> Water: ...
-
-
-def as_felt(water: Water, grain: Array) -> Water:
-    """For sampling n points, each of which stands for all within its `grain` (n,).
-
-    Shorter waves cancel over that distance, and one sample of them would be noise.
-    """
-    return water.as_felt(grain) if isinstance(water, _WithShortWaves) else water
-
-
-def sample_waters(waters: Sequence[Water], points: Array, heights: Array | None = None) -> Flow:
+def sample_waters(
+    waters: Sequence[Water],
+    points: Array,
+    heights: Array | None = None,
+    shortest: Array | None = None,
+) -> Flow:
     """Where waters overlap in plan, a point takes the one whose surface is nearest.
 
     So a bottomless pond on a terrace does not claim the raft on the lake below it. But a water with
@@ -57,17 +52,17 @@ def sample_waters(waters: Sequence[Water], points: Array, heights: Array | None 
         zero = np.zeros(points.shape, np.float32)
         return Flow(zero[0] + NO_WATER, zero[0], zero, zero, zero[0], zero[:2])
     heights = points[2] if heights is None else heights
-    best = waters[0].sample(points)
-    nearest = _remoteness(waters[0], best, heights) if waters[1:] else heights
+    best = waters[0].sample(points, shortest)
+    nearest = remoteness(waters[0], best, heights) if waters[1:] else heights
     for water in waters[1:]:
-        other = water.sample(points)
-        remoteness = _remoteness(water, other, heights)
-        wins, nearest = remoteness < nearest, np.minimum(remoteness, nearest)
+        other = water.sample(points, shortest)
+        distance = remoteness(water, other, heights)
+        wins, nearest = distance < nearest, np.minimum(distance, nearest)
         best = Flow(*(np.where(wins, new, old) for new, old in zip(other, best, strict=True)))
     return best
 
 
-def _remoteness(water: Water, flow: Flow, heights: Array) -> Array:
+def remoteness(water: Water, flow: Flow, heights: Array) -> Array:
     """Metres to its surface. Within a water that has a floor it is below 0, and in that order."""
     under = flow.height - heights
     return np.where((under > 0) & (water.depth > 0), -1 / (1 + abs(under)), abs(under))
@@ -83,7 +78,7 @@ class Levelled:
     def depth(self) -> float:
         return self.water.depth
 
-    def sample(self, points: Array) -> Flow:
+    def sample(self, points: Array, shortest: Array | None = None) -> Flow:
         flow, middle = self.water.sample(points), points.mean(axis=1, keepdims=True)
         wider = middle + (points - middle) * np.array([[4], [4], [1]], np.float32)
         heights = np.concatenate([flow.height, self.water.sample(wider).height])
@@ -101,11 +96,8 @@ class _SpedUp:
     def depth(self) -> float:
         return self.water.depth
 
-    def as_felt(self, grain: Array) -> Water:
-        return _SpedUp(as_felt(self.water, grain), self.factor)
-
-    def sample(self, points: Array) -> Flow:
-        flow, factor = self.water.sample(points), np.float32(self.factor)
+    def sample(self, points: Array, shortest: Array | None = None) -> Flow:
+        flow, factor = self.water.sample(points, shortest), np.float32(self.factor)
         return flow._replace(
             climb=flow.climb * factor,
             velocity=flow.velocity * factor,

@@ -1,0 +1,90 @@
+/* Water under a fair sky, whatever the scene's lights. Colours and sizes are fitted by eye. */
+
+float lattice_noise(vec2 place)
+{
+  vec2 cell = floor(place), share = smoothstep(0.0, 1.0, place - cell);
+  vec4 x = cell.x + vec4(0.0, 1.0, 0.0, 1.0), y = cell.y + vec4(0.0, 0.0, 1.0, 1.0);
+  vec4 hashed = fract(x * 0.1031 + fract(y * 0.3973) * fract(y * 0.1377 + x * 0.7131) * 37.7);
+  hashed = fract(hashed * (hashed + 33.33) * 9.17);
+  return mix(mix(hashed.x, hashed.y, share.x), mix(hashed.z, hashed.w, share.x), share.y);
+}
+
+/* The share of a pixel that so much foam covers. Thin foam keeps to the ridges of a noise. */
+float foam_cover(float amount, vec2 place, float pixel)
+{
+  float lace = 0.0, scale = u_drift.z, weight = 0.5;
+  for (int octave = 0; octave < 4; octave++) {
+    float ridge = 1.0 - abs(2.0 * lattice_noise(place * scale) - 1.0);
+    lace += weight * mix(ridge * ridge, 0.47, unit_range(3.0 * pixel * scale - 0.5));
+    place = vec2(0.8 * place.x - 0.6 * place.y, 0.6 * place.x + 0.8 * place.y);
+    scale *= 2.7;
+    weight *= 0.62;
+  }
+  return smoothstep(0.0, 0.45, lace + 1.15 * amount - 0.95) * unit_range(10.0 * amount);
+}
+
+vec3 sky_toward(vec3 way, float blur)
+{
+  float up = unit_range(way.z + blur), near_sun = max(dot(way, vec3(0.42, 0.64, 0.64)), 0.0);
+  vec3 sky = mix(vec3(0.13, 0.30, 0.64), vec3(0.72, 0.80, 0.88), exp(-5.5 * up));
+  float sharpness = 1.0 / (0.0015 + 4.0 * blur * blur);
+  return sky + vec3(1.0, 0.93, 0.8) * (0.06 * sharpness * exp((near_sun - 1.0) * sharpness));
+}
+
+void main()
+{
+  vec2 rest = surface.xy;
+  float pixel = max(length(dFdx(rest)), length(dFdy(rest)));
+  vec2 edge = abs(vec2(dot(u_edge_x, vec3(rest, 1.0)), dot(u_edge_y, vec3(rest, 1.0))));
+  vec3 over = shade.xyz - u_roof_centre;
+  vec2 on_map = vec2(dot(over, u_roof_x), dot(over, u_roof_y)) / max(u_roof_reach, 1e-9);
+  bool is_in_a_boat = u_roof_reach > 0.0 && max(abs(on_map.x), abs(on_map.y)) < 1.0 &&
+                      texelFetch(roof_heights, ivec2((on_map + 1.0) * 512.0), 0).x > dot(over, u_sky);
+  if (max(edge.x, edge.y) > 0.5 || is_in_a_boat != (u_is_inside > 0.5)) {
+    discard;
+  }
+  vec3 body = 0.42 * u_tint;
+  if (u_stage < 1.5) { /* the veils, and then only the surface's depth */
+    colour = vec4(body, u_stage < 0.5 ? u_murk * u_opacity : 0.0);
+    return;
+  }
+
+  /* The waves that are too short for this pixel blur what it mirrors. */
+  vec3 breaking = vec3(0.0), stretch = vec3(1.0, 0.0, 1.0);
+  vec2 slope = vec2(0.0);
+  float unseen = 0.0;
+  for (int index = 0; index < int(u_waves); index++) {
+    vec3 wave = wave_row(index, 0), orbit = wave_row(index, 1), breaks = wave_row(index, 2);
+    float share = wave_share(wave, 0.8 * pixel), angle = dot(wave, vec3(rest, 1.0));
+    unseen += 0.5 * (1.0 - share * share) * orbit.z * orbit.z * dot(wave.xy, wave.xy);
+    float sine = sin(angle) * share, cosine = cos(angle) * share;
+    slope -= wave.xy * (orbit.z * sine);
+    stretch += vec3(orbit.x * wave.x, orbit.x * wave.y, orbit.y * wave.y) * cosine;
+    breaking += vec3(breaks.x * cosine, breaks.y * sine, 0.5 * breaks.x * breaks.x * share * share);
+  }
+  slope = vec2(stretch.z * slope.x - stretch.y * slope.y, stretch.x * slope.y - stretch.y * slope.x);
+  slope /= max(stretch.x * stretch.z - stretch.y * stretch.y, 0.3);
+  vec3 normal = normalize(vec3(-slope - channel_at(FIRST_RIPPLE, rest).yz, 1.0));
+
+  mat3 to_world = transpose(mat3(inputs.view[0].xyz, inputs.view[1].xyz, inputs.view[2].xyz));
+  vec3 sight = inputs.projection[3][3] > 0.5 ? vec3(0.0, 0.0, -1.0) : to_view(shade.xyz);
+  sight = normalize(to_world * sight);
+  float blur = sqrt(unseen), facing = max(-dot(sight, normal), 0.0) + 1.1 * blur;
+  float mirrored = 0.035 + 0.965 * pow(1.0 - min(facing, 1.0), 5.0);
+  vec3 way = reflect(sight, normal), lit = sky_toward(vec3(way.xy, abs(way.z)), blur) * mirrored;
+  /* Slopes that face the sun are lighter, and light comes through thin crests. */
+  float sunny = unit_range(0.35 + 1.6 * dot(normal.xy, vec2(0.55, 0.83)));
+  float thin = unit_range(1.0 - stretch.x * stretch.z) * unit_range(facing);
+  float cover = mirrored + 0.3 * (1.0 - mirrored);
+  lit += (body * 2.4 * sunny + vec3(0.0, 0.2, 0.16) * thin) * (cover - mirrored);
+  if (!gl_FrontFacing != (determinant(to_world) < 0.0)) { /* from below, through Snell's window */
+    cover = 0.85;
+    lit = cover * mix(2.0 * body, vec3(0.5, 0.7, 0.85), smoothstep(0.6, 0.72, dot(sight, normal)));
+  }
+  float amount = max(channel_at(FIRST_FOAM, rest).x, whitecap_foam(breaking, u_weather));
+  float foam = amount > 0.0 ? foam_cover(min(amount, 1.0), rest + u_drift.xy, pixel) : 0.0;
+  lit += vec3(0.05, 0.16, 0.17) * unit_range(amount); /* bubbles under it */
+  lit = mix(lit, vec3(0.8, 0.84, 0.85) * (0.75 + 0.35 * sunny), foam);
+  cover = mix(cover, 1.0, foam);
+  colour = vec4(min(lit / cover, 1.0), max(cover, min(lit.g, 1.0)) * u_opacity);
+}

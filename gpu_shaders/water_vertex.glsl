@@ -1,0 +1,31 @@
+/* Rings round the place that is nearest to the eye, which widen with their distance from it. */
+void main()
+{
+  float nearest = u_rings.x, growth = u_rings.y, across = 2.0 * corner.x - 1.0;
+  float radius = nearest * (exp(corner.y * growth) - 1.0), cell = (radius + nearest) * u_rings.z;
+  radius = corner.y > 0.9999 ? max(radius, u_centre.z) : radius;
+  /* Sectors are closest together where the view looks. */
+  vec2 ahead = -vec2(inputs.view[0][2], inputs.view[1][2]);
+  float angle = atan(ahead.y, ahead.x + 1e-6) + 3.14159265 * across * (0.4 + 0.6 * across * across);
+  vec3 rest = vec3(radius * cos(angle), radius * sin(angle), 0.0), place = rest;
+  for (int index = 0; index < int(u_waves); index++) {
+    vec3 wave = wave_row(index, 0);
+    float share = wave_share(wave, cell);
+    if (share == 0.0) {
+      break; /* they come longest first */
+    }
+    place += gerstner(rest, wave, wave_row(index, 1)) * share;
+  }
+  place.z += channel_at(FIRST_RIPPLE, rest.xy).x;
+
+  /* A veil is moved back along the line of sight, and so covers only what is further off. */
+  vec3 seen = to_view(place);
+  vec3 sight = inputs.projection[3][3] > 0.5 ? vec3(0.0, 0.0, -1.0) : direction_of(seen);
+  float back = u_stage < 0.5 ? (float(gl_InstanceID) + 0.5) / float(VEILS) * u_seen_depth : 0.0;
+  gl_Position = inputs.projection * vec4(seen + sight * back, 1.0);
+  if (gl_Position.w > 0.0) {
+    gl_Position.z = min(gl_Position.z, 0.999999 * gl_Position.w); /* past Clip End, to the horizon */
+  }
+  surface = vec4(rest.xy, 0.0, 0.0);
+  shade = vec4(place, 0.0);
+}

@@ -1,0 +1,34 @@
+"""What a water's ripples, foam and spray are given for one frame."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..arrays import Array
+from ..water.query import Water
+
+
+class Settings(NamedTuple):
+    """Those of the water's Ripples panel."""
+
+    ripples: float
+    foam: float
+    splash: float
+    cell: float  # m, and 0 chooses
+    reach: int  # the most cells across a patch
+
+
+@dataclass(frozen=True)
+class Conditions:
+    time: float  # s since frame 0
+    frame_time: float  # s since the last step
+    gravity: float  # m/s²
+    depth: float  # m, and 0 is bottomless
+    settings: Settings
+    water: Water
+    current: Array  # (2,) m/s
+    finest: float  # m: the smallest cell that is chosen
+    rest_of: Callable[[Array], Array]  # where the water at places (2, n) is without the waves
+    # For a box (2, 2) in plan: a key that changes with its walls, and their segments (n, 2, 2).
+    walls_in: Callable[[Array], tuple[object, Callable[[], Array]]]
+    enclosed_at: float | None  # the level, if the water's own edge is a wall
