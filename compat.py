@@ -115,21 +115,19 @@ def curve_to_mesh_takes_scale(node: Node) -> bool:
     return any(socket.identifier == "Scale" for socket in node.inputs)
 
 
-def is_steady_input(socket: bpy.types.NodeSocket) -> bool:
-    assert socket.node
-    is_radius = (socket.node.type, socket.identifier) == ("CURVE_TO_MESH", "Scale")
+def is_steady_input(node: bpy.types.Node, socket: bpy.types.NodeSocket) -> bool:
+    is_radius = (node.type, socket.identifier) == ("CURVE_TO_MESH", "Scale")
     return socket.enabled and not is_radius and socket.identifier not in UNSTEADY_IN_NODES
 
 
-def steady_name(output: bpy.types.NodeSocket) -> str | int:
+def steady_name(node: bpy.types.Node, output: bpy.types.NodeSocket) -> str | int:
     """Blender has renamed many outputs, and has put new ones before the old in three nodes."""
-    assert output.node
-    if output.node.type == "CAPTURE_ATTRIBUTE":
+    if node.type == "CAPTURE_ATTRIBUTE":
         return output.name
-    if output.node.bl_idname == "GeometryNodeSeparateComponents":
+    if node.bl_idname == "GeometryNodeSeparateComponents":
         return output.identifier
-    names = [each.identifier for each in output.node.outputs if each.enabled]
-    if output.node.type == "LIGHT_PATH":
+    names = [each.identifier for each in node.outputs if each.enabled]
+    if node.type == "LIGHT_PATH":
         names.sort(key=lambda name: name == "Is Volume Scatter Ray")  # 4.2 lacks it
     return names.index(output.identifier)
 

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from enum import Enum, auto
 from typing import NoReturn, Self, cast
-from weakref import WeakValueDictionary
 
 
 class Op(Enum):
@@ -49,7 +48,7 @@ class Op(Enum):
     ROW = auto()  # the payload is the table's attribute
 
 
-_made: "WeakValueDictionary[object, Expression]" = WeakValueDictionary()
+_made: dict[object, "Expression"] = {}
 watchers: list[Callable[["Expression"], None]] = []  # each is told of every expression asked for
 
 
@@ -72,7 +71,8 @@ class Expression:
 
     def on(self, operands: Iterable["Expression"]) -> Self:
         """The same operation on other operands."""
-        return self.of(self.op, *operands, payload=self.payload)
+        given = tuple(operands)
+        return self if given == self.operands else self.of(self.op, *given, payload=self.payload)
 
     def __bool__(self) -> NoReturn:
         raise TypeError("An expression has no value yet. Use where, minimum, maximum, &, | and ~")

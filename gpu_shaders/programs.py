@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
 
@@ -23,7 +23,7 @@ from . import glsl
 QUADS_AN_INSTANCE = 512  # a GPU idles on instances of only four vertices
 PACKETS_A_ROW = 64  # of the texture that holds them
 TUBE_SIDES = 12
-VEILS = 8  # copies of a water's surface, each further back, by which things fade with their depth
+VEILS = 6  # copies of a water's surface, each further back, by which things fade with their depth
 
 
 @dataclass(frozen=True)
@@ -147,7 +147,16 @@ WATER = Program(
     vertex=("water_vertex",),
     fragment="water_fragment",
     shared="water",
-    scalars=("pixel", "waves", "stage", "is_inside", "seen_depth", "murk", "opacity", "roof_reach"),
+    scalars=(
+        "pixel",
+        "waves",
+        "is_under",
+        "is_inside",
+        "seen_depth",
+        "murk",
+        "opacity",
+        "roof_reach",
+    ),
     vectors=(
         *("centre", "rings", "edge_x", "edge_y", "weather", "drift", "tint"),
         *("roof_centre", "roof_x", "roof_y", "sky"),
@@ -163,6 +172,7 @@ WATER = Program(
         }.items()
     ),
 )
+WATER_VEILS = replace(WATER, fragment="water_veil_fragment")
 ROOFS = Program(("roof_vertex",), "roof_fragment", scalars=(), vectors=())
 
 

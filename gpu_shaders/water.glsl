@@ -1,10 +1,23 @@
 /* Places are from `u_centre`, on the water's level. viewport/water.py says what the inputs are. */
 
+#define DEEP 0.42 /* of its colour, that deep water scatters back. Fitted by eye */
+
+/* Past the water's edge, or over the bottom of an open boat. For the water in a boat, the reverse. */
+bool is_dry(vec2 rest, vec3 place)
+{
+  vec2 edge = abs(vec2(dot(u_edge_x, vec3(rest, 1.0)), dot(u_edge_y, vec3(rest, 1.0))));
+  vec3 over = place - u_roof_centre;
+  vec2 on_map = vec2(dot(over, u_roof_x), dot(over, u_roof_y)) / max(u_roof_reach, 1e-9);
+  bool is_in_a_boat = u_roof_reach > 0.0 && max(abs(on_map.x), abs(on_map.y)) < 1.0;
+  if (is_in_a_boat) {
+    ivec2 texel = ivec2((on_map + 1.0) * 0.5 * vec2(textureSize(roof_heights, 0)));
+    is_in_a_boat = texelFetch(roof_heights, texel, 0).x > dot(over, u_sky);
+  }
+  return max(edge.x, edge.y) > 0.5 || is_in_a_boat != (u_is_inside > 0.5);
+}
+
 /* A wave has three texels: its wave vector and phase, its orbit, and its part in breaking. */
 vec3 wave_row(int wave, int texel) { return texelFetch(wave_table, ivec2(texel, wave), 0).xyz; }
-
-/* How much of a wave shows on cells of that size: all from five in its length, and none at 2.5. */
-float wave_share(vec3 wave, float cell) { return unit_range(2.5 / (length(wave.xy) * cell) - 1.0); }
 
 /* The numbers of physics/water/field.py, at four to a texel. */
 float number_at(int index)

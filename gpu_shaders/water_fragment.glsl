@@ -27,27 +27,18 @@ vec3 sky_toward(vec3 way, float blur)
 {
   float up = unit_range(way.z + blur), near_sun = max(dot(way, vec3(0.42, 0.64, 0.64)), 0.0);
   vec3 sky = mix(vec3(0.13, 0.30, 0.64), vec3(0.72, 0.80, 0.88), exp(-5.5 * up));
-  float sharpness = 1.0 / (0.0015 + 4.0 * blur * blur);
-  return sky + vec3(1.0, 0.93, 0.8) * (0.06 * sharpness * exp((near_sun - 1.0) * sharpness));
+  float sharpness = 1.0 / (0.0008 + 0.15 * blur * blur);
+  return sky + vec3(1.0, 0.93, 0.8) * (0.02 * sharpness * exp((near_sun - 1.0) * sharpness));
 }
 
 void main()
 {
-  vec2 rest = surface.xy;
-  float pixel = max(length(dFdx(rest)), length(dFdy(rest)));
-  vec2 edge = abs(vec2(dot(u_edge_x, vec3(rest, 1.0)), dot(u_edge_y, vec3(rest, 1.0))));
-  vec3 over = shade.xyz - u_roof_centre;
-  vec2 on_map = vec2(dot(over, u_roof_x), dot(over, u_roof_y)) / max(u_roof_reach, 1e-9);
-  bool is_in_a_boat = u_roof_reach > 0.0 && max(abs(on_map.x), abs(on_map.y)) < 1.0 &&
-                      texelFetch(roof_heights, ivec2((on_map + 1.0) * 512.0), 0).x > dot(over, u_sky);
-  if (max(edge.x, edge.y) > 0.5 || is_in_a_boat != (u_is_inside > 0.5)) {
+  vec2 rest = surface.xy, step_x = dFdx(rest), step_y = dFdy(rest);
+  float pixel = sqrt(length(step_x) * length(step_y));
+  if (is_dry(rest, shade.xyz)) {
     discard;
   }
-  vec3 body = 0.42 * u_tint;
-  if (u_stage < 1.5) { /* the veils, and then only the surface's depth */
-    colour = vec4(body, u_stage < 0.5 ? u_murk * u_opacity : 0.0);
-    return;
-  }
+  vec3 body = DEEP * u_tint;
 
   /* The waves that are too short for this pixel blur what it mirrors. */
   vec3 breaking = vec3(0.0), stretch = vec3(1.0, 0.0, 1.0);
@@ -55,7 +46,8 @@ void main()
   float unseen = 0.0;
   for (int index = 0; index < int(u_waves); index++) {
     vec3 wave = wave_row(index, 0), orbit = wave_row(index, 1), breaks = wave_row(index, 2);
-    float share = wave_share(wave, 0.8 * pixel), angle = dot(wave, vec3(rest, 1.0));
+    float turn = length(vec2(dot(wave.xy, step_x), dot(wave.xy, step_y))); /* rad in a pixel */
+    float share = unit_range(2.0 - 0.8 * turn), angle = dot(wave, vec3(rest, 1.0));
     unseen += 0.5 * (1.0 - share * share) * orbit.z * orbit.z * dot(wave.xy, wave.xy);
     float sine = sin(angle) * share, cosine = cos(angle) * share;
     slope -= wave.xy * (orbit.z * sine);
@@ -64,7 +56,8 @@ void main()
   }
   slope = vec2(stretch.z * slope.x - stretch.y * slope.y, stretch.x * slope.y - stretch.y * slope.x);
   slope /= max(stretch.x * stretch.z - stretch.y * stretch.y, 0.3);
-  vec3 normal = normalize(vec3(-slope - channel_at(FIRST_RIPPLE, rest).yz, 1.0));
+  vec2 ripple = channel_at(FIRST_RIPPLE, rest).yz;
+  vec3 normal = normalize(vec3(-slope - ripple, 1.0));
 
   mat3 to_world = transpose(mat3(inputs.view[0].xyz, inputs.view[1].xyz, inputs.view[2].xyz));
   vec3 sight = inputs.projection[3][3] > 0.5 ? vec3(0.0, 0.0, -1.0) : to_view(shade.xyz);
@@ -73,11 +66,11 @@ void main()
   float mirrored = 0.035 + 0.965 * pow(1.0 - min(facing, 1.0), 5.0);
   vec3 way = reflect(sight, normal), lit = sky_toward(vec3(way.xy, abs(way.z)), blur) * mirrored;
   /* Slopes that face the sun are lighter, and light comes through thin crests. */
-  float sunny = unit_range(0.35 + 1.6 * dot(normal.xy, vec2(0.55, 0.83)));
+  float sunny = unit_range(0.35 + dot(1.6 * normal.xy - 4.0 * ripple, vec2(0.55, 0.83)));
   float thin = unit_range(1.0 - stretch.x * stretch.z) * unit_range(facing);
   float cover = mirrored + 0.3 * (1.0 - mirrored);
   lit += (body * 2.4 * sunny + vec3(0.0, 0.2, 0.16) * thin) * (cover - mirrored);
-  if (!gl_FrontFacing != (determinant(to_world) < 0.0)) { /* from below, through Snell's window */
+  if (u_is_under > 0.5) { /* from below, through Snell's window */
     cover = 0.85;
     lit = cover * mix(2.0 * body, vec3(0.5, 0.7, 0.85), smoothstep(0.6, 0.72, dot(sight, normal)));
   }
@@ -85,6 +78,8 @@ void main()
   float foam = amount > 0.0 ? foam_cover(min(amount, 1.0), rest + u_drift.xy, pixel) : 0.0;
   lit += vec3(0.05, 0.16, 0.17) * unit_range(amount); /* bubbles under it */
   lit = mix(lit, vec3(0.8, 0.84, 0.85) * (0.75 + 0.35 * sunny), foam);
-  cover = mix(cover, 1.0, foam);
+  float haze = 0.55 * (1.0 - exp(-length(rest) / (u_rings.x * 90.0 + 300.0)));
+  lit = mix(lit, vec3(0.55, 0.65, 0.76), haze);
+  cover = mix(mix(cover, 1.0, foam), 1.0, haze);
   colour = vec4(min(lit / cover, 1.0), max(cover, min(lit.g, 1.0)) * u_opacity);
 }

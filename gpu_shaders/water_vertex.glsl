@@ -10,7 +10,7 @@ void main()
   vec3 rest = vec3(radius * cos(angle), radius * sin(angle), 0.0), place = rest;
   for (int index = 0; index < int(u_waves); index++) {
     vec3 wave = wave_row(index, 0);
-    float share = wave_share(wave, cell);
+    float share = unit_range(2.5 / (length(wave.xy) * cell) - 1.0); /* all from five cells long */
     if (share == 0.0) {
       break; /* they come longest first */
     }
@@ -21,10 +21,11 @@ void main()
   /* A veil is moved back along the line of sight, and so covers only what is further off. */
   vec3 seen = to_view(place);
   vec3 sight = inputs.projection[3][3] > 0.5 ? vec3(0.0, 0.0, -1.0) : direction_of(seen);
-  float back = u_stage < 0.5 ? (float(gl_InstanceID) + 0.5) / float(VEILS) * u_seen_depth : 0.0;
+  float back = (float(gl_InstanceID) + 0.5) / float(VEILS) * u_seen_depth;
   gl_Position = inputs.projection * vec4(seen + sight * back, 1.0);
-  if (gl_Position.w > 0.0) {
-    gl_Position.z = min(gl_Position.z, 0.999999 * gl_Position.w); /* past Clip End, to the horizon */
+  if (gl_Position.w > 0.0) { /* it goes on past Clip End, and a veil stays behind it even there */
+    float behind = u_seen_depth > 0.0 ? 2e-6 : 0.0;
+    gl_Position.z = min(gl_Position.z, 0.999996 * gl_Position.w) + behind * gl_Position.w;
   }
   surface = vec4(rest.xy, 0.0, 0.0);
   shade = vec4(place, 0.0);

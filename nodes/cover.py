@@ -6,7 +6,7 @@ from operator import add
 from bpy.types import NodeTree
 
 from ..formula.maths import maximum, nearest, saturate, where
-from ..formula.values import Scalar, Vector
+from ..formula.values import Scalar, Vector, condition
 from ..physics.ledger import PAGES
 from . import anchors
 from .builder import (
@@ -59,8 +59,9 @@ def _cover(is_keyed: bool, has_tracks: bool) -> Socket:
     mesh, captured = capture(mesh, height)
     up = attribute("up", Vector)
     mesh = anchors.tied(mesh)
-    if has_tracks:
-        mesh = keep(mesh, anchors.alive(whole), "FACE")
-    mesh = anchors.fitted(keep(mesh, captured[height] > _THINNEST, "FACE"), _GAP, may_part=False)
+    is_shown = (captured[height] > _THINNEST) & (
+        anchors.alive(whole) if has_tracks else condition(True)
+    )
+    mesh = anchors.fitted(keep(mesh, is_shown, "FACE"), _GAP, may_part=False)
     mesh = node("GeometryNodeSetPosition", mesh, Offset=up * captured[height])
     return node("GeometryNodeSetShadeSmooth", mesh)

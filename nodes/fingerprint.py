@@ -7,7 +7,7 @@ counts, and the number is the same in every version. The layout of the nodes doe
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 
 import bpy
 import numpy as np
@@ -62,30 +62,31 @@ def _scratch(kind: str) -> Iterator[NodeTree]:
 
 def _of_nodes(tree: NodeTree, scratch: NodeTree) -> list[int]:
     """Each node's number includes those of the nodes that feed it, so names play no part."""
-    sources: dict[NodeSocket, list[NodeSocket]] = {}
+    sources: dict[NodeSocket, list[tuple[Node, NodeSocket]]] = {}
     for link in tree.links:
-        if link.to_socket and link.from_socket and link.is_valid and not link.is_muted:
-            sources.setdefault(link.to_socket, []).append(link.from_socket)
+        target, source, socket = link.to_socket, link.from_node, link.from_socket
+        if target and source and socket and link.is_valid and not link.is_muted:
+            sources.setdefault(target, []).append((source, socket))
     numbers: dict[Node, int] = {}
 
     def number(node: Node) -> int:
         if node not in numbers:
             settings, defaults = _against_a_new_node(node, scratch)
             facts: list[object] = [node.bl_idname, settings]
-            for socket in filter(compat.is_steady_input, node.inputs):
-                value = _plain(getattr(socket, "default_value", None))
+            for socket in filter(partial(compat.is_steady_input, node), node.inputs):
                 if socket in sources:
                     facts.append((socket.identifier, sorted(map(output, sources[socket]))))
-                elif value != defaults.get(socket.identifier, value):
+                    continue
+                value = _plain(getattr(socket, "default_value", None))
+                if value != defaults.get(socket.identifier, value):
                     facts.append((socket.identifier, value))
             numbers[node] = _number(sorted(map(repr, facts)))
         return numbers[node]
 
-    def output(socket: NodeSocket) -> str:
-        assert socket.node
-        return f"{number(socket.node)} {compat.steady_name(socket)}"
+    def output(source: tuple[Node, NodeSocket]) -> str:
+        return f"{number(source[0])} {compat.steady_name(*source)}"
 
-    feeding = {socket.node for linked in sources.values() for socket in linked}
+    feeding = {node for linked in sources.values() for node, _ in linked}
     return sorted(number(node) for node in tree.nodes if node not in feeding)
 
 

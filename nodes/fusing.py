@@ -122,7 +122,9 @@ class _Fuser:
     def _fused(self, old: Expression) -> Expression:
         if old not in self._new:
             if old.op in _SUMS + _PRODUCTS:
-                plain, spread = (self._sum(self._terms(old, spreads)) for spreads in (False, True))
+                terms, spread_terms = self._terms(old, False), self._terms(old, True)
+                plain = self._sum(terms)
+                spread = plain if spread_terms == terms else self._sum(spread_terms)
                 is_better = spread is not plain and self._cost(spread) < self._cost(plain)
                 self._new[old] = spread if is_better else plain
             else:

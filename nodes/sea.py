@@ -1,8 +1,9 @@
 """Moves a mesh by the sea of physics/water/sea.py, and marks its whitecaps."""
 
 import math
+from functools import reduce
 
-from ..formula.maths import clamp, cos, dot, floor, fract, mix, saturate, sin, sqrt, where
+from ..formula.maths import clamp, dot, floor, fract, mix, saturate, sqrt, where
 from ..formula.values import Scalar, Vector, scalar, vector
 from ..physics.water.sea import BAND_ROWS, BANDS, SHOWN_FROM, TRIPLETS, Fact, whitecap_foam
 from .builder import (
@@ -24,6 +25,10 @@ from .timeline import Row
 # While the bands are summed. The sum that decides where waves break is a height, a climb and
 # their variance.
 _SWAY, _BREAKING, _MOTION = (attribute(name, Vector) for name in ("sway", "breaking", "motion"))
+# Of sin(2π·(t + ½)) / t and cos(2π·(t + ½)), in powers of t² from the highest: least squares, for
+# t within ±½. They are off by less than 0.0003.
+_SINE = (56.03449, -77.90791, 41.09096, -6.27855)
+_COSINE = (-45.61849, 82.38968, -64.67129, 19.73094, -0.99996)
 _ALL = vector(1, 1, 1)
 
 
@@ -78,6 +83,27 @@ def _of_band(table: Socket, index: Scalar, frame: Vector) -> Vector:
 
 
 @part
+def _three_waves(
+    place: Vector,
+    east: Vector,
+    north: Vector,
+    phase: Vector,
+    amplitude: Vector,
+    sway_x: Vector,
+    sway_y: Vector,
+) -> Vector:
+    """Their summed sway. Angles are in turns. Polynomials take half the time of Blender's sines."""
+    turn = fract(east * place.x + (north * place.y + phase)) - 0.5
+    square = turn * turn
+    sine, cosine = (
+        reduce(lambda total, each: total * square + each, terms[1:], _ALL * terms[0])
+        for terms in (_SINE, _COSINE)
+    )
+    sine *= turn
+    return vector(dot(sine, sway_x), dot(sine, sway_y), dot(cosine, amplitude))
+
+
+@part
 def _with_band(
     mesh: Socket,
     table: Socket,
@@ -97,17 +123,18 @@ def _with_band(
         )
         amplitude = _of_band(table, band * BAND_ROWS + triplet, frame)
         turns = (east * clock.x + north * clock.y + phase - frequency * clock.z) / math.tau
-        angle = east * place.x + (north * place.y + fract(turns) * math.tau)
         # The wavenumber is ω²/g, which is also the length of (east, north).
         gravity = frequency.x**2 / sqrt(east.x**2 + north.x**2)
         lean = amplitude * (-sizes.x * gravity) / (frequency * frequency)
-        sums.append(
-            (sin(angle) * (lean * east), sin(angle) * (lean * north), cos(angle) * amplitude)
+        east_turns, north_turns = east / math.tau, north / math.tau
+        wave = _three_waves(
+            place, east_turns, north_turns, fract(turns), amplitude, lean * east, lean * north
         )
+        sums.append(wave)
         strength += dot(amplitude, _ALL)
     finest = running.z / SHOWN_FROM
     is_shown, weight = grain < finest, saturate(finest / grain - 1)
-    sway = vector(*(dot(a + b + c, _ALL) for a, b, c in zip(*sums, strict=True))) * weight
+    sway = (sums[0] + sums[1] + sums[2]) * weight
 
     moved = node("GeometryNodeSetPosition", mesh, is_shown, Offset=sway)
     known = node(

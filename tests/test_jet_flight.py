@@ -336,6 +336,7 @@ def test_a_drop_is_round(engine, width):
 
 def test_a_swing_traced_ahead_lands_as_one_traced_frame_by_frame(monkeypatch):
     from waterworks.scene.cache import runs
+    from waterworks.scene.jet import firing
     from waterworks.scene.jet.effect import JETS
 
     def landed():
@@ -348,7 +349,7 @@ def test_a_swing_traced_ahead_lands_as_one_traced_frame_by_frame(monkeypatch):
         return runs.run_of(s.scene(), JETS, jet, 1).state.recording.all_packets()
 
     ahead = landed()
-    monkeypatch.setattr(playback, "_foreseen", lambda *_: [])
+    monkeypatch.setattr(firing, "_foreseen", lambda *_: [])
     single = landed()
     assert np.array_equal(ahead["seed"], single["seed"])
     assert np.allclose(ahead["velocity_end"], single["velocity_end"], atol=1e-4)

@@ -13,7 +13,7 @@ import numpy as np
 from bpy.types import Object, Scene
 from gpu.types import GPUTexture
 
-from ..gpu_shaders.programs import VEILS, WATER
+from ..gpu_shaders.programs import VEILS, WATER, WATER_VEILS
 from ..nodes.water_material import BOTTOMLESS
 from ..physics.arrays import Array, length
 from ..physics.buoyancy.flooding import Boat
@@ -37,7 +37,8 @@ from ..scene.water.queries import wave_timeline
 from . import resources, roofs
 from .resources import View
 
-_RINGS, _SECTORS, _MOST_DETAIL = 6, 3, 160  # for each step of Viewport Detail, up to that many
+_RINGS, _SECTORS = 6, 3  # at most, for each step of Viewport Detail...
+_MOST_DETAIL = 160  # ...up to this
 _FLAT_FROM = 60  # lengths of an ocean's longest wave, past which its mesh is level
 _SHORTEST = 0.04  # m, of the wavelets that are added to the waves
 _WAVELETS = 7  # in each octave
@@ -63,11 +64,15 @@ def draw(scene: Scene, obj: Object, view: View) -> None:
         return
     eye, width = _eye(view, surface.level), float(np.abs(axes).max())
     depth = surface.depth or min(width, BOTTOMLESS)
+    is_flat = view.projection[3, 3] > 0.5
+    is_under = view.matrix[2, 2] < 0 if is_flat else eye[2] < surface.sample(eye[:, None]).height[0]
+    is_under |= eye[2] < surface.level - surface.swell
     murk = np.clip(2 * SECCHI * depth / own.clarity, *_MURK)
     values: dict[str, float | Array] = {
         "seen_depth": looks.seen_depth(obj),
         "murk": 1 - math.exp(-murk / VEILS),
         "opacity": 0.3 if view.is_see_through else 1,
+        "is_under": float(is_under),
         "tint": np.array(own.color[:]),
         "weather": row.get("breaking", np.zeros(3)),
         "drift": np.append(-row["drift"][:2], 1 / (_FOAM_SIZE * min(0.03 + width / 4, 1))),
@@ -108,7 +113,8 @@ def _draw_sheet(
     longest = math.tau / np.hypot(*waves[0, 0, :2]) if len(waves) else farthest
     nearest = max(float(length(eye - centre)), min(0.5, farthest / 20))
     growth = math.log1p(min(farthest, max(_FLAT_FROM * longest, 20 * nearest)) / nearest)
-    rings, sectors = (each * min(max(detail, 4), _MOST_DETAIL) for each in (_RINGS, _SECTORS))
+    detail = min(max(detail, 4), _MOST_DETAIL)
+    rings, sectors = detail * min(math.ceil(growth), _RINGS), detail * _SECTORS
     table = np.concatenate([waves, np.zeros((1, 3, 4))])
     table[:, 0, 2] = (table[:, 0, 2] + table[:, 0, :2] @ centre[:2]) % math.tau
     values = values | {
@@ -123,10 +129,15 @@ def _draw_sheet(
     moved = view.matrix.copy()
     moved[:3, 3] += view.matrix[:3, :3] @ centre
     bound = resources.texture(table.astype(np.float32)), *textures
-    for stage, instances in enumerate((VEILS, 1, 1)):
-        gpu.state.depth_mask_set(stage == 1 and not view.is_see_through)
-        batch, staged = resources.grid(sectors, rings), values | {"stage": stage}
-        resources.run(WATER, batch, instances, replace(view, matrix=moved), staged, bound)
+    batch, view = resources.grid(sectors, rings), replace(view, matrix=moved)
+    resources.run(WATER_VEILS, batch, VEILS, view, values, bound)
+    # A hair behind the surface, as two shaders need not give the very same depth.
+    gpu.state.depth_mask_set(not view.is_see_through)
+    resources.run(
+        WATER_VEILS, batch, 1, view, values | {"seen_depth": 0.01 * nearest, "murk": 0}, bound
+    )
+    gpu.state.depth_mask_set(False)
+    resources.run(WATER, batch, 1, view, values | {"seen_depth": 0}, bound)
 
 
 def _eye(view: View, level: float) -> Array:

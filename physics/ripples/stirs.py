@@ -100,12 +100,12 @@ def splat(at: Array, amounts: Array, spread: Array, shape: Array) -> Inflow:
     block = 1 << top
     low = (np.floor(at.min(axis=1) / block).astype(int) - 3) * block
     size = np.floor((at.max(axis=1) - low) / block).astype(int) + 4
-    at = (at - low[:, None]).astype(np.float32)
+    at, amounts, fineness = (e.astype(np.float32) for e in (at - low[:, None], amounts, fineness))
     sums = np.zeros(size, np.float32)
     for level in range(top, -1, -1):
         share = 1 - abs(fineness - level)
         if len(rows := np.flatnonzero(share > 0)):
-            sums += _spline(at[:, rows] / (1 << level), (amounts * share)[rows], sums.shape)
+            _add_splines(sums, at.take(rows, 1) / (1 << level), amounts[rows] * share[rows])
         if level:
             sums = _refined(sums)
     first, last = np.clip([low, low + sums.shape], 0, shape)
@@ -113,14 +113,16 @@ def splat(at: Array, amounts: Array, spread: Array, shape: Array) -> Inflow:
     return (x, y), sums[*part]
 
 
-def _spline(at: Array, amounts: Array, shape: tuple[int, ...]) -> Array:
-    cell = at.astype(np.intp)
+def _add_splines(sums: Array, at: Array, amounts: Array) -> None:
+    """Each reaches three cells along each axis."""
     within = at - np.floor(at)
     before, after = (1 - within) ** 2 / 2, within**2 / 2
     x, y = np.stack([before, 1 - before - after, after], axis=1)
-    steps = np.add.outer(np.arange(-1, 2) * shape[1], np.arange(-1, 2))[:, :, None]
-    cells, weights = steps + (cell[0] * shape[1] + cell[1]), (x * amounts)[:, None] * y
-    return np.bincount(cells.ravel(), weights.ravel(), shape[0] * shape[1]).reshape(shape)
+    first = (at[0].astype(np.intp) - 1) * sums.shape[1] + (at[1].astype(np.intp) - 1)
+    for (column, row), weights in zip(
+        np.ndindex(3, 3), (e * amounts * o for e in x for o in y), strict=True
+    ):
+        np.add.at(sums.reshape(-1)[column * sums.shape[1] + row :], first, weights)
 
 
 def _refined(sums: Array) -> Array:

@@ -41,8 +41,9 @@ def frame_of(solver: RippleSolver, grid: Grid | None, lowest: float) -> Array:
 def _tiles(patch: Patch, drift: Array) -> Iterator[Tile]:
     """Values are rounded, so that what is at rest is 0, and files compress well."""
     fade, step = taper(patch.height.shape), np.float32(patch.cell / STEPS_A_CELL)
-    steps = np.rint(patch.height * fade / step)
-    foam = np.floor(patch.foam * fade * np.float32(FOAM_STEPS - 0.5))
+    steps, foam = patch.height * fade, patch.foam * fade
+    np.rint(np.divide(steps, step, out=steps), out=steps)
+    np.floor(np.multiply(foam, np.float32(FOAM_STEPS - 0.5), out=foam), out=foam)
     flow = np.rint(patch.flow * fade[::FLOW_CELLS, ::FLOW_CELLS] / np.float32(FLOW_STEP))
     has_foam = foam != 0
     for channel, values, is_shown, scale, cells in (

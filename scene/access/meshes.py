@@ -162,8 +162,10 @@ def write_attribute(
     attribute = mesh.attributes.get(PREFIX + name) or mesh.attributes.new(
         PREFIX + name, "FLOAT_VECTOR" if is_vector else "FLOAT", domain
     )
-    padded = np.zeros((len(_items(attribute)), *values.shape[1:]), np.float32)
-    padded[: len(values)] = values
+    padded = np.ascontiguousarray(values, np.float32)
+    if len(values) != len(_items(attribute)):
+        padded = np.zeros((len(_items(attribute)), *values.shape[1:]), np.float32)
+        padded[: len(values)] = values
     _items(attribute).foreach_set("vector" if is_vector else "value", padded.ravel())
 
 

@@ -70,7 +70,7 @@ def step(scene: Scene, effects: Sequence[Stepped], impacts: Impacts) -> None:
             if replay.visit(visit, is_playing or cache.is_baking) and effect.feeds_others:
                 for each in _fed(cache):
                     each.discard(frame)
-        may_wait = (is_playing or cache.is_baking) and effect.is_drawn(obj)
+        may_wait = (is_playing or cache.is_baking) and effect.can_wait(scene, obj)
         _show(scene, effect, obj, jobs.may_write() and not may_wait)
     while not cache.is_baking and held_bytes(scene) > MAX_BYTES:
         runs = (run for replay in cache.replays.values() for run in replay.runs)

@@ -79,8 +79,8 @@ class SteppedEffect(Effect, Generic[Inputs, State]):
         """Whether the run shows at that frame what playing from the start would give."""
         return frame <= (run.exact_until if run else self.first_frame(scene))
 
-    def is_drawn(self, obj: Object) -> bool:
-        """Whether only shaders show it now, so that `show` can wait until playback stops."""
+    def can_wait(self, scene: Scene, obj: Object) -> bool:
+        """Whether playback may leave out `show` at this frame, as when only shaders show it."""
         return False
 
     def holder(self, obj: Object) -> Object | None:

@@ -70,7 +70,8 @@ def follow(scene: Scene, evaluation: Evaluation, wanted: set[Collection | None])
     if is_relisted:
         owners = {uid for listed in listings.values() for uid in listed.shown}
         due |= owners ^ followed.shown.keys()
-    changes = _read(followed, evaluation.depsgraph, listings.values(), due, unbent)
+    changes = {} if evaluation.is_edit or is_relisted else _moved(followed, listings, due, unbent)
+    changes |= _read(followed, evaluation.depsgraph, listings.values(), due, unbent)
     if is_relisted or changes:
         followed.views = {
             collection: _view(followed, followed.views.get(collection), listed, changes, evaluation)
@@ -201,6 +202,28 @@ def _hidden_or_revealed(
 
 def _instance_count(depsgraph: Depsgraph) -> int:
     return len(depsgraph.object_instances) - len(depsgraph.objects)
+
+
+def _moved(
+    followed: _Followed,
+    listings: dict[Collection | None, Listing],
+    due: set[int],
+    unbent: dict[int, Geometry],
+) -> dict[Key, Solid | None]:
+    """Takes out of `due` the plain meshes that have only moved, and so need only a matrix."""
+    plain = due.intersection(unbent) - followed.blinking
+    owners = {
+        uid: each.shown[uid] for each in listings.values() for uid in plain & each.shown.keys()
+    }
+    values = [value for obj in owners.values() for row in obj.matrix_world for value in row[:]]
+    matrices, changes = np.reshape(values, (-1, 4, 4)), dict[Key, Solid | None]()
+    for uid, matrix, is_regular in zip(owners, matrices, is_invertible(matrices), strict=True):
+        old = cast(Collider, followed.shown[uid].solids[0])
+        if is_regular:
+            due.remove(uid)
+            if (new := Collider(old.key, old.geometry, matrix, old.kind)).digest != old.digest:
+                followed.shown[uid].solids[0] = changes[old.key] = new
+    return changes
 
 
 def _read(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ...physics.boxes import Boxes
 from ...physics.impacts import id_of
 from ...physics.jet.hits import Hits
 from ...physics.jet.packets import WATER
+from ...physics.tiling import balls_round, distances
 from ...physics.water.waves import WaveSurface
 from ..access.meshes import Geometry
 from ..access.narrow import some
@@ -17,6 +19,7 @@ from .snapshots import Snapshot
 from .solids import Collider, Key, Scatter, Solid
 
 _CROP_ABOVE = 2000  # triangles: a deforming mesh this large gets a BVH of only what is near
+_MOST_PAIRS = 4_000_000  # of a path and a triangle, whose distances are quicker than a larger BVH
 _MAX_LEAD = 2  # frames over which a collider's motion is carried on
 _Meeting = tuple[Collider, Collider, Array]  # it now, it a frame ago, and the paths that come near
 
@@ -169,10 +172,17 @@ def _overlaps(starts: Array, ends: Array, box: Array, margin: float) -> Array:
     return ((low <= box[1] + margin) & (high >= box[0] - margin)).all(axis=-1)
 
 
+@lru_cache(1)
+def _moves(now: Geometry, then: Geometry) -> tuple[Array, float]:
+    """Of each vertex, and the most along any axis. Each frame casts several times."""
+    moves = now.vertices - then.vertices
+    return moves, float(max(moves.max(), -moves.min()))
+
+
 def _near_deformation(now: Geometry, then: Geometry, paths: Array) -> tuple[Geometry, Array]:
     """The part of a deforming mesh near the paths, and how its nearest face to each has moved."""
-    moves = now.vertices - then.vertices
-    reach = float(abs(moves).max()) * 1.8 * _MAX_LEAD
+    moves, furthest = _moves(now, then)
+    reach = furthest * 1.8 * _MAX_LEAD
     bent = np.zeros((len(paths), 3))
     near = _overlaps(paths[:, :-1], paths[:, 1:], now.bounds, reach).any(axis=1)
     if not near.any():
@@ -181,6 +191,10 @@ def _near_deformation(now: Geometry, then: Geometry, paths: Array) -> tuple[Geom
     if len(now.triangles) > _CROP_ABOVE:
         low, high = paths[near].min(axis=(0, 1)) - reach, paths[near].max(axis=(0, 1)) + reach
         within = now.triangles[now.rows_in(np.array([low, high]))]
+        if len(within) * near.sum() < _MOST_PAIRS:  # short paths may lie far apart in that box
+            balls, starts = balls_round(now.vertices, within), paths[near, 0]
+            radii = length(paths[near] - starts[:, None]).max(axis=1) + reach
+            within = within[(distances(balls[:, :3], starts) - radii < balls[:, 3:]).any(axis=1)]
         used, triangles = np.unique(within, return_inverse=True)
         if len(used) == 0:
             return Geometry(now.vertices[:1], now.triangles[:0]), bent

@@ -110,7 +110,7 @@ class JetEffect(SteppedEffect[JetInputs, Firing], PushingEffect):
     def is_exact(self, scene: Scene, obj: Object, run: Run[Firing] | None, frame: int) -> bool:
         return run is None or run.state.is_exact or frame <= run.exact_until
 
-    def is_drawn(self, obj: Object) -> bool:
+    def can_wait(self, scene: Scene, obj: Object) -> bool:
         return not ((modifier := streams.modifier_of(obj)) and modifier.show_viewport)
 
     def holder(self, obj: Object) -> Object | None:

@@ -62,7 +62,7 @@ class RipplesEffect(SteppedEffect[RippleInputs, Rippling], PushingEffect):
             is_early or super().is_exact(scene, obj, run, frame) or not _may_be_stirred(scene, obj)
         )
 
-    def is_drawn(self, obj: Object) -> bool:
+    def can_wait(self, scene: Scene, obj: Object) -> bool:
         return not any(each.show_viewport for each in fittings.reading_the_field(obj))
 
     def repair(self, scene: Scene) -> bool:
@@ -87,7 +87,7 @@ class RipplesEffect(SteppedEffect[RippleInputs, Rippling], PushingEffect):
     def before_frame(self, scene: Scene) -> None:
         """A mesh is evaluated again once this frame's ripples are known, so it starts bare."""
         for obj in runs.live(scene, self):
-            field = None if self.is_drawn(obj) else self.holder(obj)
+            field = None if self.can_wait(scene, obj) else self.holder(obj)
             if field and objects.is_writable(field) and len(mesh_of(field).vertices):
                 fields.show(scene, field, PENDING, NO_NUMBERS)
 

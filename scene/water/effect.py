@@ -7,7 +7,7 @@ from ...nodes.water import NATURAL, OCEAN, variant_name
 from ...physics.errors import quoted
 from ...properties.effects import carries, effect, is_baked, unmark
 from ...properties.kinds import EFFECTS, TRAITS, Kind
-from ..access import animation, blocks, objects, timelines, timing, units, winds
+from ..access import animation, blocks, jobs, objects, timelines, timing, units, winds
 from ..access.effect import Advice
 from ..access.evaluation import Evaluation
 from ..access.fingerprints import dependencies
@@ -61,6 +61,11 @@ class WaterEffect(TabledEffect, PushingEffect):
                     modifier, Material=material, Basin=lining, Slowing=units.slowing(scene)
                 )
                 looks.fit_sheet(obj, wave_timeline(scene, obj))
+
+    def before_frame(self, scene: Scene) -> None:
+        """During playback Blender tells of every edit, so only a driver can change a table."""
+        if not jobs.is_playing() or any(map(animation.driven_paths, self.carriers(scene))):
+            self.write(scene)
 
     def drawn_modifier(self, obj: Object) -> NodesModifier | None:
         """Water in a container keeps its mesh, as that has the container's shape."""

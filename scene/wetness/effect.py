@@ -24,6 +24,7 @@ from .poses import Pose
 from .soaking import Soaking
 from .surroundings import FilmInputs
 
+_WRITTEN_EVERY = 3  # frames, in playback. New marks show that much later, and drying does not
 _rests: Memo[Pose] = Memo()  # by film, its last pose at rest, which holds its search trees
 
 
@@ -87,6 +88,9 @@ class WetnessEffect(SteppedEffect[FilmInputs, Soaking]):
         has_a_past = is_wetted and surroundings.pose_under(scene, obj)
         is_played = not has_a_past or super().is_exact(scene, obj, run, frame)
         return is_played and water.is_rain_known(scene)
+
+    def can_wait(self, scene: Scene, obj: Object) -> bool:
+        return timing.frame(scene) % _WRITTEN_EVERY > 0
 
     def holder(self, obj: Object) -> Object:
         return obj

@@ -10,6 +10,8 @@ from support import ripples as r
 from support import scenes as s
 from waterworks.physics.ripples.patch import MARGIN
 from waterworks.scene.cache import runs
+from waterworks.scene.ripples.effect import RipplesEffect
+from waterworks.scene.shot import table as effects
 
 CELL = 0.125
 
@@ -25,8 +27,10 @@ def ours(cells):
     detail = {"detail": cells, "viewport_detail": cells}
     water = r.water(size=cells * CELL, ripple_cell=CELL, ripple_reach=cells, **detail)
     hulls(cells)
+    s.scene().waterworks.show_geometry = True
     took = frame_time(warm=12, counted=24)
-    (patch,) = playback._players.of(s.scene())[water.session_uid].runs[-1].pond.patches
+    ripples = next(each for each in effects.stepped() if isinstance(each, RipplesEffect))
+    (patch,) = runs.run_of(s.scene(), ripples, water, 1).state.solver.patches
     assert (patch.shape == cells).all() and len(s.world_vertices(water)) >= cells**2
     return took
 
