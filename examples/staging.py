@@ -157,7 +157,7 @@ def swimmer(location):
     body = bpy.data.objects.new("Figure", bpy.data.meshes.new("Figure"))
     body.data.from_pydata([joint[0] for joint in joints], bones, [])
     bpy.context.scene.collection.objects.link(body)
-    body.modifiers.new("Skin", "SKIN").use_smooth_shade = True
+    body.modifiers.new("Substrate", "SKIN").use_smooth_shade = True
     for vertex, (_, radius, parent) in zip(body.data.skin_vertices[0].data, joints, strict=True):
         vertex.radius, vertex.use_root = (radius, radius), parent is None
     body.modifiers.new("Smooth", "SUBSURF").levels = 2

@@ -16,8 +16,8 @@ from ..physics import quads
 from ..physics.arrays import Array
 from ..physics.jet import packets, shape, splat
 from ..physics.ripples import spray
-from ..physics.snow import flakes, splashes
 from ..physics.water import field, sea, waves
+from ..physics.weather import flakes, splashes
 from . import glsl
 
 QUADS_AN_INSTANCE = 512  # a GPU idles on instances of only four vertices

@@ -2,7 +2,7 @@
 
 from ..formula.maths import ceil, clamp, length, minimum, where
 from ..formula.values import Condition, Scalar, Vector
-from .builder import (
+from .building.builder import (
     POSITION,
     TO_WORLD,
     Socket,
@@ -14,7 +14,7 @@ from .builder import (
     placed,
     sample,
 )
-from .groups import INPUTS
+from .building.groups import INPUTS
 
 SOCKETS = {"Ground": "Object", "Viewport_Count": "Float", "Render_Count": "Float"}
 GROUND = node("GeometryNodeObjectInfo", INPUTS.socket("Ground")).socket("Geometry")
@@ -70,7 +70,7 @@ def clearance() -> Scalar:
 
 
 def alive(frame: Scalar) -> Condition:
-    """Whether a face of physics/tiling.py exists at `frame`: it is made, and not yet split."""
+    """Whether a face of physics/meshes/tiling.py has been made by `frame`, and not yet split."""
     born, cut, _ = attribute("life", Vector)
     return (born < frame + 0.5) & (cut > frame + 0.5)
 

@@ -8,7 +8,7 @@ from bpy.types import Material, NodeTree
 from .. import compat
 from ..formula.maths import where
 from ..formula.values import Scalar, scalar, vector
-from .builder import (
+from .building.builder import (
     POSITION,
     PREFIX,
     RADIUS,
@@ -22,8 +22,8 @@ from .builder import (
     sample,
     store,
 )
-from .groups import INPUTS, geometry_group
-from .trees import fill
+from .building.groups import INPUTS, geometry_group
+from .building.trees import fill
 
 BLANK, MESHES = "Waterworks Blank", "Waterworks Meshes"  # roles
 STRIPPING = "Waterworks Stripping"
@@ -40,8 +40,10 @@ _PLAIN = dict.fromkeys(("Snowflakes", "Snow Cover"), ((0.9, 0.92, 0.95), 0.7, 0.
 
 def blank_group(variant: str) -> NodeTree:
     """For viewports, where a table would else stand in for what shaders draw."""
-    inputs = {"Size": "Float", "Sunk": "Float", "Look": "Material"} if variant == _SHEET else {}
-    return geometry_group(BLANK, partial(_blank, variant), variant, **inputs)
+    inputs = {"Size": "Float", "Sunk": "Float", "Look": "Material", "Own": "Material"}
+    return geometry_group(
+        BLANK, partial(_blank, variant), variant, **inputs if variant == _SHEET else {}
+    )
 
 
 def meshes_group(variant: str) -> NodeTree:
@@ -81,7 +83,8 @@ def _sheet() -> Socket:
     sheet = placed_in_world(
         node("GeometryNodeMeshGrid", size, size), vector(place.x, place.y, level)
     )
-    sheet = store(sheet, ww_sheet=scalar(1))
+    # Convert gives the user this sheet, from which these two let the water be made again.
+    sheet = node("GeometryNodeSetMaterial", store(sheet, ww_sheet=scalar(1)), Material=_OWN)
     return node("GeometryNodeSetMaterial", sheet, Material=INPUTS.socket("Look"))
 
 

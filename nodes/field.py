@@ -11,8 +11,8 @@ from bpy.types import NodeTree
 
 from ..formula.maths import floor, fract, maximum, where
 from ..formula.values import Number, Scalar, Vector, scalar, vector
-from .builder import FRAME, INDEX, Socket, attribute, node, sample, store
-from .groups import INPUTS, geometry_group
+from .building.builder import FRAME, INDEX, Socket, attribute, node, sample, store
+from .building.groups import INPUTS, geometry_group
 from .slow_motion import LAST_WHOLE, SHOWN, SOCKETS, STRETCH
 
 PICKER = "Waterworks Stored Frames"  # the role of a stored Field's modifier

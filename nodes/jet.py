@@ -23,7 +23,7 @@ from ..physics.jet.arc import arc, launch_of
 from ..physics.jet.packets import Packet
 from ..physics.jet.shape import Curves, Drop, Water
 from ..physics.jet.tracing import MAX_LATENESS
-from .builder import (
+from .building.builder import (
     FRAME,
     IN_VIEWPORT,
     INDEX,
@@ -39,7 +39,7 @@ from .builder import (
     sample,
     store,
 )
-from .groups import INPUTS, geometry_group, part
+from .building.groups import INPUTS, geometry_group, part
 from .slow_motion import SHOWN, SOCKETS, STRETCH
 
 _TUBE_SIDES = 10
@@ -47,7 +47,7 @@ _ROUND = vector(1, 1, 0)
 _PACKET = from_leaves(Packet, attribute)  # on a point that is one
 
 
-class _Moment(Record):
+class _Timing(Record):
     curves: Curves
     now: Scalar  # seconds, at the frame shown
     late: Scalar  # seconds of the film from then to the true time
@@ -72,7 +72,7 @@ def _jet() -> Socket:
     fps = INPUTS.scalar("Frame Rate")
     now, reach = SHOWN / fps, maximum(INPUTS.scalar("Shutter") / fps, 1e-6)
     late = (FRAME - SHOWN) * STRETCH / fps
-    moment = _Moment(INPUTS.output("Geometry", Curves), now, late, 1 / STRETCH, reach)
+    timing = _Timing(INPUTS.output("Geometry", Curves), now, late, 1 / STRETCH, reach)
     is_alive = (_PACKET.birth < now) & (_PACKET.end > now)
     packets = node("GeometryNodeMeshToPoints", INPUTS.socket("Geometry"), is_alive, mode="FACES")
     packets = node("GeometryNodeSortElements", packets, Sort_Weight=_PACKET.order)
@@ -81,11 +81,11 @@ def _jet() -> Socket:
     )
     counts = _drop_counts(now, reach, where(IN_VIEWPORT, INPUTS.scalar("Viewport Share"), 1))
     water = join(
-        _stream(moment, strands),
-        _splats(moment, strands),
-        _clear_drops(moment, packets, counts.clear),
-        _landing_drops(moment, packets, counts.landing),
-        _splash_drops(moment, packets, counts.landed),
+        _stream(timing, strands),
+        _splats(timing, strands),
+        _clear_drops(timing, packets, counts.clear),
+        _landing_drops(timing, packets, counts.landing),
+        _splash_drops(timing, packets, counts.landed),
     )
     return node("GeometryNodeSetMaterial", water, Material=INPUTS.socket("Material"))
 
@@ -108,19 +108,19 @@ class _Expanded:
         return sample(self._packets, field, self.owner)
 
 
-def _blurred(moment: _Moment, water: Water) -> Vector:
+def _blurred(timing: _Timing, water: Water) -> Vector:
     """Shortens a streak that would reach into the nozzle, or through the surface hit."""
-    return water.velocity * (saturate(water.leeway / moment.reach) * moment.pace)
+    return water.velocity * (saturate(water.leeway / timing.reach) * timing.pace)
 
 
-def _finish(moment: _Moment, geometry: Socket, position: Vector, velocity: Vector) -> Socket:
-    return store(placed(geometry, position + velocity * moment.late), velocity=velocity)
+def _finish(timing: _Timing, geometry: Socket, position: Vector, velocity: Vector) -> Socket:
+    return store(placed(geometry, position + velocity * timing.late), velocity=velocity)
 
 
 @part
-def _stream(moment: _Moment, packets: Socket) -> Socket:
-    birth, span, piece = _PACKET.birth, _PACKET.span, shape.stream_piece(_PACKET, moment.now)
-    packets = keep(packets, shape.has_stream(_PACKET, moment.now))
+def _stream(timing: _Timing, packets: Socket) -> Socket:
+    birth, span, piece = _PACKET.birth, _PACKET.span, shape.stream_piece(_PACKET, timing.now)
+    packets = keep(packets, shape.has_stream(_PACKET, timing.now))
 
     # A piece that starts where the one before it ends shares its ring, and its curve.
     before = node("GeometryNodeFieldAtIndex", Index=INDEX - 1, Value=birth + piece.tail * span)
@@ -131,7 +131,7 @@ def _stream(moment: _Moment, packets: Socket) -> Socket:
     run = rings.read(node("GeometryNodeAccumulateField", starts).scalar())
     along = (rings.rank + 1 - rings.read(starts)) / shape.RINGS
     packet, share = rings.packet, mix(rings.read(piece.head), rings.read(piece.tail), along)
-    ring = shape.stream_ring(packet, share, moment.now, moment.curves)
+    ring = shape.stream_ring(packet, share, timing.now, timing.curves)
     water = ring.water
 
     # Near its end, the tube is squeezed against the plane that it hits.
@@ -140,7 +140,7 @@ def _stream(moment: _Moment, packets: Socket) -> Socket:
     since_hit = (share - 0.5) * packet.span - left
     plane = dot(packet.hit_point + packet.hit_velocity * since_hit, normal)
 
-    velocity, is_sheet = _blurred(moment, water), shape.is_sheet(packet)
+    velocity, is_sheet = _blurred(timing, water), shape.is_sheet(packet)
     flow = vector(0.37 * packet.strand, 0, 2 * ring.left_at)
     looks = water.radius, water.opacity, ring.froth, flow
     links = run, share
@@ -150,10 +150,10 @@ def _stream(moment: _Moment, packets: Socket) -> Socket:
     points = keep(placed(points, captured[water.position]), ~is_sheet)
     tube = _tube(node("GeometryNodePointsToCurves", points, captured[run]), captured[water.radius])
     tube = store(tube, ww_flow=captured[flow] + (POSITION - captured[water.position]) * _ROUND)
-    strips = _strips(moment, points.socket(1), captured[run], packets, rings.owner, captured[share])
+    strips = _strips(timing, points.socket(1), captured[run], packets, rings.owner, captured[share])
     mesh = join(tube, strips)
     sunk = maximum(captured[plane] - dot(POSITION, captured[normal]), 0)
-    mesh = _finish(moment, mesh, POSITION + captured[normal] * sunk, captured[velocity])
+    mesh = _finish(timing, mesh, POSITION + captured[normal] * sunk, captured[velocity])
     return store(mesh, ww_opacity=captured[water.opacity], ww_froth=captured[ring.froth])
 
 
@@ -169,14 +169,14 @@ def _tube(curves: Socket, radius: Scalar) -> Socket:
 
 
 def _strips(
-    moment: _Moment, rings: Socket, run: Scalar, packets: Socket, owner: Index, share: Scalar
+    timing: _Timing, rings: Socket, run: Scalar, packets: Socket, owner: Index, share: Scalar
 ) -> Socket:
     """Side by side, they are joined into one sheet."""
     line = node("GeometryNodeCurvePrimitiveLine", (-1, 0, 0), (1, 0, 0))
     line, side = capture(node("GeometryNodeSubdivideCurve", line, 2), POSITION.x)
     mesh = node("GeometryNodeCurveToMesh", node("GeometryNodePointsToCurves", rings, run), line)
     packet = _packet_at(packets, owner)
-    ring = shape.stream_ring(packet, share, moment.now, moment.curves)
+    ring = shape.stream_ring(packet, share, timing.now, timing.curves)
     position = shape.on_the_strip(packet, ring, side[POSITION.x])
     lip = dot(packet.origin + packet.across * side[POSITION.x], unit(packet.across))
     mesh = store(mesh, ww_flow=vector(lip, 0, 0.6 * ring.left_at), ww_sheet=scalar(1))
@@ -188,8 +188,8 @@ def _packet_at(packets: Socket, index: Scalar) -> Packet:
 
 
 @part
-def _splats(moment: _Moment, packets: Socket) -> Socket:
-    packets = keep(packets, splat.is_landing(_PACKET, moment.now))
+def _splats(timing: _Timing, packets: Socket) -> Socket:
+    packets = keep(packets, splat.is_landing(_PACKET, timing.now))
     packets = keep(packets, ~_is_strand_of(INDEX + 1) | (point_count(packets) < INDEX + 1.5))
     seeds, captured = capture(node("GeometryNodePoints", point_count(packets), (0, 0, 0)), INDEX)
     grid = node("GeometryNodeMeshGrid", 1, 1, splat.RINGS + 1, splat.TURNS + 1)
@@ -197,10 +197,10 @@ def _splats(moment: _Moment, packets: Socket) -> Socket:
         "GeometryNodeRealizeInstances", node("GeometryNodeInstanceOnPoints", seeds, Instance=grid)
     )
     packet = _packet_at(packets, captured[INDEX])
-    point = splat.splat_point(packet, POSITION.y + 0.5, POSITION.x + 0.5, moment.now)
+    point = splat.splat_point(packet, POSITION.y + 0.5, POSITION.x + 0.5, timing.now)
     mesh = store(mesh, ww_opacity=point.opacity, ww_froth=point.froth, ww_flow=point.flow)
     mesh = _finish(
-        moment, store(mesh, ww_sheet=scalar(1)), point.position, packet.hit_velocity * moment.pace
+        timing, store(mesh, ww_sheet=scalar(1)), point.position, packet.hit_velocity * timing.pace
     )
     return node("GeometryNodeSetShadeSmooth", mesh)
 
@@ -234,40 +234,40 @@ def _drop_counts(now: Scalar, reach: Scalar, share: Scalar) -> _Counts:
 
 
 @part
-def _drop_points(moment: _Moment, points: Socket, water: Water) -> Socket:
-    velocity = _blurred(moment, water)
+def _drop_points(timing: _Timing, points: Socket, water: Water) -> Socket:
+    velocity = _blurred(timing, water)
     points, captured = capture(points, water.position, velocity, water.radius, water.opacity)
     points = keep(points, captured[water.radius] > 0)
     points = node("GeometryNodeSetPointRadius", points, Radius=captured[water.radius])
-    points = _finish(moment, points, captured[water.position], captured[velocity])
+    points = _finish(timing, points, captured[water.position], captured[velocity])
     return store(points, ww_opacity=captured[water.opacity])
 
 
-def _flying(moment: _Moment, drops: _Expanded, drop: Drop, lands_at: Scalar) -> Socket:
+def _flying(timing: _Timing, drops: _Expanded, drop: Drop, lands_at: Scalar) -> Socket:
     motion = arc(drops.packet, drop.launch, drop.age)
-    water = shape.flying(drops.packet, drop, motion, lands_at, moment.curves)
-    return _drop_points(moment, drops.points, water)
+    water = shape.flying(drops.packet, drop, motion, lands_at, timing.curves)
+    return _drop_points(timing, drops.points, water)
 
 
 @part
-def _clear_drops(moment: _Moment, packets: Socket, amount: Scalar) -> Socket:
+def _clear_drops(timing: _Timing, packets: Socket, amount: Scalar) -> Socket:
     drops = _Expanded(packets, amount)
-    drop = shape.drop_of(drops.packet, drops.rank, moment.now)
-    return _flying(moment, drops, drop, drops.packet.flight)
+    drop = shape.drop_of(drops.packet, drops.rank, timing.now)
+    return _flying(timing, drops, drop, drops.packet.flight)
 
 
 @part
-def _landing_drops(moment: _Moment, packets: Socket, amount: Scalar) -> Socket:
+def _landing_drops(timing: _Timing, packets: Socket, amount: Scalar) -> Socket:
     drops = _Expanded(packets, amount)
-    drop = shape.drop_of(drops.packet, drops.rank, moment.now)
-    return _flying(moment, drops, drop, shape.landing_age(drops.packet, drop))
+    drop = shape.drop_of(drops.packet, drops.rank, timing.now)
+    return _flying(timing, drops, drop, shape.landing_age(drops.packet, drop))
 
 
 @part
-def _splash_drops(moment: _Moment, packets: Socket, amount: Scalar) -> Socket:
+def _splash_drops(timing: _Timing, packets: Socket, amount: Scalar) -> Socket:
     drops = _Expanded(packets, amount)
-    packet, drop = drops.packet, shape.drop_of(drops.packet, drops.rank, moment.now)
+    packet, drop = drops.packet, shape.drop_of(drops.packet, drops.rank, timing.now)
     lands_at = shape.landing_age(packet, drop)
     landing = arc(packet, drop.launch, lands_at)
-    water = shape.splashing(packet, drops.rank, drop, landing, lands_at, moment.curves)
-    return _drop_points(moment, drops.points, water)
+    water = shape.splashing(packet, drops.rank, drop, landing, lands_at, timing.curves)
+    return _drop_points(timing, drops.points, water)

@@ -7,9 +7,8 @@ from bpy.types import Material, ShaderNodeTexImage
 
 from ..formula.maths import across, dot, length, maximum, minimum, mix, saturate, sqrt, where
 from ..formula.values import Condition, Scalar, Vector, vector
-from .builder import PREFIX, ROLE, Socket, node
-from .film_material import film_material
-from .shading import (
+from .building.builder import PREFIX, ROLE, Socket, node
+from .building.shading import (
     CLEAR,
     PATH,
     SURFACE,
@@ -23,7 +22,8 @@ from .shading import (
     shared_material,
     vector_attribute,
 )
-from .water_material import water_material
+from .water.material import water_material
+from .wetness.material import film_material
 
 _CLEAR_ANGLE = 0.002  # radius over distance, from which a drop is glass: 5 pixels at 1080p, 50 mm
 _WHITE = (1, 1, 1, 1)

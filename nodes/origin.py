@@ -5,8 +5,8 @@ from functools import partial
 from bpy.types import NodeTree
 
 from ..formula.values import vector
-from .builder import Socket, node
-from .groups import INPUTS, geometry_group
+from .building.builder import Socket, node
+from .building.groups import INPUTS, geometry_group
 
 
 def origin_group() -> NodeTree:

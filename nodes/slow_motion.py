@@ -5,8 +5,8 @@ the shutter is open. Renderers take a velocity for one second of the film, and n
 """
 
 from ..formula.maths import floor, nearest
-from .builder import FRAME
-from .groups import INPUTS
+from .building.builder import FRAME
+from .building.groups import INPUTS
 
 SOCKETS = {"Slowing": "Float"}  # the stretch less 1, so that an input that is not set is real time
 STRETCH = INPUTS.scalar("Slowing") + 1

@@ -6,8 +6,8 @@ tree, and an effect has dozens.
 
 from ..formula.maths import floor, maximum, minimum, mix, nearest
 from ..formula.values import Scalar, Value, Vector, checked
-from .builder import Name, Socket, attribute, attribute_name, named_attribute, sample
-from .groups import part
+from .building.builder import Name, Socket, attribute, attribute_name, named_attribute, sample
+from .building.groups import part
 
 
 @part

@@ -158,7 +158,9 @@ class _Floating(Action):
     ) -> None:
         scene = scene_of(context)
         involved = (each for obj in selected for each in (obj, *objects.ancestors(obj)))
-        has_moved = any(map(animation.is_simulated, involved)) or parts.in_cycles(scene, selected)
+        has_moved = any(map(animation.is_simulated, involved)) or parts.rigid_bodies_under(
+            scene, selected
+        )
         with rig.at_start(scene, stay=self.stays_at_start) if has_moved else nullcontext():
             planned = floaters.plan(context, selected, how)
             kept = make(planned)

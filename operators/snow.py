@@ -8,14 +8,14 @@ from bpy.types import Context
 
 from .. import handlers
 from ..physics.errors import quoted
-from ..physics.snow.crystals import CRYSTALS
+from ..physics.weather.crystals import CRYSTALS
 from ..properties.effects import effect
 from ..properties.fields import option, settings
 from ..properties.kinds import Kind
 from ..scene.access import objects
 from ..scene.access.narrow import scene_of, some
 from ..scene.shot import bake
-from ..scene.snow import cover, images, snowfall
+from ..scene.weather import cover, images, snowfall
 from .base import Action, a_selected, a_selection, active, an_active, selected_of, selection
 
 

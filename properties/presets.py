@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..physics.drops import rain_speed, snow_speed
-from ..physics.snow.weather import size_factor
+from ..physics.weather.weather import size_factor
 from .effects import effect, kinds_of, settings_of
 from .kinds import Kind
 

@@ -5,7 +5,7 @@ from bpy.props import PointerProperty
 from bpy.types import Collection, Image, Object, PropertyGroup
 from mathutils import Color, Vector
 
-from ..physics.snow.layers import MAX_LAYERS
+from ..physics.weather.layers import MAX_LAYERS
 from .fields import choice, colour, link, number, scene_wind, settings, stored, toggle, vector
 from .fields import count as whole_number
 

@@ -16,7 +16,7 @@ from support import scenes as s
 from support.jets import hits
 from support.scenes import ww
 from waterworks import handlers
-from waterworks.physics.boxes import Boxes
+from waterworks.physics.meshes.boxes import Boxes
 from waterworks.scene.colliders import following, listing, reading
 from waterworks.scene.colliders.solids import colliders_in
 

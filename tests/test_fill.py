@@ -9,7 +9,7 @@ from support import renders, vessels
 from support import scenes as s
 from support.scenes import ww
 from support.vessels import filled
-from waterworks.physics import surface
+from waterworks.physics.meshes import surface
 from waterworks.physics.water.query import NO_WATER
 from waterworks.scene import water as waters
 from waterworks.scene.access.meshes import read_geometry

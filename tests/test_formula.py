@@ -28,9 +28,9 @@ from waterworks.formula.values import (
     vector,
 )
 from waterworks.gpu_shaders import glsl, programs
-from waterworks.nodes import builder, groups
-from waterworks.nodes.builder import NodeOp, node
-from waterworks.nodes.maths import as_nodes
+from waterworks.nodes.building import builder, groups
+from waterworks.nodes.building.builder import NodeOp, node
+from waterworks.nodes.building.maths import as_nodes
 from waterworks.physics.water.waves import WaveSurface, gerstner
 from waterworks.viewport import resources
 

@@ -9,8 +9,8 @@ from support import processes, shots
 from support import scenes as s
 from support.jets import packets, water_of
 from support.scenes import ww
-from waterworks.physics import surface
 from waterworks.physics.jet.emitter import MAX_NOZZLES
+from waterworks.physics.meshes import surface
 
 
 def ring(count=24, **options):

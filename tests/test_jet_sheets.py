@@ -9,7 +9,7 @@ from support import offscreen, renders
 from support import scenes as s
 from support.jets import packets, water_of
 from support.scenes import ww
-from waterworks.physics import surface
+from waterworks.physics.meshes import surface
 
 
 def sheet_of(jet):

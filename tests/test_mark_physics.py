@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from waterworks.formula.numeric import run
-from waterworks.physics import surface
-from waterworks.physics.tiling import Tiling
+from waterworks.physics.meshes import surface
+from waterworks.physics.meshes.tiling import Tiling
 from waterworks.physics.wetness import puddles
 from waterworks.physics.wetness.spells import Spells, wetness_from
 

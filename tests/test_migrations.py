@@ -11,8 +11,8 @@ from scipy.spatial import KDTree
 from support import scenes as s
 from support import schema, shots
 from support.scenes import ww
-from waterworks.nodes import stamps
-from waterworks.nodes.builder import ROLE
+from waterworks.nodes.building import stamps
+from waterworks.nodes.building.builder import ROLE
 from waterworks.scene.shot import migrations
 from waterworks.stored_format import FORMAT_VERSION
 

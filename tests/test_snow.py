@@ -12,7 +12,7 @@ from support import renders
 from support import scenes as s
 from support.scenes import ww
 from waterworks.physics import drops
-from waterworks.physics.snow.crystals import CRYSTALS
+from waterworks.physics.weather.crystals import CRYSTALS
 from waterworks.scene.shot import advice
 
 STILL = {"gusts": 0, "flutter": 0, "wind": (0, 0, 0), "layers": 1}

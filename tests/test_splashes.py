@@ -81,7 +81,7 @@ def test_a_bow_throws_spray_at_speed(speed, amount, throws):
     thrown = r.pieces(water)
     assert bool(len(thrown)) == throws
     if throws:
-        newest = thrown[thrown["timing"][:, 0] < 0.05]
+        newest = thrown[thrown["age"] < 0.05]
         assert (newest["origin"][:, 0] > hull.location.x + 1).all()
 
 

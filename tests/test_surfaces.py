@@ -9,9 +9,9 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import ConvexHull
 
 from support.scenes import BOX_CORNERS, BOX_FACES
-from waterworks.physics import surface
 from waterworks.physics.buoyancy import convex
 from waterworks.physics.buoyancy.hull import build_hull
+from waterworks.physics.meshes import surface
 
 seeds = st.integers(0, 10_000)
 BOX_TRIANGLES = np.array(BOX_FACES)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)

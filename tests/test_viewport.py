@@ -16,10 +16,10 @@ from support.jets import packets, water_of
 from support.scenes import ww
 from waterworks.gpu_shaders import programs
 from waterworks.physics.jet import shape
-from waterworks.physics.snow.flakes import flakes_in
-from waterworks.physics.snow.weather import weather_at
+from waterworks.physics.weather.flakes import flakes_in
+from waterworks.physics.weather.weather import weather_at
 from waterworks.scene.jet.curves import curve_node, curve_table
-from waterworks.scene.snow import snowfall
+from waterworks.scene.weather import snowfall
 from waterworks.viewport import jet as jet_drawing
 from waterworks.viewport import overlays, resources
 from waterworks.viewport import snow as snow_drawing

@@ -14,7 +14,7 @@ from waterworks.scene.shot import advice
 
 
 def surface_under(obj, x, y):
-    evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    evaluated = s.evaluated_copy(obj)
     hit, point, *_ = evaluated.ray_cast(Vector((x, y, 50)), Vector((0, 0, -1)))
     return point.z if hit else None
 

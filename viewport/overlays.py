@@ -11,8 +11,8 @@ from gpu_extras.batch import batch_for_shader
 from ..physics.arrays import Array, length, transform, unit
 from ..physics.jet import tracing
 from ..physics.jet.packets import MISS, alive, select
-from ..physics.snow.layers import SLOTS
-from ..physics.snow.weather import weather_at
+from ..physics.weather.layers import SLOTS
+from ..physics.weather.weather import weather_at
 from ..properties.effects import kind_of, settings_of
 from ..properties.kinds import Kind
 from ..scene.access import timing, units
@@ -21,7 +21,7 @@ from ..scene.access.narrow import as_sequence
 from ..scene.buoyancy import hulls, hydrostatics
 from ..scene.jet import aiming
 from ..scene.jet.effect import JETS
-from ..scene.snow import snowfall
+from ..scene.weather import snowfall
 from .resources import View
 
 Lines = list[tuple[Array, tuple[float, float, float, float]]]  # segments (n, 2, 3), and a colour

@@ -11,15 +11,15 @@ from gpu.types import GPUTexture
 from ..formula.numeric import run
 from ..gpu_shaders.programs import RAIN_SPLASHES, SNOW
 from ..physics.arrays import Array, unit
-from ..physics.snow import flakes, splashes
-from ..physics.snow.layers import SLOTS, layers_for
-from ..physics.snow.weather import fall_direction, weather_at
+from ..physics.weather import flakes, splashes
+from ..physics.weather.layers import SLOTS, layers_for
+from ..physics.weather.weather import fall_direction, weather_at
 from ..properties.effects import effect
 from ..properties.kinds import Kind
 from ..scene.access import timing
 from ..scene.access.members import members_of
 from ..scene.colliders import following
-from ..scene.snow import snowfall
+from ..scene.weather import snowfall
 from . import resources, roofs
 from .resources import View
 
@@ -71,7 +71,7 @@ def layers(scene: Scene, obj: Object, view: View) -> list[tuple[resources.Values
 
 
 def _seen_from(scene: Scene, row: dict[str, Array], view: View) -> tuple[Array, Array, Array]:
-    """The eye, its gaze, and the table of physics/snow/layers.py."""
+    """The eye, its gaze, and the table of physics/weather/layers.py."""
     pose = np.linalg.inv(view.matrix)
     eye, gaze = pose[:3, 3], unit(-pose[:3, 2])
     if scene.camera and np.allclose([eye, gaze], snowfall.camera_pose(scene), atol=1e-3):

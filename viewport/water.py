@@ -14,12 +14,12 @@ from bpy.types import Object, Scene
 from gpu.types import GPUTexture
 
 from ..gpu_shaders.programs import VEILS, WATER, WATER_VEILS
-from ..nodes.water_material import BOTTOMLESS
+from ..nodes.water.material import BOTTOMLESS
 from ..physics.arrays import Array, length
 from ..physics.buoyancy.flooding import Boat
 from ..physics.hashing import random_vector
 from ..physics.jet.packets import SOLID
-from ..physics.tiling import padded
+from ..physics.meshes.tiling import padded
 from ..physics.water.optics import SECCHI
 from ..physics.water.sea import SeaSurface
 from ..physics.water.waves import WaveSurface

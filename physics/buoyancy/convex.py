@@ -8,7 +8,7 @@ Each is the convex hull of one patch of the surface, cut back from wherever carg
 import numpy as np
 
 from ..arrays import Array, dot, length, unit
-from ..surface import scatter
+from ..meshes.surface import scatter
 from .hull import Hull
 
 _PATCH_COUNTS = (10, 8)  # in each round

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array, beside, clamp, cross, dot, length
-from ..water.query import Flow
+from ..water.query import WaterSample
 from . import rotations
 from .helm import Helm, UnderWay
 from .hull_batch import (
@@ -74,7 +74,7 @@ def steps_in(frame_time: float) -> int:
 def advance(
     batch: HullBatch,
     bodies: Bodies,
-    flow: Flow,
+    flow: WaterSample,
     pose: tuple[Array, Array],
     velocity: Array,
     impulse: Array,
@@ -133,7 +133,9 @@ def spin_acceleration(inertia: Array, spin: Array) -> Array:
 class _LocalWater:
     """What holds for the whole frame, in the body's axes."""
 
-    def __init__(self, batch: HullBatch, bodies: Bodies, flow: Flow, rotation: Array) -> None:
+    def __init__(
+        self, batch: HullBatch, bodies: Bodies, flow: WaterSample, rotation: Array
+    ) -> None:
         panels = batch.panels
         normals = times(rotation.astype(np.float32), batch.levers[:, :3])
         self.gravity = float(length(bodies.gravity).max())

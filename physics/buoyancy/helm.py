@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from ..arrays import Array, beside, clamp, cross, dot, length, saturate, unit
-from ..water.query import Flow
+from ..water.query import WaterSample
 from . import rotations
 from .hull import Hull
 from .hull_batch import HullBatch, displace, immerse
@@ -82,7 +82,7 @@ class UnderWay:
         self,
         batch: HullBatch,
         helm: Helm,
-        flow: Flow,
+        flow: WaterSample,
         pose: tuple[Array, Array],
         velocity: Array,
         mass: Array,

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, beside, clamp, cross, saturate
-from ..water.query import Flow, Water, sample_waters
+from ..water.query import Water, WaterSample, sample_waters
 from . import rotations
 from .hull import COLUMN, ROW, Hull
 
@@ -86,7 +86,7 @@ class HullBatch:
     def __len__(self) -> int:
         return len(self.hulls)
 
-    def sample(self, waters: Sequence[Water], position: Array, rotation: Array) -> Flow:
+    def sample(self, waters: Sequence[Water], position: Array, rotation: Array) -> WaterSample:
         """The water at every piece. Each field's last axis becomes (bodies, pieces)."""
         pose = np.concatenate([position[:, :, None], rotation], axis=2).astype(np.float32)
         probes = times(pose, self._probes).transpose(1, 0, 2).reshape(3, -1)
@@ -96,13 +96,13 @@ class HullBatch:
                 self._probes.shape[2]
             )
         fields = sample_waters(waters, probes, middles, self._shortest)
-        flow = Flow(*(field.take(self._probe_of, axis=-1, mode="clip") for field in fields))
+        flow = WaterSample(*(field.take(self._probe_of, axis=-1, mode="clip") for field in fields))
         aside = times(pose[:, :2, 1:], self._offsets)
         flow.height[:] += flow.slope[0] * aside[:, 0] + flow.slope[1] * aside[:, 1]
         return flow
 
     def add_ripples(
-        self, flow: Flow, planes: Array, position: Array, rotation: Array, gravity: Array
+        self, flow: WaterSample, planes: Array, position: Array, rotation: Array, gravity: Array
     ) -> None:
         """`planes` (bodies, 6) are a place in plan, and there a height, a slope and a climb."""
         slope, climb = planes[:, 3:5], planes[:, 5:]

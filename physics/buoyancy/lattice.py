@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, expand
-from ..surface import components
+from ..meshes.surface import components
 
 # Keeps rays off the edges and diagonals of regular meshes, where they would cross two triangles.
 _RAY_OFFSET = 0.5 + np.array([1.2345e-4, -2.7183e-4, 1.7321e-4])

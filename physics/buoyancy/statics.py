@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Array, cross, dot, length
-from ..water.query import NO_WATER, Flow, Water
+from ..water.query import NO_WATER, Water, WaterSample
 from . import rotations
 from .hull import Hull
 from .hull_batch import Displacement, HullBatch, displace, immerse
@@ -46,7 +46,7 @@ def settle(
 
 
 def metacentric_height(
-    batch: HullBatch, flow: Flow, centre: Array, position: Array, rotation: Array
+    batch: HullBatch, flow: WaterSample, centre: Array, position: Array, rotation: Array
 ) -> Array:
     """GM about the weakest axis, by an inclining test at the present displacement."""
     mass = displace(batch, immerse(batch, flow.height, position, rotation), flow.density).mass
@@ -61,7 +61,7 @@ def metacentric_height(
 
 
 def steady_centre(
-    batch: HullBatch, flow: Flow, height: float, position: Array, rotation: Array
+    batch: HullBatch, flow: WaterSample, height: float, position: Array, rotation: Array
 ) -> Array:
     """The centre of mass (3,) at which one body rests stable as it is, in the body's axes.
 
@@ -77,7 +77,7 @@ def steady_centre(
 
 def afloat(
     hull: Hull, mass: float, density: float, rotation: Array
-) -> tuple[HullBatch, Flow, Array]:
+) -> tuple[HullBatch, WaterSample, Array]:
     """A copy of a hull at each rotation (n, 3, 3) in endless calm water, and its position there."""
     batch, position = HullBatch([hull] * len(rotation)), np.zeros((len(rotation), 3))
     flow = batch.sample([], position, rotation)
@@ -128,7 +128,7 @@ def _righting_arm(displaced: Displacement, centre: Array, rotation: Array) -> Ar
 
 
 def _at_weight(
-    batch: HullBatch, flow: Flow, mass: Array, position: Array, rotation: Array
+    batch: HullBatch, flow: WaterSample, mass: Array, position: Array, rotation: Array
 ) -> tuple[Array, Displacement]:
     """Raises or lowers each body until it displaces `mass`: Newton's method, kept in a bracket."""
     immersion = immerse(batch, flow.height, position, rotation)

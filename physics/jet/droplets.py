@@ -23,7 +23,7 @@ _MIST_SIZE, _MIST_LIFE, _MIST_SCATTER = 0.0016, 1.8, 0.7  # m as it is drawn, s,
 _MIST_DRAG = 3.0, 30.0  # 1/s: the air that the stream drags along slows, and mist hardly falls
 
 
-class Mouths(NamedTuple):
+class Openings(NamedTuple):
     """The openings that water leaves by. Arrays are (lanes, 1), a lane being an outlet or strip."""
 
     speed: Array
@@ -45,7 +45,7 @@ def scatter_angle(spread: Array) -> Array:
 
 def fill(
     packets: Array,
-    mouth: Mouths,
+    mouth: Openings,
     streams: int,
     mists: int,
     chance: Array,
@@ -105,7 +105,7 @@ def is_mist(packets: Array) -> Array:
     return np.asarray(packets["drag_fall"] == _MIST_DRAG[1])
 
 
-def _breakup_time(mouth: Mouths, gravity: Array) -> Array:
+def _breakup_time(mouth: Openings, gravity: Array) -> Array:
     """The seconds for which a stream or a sheet flies before it breaks up."""
     if mouth.width:
         # A sheet of q m²/s falls 6·q^0.32 m before it breaks (Horeni 1956).

@@ -185,7 +185,7 @@ def _emit(
             + settings.inherit * fps * motion[row, knot]
         )
     rate = min(settings.drop_rate, droplets.MAX_DROP_RATE / outlets) / strips
-    mouth = droplets.Mouths(
+    mouth = droplets.Openings(
         np.maximum(speeds[0], _MIN_SPEED), each(start, "diameter"), spread,
         settings.width / strips, settings.breakup, settings.air_drag, rate / fps,
         settings.slugs, settings.mist, settings.splat,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, cross, length, unit
-from ..surface import normals
+from ..meshes.surface import normals
 
 # Whether a ray from a point in a direction meets the mesh.
 Meets = Callable[[list[float], list[float]], bool]

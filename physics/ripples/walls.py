@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Array, expand
-from ..surface import components
+from ..meshes.surface import components
 
 _LEAST_KEPT = 0.25  # the least share of F's reach that is taken to lie within a pool
 _SHORTEST_PIER = 12, 3  # in cells, and in its own thicknesses

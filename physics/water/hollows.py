@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array, length
 from ..errors import Refusal
-from ..surface import components, normals
+from ..meshes.surface import components, normals
 from .crossings import Axes, crossings, links_cut, spread
 
 _SEARCH = (112, 112, 72)  # points along each axis of the whole mesh

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, expand
-from .query import NO_WATER, Flow
+from .query import NO_WATER, WaterSample
 
 _BINS_ACROSS = 256
 
@@ -97,7 +97,7 @@ class MeshWater:
     def whitecaps(self, places: Array) -> Array:
         return np.zeros(places.shape[1])
 
-    def sample(self, points: Array, shortest: Array | None = None) -> Flow:
+    def sample(self, points: Array, shortest: Array | None = None) -> WaterSample:
         height, slope = self.history[0].sample(points)
         present = height > NO_WATER
         earlier = [field.sample(points)[0] for field in self.history[1:]]
@@ -123,6 +123,6 @@ class MeshWater:
         slope = np.clip(slope, -1, 1)
         acceleration = np.vstack([-self.gravity * slope, lift]) * decay
         height = np.where(present, height, NO_WATER)
-        return Flow(
+        return WaterSample(
             height, climb, velocity, acceleration, np.full_like(height, self.density), slope
         )

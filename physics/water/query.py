@@ -11,7 +11,7 @@ from ..arrays import Array
 NO_WATER = np.float32(-1e9)  # the height of the surface where there is none
 
 
-class Flow(NamedTuple):
+class WaterSample(NamedTuple):
     """The water at n points, in float32."""
 
     height: Array  # (n,) of the surface over each point
@@ -28,7 +28,7 @@ class Water(Protocol):
         """0 is bottomless."""
         ...
 
-    def sample(self, points: Array, shortest: Array | None = None) -> Flow:
+    def sample(self, points: Array, shortest: Array | None = None) -> WaterSample:
         """At `points` (3, n). `shortest` (n,) is the shortest wave that each cares about, in m.
 
         Shorter ones may be left out. They cancel over what a point stands for, and take time.
@@ -41,7 +41,7 @@ def sample_waters(
     points: Array,
     heights: Array | None = None,
     shortest: Array | None = None,
-) -> Flow:
+) -> WaterSample:
     """Where waters overlap in plan, a point takes the one whose surface is nearest.
 
     So a bottomless pond on a terrace does not claim the raft on the lake below it. But a water with
@@ -50,7 +50,7 @@ def sample_waters(
     """
     if not waters:
         zero = np.zeros(points.shape, np.float32)
-        return Flow(zero[0] + NO_WATER, zero[0], zero, zero, zero[0], zero[:2])
+        return WaterSample(zero[0] + NO_WATER, zero[0], zero, zero, zero[0], zero[:2])
     heights = points[2] if heights is None else heights
     best = waters[0].sample(points, shortest)
     nearest = remoteness(waters[0], best, heights) if waters[1:] else heights
@@ -58,11 +58,13 @@ def sample_waters(
         other = water.sample(points, shortest)
         distance = remoteness(water, other, heights)
         wins, nearest = distance < nearest, np.minimum(distance, nearest)
-        best = Flow(*(np.where(wins, new, old) for new, old in zip(other, best, strict=True)))
+        best = WaterSample(
+            *(np.where(wins, new, old) for new, old in zip(other, best, strict=True))
+        )
     return best
 
 
-def remoteness(water: Water, flow: Flow, heights: Array) -> Array:
+def remoteness(water: Water, flow: WaterSample, heights: Array) -> Array:
     """Metres to its surface. Within a water that has a floor it is below 0, and in that order."""
     under = flow.height - heights
     return np.where((under > 0) & (water.depth > 0), -1 / (1 + abs(under)), abs(under))
@@ -78,7 +80,7 @@ class Levelled:
     def depth(self) -> float:
         return self.water.depth
 
-    def sample(self, points: Array, shortest: Array | None = None) -> Flow:
+    def sample(self, points: Array, shortest: Array | None = None) -> WaterSample:
         flow, middle = self.water.sample(points), points.mean(axis=1, keepdims=True)
         wider = middle + (points - middle) * np.array([[4], [4], [1]], np.float32)
         heights = np.concatenate([flow.height, self.water.sample(wider).height])
@@ -96,7 +98,7 @@ class _SpedUp:
     def depth(self) -> float:
         return self.water.depth
 
-    def sample(self, points: Array, shortest: Array | None = None) -> Flow:
+    def sample(self, points: Array, shortest: Array | None = None) -> WaterSample:
         flow, factor = self.water.sample(points, shortest), np.float32(self.factor)
         return flow._replace(
             climb=flow.climb * factor,

@@ -1,7 +1,7 @@
 """A sea of 99 Gerstner waves drawn from a spectrum: a swell, and ten octaves of the wind's waves.
 
 Their lengths and headings are fixed, and only their heights follow the settings. So a keyed wind
-raises and lowers them in place. nodes/sea.py sums the same table.
+raises and lowers them in place. nodes/water/sea.py sums the same table.
 """
 
 import math
@@ -18,7 +18,7 @@ from ..arrays import Array, dot, saturate
 from ..hashing import random_vector
 from ..timeline import Timeline, integral, make_timeline
 from . import spectrum
-from .query import NO_WATER, Flow
+from .query import NO_WATER, WaterSample
 from .waves import WaveSurface
 
 BANDS, TRIPLETS = 11, 3  # the swell and the octaves; each has that many vectors of three waves
@@ -213,7 +213,7 @@ class SeaSurface(WaveSurface):
             return super().covers(points)
         return points[2] > (self.level - self.depth if self.depth > 0 else -np.inf)
 
-    def sample(self, points: Array, shortest: Array | None = None) -> Flow:
+    def sample(self, points: Array, shortest: Array | None = None) -> WaterSample:
         """Waves fade in between the shortest length that is asked for and twice that."""
         if shortest is None:
             return super().sample(points)

@@ -1,7 +1,7 @@
 """Deep-water waves: a sum of Gerstner waves, carried along by a current.
 
-A particle that rests at p is at p + Σ (−h·k̂·sin θ, a·cos θ), with θ = k·p + phase. nodes/water.py
-sums `gerstner` over the same timeline that bodies read, so they feel the surface that renders.
+A particle that rests at p is at p + Σ (−h·k̂·sin θ, a·cos θ), with θ = k·p + phase. Nodes sum
+`gerstner` over the same timeline that bodies read, so those feel the surface that renders.
 """
 
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from ...formula.values import Vector, vector
 from ..arrays import Array, saturate
 from ..hashing import random_vector
 from ..timeline import Timeline, integral, make_timeline
-from .query import NO_WATER, Flow
+from .query import NO_WATER, WaterSample
 
 # Each component's wavelength, amplitude and heading, relative to the main wave and the spread.
 _LENGTHS = np.array([1, 1.37, 0.83, 0.66, 1.13, 0.52, 0.41, 0.31, 0.24, 0.18])
@@ -137,13 +137,13 @@ class WaveSurface:
         """0 is bottomless."""
         return self.depth
 
-    def sample(self, points: Array, shortest: Array | None = None) -> Flow:
+    def sample(self, points: Array, shortest: Array | None = None) -> WaterSample:
         """As `Water.sample`. Its few waves are all long, and so all count."""
         points = points.astype(np.float32, copy=False)
         flow = self.sample_unbounded(points)
         return flow._replace(height=np.where(self.covers(points), flow.height, NO_WATER))
 
-    def sample_unbounded(self, points: Array, shares: Array | None = None) -> Flow:
+    def sample_unbounded(self, points: Array, shares: Array | None = None) -> WaterSample:
         """As if it had no edge and no bottom. `shares` (w, n) scale each wave at each point."""
         points = points.astype(np.float32, copy=False)
         drift = (self.current + np.array([0, 0, self.rise])).astype(np.float32)[:, None]
@@ -156,7 +156,9 @@ class WaveSurface:
             velocity, slope = acceleration + drift, acceleration[:2]
         height = height + np.float32(self.level)
         density = np.full_like(height, self.density)
-        return Flow(height, climb + np.float32(self.rise), velocity, acceleration, density, slope)
+        return WaterSample(
+            height, climb + np.float32(self.rise), velocity, acceleration, density, slope
+        )
 
     def covers(self, points: Array) -> Array:
         """Whether each is in the water or over it."""

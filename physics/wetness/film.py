@@ -1,17 +1,17 @@
-"""The wet part of a skin: its tiling, and what has wetted each point."""
+"""The wet part of a substrate: its tiling, and what has wetted each point."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from .. import surface, tiling
 from ..arrays import Array, dot, length, saturate, unit
-from ..tiling import FOREVER, Tiling
+from ..meshes import surface, tiling
+from ..meshes.tiling import FOREVER, Tiling
 from . import puddles
-from .skin import Skin
 from .spells import Spells
 from .spots import Spots
-from .stains import Blots, Runs
+from .stains import Blots, Trickles
+from .substrate import Substrate
 
 MAX_VERTICES = 2_000_000  # of a mesh that can get wet
 _MOST_ADDED = 400_000  # points, after which marks get no finer
@@ -24,20 +24,22 @@ Sky = Callable[[Array], Array]
 
 
 class Film:
-    def __init__(self, skin: Skin, detail: float, dry_time: float) -> None:
-        self.skin, self.tiling = skin, Tiling(len(skin.vertices) + _MOST_ADDED)
+    def __init__(self, substrate: Substrate, detail: float, dry_time: float) -> None:
+        self.substrate, self.tiling = substrate, Tiling(len(substrate.vertices) + _MOST_ADDED)
         self.spells = Spells(dry_time)
         self.spots = Spots(self.spells.hold)
-        self.sides = np.zeros(len(skin.triangles), np.int8)  # 1 is along the normal; 0 is not added
+        self.sides = np.zeros(
+            len(substrate.triangles), np.int8
+        )  # 1 is along the normal; 0 is not added
         self.exposure = np.zeros(0, np.float32)  # to rain, of the first points
-        self.puddles: Array | None = None  # at the skin's vertices, as puddles.py gives them
+        self.puddles: Array | None = None  # at the substrate's vertices, as puddles.py gives them
         self.starts_wet = False
         self.version = 0  # goes up with each change
         self.detail = detail
         self.head_start = 0.0  # s for which the water on the next marks has been there already
-        self.is_smooth = np.zeros(len(skin.triangles), bool)  # of those that are added
+        self.is_smooth = np.zeros(len(substrate.triangles), bool)  # of those that are added
         self._weights = np.empty((0, 3), np.float32)
-        self._point_of = np.full(len(skin.vertices), -1, np.intc)
+        self._point_of = np.full(len(substrate.vertices), -1, np.intc)
         self._added = np.zeros((2, 3))  # a box in which all triangles have been added
 
     def cover_all(self) -> None:
@@ -50,7 +52,7 @@ class Film:
         if len(spots) == 0:
             return
         blots = Blots.of(spots, down)
-        runs = Runs.of(blots, self.skin, down)
+        runs = Trickles.of(blots, self.substrate, down)
         beads = runs.places[np.unique(np.round(runs.places / _AHEAD), axis=0, return_index=True)[1]]
         balls = np.column_stack(
             [
@@ -67,7 +69,7 @@ class Film:
 
         rows = tiling.within(self.tiling.points, box)
         points, homes = self.tiling.points[rows], self.tiling.homes[rows]
-        normals = unit(self.skin.normals[homes]) * self.sides[homes, None]
+        normals = unit(self.substrate.normals[homes]) * self.sides[homes, None]
         (level, wait), (run, later) = (m.on(points, normals, self.detail) for m in (blots, runs))
         level, wait = np.maximum(level, run), np.where(run > level + 0.15, later, wait)
         wet = level > 0
@@ -77,7 +79,7 @@ class Film:
 
     def dunk(self, depth_of: Callable[[Array], Array], now: float, frame: int) -> None:
         """`depth_of` takes the rows of points, and gives how far each is under water."""
-        tiles, extent = self.tiling, self.skin.area**0.5
+        tiles, extent = self.tiling, self.substrate.area**0.5
         self.cover_all()
         fine, depth = max(1.4 * self.detail, extent / 250), np.zeros(0)
 
@@ -100,11 +102,11 @@ class Film:
         self._soak(wet, saturate(0.5 + depth[wet] / fine), now - 0.1, now)
 
     def expose(self, sky: Array, is_clear: Sky) -> None:
-        """Finds what rain reaches of a skin that stands still. `sky` is where that comes from."""
+        """Finds what rain, from the way of `sky`, reaches of a substrate that stands still."""
         self.cover_all()
         tiles, extent = (
             self.tiling,
-            max(self.skin.area**0.5, np.ptp(self.skin.vertices, axis=0).max()),
+            max(self.substrate.area**0.5, np.ptp(self.substrate.vertices, axis=0).max()),
         )
         coarse = max(12 * self.detail, extent * (2 / _COARSE_POINTS) ** 0.5)
         fine = max(4 * self.detail, coarse / 8)
@@ -123,26 +125,26 @@ class Film:
         self._gather_puddles(sky)
 
     def even_out(self) -> None:
-        """Cuts long edges, so that shelter can show on a skin that moves."""
-        edge = max(4 * self.detail, (self.skin.area / 1500) ** 0.5)
+        """Cuts long edges, so that shelter can show on a substrate that moves."""
+        edge = max(4 * self.detail, (self.substrate.area / 1500) ** 0.5)
         tiles = self.tiling
         self._note(tiles.refine(tiles.whole(), lambda edges: self._spans(edges) > edge, -FOREVER))
 
     def rain_on(self, rows: Array, level: Array, now: float) -> None:
-        """For a skin that moves, whose shelter changes."""
+        """For a substrate that moves, whose shelter changes."""
         self._soak(rows, level, now, now)
 
     def dry(self, until: float) -> None:
         self.version += self.spells.end_stale(until)
 
     def anchors(self, rows: Array) -> tuple[Array, Array]:
-        """For each of those points, three vertices of the skin and the mix of them that it is."""
-        skin, tiles, known = self.skin, self.tiling, len(self._weights)
+        """For each of those points, three vertices of the substrate and their weights."""
+        substrate, tiles, known = self.substrate, self.tiling, len(self._weights)
         if known < len(tiles.points):
-            corners = skin.vertices[skin.triangles[tiles.homes[known:]]]
+            corners = substrate.vertices[substrate.triangles[tiles.homes[known:]]]
             more = surface.weights_in(corners, tiles.points[known:])
             self._weights = np.concatenate([self._weights, more], dtype=np.float32)
-        return skin.triangles.take(tiles.homes[rows], 0), self._weights.take(rows, 0)
+        return substrate.triangles.take(tiles.homes[rows], 0), self._weights.take(rows, 0)
 
     def shown(self) -> Array:
         """The rows of the triangles that are ever wet."""
@@ -154,7 +156,7 @@ class Film:
         if len(self.exposure):
             is_wet |= tiles.spread(self.exposure) > 0
         if self.puddles is not None:
-            is_wet |= (self.puddles[:, -1] > 0)[self.skin.triangles[tiles.homes]].any(axis=1)
+            is_wet |= (self.puddles[:, -1] > 0)[self.substrate.triangles[tiles.homes]].any(axis=1)
         return np.flatnonzero(lasts & is_wet[tiles.triangles].any(axis=1))
 
     def _soak(self, rows: Array, level: Array, start: Array | float, now: float) -> None:
@@ -170,31 +172,32 @@ class Film:
     def _add_within(self, box: Array) -> None:
         if (box[0] < self._added[0]).any() or (box[1] > self._added[1]).any():
             self._added = box + np.array([[-3], [3]]) * _AHEAD
-            self._add(np.flatnonzero(tiling.meet(self.skin.balls, self._added)))
+            self._add(np.flatnonzero(tiling.meet(self.substrate.balls, self._added)))
 
     def _add(self, roots: Array) -> None:
-        skin, roots = self.skin, roots[self.sides[roots] == 0]
-        self.sides[roots] = -1 if skin.is_inside_out else 1
-        roots = roots[skin.is_used[roots]]
-        corners, self.is_smooth[roots] = skin.triangles[roots], skin.is_smooth(roots)
+        substrate, roots = self.substrate, roots[self.sides[roots] == 0]
+        self.sides[roots] = -1 if substrate.is_inside_out else 1
+        roots = roots[substrate.is_used[roots]]
+        corners, self.is_smooth[roots] = substrate.triangles[roots], substrate.is_smooth(roots)
         fresh = np.unique(corners[self._point_of[corners] < 0])
         self._point_of[fresh] = len(self.tiling.points) + np.arange(len(fresh))
-        self.tiling.add(skin.vertices[fresh], self._point_of[corners], roots)
+        self.tiling.add(substrate.vertices[fresh], self._point_of[corners], roots)
         self._note(len(roots) > 0)
 
-    def _turn_to(self, spots: Array, reach: Array, runs: Runs) -> None:
+    def _turn_to(self, spots: Array, reach: Array, runs: Trickles) -> None:
         """Puts the film on the side that the water is on, whichever way the faces there turn."""
-        skin = self.skin
+        substrate = self.substrate
         behind = (
-            dot(skin.normals[spots["triangle"]], spots["normal"]) * self.sides[spots["triangle"]]
+            dot(substrate.normals[spots["triangle"]], spots["normal"])
+            * self.sides[spots["triangle"]]
         )
-        behind[~skin.is_used[spots["triangle"]]] = -1  # its twin is the one that has a film
+        behind[~substrate.is_used[spots["triangle"]]] = -1  # its twin is the one that has a film
         balls = np.column_stack([spots["place"], reach])
         for normal, ball in zip(spots["normal"][behind < 0], balls[behind < 0], strict=True):
             beads = np.column_stack([runs.places, np.full(len(runs.places), _AHEAD)])
             box = tiling.box_round(np.vstack([ball, beads]))
-            roots = np.flatnonzero(tiling.meet(skin.balls, box) & (self.sides != 0))
-            sides = np.where(skin.normals[roots] @ normal < 0, -1, 1)
+            roots = np.flatnonzero(tiling.meet(substrate.balls, box) & (self.sides != 0))
+            sides = np.where(substrate.normals[roots] @ normal < 0, -1, 1)
             self.version += bool((sides != self.sides[roots]).any())
             self.sides[roots] = sides
 
@@ -202,22 +205,22 @@ class Film:
         """Faces that turn from the rain count from their other side, as normals may be flipped."""
         tiles = self.tiling
         if len(rows) and rows[0] == 0:
-            faces = toward(self.skin.normals[tiles.roots], sky)
+            faces = toward(self.substrate.normals[tiles.roots], sky)
             return unit(surface.summed_at_corners(tiles.triangles, faces, len(rows)))
-        return toward(unit(self.skin.normals[tiles.homes[rows]]), sky)
+        return toward(unit(self.substrate.normals[tiles.homes[rows]]), sky)
 
     def _gather_puddles(self, sky: Array) -> None:
-        skin, tiles, rows = self.skin, self.tiling, self.tiling.whole()
+        substrate, tiles, rows = self.substrate, self.tiling, self.tiling.whole()
         roots, exposure = tiles.roots[rows], self.exposure[tiles.triangles[rows]]
         plan = abs(surface.normals(tiles.points, tiles.triangles[rows])[:, 2]) / 2
         caught = np.bincount(roots, plan * exposure.min(axis=1), len(self.sides))
-        facing = unit(skin.normals) @ sky * self.sides
+        facing = unit(substrate.normals) @ sky * self.sides
         self.sides[(caught > 0) & (facing < -0.05)] *= -1
-        is_ground = skin.is_used & (unit(skin.normals)[:, 2] * self.sides > 0.3)
-        same = surface.first_at_each_place(skin.vertices)
-        ground = same[skin.triangles[is_ground]]
+        is_ground = substrate.is_used & (unit(substrate.normals)[:, 2] * self.sides > 0.3)
+        same = surface.first_at_each_place(substrate.vertices)
+        ground = same[substrate.triangles[is_ground]]
         caught = np.bincount(ground.ravel(), caught[is_ground].repeat(3) / 3, len(same))
-        depths = puddles.depths(skin.vertices, ground, caught)[same]
+        depths = puddles.depths(substrate.vertices, ground, caught)[same]
         self.puddles = depths if (depths > 0).any() else None
 
 

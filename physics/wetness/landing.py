@@ -1,6 +1,6 @@
-"""Turns one frame's impacts into spots on a skin: its own hits, and the splash of others.
+"""Turns one frame's impacts into spots on a substrate: its own hits, and the splash of others.
 
-A skin is the surface that gets wet; see skin.py. The shares and distances are fitted by eye.
+A substrate is the surface that gets wet. The shares and distances are fitted by eye.
 """
 
 from collections.abc import Callable
@@ -19,12 +19,12 @@ _RUN_SPEED = 0.8  # m/s
 
 @dataclass(frozen=True)
 class Found:
-    """The points that a search has found on the skin, in its present pose."""
+    """The points that a search has found on the substrate, in its present pose."""
 
     place: Array  # (n, 3)
     normal: Array  # (n, 3) of the triangle
     triangle: Array  # (n,) or −1 for none
-    rest: Array  # (n, 3): the same point on the skin at rest
+    rest: Array  # (n, 3): the same point on the substrate at rest
 
 
 # Each takes points (n, 3) and a reach (n,).
@@ -46,7 +46,7 @@ def may_wet(impacts: Array, bounds: Array) -> Array:
 def spots_from(
     impacts: Array, own: int, fps: float, nearest: Finder, below: Finder, rest_normals: Array
 ) -> Array:
-    """The spots that impacts wet, with pools under walls. `own` is the skin's target number."""
+    """The spots that impacts wet, with pools under walls. `own` is the substrate's `id_of`."""
     impacts = impacts[np.argsort(-impacts["volume"], kind="stable")]
     _, first, group = np.unique(cells_of(impacts["place"]), True, True)
     volume, impacts = np.bincount(group, impacts["volume"]), impacts[first]

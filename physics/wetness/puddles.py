@@ -6,8 +6,8 @@ level in the whole dip that it is part of, up to where that dip spills in turn.
 
 import numpy as np
 
-from .. import surface
 from ..arrays import Array, length
+from ..meshes import surface
 from ..water.levels import Slabs
 
 STAGES = np.array([0, 1e-4, 6e-4, 2.5e-3, 1e-2, 6e-2])  # m of rain, at which depths are found

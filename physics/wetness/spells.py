@@ -10,8 +10,8 @@ from ...formula.functions import Uniform, formula
 from ...formula.maths import maximum, saturate
 from ...formula.values import Scalar, Vector
 from ..arrays import Array
-from ..ledger import PAGES, Ledger
-from ..tiling import FOREVER, Tiling, padded
+from ..meshes.ledger import PAGES, Ledger
+from ..meshes.tiling import FOREVER, Tiling, padded
 
 HOLD = 0.15  # share of the drying time before anything shows of it
 _RISE = 0.12  # s in which a point gets wet

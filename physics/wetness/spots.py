@@ -1,4 +1,4 @@
-"""Adds up the water that has landed on each small piece of a skin."""
+"""Adds up the water that has landed on each small piece of a substrate."""
 
 import numpy as np
 

@@ -10,9 +10,9 @@ import numpy as np
 from .. import drops
 from ..arrays import Array, dot, expand, length, saturate, unit
 from ..hashing import random_vector
-from ..tiling import distances
-from .skin import Skin
+from ..meshes.tiling import distances
 from .spots import cells_of
+from .substrate import Substrate
 
 # Depths of water in m: that wets a surface, that clings to a wall, and that stands on a floor.
 _SOAKED, _CLINGING, _STANDING = 4e-5, 2e-4, 2e-3
@@ -70,7 +70,7 @@ class Blots:
 
 
 @dataclass(frozen=True)
-class Runs:
+class Trickles:
     """Beads along the paths that water takes down from spots."""
 
     places: Array  # (n, 3)
@@ -79,7 +79,7 @@ class Runs:
     waits: Array  # (n,) seconds until the water is there
 
     @classmethod
-    def of(cls, blots: Blots, skin: Skin, down: Array) -> "Runs":
+    def of(cls, blots: Blots, substrate: Substrate, down: Array) -> "Trickles":
         spots = blots.spots
         downhill = down - spots["normal"] * (spots["normal"] @ down)[:, None]
         spare = 2 * spots["volume"] - np.pi * blots.radius**2 * _CLINGING / 2
@@ -95,11 +95,11 @@ class Runs:
         share = (0.02 + luck**3) * (1.05 - abs(aside)) ** 2 / count[spot]
         far = radius + spare[spot] * share / (_RUN_WIDTH * _CLINGING)
         speed = np.interp(pace * (1 - abs(aside)), (0, 1), _RUN_SPEEDS)
-        side = np.sign(dot(skin.normals[spots["triangle"]], spots["normal"]))
-        run, gone, places, triangles = _walk(skin, place, np.minimum(far, _LONGEST_RUN), down)
+        side = np.sign(dot(substrate.normals[spots["triangle"]], spots["normal"]))
+        run, gone, places, triangles = _walk(substrate, place, np.minimum(far, _LONGEST_RUN), down)
         return cls(
             places,
-            unit(skin.normals[triangles]) * side[run, None],
+            unit(substrate.normals[triangles]) * side[run, None],
             (0.7 + 0.3 * pace[run]) * (1 - 0.3 * gone / far[run]),
             spots["delay"][run] + np.maximum(gone - 0.7 * radius[run], 0) / speed[run],
         )
@@ -136,19 +136,21 @@ def _wettest(count: int, rows: Array, level: Array, wait: Array) -> tuple[Array,
     return most, least
 
 
-def _walk(skin: Skin, places: Array, far: Array, down: Array) -> tuple[Array, Array, Array, Array]:
+def _walk(
+    substrate: Substrate, places: Array, far: Array, down: Array
+) -> tuple[Array, Array, Array, Array]:
     """Steps down the surface. For each bead: its run, how far it has come, its place and face."""
-    places, triangles = skin.nearest(places, np.full(len(places), _RUN_STEP))
+    places, triangles = substrate.nearest(places, np.full(len(places), _RUN_STEP))
     run = np.flatnonzero(triangles >= 0)
     places, triangles, gone = places[run], triangles[run], 0.0
     beads = [(run, np.zeros(len(run)), places, triangles)]
     while len(run):
-        normals = unit(skin.normals[triangles])
+        normals = unit(substrate.normals[triangles])
         downhill = unit(down - normals * (normals @ down)[:, None])
         sway = 0.16 * _noise(places * 2.5)[:, None] * np.cross(downhill, normals)
         step = _RUN_STEP * max(gone / 2, 1)
         aim = places + (downhill + sway) * step
-        reached, triangles = skin.nearest(aim, np.full(len(run), 2 * step))
+        reached, triangles = substrate.nearest(aim, np.full(len(run), 2 * step))
         goes = (triangles >= 0) & ((reached - places) @ down > _GENTLEST * step) & (far[run] > gone)
         run, triangles, before, places = run[goes], triangles[goes], places[goes], reached[goes]
         for share in np.linspace(0, 1, round(step / _RUN_WIDTH + 0.1) + 1)[1:]:

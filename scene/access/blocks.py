@@ -6,20 +6,20 @@ import bpy
 from bpy.types import ID, NodesModifier, NodeTree, Object
 
 from ... import compat
-from ...nodes import stamps
-from ...nodes.builder import ROLE
-from ...nodes.cover import cover_group
+from ...nodes.building import stamps
+from ...nodes.building.builder import ROLE
 from ...nodes.exports import BLANK, MESHES, blank_group, meshes_group
 from ...nodes.field import PICKER, picker_group
-from ...nodes.film import film_group
 from ...nodes.jet import jet_group
-from ...nodes.keep_out import keep_out_group
 from ...nodes.materials import MATERIALS
 from ...nodes.origin import mirror_group, origin_group
-from ...nodes.ripples import ripples_group
-from ...nodes.snow import Features, snow_group
-from ...nodes.spray import spray_group
-from ...nodes.water import water_group
+from ...nodes.water.keep_out import keep_out_group
+from ...nodes.water.ripples import ripples_group
+from ...nodes.water.spray import spray_group
+from ...nodes.water.surface import water_group
+from ...nodes.weather.cover import cover_group
+from ...nodes.weather.snow import Features, snow_group
+from ...nodes.wetness.film import film_group
 from . import objects
 
 CURVES = "Curves"  # the role of a jet's over-life curves, which are among its settings

@@ -4,7 +4,7 @@ import numpy as np
 from bpy.types import Mesh, Object
 
 from ...physics.arrays import Array, transform
-from ...physics.boxes import bounds_under
+from ...physics.meshes.boxes import bounds_under
 from ...properties.effects import kind_of
 from ...properties.kinds import Kind
 from . import animation, motion, objects

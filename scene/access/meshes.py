@@ -12,11 +12,11 @@ from bpy.types import Attribute, Mesh, Object
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
-from ...nodes.builder import PREFIX
-from ...nodes.keep_out import SURFACE
-from ...nodes.ripples import LIFT
-from ...physics import surface
+from ...nodes.building.builder import PREFIX
+from ...nodes.water.keep_out import SURFACE
+from ...nodes.water.ripples import LIFT
 from ...physics.arrays import Array
+from ...physics.meshes import surface
 from .narrow import mesh_of
 
 

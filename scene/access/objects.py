@@ -23,7 +23,7 @@ from bpy.types import (
 )
 
 from ... import compat
-from ...nodes.builder import ROLE
+from ...nodes.building.builder import ROLE
 from ...nodes.exports import BLANK, MESHES
 from ...physics.errors import Refusal
 from ...properties.effects import kinds_of, mark

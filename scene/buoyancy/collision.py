@@ -9,9 +9,9 @@ import bpy
 import numpy as np
 from bpy.types import Depsgraph, Mesh, Object, Scene
 
-from ...physics import surface
 from ...physics.arrays import Array
 from ...physics.buoyancy import convex
+from ...physics.meshes import surface
 from ...properties.effects import carries, effect, kind_of, mark
 from ...properties.kinds import Kind
 from .. import rig

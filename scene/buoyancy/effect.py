@@ -82,7 +82,11 @@ class FloaterEffect(PushingEffect):
         starts.follow(scene, is_whole_frame and is_at_start)
 
     def has_put_off(self, scene: Scene) -> bool:
-        return measuring.is_owed(scene) or starts.is_owed(scene) or insides.is_owed(scene)
+        return (
+            measuring.needs_repair(scene)
+            or starts.needs_repair(scene)
+            or insides.needs_repair(scene)
+        )
 
     def pushed(self, scene: Scene) -> list[Object]:
         return self.carriers(scene)

@@ -153,7 +153,7 @@ def unmirror(scene: Scene) -> None:
 def bring_origins_back(scene: Scene) -> None:
     for obj in [] if is_baked(scene) else members_of(scene)[Kind.FLOATER]:
         shape = hulls.shape_of(obj)
-        if shape and not effect(obj).floater.keep_origin and origins.bring_back(obj, shape):
+        if shape and not effect(obj).floater.keep_origin and origins.recentre(obj, shape):
             hulls.forget(obj)
 
 

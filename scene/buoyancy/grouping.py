@@ -8,9 +8,9 @@ from itertools import combinations
 import numpy as np
 from bpy.types import Depsgraph, Object, Scene
 
-from ...physics import surface
 from ...physics.arrays import Array, transform
 from ...physics.errors import Refusal
+from ...physics.meshes import surface
 from ...physics.water.query import sample_waters
 from ...properties.effects import kind_of
 from ...properties.kinds import Kind

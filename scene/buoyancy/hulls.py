@@ -8,11 +8,11 @@ from weakref import WeakValueDictionary
 import numpy as np
 from bpy.types import ID, Depsgraph, Object
 
-from ...physics import surface
 from ...physics.arrays import Array, transform
 from ...physics.buoyancy import convex, statics
 from ...physics.buoyancy.hull import Hull, build_hull
 from ...physics.errors import Refusal
+from ...physics.meshes import surface
 from ...properties.effects import effect
 from ..access import animation
 from ..access.meshes import Geometry, read_geometry

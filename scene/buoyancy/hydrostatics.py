@@ -13,7 +13,7 @@ from ...physics.arrays import Array
 from ...physics.buoyancy import statics
 from ...physics.buoyancy.hull_batch import Displacement, HullBatch, Immersion, displace, immerse
 from ...physics.errors import Refusal, quoted
-from ...physics.water.query import NO_WATER, Flow
+from ...physics.water.query import NO_WATER, WaterSample
 from ...properties.effects import carries
 from ...properties.kinds import Kind
 from .. import rig, water
@@ -39,7 +39,7 @@ class Survey:
         return HullBatch([self.shape.hull])
 
     @cached_property
-    def flow(self) -> Flow:
+    def flow(self) -> WaterSample:
         waters = water.surfaces(self.scene, timing.now(self.scene))
         return self.batch.sample(waters, *self.pose)
 

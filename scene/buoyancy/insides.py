@@ -55,7 +55,7 @@ def keyed_boats(scene: Scene, surface: Object) -> dict[Object, Hull]:
     return {obj: shape.hull for obj, shape in shapes.items() if shape}
 
 
-def is_owed(scene: Scene) -> bool:
+def needs_repair(scene: Scene) -> bool:
     return _has_changed.of(scene)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from bpy.types import NodesModifier, Object, Scene
 
 from ... import compat
-from ...nodes.keep_out import keep_out_group
+from ...nodes.water.keep_out import keep_out_group
 from ...physics.buoyancy.hull import Hull
 from ...properties.effects import is_baked, shot
 from ...properties.kinds import TRAITS, Kind

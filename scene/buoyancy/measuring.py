@@ -34,7 +34,7 @@ def follow(scene: Scene, depsgraph: Depsgraph, updated: set[ID] | None) -> None:
             _measured_parts[obj.session_uid] = uids
 
 
-def is_owed(scene: Scene) -> bool:
+def needs_repair(scene: Scene) -> bool:
     """Whether collision shapes need a repair now. A frame later, that would lose the cache."""
     return (_is_deferred.of(scene) or _has_changed.of(scene)) and not jobs.is_dragging()
 

@@ -119,7 +119,7 @@ def move_to_centroids(
     return {obj: -offset * shapes[obj].scale for obj, offset in offsets.items()}, kept
 
 
-def bring_back(obj: Object, shape: Shape) -> bool:
+def recentre(obj: Object, shape: Shape) -> bool:
     """Moves an origin that lies outside its body, as after Apply Location, to the centroid.
 
     Returns whether it did, after which `shape` is out of date.

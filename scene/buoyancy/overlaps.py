@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ...physics import surface
 from ...physics.arrays import Array, dot, length, transform, unit
-from ...physics.boxes import bounds_under
+from ...physics.meshes import surface
+from ...physics.meshes.boxes import bounds_under
 from ..access.meshes import Geometry
 
 _TOUCH = 0.004  # of the smaller one's size: how far it may sink in, as things placed by eye do

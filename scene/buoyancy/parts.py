@@ -43,7 +43,7 @@ def by_body(scene: Scene) -> dict[Object, list[Object]]:
     return found
 
 
-def in_cycles(scene: Scene, bodies: Iterable[Object]) -> list[Object]:
+def rigid_bodies_under(scene: Scene, bodies: Iterable[Object]) -> list[Object]:
     """The rigid bodies in the solver's world that hang under any of `bodies`."""
     world, bodies = scene.rigidbody_world, set(bodies)
     listed = world.collection.all_objects if world and world.collection else ()
@@ -70,7 +70,7 @@ class Assembly:
         for obj in selected if any(members.values()) else ():
             if beside := self._sole_body_beside(obj, selected):
                 self._parents[obj] = beside
-        for obj in in_cycles(scene, self._leader_of):
+        for obj in rigid_bodies_under(scene, self._leader_of):
             if obj not in self._leader_of and animation.is_simulated(obj):
                 self._parents[obj] = None
             elif obj not in self._leader_of:
@@ -156,7 +156,7 @@ def repair(scene: Scene) -> bool:
     world, found = scene.rigidbody_world, members_of(scene)
     if not (world and world.collection) or rig.is_users_bake(scene):
         return False
-    hanging = filter(objects.is_local, in_cycles(scene, found[Kind.FLOATER]))
+    hanging = filter(objects.is_local, rigid_bodies_under(scene, found[Kind.FLOATER]))
     leaving = [obj for obj in hanging if kind_of(obj) in (Kind.NONE, Kind.FLOATER)]
     leaving = [obj for obj in leaving if not _constraint_on(scene, {obj})]
     for obj in leaving:

@@ -45,7 +45,7 @@ _outlooks: Part[dict[int, Outlook]] = Part(lambda _: {}, Change.EDIT)  # by body
 
 def advise_on_start(scene: Scene, obj: Object) -> list[Advice]:
     """Advice on what will go wrong with a body as soon as it plays."""
-    if hanging := parts.in_cycles(scene, [obj]):
+    if hanging := parts.rigid_bodies_under(scene, [obj]):
         names = quoted(each.name for each in hanging)
         text = f'Blender cannot move "{obj.name}" while rigid bodies hang under it: {names}'
         return [Advice(text, "waterworks.make_one_body", "Make One Body")]
@@ -91,7 +91,7 @@ def move_apart(scene: Scene, obj: Object) -> None:
 def tangled_with(scene: Scene, obj: Object) -> list[Object]:
     """The simulated bodies that a body starts inside, and the rigid bodies that hang under it."""
     inside = (other for other in _starts_inside(scene, obj) if animation.is_simulated(other))
-    return [*inside, *parts.in_cycles(scene, [obj])]
+    return [*inside, *parts.rigid_bodies_under(scene, [obj])]
 
 
 def meets_scenery(scene: Scene, obj: Object, pose: Matrix) -> bool:

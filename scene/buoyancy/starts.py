@@ -44,7 +44,7 @@ def follow(scene: Scene, is_at_start: bool) -> None:
             _measure_run_up(scene, lead)
 
 
-def is_owed(scene: Scene) -> bool:
+def needs_repair(scene: Scene) -> bool:
     return _is_due.of(scene) and not jobs.is_dragging()
 
 

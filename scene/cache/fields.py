@@ -14,7 +14,7 @@ import numpy as np
 from bpy.types import Image, NodesModifier, Object, Scene
 
 from ... import compat
-from ...nodes.builder import ROLE
+from ...nodes.building.builder import ROLE
 from ...nodes.field import LINE, PICKER, picker_group
 from ...physics.arrays import Array
 from ..access import jobs, objects, timing, units

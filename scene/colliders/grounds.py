@@ -6,8 +6,8 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...physics import surface
 from ...physics.arrays import transform
+from ...physics.meshes import surface
 from ...properties.effects import kind_of
 from ...properties.kinds import Kind, noun_for
 from ..access import objects

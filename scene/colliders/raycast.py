@@ -7,11 +7,11 @@ from functools import lru_cache
 import numpy as np
 
 from ...physics.arrays import Array, length, mix, transform, unit
-from ...physics.boxes import Boxes
 from ...physics.impacts import id_of
 from ...physics.jet.hits import Hits
 from ...physics.jet.packets import WATER
-from ...physics.tiling import balls_round, distances
+from ...physics.meshes.boxes import Boxes
+from ...physics.meshes.tiling import balls_round, distances
 from ...physics.water.waves import WaveSurface
 from ..access.meshes import Geometry
 from ..access.narrow import some

@@ -26,7 +26,7 @@ from bpy.types import (
 )
 from mathutils import Matrix
 
-from ...nodes.builder import ROLE
+from ...nodes.building.builder import ROLE
 from ...physics.jet.packets import SOLID, WATER
 from ...properties.effects import carries
 from ...properties.kinds import Kind

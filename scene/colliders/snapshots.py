@@ -12,7 +12,7 @@ from itertools import compress
 import numpy as np
 
 from ...physics.arrays import Array
-from ...physics.boxes import Boxes
+from ...physics.meshes.boxes import Boxes
 from .solids import Key, Solid, bounds_of
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ...physics.arrays import Array
-from ...physics.boxes import Boxes, bounds_under
+from ...physics.meshes.boxes import Boxes, bounds_under
 from ...physics.water.waves import WaveSurface
 from ..access.meshes import Geometry
 

@@ -6,12 +6,12 @@ import numpy as np
 from bpy.types import Context, Object, Scene
 from mathutils import Matrix, Vector
 
-from ...physics import surface
 from ...physics.arrays import Array, length, transform, unit
 from ...physics.errors import Refusal
 from ...physics.jet import tracing
 from ...physics.jet.aim import aim, cores, stream_along
 from ...physics.jet.packets import MISS
+from ...physics.meshes import surface
 from ...properties.effects import effect
 from ..access import animation, objects, timing, units
 from ..access.narrow import scene_of

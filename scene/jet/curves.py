@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import NodeTree, Object, ShaderNodeFloatCurve
 from mathutils import Vector
 
-from ...nodes.builder import ROLE
+from ...nodes.building.builder import ROLE
 from ...physics.arrays import Array
 from ...physics.jet.shape import CURVE_SAMPLES, flat_curves
 from ...properties.effects import effect

@@ -15,12 +15,12 @@ from .guard import warning
 from .maintenance import (
     after_load,
     before_removal,
+    claim_solver,
     has_helpers,
     has_work,
     is_safe,
     let_go,
     repair,
-    take_turn,
     tidy,
 )
 from .motions import MotionBaker, has_baked_motion
@@ -60,7 +60,7 @@ __all__ = [  # noqa: RUF022
     "split_poses", "start_pose", "unseen_moves",
     # For the shot: each frame
     "begin_step", "cover_frame_range", "end_step", "is_emptying", "is_safe", "is_starting",
-    "require_inputs", "take_turn", "wait_for_turn",
+    "require_inputs", "claim_solver", "wait_for_turn",
     # ...its helpers
     "after_load", "before_removal", "has_helpers", "has_work", "repair", "rest", "sweep", "tidy",
     "warning",

@@ -75,7 +75,7 @@ def switch_off(obj: Object) -> bool:
     return disown(obj.rigid_body_constraint)
 
 
-def let_go_of(constraints: Iterable[Object]) -> list[Object]:
+def disown_built(constraints: Iterable[Object]) -> list[Object]:
     """Disowns the constraints that the solver has built, and returns them. Their settings stay."""
     built = [obj for obj in constraints if _is_built(obj.rigid_body_constraint)]
     with objects.in_context(scene=None):  # which keeps the cache

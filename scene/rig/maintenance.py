@@ -27,9 +27,9 @@ def after_load() -> None:
     sharing.note_load()
 
 
-def take_turn(scene: Scene) -> None:
+def claim_solver(scene: Scene) -> None:
     """Makes this scene's solver the one in use. Call it first, at a frame or after an edit."""
-    sharing.take_turn(scene)
+    sharing.claim_solver(scene)
     baking.notice_freed_bake(scene)
 
 
@@ -49,7 +49,7 @@ def repair(scene: Scene, bodies: list[Object]) -> bool:
 def tidy(scene: Scene) -> None:
     """Clears away unused helpers. It stands in for `repair` in a scene that has no effect."""
     if members.file_has_effects():
-        sharing.take_turn(scene)
+        sharing.claim_solver(scene)
         pushers.guard_users_constraints(scene)
     pushers.drop_strays()
     if not baking.is_users_bake(scene):

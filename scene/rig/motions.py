@@ -13,7 +13,7 @@ import numpy as np
 from bpy.types import Constraint, CopyTransformsConstraint, FCurve, Object, Scene
 
 from ... import compat
-from ...nodes.builder import ROLE
+from ...nodes.building.builder import ROLE
 from ...physics.arrays import Array
 from ...properties.effects import is_baked, shot
 from ..access import animation, objects, timing
@@ -42,7 +42,7 @@ class MotionBaker:
         turns = poses[..., _CHANNELS["rotation_quaternion"]]
         is_flipped = (turns[:, 1:] * turns[:, :-1]).sum(axis=2) < 0  # q and -q are the same turn
         turns[:, 1:] *= np.cumprod(1 - 2 * is_flipped, axis=1)[..., None]
-        if self._first < 0 < self._first + poses.shape[1] - 1:  # see `solver.is_blind`
+        if self._first < 0 < self._first + poses.shape[1] - 1:  # see `solver.is_uncached`
             poses[:, -self._first] = (poses[:, -self._first - 1] + poses[:, 1 - self._first]) / 2
         home = zlib.crc32(poses.tobytes()) % 1_000_000 + 1  # exact in a driver's float32
         for obj, own in zip(self._bodies, poses, strict=True):

@@ -114,7 +114,7 @@ def drop_strays() -> None:
     unlisted = [obj for obj in bpy.data.objects if obj not in listed]
     strays = list(filter(_is_deletable_helper, unlisted))
     if strays or members.file_has_effects():
-        guard.let_go_of(obj for obj in unlisted if obj.rigid_body_constraint)
+        guard.disown_built(obj for obj in unlisted if obj.rigid_body_constraint)
     if strays and all(map(guard.switch_off, strays)):
         objects.delete(strays)
 
@@ -122,7 +122,7 @@ def drop_strays() -> None:
 def guard_users_constraints(scene: Scene) -> None:
     """Disowns the user's constraints that have lost a body, which crash as such pushers do."""
     if scene.rigidbody_world and is_safe(scene):
-        guard.let_go_of([obj for obj in users_constraints(scene) if not _is_attached(obj)])
+        guard.disown_built([obj for obj in users_constraints(scene) if not _is_attached(obj)])
 
 
 def constraints_in(scene: Scene) -> list[Object]:

@@ -119,7 +119,7 @@ def end_step(scene: Scene) -> Poses | None:
         and frame - 1 in run.poses
     ):
         poses = solver.split_poses([obj.matrix_world for obj in rigged.bodies])
-        poses = _carried_on(run, poses) if solver.is_blind(scene) else poses
+        poses = _carried_on(run, poses) if solver.is_uncached(scene) else poses
         known = run.poses.get(frame)
         if known and not np.array_equal(known.position, poses.position):
             run.poses.cut(frame)
@@ -138,7 +138,7 @@ def unseen_moves(scene: Scene) -> dict[int, Array]:
     """At frame 0, the matrices that take bodies and what they carry to where they really are."""
     run, rigged = _run.of(scene), _rigged.peek(scene)
     moves: dict[int, Array] = {}
-    if rigged and solver.is_blind(scene) and _is_live(scene) and {-1, 0} <= run.poses.keys():
+    if rigged and solver.is_uncached(scene) and _is_live(scene) and {-1, 0} <= run.poses.keys():
         for obj, *poses in zip(rigged.bodies, *run.poses[-1], *run.poses[0], strict=False):
             (was_at, was_turned, at, turned), move = poses, np.eye(4)
             move[:3, :3] = turned @ was_turned.T

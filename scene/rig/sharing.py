@@ -26,7 +26,7 @@ _turn = Part(lambda _: _Turn())
 _emptying: list[Scene] = []
 
 
-def take_turn(scene: Scene) -> None:
+def claim_solver(scene: Scene) -> None:
     """Empties the solvers of the scenes that share this one's bodies. Call it before any work."""
     if _turn.of(scene).is_waiting and scene.rigidbody_world:
         scene.rigidbody_world.enabled = True
@@ -36,7 +36,7 @@ def take_turn(scene: Scene) -> None:
 
 
 def wait_for_turn(scene: Scene) -> None:
-    """Switches a solver that shares bodies off, until `take_turn` can be called."""
+    """Switches a solver that shares bodies off, until `claim_solver` can be called."""
     world = scene.rigidbody_world
     if world and world.enabled and objects.is_local(scene) and _scenes_sharing_bodies(scene):
         world.enabled, _turn.of(scene).is_waiting = False, True
@@ -63,7 +63,7 @@ def is_one_of_several(scene: Scene) -> bool:
 
 def before_deleting_bodies(scene: Scene) -> None:
     """Empties the solver if need be. It changes the frame, so only an operator may call it."""
-    take_turn(scene)
+    claim_solver(scene)
     if not can_delete_bodies(scene):
         _empty(scene)
         scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)

@@ -80,7 +80,7 @@ def first_frame(scene: Scene) -> int:
     return world.point_cache.frame_start if world else timing.start(scene)
 
 
-def is_blind(scene: Scene) -> bool:
+def is_uncached(scene: Scene) -> bool:
     """Whether this is frame 0 of a run, where the solver steps but bodies show the last poses."""
     return timing.frame(scene) == 0 and bool(scene.rigidbody_world) and first_frame(scene) < 0
 

@@ -30,7 +30,7 @@ def before_freeing() -> bool:
         return False
     for scene in bpy.data.scenes:
         if scene.rigidbody_world and pushers.is_safe(scene):
-            freed = guard.let_go_of(pushers.constraints_in(scene))
+            freed = guard.disown_built(pushers.constraints_in(scene))
             if any(kind_of(obj) != Kind.PUSHER for obj in freed):
                 solver.outdate(scene)  # in case undo keeps this scene and its run
     for obj in (*bpy.data.objects, *_evaluated_constraints()):  # also those that no world lists

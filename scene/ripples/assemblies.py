@@ -9,9 +9,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from ...physics import surface
 from ...physics.arrays import Array, length, transform
-from ...physics.boxes import bounds_under
+from ...physics.meshes import surface
+from ...physics.meshes.boxes import bounds_under
 from ...physics.ripples.movers import Mover
 from ...physics.ripples.surface_points import SurfacePoints
 from ..access.meshes import Geometry

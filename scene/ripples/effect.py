@@ -3,7 +3,7 @@
 import numpy as np
 from bpy.types import Collection, NodesModifier, Object, Scene
 
-from ...nodes import stamps
+from ...nodes.building import stamps
 from ...physics.arrays import Array
 from ...physics.errors import Refusal
 from ...physics.impacts import Impacts

@@ -6,8 +6,8 @@ from bpy.types import NodesModifier, Object
 
 from ... import compat
 from ...nodes.materials import jet_material
-from ...nodes.ripples import ripples_group
-from ...nodes.spray import spray_group
+from ...nodes.water.ripples import ripples_group
+from ...nodes.water.spray import spray_group
 from ...properties.effects import effect
 from ...properties.kinds import TRAITS, Kind
 from .. import water

@@ -9,8 +9,8 @@ from typing import cast
 import bpy
 from bpy.types import ID, NodesModifier, NodeTree, Object, Scene, SpaceView3D
 
-from ...nodes import stamps
-from ...nodes.builder import ROLE
+from ...nodes.building import stamps
+from ...nodes.building.builder import ROLE
 from ...nodes.exports import BLANK
 from ...properties.effects import kind_of, kinds_of, shot
 from ...properties.kinds import TRAITS

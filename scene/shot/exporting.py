@@ -8,8 +8,8 @@ import bpy
 from bpy.types import ID, Curve, Material, Object, Scene
 
 from ... import compat
-from ...nodes import stamps
-from ...nodes.builder import PREFIX, ROLE
+from ...nodes.building import stamps
+from ...nodes.building.builder import PREFIX, ROLE
 from ...nodes.exports import MESHES, meshes_group, plain_material, stripping_group
 from ...properties.effects import kind_of
 from ...properties.kinds import TRAITS

@@ -178,7 +178,7 @@ def _after_edit(scene: Scene, evaluation: Evaluation) -> None:
     _last_scene[:] = [scene.session_uid]
     state.outdate(scene, Change.EDIT, evaluation.updated)
     with held():
-        rig.take_turn(scene)
+        rig.claim_solver(scene)
         _hand_over(scene, evaluation.updated)
     with members.trusted(scene):
         _follow(scene, evaluation)
@@ -203,7 +203,7 @@ def _after_edit(scene: Scene, evaluation: Evaluation) -> None:
 
 def _prepare_frame(scene: Scene, has_evaluated: bool = False) -> None:
     with held():
-        rig.take_turn(scene)
+        rig.claim_solver(scene)
     is_in_solver = any(each.is_in_solver and each.carriers(scene) for each in table.pushing())
     if is_in_solver and scene.rigidbody_world and objects.is_local(scene):
         rig.cover_frame_range(scene)

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable
 import bpy
 from bpy.types import Object, Scene
 
-from ...nodes import stamps
-from ...nodes.builder import ROLE
-from ...nodes.fingerprint import fingerprint
+from ...nodes.building import stamps
+from ...nodes.building.builder import ROLE
+from ...nodes.building.fingerprint import fingerprint
 from ...properties.effects import carries, effect, is_baked, kind_of
 from ...properties.kinds import Kind
 from ...stored_format import FORMAT_VERSION

@@ -17,8 +17,8 @@ from ..cache.runs import Stepped
 from ..cache.stepped import SteppedEffect
 from ..jet.effect import JETS
 from ..ripples.effect import RipplesEffect
-from ..snow.effect import CoverEffect, SnowEffect
 from ..water.effect import WaterEffect
+from ..weather.effect import CoverEffect, SnowEffect
 from ..wetness.effect import WetnessEffect
 
 # Floating bodies come after all that pushes them, as a push acts on their added mass too.

@@ -1,9 +1,11 @@
 """Water, as the shot sees it."""
 
+import bpy
 from bpy.types import NodesModifier, Object, Scene
 
-from ...nodes import stamps
-from ...nodes.water import NATURAL, OCEAN, variant_name
+from ...nodes.building import stamps
+from ...nodes.building.builder import ROLE
+from ...nodes.water.surface import NATURAL, OCEAN, variant_name, water_group
 from ...physics.errors import quoted
 from ...properties.effects import carries, effect, is_baked, unmark
 from ...properties.kinds import EFFECTS, TRAITS, Kind
@@ -12,6 +14,7 @@ from ..access.effect import Advice
 from ..access.evaluation import Evaluation
 from ..access.fingerprints import dependencies
 from ..access.members import members_of
+from ..access.meshes import has_attribute
 from ..access.narrow import mesh_of, some
 from ..access.step import PushingEffect
 from ..access.tabled import TabledEffect
@@ -37,10 +40,30 @@ class WaterEffect(TabledEffect, PushingEffect):
     def repair(self, scene: Scene) -> bool:
         if any(map(queries.is_ocean, self.carriers(scene))) and not is_baked(scene):
             lenses.lengthen(scene, only_new=True)
-        return filling.repair(scene, self.carriers(scene))
+        meshes = (obj for obj in self.carriers(scene) if not self.has_table(obj))
+        converted = [
+            o for o in meshes if objects.is_writable(o) and has_attribute(mesh_of(o), "sheet")
+        ]
+        for obj in converted:
+            self._convert_again(scene, obj)
+        return filling.repair(scene, self.carriers(scene)) or bool(converted)
+
+    def _convert_again(self, scene: Scene, obj: Object) -> None:
+        """Blender's Convert took the sheet that stood in for it, and the user meant its surface."""
+        sheet = mesh_of(obj)
+        kept = [each for each in sheet.materials if each and each.get(ROLE) != "Water Sheet"]
+        obj.data = table = bpy.data.meshes.new(sheet.name)
+        table.materials.append(next(iter(kept), None))
+        modifier = objects.add_modifier(obj, water_group())
+        self.write(scene)
+        objects.set_inputs(modifier, Field=effect(obj).water.field)
+        (layer := objects.view_layer_of(scene)).update()
+        obj.data = bpy.data.meshes.new_from_object(obj.evaluated_get(some(layer.depsgraph)))
+        objects.remove_modifier(obj, modifier)
+        bpy.data.batch_remove([each for each in (sheet, table) if each.users == 0])
 
     def has_put_off(self, scene: Scene) -> bool:
-        return filling.is_owed(scene)
+        return filling.needs_repair(scene)
 
     def follow(self, scene: Scene, evaluation: Evaluation) -> None:
         filling.follow(scene, evaluation, self.carriers(scene))

@@ -4,8 +4,8 @@ import numpy as np
 from bpy.types import Context, Object, Scene
 from mathutils import Matrix, Vector
 
-from ...nodes.water import variant_name, water_group
-from ...nodes.water_material import water_material
+from ...nodes.water.material import water_material
+from ...nodes.water.surface import variant_name, water_group
 from ...physics.arrays import Array, transform
 from ...physics.errors import Refusal
 from ...physics.water.basin import fitted_waves
@@ -77,13 +77,13 @@ def follow(scene: Scene, evaluation: Evaluation, waters: list[Object]) -> None:
                 _due.of(scene)[obj.session_uid] = geometry
 
 
-def is_owed(scene: Scene) -> bool:
+def needs_repair(scene: Scene) -> bool:
     return bool(_due.peek(scene)) and not jobs.is_dragging()
 
 
 def repair(scene: Scene, waters: list[Object]) -> bool:
     """Fits them anew, standing as they did when they were filled. Returns whether it did."""
-    due = _due.take(scene) if is_owed(scene) else None
+    due = _due.take(scene) if needs_repair(scene) else None
     for obj in waters if due else ():
         geometry, container = some(due).get(obj.session_uid), basins.container_of(obj)
         if geometry and container:

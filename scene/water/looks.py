@@ -6,11 +6,11 @@ They are custom properties of the object. Its volume reads only the object's own
 import numpy as np
 from bpy.types import Object
 
-from ...nodes.builder import ROLE
+from ...nodes.building.builder import ROLE
 from ...nodes.exports import BLANK
 from ...nodes.materials import sheet_material
-from ...nodes.water_material import BOTTOMLESS, CLARITY_KEY, COLOR_KEY, ENDLESS, SHAPE_KEY
-from ...physics.boxes import bounds_under
+from ...nodes.water.material import BOTTOMLESS, CLARITY_KEY, COLOR_KEY, ENDLESS, SHAPE_KEY
+from ...physics.meshes.boxes import bounds_under
 from ...physics.timeline import Timeline
 from ...physics.water.optics import object_color
 from ...physics.water.sea import WIDTH
@@ -57,6 +57,7 @@ def fit_sheet(obj: Object, timeline: Timeline) -> None:
         swell = 1.25 * columns["sea"][:, 0] if timeline.lists else sum(amplitudes)
         sunk = float(np.max(swell)) + 1.05 * seen_depth(obj)
         objects.set_inputs(blank, Size=size, Sunk=sunk, Look=sheet_material())
+        objects.set_inputs(blank, Own=objects.first_material(obj))
 
 
 def clear(obj: Object) -> None:

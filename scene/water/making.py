@@ -4,10 +4,10 @@ import numpy as np
 from bpy.types import Context, Depsgraph, Mesh, Object
 from mathutils import Matrix
 
-from ...nodes import stamps
-from ...nodes.builder import ROLE
+from ...nodes.building import stamps
+from ...nodes.building.builder import ROLE
 from ...nodes.materials import water_material
-from ...nodes.water import OCEAN, water_group
+from ...nodes.water.surface import OCEAN, water_group
 from ...physics.arrays import transform
 from ...physics.errors import Refusal
 from ...properties.effects import effect, kind_of, mark

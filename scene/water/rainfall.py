@@ -6,7 +6,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...physics.arrays import Array, unit
-from ...physics.snow.rain import MM_AN_HOUR
+from ...physics.weather.rain import MM_AN_HOUR
 from ...properties.effects import effect
 from ...properties.kinds import Kind
 from ..access import animation, timing, visibility, winds

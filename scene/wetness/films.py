@@ -2,8 +2,8 @@
 
 from bpy.types import Context, NodesModifier, Object, Scene
 
-from ...nodes.film import film_group
-from ...nodes.film_material import film_material
+from ...nodes.wetness.film import film_group
+from ...nodes.wetness.material import film_material
 from ...physics.errors import Refusal
 from ...physics.wetness.film import MAX_VERTICES
 from ...properties.effects import carries, effect, is_baked

@@ -5,11 +5,11 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from ...physics import surface
 from ...physics.arrays import Array, length, transform, unit
-from ...physics.boxes import bounds_under
+from ...physics.meshes import surface
+from ...physics.meshes.boxes import bounds_under
 from ...physics.wetness.landing import Found
-from ...physics.wetness.skin import Skin
+from ...physics.wetness.substrate import Substrate
 from ..access.meshes import Geometry
 
 _DOWN = np.array([0, 0, -1.0])
@@ -40,12 +40,12 @@ class Pose:
         return float(length(self.inverse[:3, :3]).max())
 
     @cached_property
-    def skin(self) -> Skin:
+    def substrate(self) -> Substrate:
         """With this as the pose at rest."""
         mesh = self.geometry
         vertices = transform(self.matrix, mesh.vertices).astype(np.float32)
         is_mirrored = bool(np.linalg.det(self.matrix) < 0)
-        return Skin(vertices, mesh.triangles, ~mesh.are_twins, is_mirrored, self._nearest)
+        return Substrate(vertices, mesh.triangles, ~mesh.are_twins, is_mirrored, self._nearest)
 
     def shaped_like(self, rest: "Pose") -> "Pose":
         """A mesh that has other faces now is followed only as a whole."""

@@ -51,7 +51,7 @@ class Soaking:
         if rain.rate.any() and not self._is_carried:
             self.film = self._rained_on(scene, obj)
         else:
-            self.film = Film(rest.skin, own.detail, own.dry_time)
+            self.film = Film(rest.substrate, own.detail, own.dry_time)
         if own.start_wet or self._is_carried:
             self.film.cover_all()
         self.film.starts_wet = own.start_wet > 0
@@ -83,7 +83,7 @@ class Soaking:
             if len(self._landings) > _LANDINGS_KEPT:
                 self._landings.clear()
             nearest, below = (partial(pose.find, self.rest, each) for each in (False, True))
-            normals, own = self.film.skin.normals, id_of(self._ground)
+            normals, own = self.film.substrate.normals, id_of(self._ground)
             self._landings[key] = landing.spots_from(impacts, own, fps, nearest, below, normals)
         return self._landings[key]
 
@@ -93,10 +93,10 @@ class Soaking:
         key = roofs.digest, self.rest.digest, self._sky.tobytes(), own.detail, own.dry_time
         known = _exposed.get(obj.session_uid)
         if known is None or known[0] != key:
-            film = Film(self.rest.skin, own.detail, own.dry_time)
+            film = Film(self.rest.substrate, own.detail, own.dry_time)
             film.expose(self._sky, partial(shelter.is_clear, roofs, self._sky))
             known = _exposed[obj.session_uid] = key, film
-        return deepcopy(known[1], {id(known[1].skin): known[1].skin})
+        return deepcopy(known[1], {id(known[1].substrate): known[1].substrate})
 
     def _roofs(self, scene: Scene, pose: Pose) -> Snapshot:
         rain = effect(water.rains(scene)[0]).snow
@@ -137,7 +137,7 @@ class Soaking:
             count = len(film.tiling.points)
             turns = -(-count // _RAYS_A_FRAME) if self._is_started else 1
             rows = np.arange(frame % turns, count, turns)
-            normals = pose.normals_of(film.skin.triangles[film.tiling.homes[rows]])
+            normals = pose.normals_of(film.substrate.triangles[film.tiling.homes[rows]])
             is_clear = partial(shelter.is_clear, self._roofs(scene, pose), self._sky)
             level = exposure_of(
                 self._placed(pose, rows), toward(normals, self._sky), self._sky, is_clear

@@ -1,4 +1,4 @@
-"""Writes a film into its object's mesh, for nodes/film.py."""
+"""Writes a film into its object's mesh, for nodes/wetness/film.py."""
 
 from weakref import ref
 
@@ -6,10 +6,10 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...physics import surface
 from ...physics.arrays import Array, transform, unit
-from ...physics.ledger import PAGES
-from ...physics.tiling import padded
+from ...physics.meshes import surface
+from ...physics.meshes.ledger import PAGES
+from ...physics.meshes.tiling import padded
 from ..access import objects, timelines
 from ..access.meshes import write_attribute, write_triangles
 from ..access.narrow import mesh_of
@@ -50,7 +50,7 @@ def write(obj: Object, soaking: Soaking | None, times: Array) -> bool:
 
 def _write(obj: Object, soaking: Soaking, ledgers: set[int]) -> None:
     film, mesh = soaking.film, mesh_of(obj)
-    skin, tiles, rows = film.skin, film.tiling, film.shown()
+    substrate, tiles, rows = film.substrate, film.tiling, film.shown()
     if len(rows) == 0:
         mesh.clear_geometry()
         return
@@ -75,8 +75,8 @@ def _write(obj: Object, soaking: Soaking, ledgers: set[int]) -> None:
         for n, page in enumerate(every[-1 - number].pages)
     }
     values["rest"] = points
-    values["normal"] = unit(mixed(skin.vertex_normals) @ soaking.rest.matrix[:3, :3])
-    faces = unit(skin.normals.take(roots, 0)) * film.sides[roots, None]
+    values["normal"] = unit(mixed(substrate.vertex_normals) @ soaking.rest.matrix[:3, :3])
+    faces = unit(substrate.normals.take(roots, 0)) * film.sides[roots, None]
     outward = unit(surface.summed_at_corners(triangles, faces, len(kept)))
     values["out"] = outward @ soaking.rest.inverse[:3, :3].T
     if len(film.exposure):

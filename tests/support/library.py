@@ -12,9 +12,9 @@ from unittest import mock
 import bpy
 
 from waterworks import compat
-from waterworks.nodes import stamps
-from waterworks.nodes.builder import ROLE
-from waterworks.nodes.fingerprint import fingerprint
+from waterworks.nodes.building import stamps
+from waterworks.nodes.building.builder import ROLE
+from waterworks.nodes.building.fingerprint import fingerprint
 from waterworks.physics.buoyancy.hull import build_hull
 from waterworks.scene.access.blocks import GROUPS
 from waterworks.scene.buoyancy import hulls

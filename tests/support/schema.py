@@ -8,13 +8,14 @@ import bpy
 from support import scenes as s
 from support import shots
 from waterworks import registration
-from waterworks.nodes import materials, snow
-from waterworks.nodes.builder import ROLE
-from waterworks.nodes.fingerprint import fingerprint
-from waterworks.physics.snow.crystals import CRYSTALS
+from waterworks.nodes import materials
+from waterworks.nodes.building.builder import ROLE
+from waterworks.nodes.building.fingerprint import fingerprint
+from waterworks.nodes.weather import snow
+from waterworks.physics.weather.crystals import CRYSTALS
 from waterworks.properties.effects import kind_of
 from waterworks.scene.access import blocks
-from waterworks.scene.snow import images
+from waterworks.scene.weather import images
 
 
 def describe():
@@ -60,7 +61,7 @@ def _blocks():
     variants = {
         "Waterworks Snow": [snow.Features(*each).variant for each in looks],
         "Waterworks Snow Cover": ["", "Keyed", "Tracked", "Keyed Tracked"],
-        "Waterworks Blank": ["", "Emblem"],
+        "Waterworks Blank": ["", "Emblem", "Sheet"],
         "Waterworks Meshes": ["", "Foam", "Wet"],
         "Waterworks Mirror": "XYZ",
         "Waterworks Water": ["", "Still", "Filled", "Filled Still", "Natural", "Ocean"],

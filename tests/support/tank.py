@@ -8,7 +8,7 @@ from waterworks.physics.buoyancy.dynamics import Bodies
 from waterworks.physics.buoyancy.hull import build_hull
 from waterworks.physics.buoyancy.hull_set import HullSet
 from waterworks.physics.buoyancy.tracking import Clock, Track, plan_step
-from waterworks.physics.water.query import NO_WATER, Flow
+from waterworks.physics.water.query import NO_WATER, WaterSample
 
 RESOLUTION, SOLVER_STEPS = 8, 10  # as Make Float has them
 
@@ -19,7 +19,7 @@ class Calm:
 
     def sample(self, points):
         zero = np.zeros_like(points)
-        return Flow(zero[0].copy(), zero[0], zero, zero, zero[0] + self.density, zero[:2])
+        return WaterSample(zero[0].copy(), zero[0], zero, zero, zero[0] + self.density, zero[:2])
 
 
 def box(size):

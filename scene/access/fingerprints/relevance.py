@@ -6,7 +6,7 @@ from functools import cache
 from bpy import types
 from bpy.types import ID, FCurve, Property, bpy_struct
 
-from ....nodes.builder import ROLE
+from ....nodes.building.builder import ROLE
 from .. import animation
 
 # Names, the state of editors, looks, and what Blender works out from other properties.

@@ -1,0 +1,1 @@
+"""Turns expressions into node trees, and tells ours from those that users have edited."""

@@ -1,0 +1,1 @@
+"""The nodes of falling snow and rain, and of settled snow."""

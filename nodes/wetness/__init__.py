@@ -1,0 +1,1 @@
+"""The nodes and the material of a wet film."""

@@ -1,0 +1,80 @@
+"""Shows the part of a film that is wet at this frame, just off the surface that it lies on."""
+
+from functools import reduce
+
+from bpy.types import NodeTree
+
+from ...formula.maths import dot, length, maximum, saturate, where
+from ...formula.values import Scalar, Vector, vector
+from ...physics.meshes.ledger import PAGES
+from ...physics.wetness.spells import wetness_from
+from .. import anchors
+from ..anchors import NORMAL
+from ..building.builder import (
+    FRAME,
+    POSITION,
+    PREFIX,
+    TO_LOCAL,
+    TO_WORLD,
+    Name,
+    Socket,
+    attribute,
+    keep,
+    named_attribute,
+    node,
+    on_domain,
+    placed,
+    sample,
+    store,
+)
+from ..building.groups import INPUTS, geometry_group, part
+from ..slow_motion import SHOWN, SOCKETS
+from ..timeline import Row
+
+LIFT = 0.001  # m between a film and its surface
+_WET, _DEPTH = attribute("wet", Scalar), attribute("puddle", Scalar)
+
+
+def film_group() -> NodeTree:
+    numbers = dict.fromkeys(("Frame_Rate", "Dry_Time", "Darken"), "Float")
+    return geometry_group(
+        "Waterworks Film", _film, Material="Material", **numbers, **anchors.SOCKETS, **SOCKETS
+    )
+
+
+def _film() -> Socket:
+    # What is wet is chosen at the frame shown, so that the faces hold while the shutter is open.
+    mesh, whole, fps = INPUTS.socket("Geometry"), SHOWN, INPUTS.scalar("Frame Rate")
+    row, now, dry_time = Row(mesh, whole), whole / fps, INPUTS.scalar("Dry Time")
+    since = maximum(whole + 0.001 - sample(mesh, attribute("first_frame", Scalar), 0), 0)
+    first = (
+        sample(mesh, attribute("ledger", Scalar), since) * PAGES
+    )  # see physics/wetness/spells.py
+    spells = (wetness_from(_spell(first + each), now, dry_time) for each in range(PAGES))
+    rained_on = attribute("exposure", Scalar) * row.held("soaked", Scalar)
+    depth = dot(attribute("puddles0", Vector), row.held("early", Vector))
+    depth += dot(attribute("puddles1", Vector), row.held("late", Vector))
+    wet = reduce(maximum, spells, maximum(rained_on, row.held("damp", Scalar)))
+    mesh = store(mesh, ww_puddle=depth)
+    mesh = store(mesh, ww_wet=saturate(maximum(wet, _DEPTH * 1e3)))
+    mesh = keep(mesh, anchors.alive(whole) & (on_domain(_WET, "FACE") > 0), "FACE")
+
+    smooth = anchors.on_the_ground(NORMAL, attribute("normal", Vector))
+    mesh = anchors.tied(where(anchors.IS_TIED, store(mesh, ww_normal=smooth), mesh))
+    mesh = anchors.fitted(mesh, LIFT, may_part=True)
+
+    up = node("FunctionNodeTransformDirection", (0, 0, 1), TO_LOCAL).vector()
+    scale = length(node("FunctionNodeTransformDirection", NORMAL, TO_WORLD).vector())
+    weather = vector(FRAME / fps, row.held("rings", Scalar), INPUTS.scalar("Darken"))
+    mesh = store(mesh, ww_weather=weather)
+    lift = where(anchors.HAS_GROUND, NORMAL / scale, attribute("out", Vector)) * LIFT
+    lift += up * maximum(_DEPTH, 0) + NORMAL * anchors.clearance()
+    mesh = placed(mesh, POSITION + lift)
+    return node("GeometryNodeSetMaterial", mesh, Material=INPUTS.socket("Material"))
+
+
+@part
+def _spell(page: Scalar) -> Vector:
+    digits = node("FunctionNodeValueToString", page)
+    name = node("FunctionNodeReplaceString", PREFIX + "spell#", "#", digits).output(0, Name)
+    return named_attribute(name, Vector)

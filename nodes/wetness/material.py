@@ -1,0 +1,91 @@
+"""A wet film darkens what shows through it, and mirrors as water does. It is fitted by eye."""
+
+import math
+
+from bpy.types import Material
+
+from ...formula.maths import dot, fract, length, maximum, mix, saturate, sin, unit, where
+from ...formula.values import Scalar, Vector, vector
+from ..building.builder import PREFIX, Socket, node
+from ..building.shading import (
+    CLEAR,
+    PATH,
+    SURFACE,
+    mixed,
+    output,
+    scalar_attribute,
+    shared_material,
+    vector_attribute,
+)
+
+_UP = vector(0, 0, 1)
+_SPECKS = 70  # in a metre
+_RING_CELLS = (4.1, 6.3, 9.7)  # in a metre, for each set of rings
+_RING_LIFE = 0.55  # s
+
+
+def film_material() -> Material:
+    colour = 0.02, 0.04, 0.07, 0.45
+    return shared_material(
+        "Wet Film", _film, colour, roughness=0.15, surface_render_method="DITHERED"
+    )
+
+
+def _film() -> list[Socket]:
+    wet, depth = (scalar_attribute(PREFIX + name) for name in ("wet", "puddle"))
+    time, rain, darken = vector_attribute(PREFIX + "weather")
+    rest, normal = vector_attribute(PREFIX + "rest"), _normal()
+    grain = _noise(rest, 55, 2)
+    cover = _coverage(wet, rest, abs(normal.z))
+    puddle = saturate((depth + (grain - 0.5) * 6e-4 * saturate(abs(depth) * 1e6)) * 2500)
+
+    # As it dries, the shine goes before the darkness does.
+    shine = cover * mix(saturate(2.2 * wet - 0.5), 1, puddle)
+    bumpy = node("ShaderNodeBump", Strength=0.3, Distance=0.004, Height=grain, Normal=normal)
+    normal = unit(mix(bumpy.vector(), _UP + _rings(time, rain), puddle))
+    roughness = mix(0.1 + 0.28 * _noise(rest, 3.5, 3) + 0.2 * (1 - wet), 0.015, puddle)
+    mirror = node("ShaderNodeBsdfAnisotropic", (1, 1, 1, 1), roughness, Normal=normal)
+    # Light goes through it once, to the eye, as it casts no shadow.
+    kept = 1 - darken * cover * (0.55 + 0.45 * wet + 0.3 * puddle)
+    through = node("ShaderNodeBsdfTransparent", maximum(kept, 0) ** 1.15 * vector(1, 1, 1))
+    grazing = 1 - abs(dot(normal, SURFACE.vector("Incoming")))
+    film = mixed(shine * (0.02 + 0.98 * grazing**5), through, mirror)  # Schlick's Fresnel, water
+    return [output(mixed(PATH.condition("Is Shadow Ray"), film, CLEAR))]
+
+
+def _normal() -> Vector:
+    spaces = {"vector_type": "NORMAL", "convert_from": "OBJECT", "convert_to": "WORLD"}
+    local = vector_attribute(PREFIX + "normal")
+    smooth = node("ShaderNodeVectorTransform", local, **spaces).vector()
+    flat = SURFACE.vector("Normal")
+    return unit(0.01 * flat + smooth * (dot(smooth, flat) * scalar_attribute(PREFIX + "smooth")))
+
+
+def _noise(place: Vector, scale: float, detail: float) -> Scalar:
+    return node("ShaderNodeTexNoise", place, Scale=scale, Detail=detail).scalar()
+
+
+def _coverage(wet: Scalar, rest: Vector, level: Scalar) -> Scalar:
+    """How wet a point looks, from 0 to 1. A little water lies in specks, or on walls in streaks."""
+    cells = node("ShaderNodeTexVoronoi", rest * vector(1, 1, 0.7), Scale=_SPECKS)
+    speck = cells.scalar("Distance") * 0.75 + 0.3 * cells.vector("Color").x - 0.05
+    patch = 2.2 * _noise(rest * where(level > 0.7, vector(1, 1, 1), vector(4, 4, 0.35)), 9, 3) - 0.6
+    needed = 0.04 + 0.7 * saturate(mix(1.5 * speck - 0.3, patch, saturate(0.1 + 0.6 * wet)))
+    return saturate((wet - needed) * 12 + 0.5) * 0.85 + 0.15 * saturate(2 * wet)
+
+
+def _rings(time: Scalar, rain: Scalar) -> Vector:
+    """The slope of a puddle. In each cell a drop lands from time to time, and its ring spreads."""
+    place, slope = SURFACE.vector("Position") * vector(1, 1, 0), vector(0, 0, 0)
+    for count in _RING_CELLS:
+        scaled = place * count + count
+        cells = node("ShaderNodeTexVoronoi", scaled, Scale=1, voronoi_dimensions="2D")
+        phase, luck, _ = cells.vector("Color")
+        cycle = time / _RING_LIFE + phase
+        age = fract(cycle)
+        falls = fract((cycle - age) * 0.618 + luck) < 0.75 * rain
+        outward = (scaled - cells.vector("Position")) * vector(1, 1, 0)
+        behind = 0.5 * age - length(outward)
+        wave = sin(behind * (math.tau * 9)) * saturate(1 - abs(behind - 0.06) * 9) * (1 - age) ** 2
+        slope += unit(outward) * where(falls, 0.3 * wave, 0)
+    return slope

@@ -1,0 +1,1 @@
+"""Triangle meshes and boxes, and the marks that a shot leaves on a mesh."""
