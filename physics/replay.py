@@ -80,6 +80,8 @@ class Replay(Generic[State]):
         """
         frame = visit.frame
         is_outdated = self._differs(self.played, visit, is_doubted=self.is_edited)
+        if self.is_edited and self._shown is self.jumped:  # the edit shows only at this frame
+            is_outdated |= self._differs(self.jumped, visit, is_doubted=False)
         if is_outdated:
             self.discard(frame)
         if self._differs(self._repeated, visit, is_doubted=True):

@@ -263,7 +263,7 @@ def test_a_frame_and_an_edit_read_only_what_they_change(work, is_an_instance):
     s.play(3)
     work()
     s.play(10, 4)
-    assert work() == ({"Prop", prop.name}, False, 0)
+    assert work() == ({prop.name} - {"Prop"}, False, 0)  # a plain mesh needs only its matrix
     rocks[7].location.z += 1
     s.update()
     assert work() == ({"Rock 7"}, False, 1)

@@ -14,17 +14,17 @@ from waterworks import handlers
 from waterworks.physics.impacts import id_of
 from waterworks.properties.effects import kinds_of, mark, unmark
 from waterworks.properties.kinds import Kind
-from waterworks.scene.access.effect import Baker, Effect
+from waterworks.scene.access.step import PushingEffect
 from waterworks.scene.shot import table, undo
 
 
-class Balloon(Effect):
+class Balloon(PushingEffect):
     """It lifts what carries it by 1 kN, and notes the water that lands there."""
 
     kind = Kind.COVER  # whose place it takes, as a test cannot add a kind
 
     def __init__(self):
-        self.caught, self.baked_frames = {}, []
+        self.caught = {}
 
     def pushed(self, scene):
         return self.carriers(scene)
@@ -33,15 +33,10 @@ class Balloon(Effect):
         for obj in self.carriers(scene):
             step.load[step.bodies.index(obj), 2] += 1000
 
-    def step(self, scene, impacts):
-        found = impacts((scene.frame_current - 1) / 24, scene.frame_current / 24)
+    def catch(self, scene):
+        found = table.impacts_between(scene, (scene.frame_current - 1) / 24, scene.frame_current / 24)
         targets = [id_of(obj.session_uid) for obj in self.carriers(scene)]
         self.caught[scene.frame_current] = found[np.isin(found["target"], targets)]
-
-    def baker(self, scene):
-        baker = Baker()
-        baker.note_frame = lambda: self.baked_frames.append(scene.frame_current)
-        return baker
 
     def remove(self, scene, carriers):
         for obj in carriers:
@@ -78,7 +73,6 @@ def test_an_object_carries_two_effects_whose_forces_add_up(balloon, tmp_path):
     tie(balloon, raft)
     s.scene().frame_end = 120
     ww.bake()
-    assert balloon.baked_frames == list(range(1, 122))
     s.reopen(tmp_path)
     raft = bpy.data.objects["Raft"]
     s.scene().frame_set(120)
@@ -100,7 +94,7 @@ def test_an_effect_reads_the_impacts_of_a_jet(balloon):
     ground = s.sheet()
     tie(balloon, ground)
     jet = s.jet(diameter=0.02)
-    s.play(72)
+    s.play(72, each=lambda: balloon.catch(s.scene()))
     second = np.concatenate([balloon.caught[frame] for frame in range(49, 73)])
     assert second["volume"].sum() == approx(np.pi * 0.01**2 * 10, rel=0.02)
     assert second["place"].mean(axis=0) == approx((10.194, 0, 0), abs=0.01)

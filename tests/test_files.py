@@ -114,6 +114,19 @@ def test_playing_on_in_a_reopened_file_never_drops_the_bodies(tmp_path, first):
     assert abs(s.position(bpy.data.objects["Slab"])[2]) < 0.35
 
 
+def test_playing_on_after_an_edit_to_saved_frames_never_drops_the_bodies(tmp_path):
+    s.scene().frame_end = 90
+    s.water(ripples=0)
+    s.floating(s.slab())
+    s.play(90)
+    bpy.ops.wm.open_mainfile(filepath=saved(tmp_path))
+    s.play(15)
+    bpy.data.objects["Water"].waterworks.water.wave_height = 0.05
+    s.update()
+    heights = s.play(90, 16, each=lambda: s.position(bpy.data.objects["Slab"])[2])
+    assert np.abs(heights).max() < 0.35
+
+
 def test_effects_stay_in_their_own_scene():
     s.water()
     jet, first = s.jet((0, 0, 1)), s.scene()

@@ -56,7 +56,12 @@ def test_a_baked_shot_keeps_its_nodes_until_it_is_baked_again():
     ww.bake()
     assert (outdated(), s.status()) == ([], "BAKED")
     groups = [name.replace("Sheltered", "Sheltered Watered") for name in names["node_groups"]]
-    assert shown_names() == names | {"images": ["Water Chop"], "node_groups": groups}  # as of today
+    today = {
+        "images": ["Water Chop"],
+        "materials": [*names["materials"], "Water Sheet"],
+        "node_groups": [*(f"Waterworks Blank{each}" for each in ("", " Emblem", " Sheet")), *groups],
+    }
+    assert shown_names() == names | today
     assert all(each.users for each in our_blocks())
     flakes, before = shots.rendered(30)["Snow"], np.load(FIRST[:-5] + "npz")["Snow"]
     is_kept = KDTree(flakes).query(before)[0] < 1e-4

@@ -131,7 +131,7 @@ def test_a_pier_reflects_a_wake_and_shelters_what_is_behind():
         return np.std(seen, axis=0)
 
     before, behind = roughness(True) / roughness(False)
-    assert before > 1.5 and behind < 0.5  # a long wave leaks under a wall; the manual says so
+    assert before > 1.5 and behind < 0.5  # a long wave gets round and under a short wall
 
 
 @pytest.mark.long

@@ -369,7 +369,7 @@ def test_another_blender_takes_the_verdict_of_the_last_one_and_watches_on(
     baked(lambda *_: None)
     bpy.data.objects["Wall"].location.y = is_stale
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
-    monkeypatch.setattr(staleness, "_READER", "Blender 9.9")
+    monkeypatch.setattr(staleness, "READER", "Blender 9.9")
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
     assert s.status() == ("STALE" if is_stale else "BAKED")
     bpy.data.objects["Wall"].location.x = 1

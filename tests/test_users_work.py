@@ -54,8 +54,8 @@ def node_of(block, kind):
     return next(n for n in getattr(block, "node_tree", block).nodes if n.type == kind)
 
 
-def with_another_index(material):
-    node_of(material, "FRESNEL").inputs[0].default_value = 1.5
+def with_more_murk(material):
+    node_of(material, "VOLUME_SCATTER").inputs["Anisotropy"].default_value = 0.123
     return material
 
 
@@ -71,7 +71,7 @@ def with_node(group, kind):
 EDITS = {
     "name": lambda water: s.assign(water.active_material, name="Graded Sea"),
     "colour": lambda water: s.assign(water.active_material, diffuse_color=(1, 0, 0, 1)),
-    "value": lambda water: with_another_index(water.active_material),
+    "value": lambda water: with_more_murk(water.active_material),
     "operation": lambda water: with_a_sine(water.modifiers[0].node_group),
     "new node": lambda water: with_node(water.modifiers[0].node_group, "ShaderNodeMath"),
     "inner group": lambda _: with_node(
@@ -87,7 +87,11 @@ def test_an_edited_material_or_group_outlasts_its_effect_and_a_save(edit, tmp_pa
     ww.remove()
     s.reopen(tmp_path)
     assert name in s.inventory()[kind]
-    assert s.inventory()["node_groups" if kind == "materials" else "materials"] == []
+    trees = {group.bl_idname for group in bpy.data.node_groups}
+    if kind == "materials":
+        assert trees == {"ShaderNodeTree"} and all(group.users for group in bpy.data.node_groups)
+    else:
+        assert s.inventory()["materials"] == []
 
 
 def test_tidying_our_nodes_is_no_edit():

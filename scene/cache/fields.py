@@ -32,7 +32,7 @@ current: Memo[Array] = Memo()  # by live Field, the numbers of the frame shown
 _written: Memo[Array] = Memo()  # by Field, what its mesh holds
 _stored: Memo[tuple[object, Array]] = Memo()  # by Field: its mark, and its image's numbers
 _files: Memo[list[Path]] = Memo(outlasts_undo=True)  # by Field, oldest first
-_packed: list[Image] = []  # for the save that is under way
+_packed: set[int] = set()  # for the save that is under way
 
 
 def new_field(like: Object | None) -> Object:
@@ -155,13 +155,14 @@ def pack_all() -> None:
         is_due = image and objects.is_local(image) and not image.packed_file
         if image and is_due and Path(image.filepath_from_user()).exists():
             image.pack()
-            _packed.append(image)
+            _packed.add(image.session_uid)
 
 
 def unpack_all() -> None:
     """After a save. A render that is under way still reads them, so then they stay packed."""
-    for image in _packed if jobs.may_write() else ():
-        image.unpack(method="REMOVE")
+    for image in bpy.data.images if jobs.may_write() else ():
+        if image.session_uid in _packed:
+            image.unpack(method="REMOVE")
     _packed.clear()
 
 
@@ -183,6 +184,7 @@ def _saved_image(field: Object, pixels: Array) -> Image:
     image.file_format, image.filepath_raw = "OPEN_EXR", str(files[-1])
     image.save()
     image.buffers_free()  # until something reads it
-    while len(files) > _FILES_KEPT:
-        files.pop(0).unlink(missing_ok=True)
+    in_use = {bpy.path.basename(each.filepath) for each in bpy.data.images}  # as by a copied scene
+    for old in (each for each in files[:-_FILES_KEPT] if each.name not in in_use):
+        old.unlink(missing_ok=True)
     return image

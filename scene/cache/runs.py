@@ -18,7 +18,7 @@ from . import fields
 from .fields import NO_NUMBERS
 from .stepped import Digested, Inputs, SteppedEffect
 
-MAX_BYTES = 2 << 30  # of all the frames that one scene holds, played or baked
+MAX_BYTES = 2 << 30  # of all the frames of Fields that one scene holds, played or baked
 
 Stepped = SteppedEffect[Digested, object]
 
@@ -57,7 +57,7 @@ def is_exact(scene: Scene, effect: SteppedEffect[Inputs, State], obj: Object) ->
 def step(scene: Scene, effects: Sequence[Stepped], impacts: Impacts) -> None:
     """Brings all to the frame that has just been evaluated, in order."""
     cache, frame, is_playing = _cache.of(scene), timing.frame(scene), jobs.is_playing()
-    stepped = [(effect, obj) for effect in effects for obj in _simulated(scene, effect)]
+    stepped = [(effect, obj) for effect in effects for obj in simulated(scene, effect)]
     _keep_only(cache, stepped, frame)
     for effect, obj in stepped:
         replay = _replay(scene, effect, obj)
@@ -152,7 +152,7 @@ def unlock(locked: Iterable[tuple[Stepped, Object]]) -> None:
                 fields.clear(holder)
 
 
-def _simulated(scene: Scene, effect: Stepped) -> list[Object]:
+def simulated(scene: Scene, effect: SteppedEffect[Inputs, State]) -> list[Object]:
     """A file that was saved live is locked too, but must be ready to play from its first frame."""
     is_ready = timing.frame(scene) == effect.first_frame(scene) and has_saved_frames(scene)
     return effect.stepped(scene) if is_ready else live(scene, effect)

@@ -59,8 +59,10 @@ def update(scene: Scene) -> None:
     if is_news:
         runs.show(scene, table.stepped())
     for obj in guests.of(scene):
-        for each in filter(None, (each.drawn_modifier(obj) for each in table.carried_by(obj))):
-            _switch(each, True)
+        for each in obj.modifiers:
+            group = getattr(each, "node_group", None)
+            if group and each.show_render and group.get(ROLE, BLANK) != BLANK:
+                _switch(cast(NodesModifier, each), True)
 
 
 def _is_a_surface(obj: Object, modifier: NodesModifier) -> bool:

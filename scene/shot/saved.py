@@ -42,13 +42,14 @@ def after_save(scene: Scene) -> None:
         if shot(scene).owns_rigid_bake:
             rig.unlock_cache(scene)
         shot(scene).saved_digest = ""
+        blocks.purge_unused()
 
 
 def before_frame(scene: Scene) -> None:
     first = timing.start(scene)
     is_starting = (_last_frame.peek(scene), timing.frame(scene)) == (first, first + 1)
-    if is_starting and shot(scene).saved_until < timing.end(scene):
-        release(scene)
+    if lacks_this_frame(scene) or (is_starting and shot(scene).saved_until < timing.end(scene)):
+        release(scene, is_evaluated=False)
 
 
 def follow(scene: Scene, evaluation: Evaluation) -> None:
@@ -69,13 +70,31 @@ def lacks_this_frame(scene: Scene) -> bool:
     return has_saved_frames(scene) and not _holds(scene, shot(scene).saved_until)
 
 
-def release(scene: Scene) -> None:
+def release(scene: Scene, is_evaluated: bool = True) -> None:
     if has_saved_frames(scene):
         runs.unlock(table.holders(scene))
-        rig.free_bake(scene)
+        if shot(scene).owns_rigid_bake:
+            _rewind_solver(scene, is_evaluated)
         shot(scene).saved_digest = ""
         blocks.purge_unused()
         state.outdate(scene, Change.EDIT)
+
+
+def _rewind_solver(scene: Scene, is_evaluated: bool) -> None:
+    """Frees its frames at the first one. From any other, it would step on with no water's forces.
+
+    For the same reason a playhead that stands at the second frame is left at the first.
+    """
+    shown, first, stretch = scene.frame_float, rig.first_frame(scene), timing.stretch(scene)
+    if is_evaluated and timing.frame(scene) == first + 1:
+        shown = first * stretch
+    scene.frame_float = first * stretch
+    rig.free_bake(scene)  # whose operator evaluates the scene
+    scene.frame_float = (first + 0.5) * stretch  # an outdated cache drops all after a frame read
+    objects.view_layer_of(scene).update()
+    scene.frame_float = shown
+    if is_evaluated:
+        objects.view_layer_of(scene).update()
 
 
 def _holds(scene: Scene, last: int) -> bool:

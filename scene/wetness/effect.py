@@ -50,7 +50,8 @@ class WetnessEffect(SteppedEffect[FilmInputs, Soaking]):
 
     def follow(self, scene: Scene, evaluation: Evaluation) -> None:
         live = self._live(scene)
-        surroundings.follow(scene, evaluation, {obj.parent for obj in live if obj.parent})
+        grounds = {obj.parent for obj in runs.simulated(scene, self) if obj.parent}
+        surroundings.follow(scene, evaluation, grounds)
         is_due = evaluation.may_follow_an_edit or timing.frame(scene) == timing.start(scene)
         for obj in filter(objects.is_writable, self.carriers(scene)) if is_due else ():
             if obj in live:

@@ -17,7 +17,7 @@ class Calm:
     def __init__(self, density=1000):
         self.density = density
 
-    def sample(self, points):
+    def sample(self, points, shortest=0):
         zero = np.zeros_like(points)
         return WaterSample(zero[0].copy(), zero[0], zero, zero, zero[0] + self.density, zero[:2])
 
