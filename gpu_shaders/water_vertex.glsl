@@ -14,7 +14,8 @@ void main()
     if (share == 0.0) {
       break; /* they come longest first */
     }
-    place += gerstner(rest, wave, wave_row(index, 1)) * share;
+    float is_felt = texelFetch(wave_table, ivec2(1, index), 0).w; /* wavelets are only shaded */
+    place += gerstner(rest, wave, wave_row(index, 1)) * share * is_felt;
   }
   place.z += channel_at(FIRST_RIPPLE, rest.xy).x;
 

@@ -34,7 +34,9 @@ class Balloon(PushingEffect):
             step.load[step.bodies.index(obj), 2] += 1000
 
     def catch(self, scene):
-        found = table.impacts_between(scene, (scene.frame_current - 1) / 24, scene.frame_current / 24)
+        found = table.impacts_between(
+            scene, (scene.frame_current - 1) / 24, scene.frame_current / 24
+        )
         targets = [id_of(obj.session_uid) for obj in self.carriers(scene)]
         self.caught[scene.frame_current] = found[np.isin(found["target"], targets)]
 

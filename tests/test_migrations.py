@@ -59,7 +59,10 @@ def test_a_baked_shot_keeps_its_nodes_until_it_is_baked_again():
     today = {
         "images": ["Water Chop"],
         "materials": [*names["materials"], "Water Sheet"],
-        "node_groups": [*(f"Waterworks Blank{each}" for each in ("", " Emblem", " Sheet")), *groups],
+        "node_groups": [
+            *(f"Waterworks Blank{each}" for each in ("", " Emblem", " Sheet")),
+            *groups,
+        ],
     }
     assert shown_names() == names | today
     assert all(each.users for each in our_blocks())

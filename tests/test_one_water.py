@@ -78,7 +78,9 @@ def test_a_hull_drags_the_water_after_it_and_a_jet_drives_it_on():
 
 
 def test_the_shader_draws_the_waves_that_bodies_feel(gpu_context):
-    s.water(size=12, wave_height=0.8, wavelength=4, irregularity=0, direction=0, viewport_detail=256)
+    s.water(
+        size=12, wave_height=0.8, wavelength=4, irregularity=0, direction=0, viewport_detail=160
+    )
     camera = s.camera((0, -20, 0), (89.9, 0, 0), type="ORTHO", ortho_scale=8)
     s.scene().frame_set(17)
     covered = offscreen.draw(camera, (400, 100))[..., 3] > 0

@@ -154,6 +154,7 @@ def _with_wavelets(surface: WaveSurface, row: dict[str, Array], seconds: float) 
     """The waves, longest first, and then shorter ones in place of those that the material adds."""
     table = np.zeros((len(surface.waves), 3, 4))
     table[:, 0, :3], table[:, 1, :3] = surface.waves, surface.orbits
+    table[:, 1, 3] = 1  # these move the mesh, as bodies feel them
     if len(table) == 0:
         return table
     wavenumber = np.hypot(*surface.waves[:, :2].T)
@@ -170,9 +171,8 @@ def _with_wavelets(surface: WaveSurface, row: dict[str, Array], seconds: float) 
     added[:, 0, :2] = short[:, None] * np.column_stack([np.cos(heading), np.sin(heading)])
     travelled = np.sqrt(row["gravity"] * short) * seconds + added[:, 0, :2] @ row["drift"][:2]
     added[:, 0, 2] = math.tau * chance[:, 1] - travelled
-    added[:, 1, 2] = (
-        np.sqrt(tail * math.log(2) / _WAVELETS) / short
-    )  # an octave's slope is α·ln 2 / 2
+    # An octave's slope is α·ln 2 / 2.
+    added[:, 1, 2] = np.sqrt(tail * math.log(2) / _WAVELETS) / short
     return np.concatenate([table[np.argsort(wavenumber)], added])
 
 

@@ -184,7 +184,7 @@ class Patch:
         if _peak(slope) <= 0.7 * limit:
             return
         steep = (np.abs(slope, out=slope) > 0.7 * limit).any(axis=0)
-        xs, ys = (np.flatnonzero(steep.any(axis=1 - axis)) for axis in range(2))
+        xs, ys = (np.flatnonzero(np.any(steep, axis=1 - axis)) for axis in range(2))
         part = np.s_[max(xs[0] - 3, 0) : xs[-1] + 4, max(ys[0] - 3, 0) : ys[-1] + 4]
         height, slope = self.height[part], np.empty_like(slope[:, part[0], part[1]])
         quickness = math.sqrt(medium.gravity / self.cell) * medium.frame_time

@@ -215,7 +215,7 @@ def _moved(
     owners = {
         uid: each.shown[uid] for each in listings.values() for uid in plain & each.shown.keys()
     }
-    values = [value for obj in owners.values() for row in obj.matrix_world for value in row[:]]
+    values = [value for obj in owners.values() for row in obj.matrix_world[:] for value in row[:]]
     matrices, changes = np.reshape(values, (-1, 4, 4)), dict[Key, Solid | None]()
     for uid, matrix, is_regular in zip(owners, matrices, is_invertible(matrices), strict=True):
         old = cast(Collider, followed.shown[uid].solids[0])

@@ -60,8 +60,8 @@ def update(scene: Scene) -> None:
         runs.show(scene, table.stepped())
     for obj in guests.of(scene):
         for each in obj.modifiers:
-            group = getattr(each, "node_group", None)
-            if group and each.show_render and group.get(ROLE, BLANK) != BLANK:
+            nodes = getattr(each, "node_group", None)
+            if nodes and each.show_render and nodes.get(ROLE, BLANK) != BLANK:
                 _switch(cast(NodesModifier, each), True)
 
 

@@ -1,4 +1,4 @@
-"""Render Animation, with the interface locked or not: first unbaked, and then baked."""
+"""Render Animation, with the interface locked or not: unplayed, played, and then baked."""
 
 import bpy
 
@@ -26,6 +26,11 @@ def script():
     yield from render()
     assert "Bake first" in rendering.notice(scene)
     yield from steps.xdotool("key", "Escape")
+
+    for frame in range(1, 6):
+        scene.frame_set(frame)
+    yield from render()
+    assert not rendering.notice(scene)
 
     scene.frame_end = 72
     steps.ww.bake()

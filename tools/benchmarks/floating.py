@@ -17,8 +17,7 @@ SHIP = "dutch_ship/dutch_ship_medium_1k.gltf"
 
 def crates(count, lid=True, are_alike=True):
     s.reset()
-    water = as_shipped(s.plain_water(wave_height=0.3))
-    water.modifiers[0].show_viewport = False  # its mesh is not counted
+    as_shipped(s.plain_water(wave_height=0.3))
     side = math.ceil(math.sqrt(count))
     first = s.box((1, 0.8, 0.5), lid=lid)
     bodies = [first, *(first.copy() for _ in range(count - 1))]
@@ -74,13 +73,11 @@ def run():
 
     table("The same 100 bodies", "Frame (ms)")
     crates(100, lid=False)
-    for modifier in bpy.data.objects["Water"].modifiers:
-        modifier.show_viewport = False
     row("Concave", frame_time(warm=12))
     for name, has_mesh in (("With ripples", False), ("With ripples and the water's mesh", True)):
         crates(100)
-        water = bpy.data.objects["Water"]
-        water.waterworks.water.ripples, water.modifiers[0].show_viewport = 1, has_mesh
+        bpy.data.objects["Water"].waterworks.water.ripples = 1
+        s.scene().waterworks.show_geometry = has_mesh
         row(name, frame_time(warm=48, counted=24))
     crates(100)
     s.scene().frame_end = 60

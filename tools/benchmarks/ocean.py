@@ -6,8 +6,8 @@ import time
 import bpy
 import numpy as np
 
-from benchmarks.timing import frame_time, row, table
-from support import boats, renders
+from benchmarks.timing import row, table
+from support import renders
 from support import scenes as s
 
 
@@ -48,14 +48,3 @@ def run():
         points, own = len(renders.probe()[sea.name].points), render_time()
         theirs, peer = modifier(points)
         row(detail, f"{points:,}", own, f"{theirs:,}", peer, f"{peer / theirs * points / own:.1f}×")
-
-    table("In a viewport, with default settings", "Points", "Frame (ms)")
-    for name, ripples in (("The sea", None), ("And a boat", 0), ("And its full wake", 1)):
-        sea = force_five(ripples=ripples or 0)
-        if ripples is not None:
-            path = boats.line((0, 0), (200, 0))
-            s.select(boat := boats.afloat())
-            s.ww.follow_path(path=path.name)
-            s.scene().camera.parent = boat.waterworks.floater.guide
-        took = frame_time(warm=24 + 150 * bool(ripples), counted=24)
-        row(name, f"{len(s.world_vertices(sea)):,}", took)

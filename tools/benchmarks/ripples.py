@@ -60,8 +60,8 @@ def run():
         times = []
         for amount, has_mesh in ((0, False), (1, False), (1, True)):
             crates(count)
-            water = bpy.data.objects["Water"]
-            water.waterworks.water.ripples, water.modifiers[0].show_viewport = amount, has_mesh
+            bpy.data.objects["Water"].waterworks.water.ripples = amount
+            s.scene().waterworks.show_geometry = has_mesh
             times.append(frame_time(warm=48, counted=24))
         row(count, *times)
 

@@ -5,6 +5,7 @@ from collections import Counter
 import bpy
 import numpy as np
 
+import waterworks
 from support import scenes as s
 from waterworks.physics.jet.packets import as_floats
 from waterworks.properties.effects import kind_of
@@ -46,6 +47,8 @@ def check():
         assert np.isfinite(obj.matrix_world).all(), obj.name
     for obj in jets:
         assert np.isfinite(as_floats(JETS.pool(scene, obj))).all(), obj.name
+    found = waterworks.sample(scene, [(0, 0, 0), (3, -2, 0.5)])
+    assert np.isfinite(found.velocity).all() and not np.isinf(found.height).any()
     # What the panels ask.
     assert scene.waterworks.status in ("LIVE", "BAKED", "STALE")
     advice.on_bake(scene)
