@@ -6,12 +6,12 @@ outlives renaming and undo.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from collections.abc import Collection as AnyOf
 from enum import Enum, auto
 from typing import Generic, TypeVar, cast
 
-from bpy.types import ID, Object, Scene
+from bpy.types import ID, Scene
 
 Value = TypeVar("Value")
 
@@ -60,18 +60,6 @@ class Part(Generic[Value]):
         """Gives what there is, and leaves nothing."""
         held = _states.get(scene.session_uid, _NOTHING).pop(self, None)
         return cast(Value, held[1]) if held else None
-
-
-class PerObject(Part[dict[int, Value]]):
-    """A part that holds a value for each of some objects, by `session_uid`."""
-
-    def __init__(self, outlasts_undo: bool = False) -> None:
-        super().__init__(lambda _: {}, outlasts_undo=outlasts_undo)
-
-    def keep_only(self, scene: Scene, kept: Iterable[Object]) -> None:
-        """Drops what is held for all other objects, whose effects then start again."""
-        uids = {obj.session_uid for obj in kept}
-        self.put(scene, {uid: each for uid, each in self.of(scene).items() if uid in uids})
 
 
 class Memo(dict[int, Value]):
