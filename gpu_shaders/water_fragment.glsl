@@ -30,8 +30,8 @@ vec3 sky_toward(vec3 way, float blur)
   vec3 sky = mix(vec3(0.13, 0.30, 0.64), vec3(0.72, 0.80, 0.88), exp(-5.5 * up));
   float sharpness = 1.0 / (0.0008 + 0.15 * blur * blur);
   float glint = 0.07 * sharpness * exp((near_sun - 1.0) * sharpness);
-  float cloud = smoothstep(0.91 - 0.3 * blur, 0.96, near_sun); /* a bright one, round the sun */
-  return sky + vec3(1.0, 0.97, 0.92) * glint + vec3(1.2, 1.7, 2.2) * cloud;
+  float cloud = smoothstep(0.87 - 0.3 * blur, 1.0, near_sun); /* a bright one, round the sun */
+  return sky + vec3(1.0, 0.97, 0.92) * glint + vec3(1.8, 2.5, 3.0) * cloud;
 }
 
 void main()

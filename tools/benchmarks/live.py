@@ -27,16 +27,20 @@ EXAMPLES = sorted({p.stem for p in (s.ROOT / "examples").glob("*.py")} - {"stagi
 GOAL = 24  # frames a second
 
 
-def boat_at_sea():
+def send_a_boat(metres):
     from support import boats
 
     s.camera((0, -15, 3), (85, 0, 0), lens=35)
     s.ww.add_ocean()
     s.ww.apply_preset(preset="BEAUFORT_5")
-    path = boats.line((0, 0), (200, 0))
+    path = boats.line((0, 0), (metres, 0))
     s.select(boat := boats.afloat())
     s.ww.follow_path(path=path.name)
     s.scene().camera.parent = boat.waterworks.floater.guide
+
+
+def boat_at_sea():
+    send_a_boat(200)
     return frame_time(warm=174, counted=48)
 
 
