@@ -120,6 +120,11 @@ def is_steady_input(node: bpy.types.Node, socket: bpy.types.NodeSocket) -> bool:
     return socket.enabled and not is_radius and socket.identifier not in UNSTEADY_IN_NODES
 
 
+def steady_input_name(node: bpy.types.Node, socket: bpy.types.NodeSocket) -> str:
+    """Up to Blender 4, Compare has other identifiers for its inputs of each type."""
+    return socket.name if node.type == "COMPARE" else socket.identifier
+
+
 def steady_name(node: bpy.types.Node, output: bpy.types.NodeSocket) -> str | int:
     """Blender has renamed many outputs, and has put new ones before the old in three nodes."""
     if node.type == "CAPTURE_ATTRIBUTE":

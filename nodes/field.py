@@ -56,5 +56,6 @@ def _frame(row: Scalar) -> tuple[Scalar, Scalar]:
     place = vector(fract(along), (floor(along) + (first + 0.5)) / lines, 0)
     pixel = node("GeometryNodeImageTexture", INPUTS.socket("Image"), place, interpolation="Closest")
     channel = node("ShaderNodeMath", INDEX, 4, operation="MODULO").scalar()
-    channels = *pixel.vector("Color"), pixel.scalar("Alpha")
-    return count, node("GeometryNodeIndexSwitch", channel, *channels, data_type="FLOAT").scalar()
+    (red, green, blue), alpha = pixel.vector("Color"), pixel.scalar("Alpha")
+    early, late = where(channel < 0.5, red, green), where(channel < 2.5, blue, alpha)
+    return count, where(channel < 1.5, early, late)

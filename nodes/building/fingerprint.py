@@ -74,12 +74,13 @@ def _of_nodes(tree: NodeTree, scratch: NodeTree) -> list[int]:
             settings, defaults = _against_a_new_node(node, scratch)
             facts: list[object] = [node.bl_idname, settings]
             for socket in filter(partial(compat.is_steady_input, node), node.inputs):
+                name = compat.steady_input_name(node, socket)
                 if socket in sources:
-                    facts.append((socket.identifier, sorted(map(output, sources[socket]))))
+                    facts.append((name, sorted(map(output, sources[socket]))))
                     continue
                 value = _plain(getattr(socket, "default_value", None))
                 if value != defaults.get(socket.identifier, value):
-                    facts.append((socket.identifier, value))
+                    facts.append((name, value))
             numbers[node] = _number(sorted(map(repr, facts)))
         return numbers[node]
 
