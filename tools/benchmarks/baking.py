@@ -15,6 +15,11 @@ FRAMES, STRETCH = 2500, 500
 
 
 def run():
+    many_bakes()  # first, as the long bake would leave freed memory for these to fill
+    long_bake()
+
+
+def long_bake():
     s.reset()
     s.scene().frame_end = FRAMES
     send_a_boat(600)
@@ -24,15 +29,17 @@ def run():
         frames = f"{number * STRETCH + 1:,} to {(number + 1) * STRETCH:,}"
         row(frames, float(1000 * took / STRETCH), float(grown / 1000 / STRETCH))
 
+
+def many_bakes():
     s.reset()
     s.scene().frame_end = 150
     send_a_boat(200)
     held = []
     for seed in range(10):
         bpy.data.objects["Ocean"].waterworks.water.seed = seed
-        s.ww.bake()
+        size = max(runs.held_bytes(s.scene()) for _ in bake.bake(bpy.context))
         bpy.ops.ed.undo_push()
         held.append(resident_megabytes())
     table("Ten bakes of 150 frames, each an undo step", "MB")
-    row("One bake", runs.held_bytes(s.scene()) / 1e6)
+    row("One bake", size / 1e6)
     row("Growth in memory from the first to the tenth", held[-1] - held[0])
