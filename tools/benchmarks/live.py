@@ -22,7 +22,7 @@ from support import scenes as s
 
 from .timing import as_in_playback, frame_time, row, seconds, table
 
-EARLIER = "0da408c"  # the last in which viewports showed the water's mesh
+EARLIER = "0da408c"  # of format 4, whose viewports show the water's mesh
 EXAMPLES = sorted({p.stem for p in (s.ROOT / "examples").glob("*.py")} - {"staging"})
 GOAL = 24  # frames a second
 
