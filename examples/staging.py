@@ -139,7 +139,6 @@ def boat(name, scale, material):
 
 def swimmer(location):
     """A toy figure 1.6 m tall, with its arms up, that faces −X. Its origin is at its feet."""
-    # Each joint's place, radius and parent; −1 is the joint before it.
     spine = [((0, 0, 0.82), 0.13, None), ((0, 0, 1.03), 0.125, 0), ((0, 0, 1.22), 0.135, 1)]
     side = [
         ((0, 0.2, 1.25), 0.06, 2), ((-0.06, 0.42, 1.2), 0.05, -1),
@@ -147,13 +146,47 @@ def swimmer(location):
         ((0, 0.1, 0.68), 0.085, 0), ((-0.08, 0.16, 0.4), 0.07, -1),
         ((0, 0.18, 0.06), 0.05, -1), ((-0.17, 0.21, 0.04), 0.05, -1),
     ]  # fmt: skip
-    joints = spine + side + [((x, -y, z), *others) for (x, y, z), *others in side]
-    bones = [(i, i - 1 if up < 0 else up) for i, (*_, up) in enumerate(joints) if up is not None]
     skin, red, black = (
         paint((0.8, 0.42, 0.24)),
         paint((0.8, 0.05, 0.03), 0.3),
         paint((0, 0, 0), 0.2),
     )
+    body = _figure(spine, side, skin)
+    parts = [
+        solid("uv_sphere", (0, 0, 1.47), (0.28, 0.28, 0.31), skin),
+        solid("uv_sphere", (0.015, 0, 1.52), (0.29, 0.29, 0.25), red),
+        *(solid("uv_sphere", (-0.125, y, 1.47), (0.05, 0.09, 0.07), black) for y in (-0.05, 0.05)),
+        solid("uv_sphere", (0, 0, 0.75), (0.28, 0.4, 0.34), paint((0.02, 0.1, 0.6))),
+        solid("torus", (0, 0, 0.92), (0.62, 0.62, 0.17), red, minor_radius=0.38),
+    ]
+    return assign(joined(*parts, body), location=location)
+
+
+def diver():
+    """2.2 m from her toes to her hands, which point along +Z. Her origin is at her hips."""
+    spine = [((0, 0, 0), 0.15, None), ((0, 0, 0.22), 0.115, 0), ((0.01, 0, 0.44), 0.14, 1)]
+    side = [
+        ((0, 0.17, 0.55), 0.06, 2), ((-0.01, 0.17, 0.84), 0.042, -1),
+        ((0, 0.06, 1.08), 0.028, -1), ((0, 0.035, 1.22), 0.03, -1),
+        ((0, 0.09, -0.14), 0.095, 0), ((0.02, 0.075, -0.5), 0.056, -1),
+        ((-0.02, 0.07, -0.64), 0.062, -1), ((-0.05, 0.055, -0.9), 0.032, -1),
+        ((-0.07, 0.05, -1.08), 0.03, -1),
+    ]  # fmt: skip
+    body = _figure(spine, side, paint((0.6, 0.3, 0.18), 0.45))
+    suit = paint((0.5, 0.015, 0.02), 0.4)
+    body.data.materials.append(suit)
+    for face in body.data.polygons:
+        face.material_index = -0.12 < face.center.z - 0.5 * abs(face.center.y) < 0.44
+    cap = solid("uv_sphere", (0.02, 0, 0.69), (0.19, 0.16, 0.23), paint((0.8, 0.8, 0.8), 0.3))
+    whole = assign(joined(cap, body), name="Diver", rotation_euler=(0, 0, 1))
+    bpy.ops.object.transform_apply()
+    return whole
+
+
+def _figure(spine, side, skin):
+    """Each joint is a place, a radius and its parent, where −1 is the joint before it."""
+    joints = spine + side + [((x, -y, z), *others) for (x, y, z), *others in side]
+    bones = [(i, i - 1 if up < 0 else up) for i, (*_, up) in enumerate(joints) if up is not None]
     body = bpy.data.objects.new("Figure", bpy.data.meshes.new("Figure"))
     body.data.from_pydata([joint[0] for joint in joints], bones, [])
     bpy.context.scene.collection.objects.link(body)
@@ -165,14 +198,7 @@ def swimmer(location):
     bpy.ops.object.convert(target="MESH")
     body.data.materials.clear()
     body.data.materials.append(skin)
-    parts = [
-        solid("uv_sphere", (0, 0, 1.47), (0.28, 0.28, 0.31), skin),
-        solid("uv_sphere", (0.015, 0, 1.52), (0.29, 0.29, 0.25), red),
-        *(solid("uv_sphere", (-0.125, y, 1.47), (0.05, 0.09, 0.07), black) for y in (-0.05, 0.05)),
-        solid("uv_sphere", (0, 0, 0.75), (0.28, 0.4, 0.34), paint((0.02, 0.1, 0.6))),
-        solid("torus", (0, 0, 0.92), (0.62, 0.62, 0.17), red, minor_radius=0.38),
-    ]
-    return assign(joined(*parts, body), location=location)
+    return body
 
 
 def camera(location, target, lens):

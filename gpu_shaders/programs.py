@@ -15,7 +15,7 @@ from ..formula.values import Record, Scalar, Vector
 from ..physics import quads
 from ..physics.arrays import Array
 from ..physics.jet import packets, shape, splat
-from ..physics.ripples import spray
+from ..physics.ripples import spray, spray_surfaces
 from ..physics.water import field, sea, waves
 from ..physics.weather import flakes, splashes
 from . import glsl
@@ -99,7 +99,7 @@ def _spray() -> Program:
         scalars=("pixel", "pieces", "drops", "exposure"),
         vectors=("tint",),
         samplers=("piece_table",),
-        formulas=(spray.droplet, quads.stretched),
+        formulas=(spray.droplet, spray_surfaces.surface_dot, quads.stretched),
         readers=_record_readers("piece", spray.Piece, spray.PIECE, 1),
     )
 

@@ -1,18 +1,17 @@
 """The default materials. Each works in Cycles and in EEVEE, with or without ray tracing.
 
-But for water's index of refraction, their numbers are fitted by eye.
+Their numbers are fitted by eye.
 """
 
 from bpy.types import Material, ShaderNodeTexImage
 
-from ..formula.maths import across, dot, length, maximum, minimum, mix, saturate, sqrt, where
+from ..formula.maths import across, dot, length, mix, saturate, where
 from ..formula.values import Condition, Scalar, Vector, vector
 from .building.builder import PREFIX, ROLE, Socket, node
 from .building.shading import (
     CLEAR,
     PATH,
     SURFACE,
-    WATER_IOR,
     added,
     faded,
     mixed,
@@ -22,20 +21,11 @@ from .building.shading import (
     shared_material,
     vector_attribute,
 )
+from .jet_material import jet_material
 from .water.material import water_material
 from .wetness.material import film_material
 
-_CLEAR_ANGLE = 0.002  # radius over distance, from which a drop is glass: 5 pixels at 1080p, 50 mm
 _WHITE = (1, 1, 1, 1)
-_FROTH, _IS_SHEET = scalar_attribute(PREFIX + "froth"), scalar_attribute(PREFIX + "sheet") > 0.5
-_FLOW = vector_attribute(PREFIX + "flow")  # metres across the water, and the time that it left
-_STREAKS = saturate(
-    3.2 * node("ShaderNodeTexNoise", _FLOW, Scale=14, Detail=4, Roughness=0.85).scalar() - 1.1
-)
-
-
-def jet_material() -> Material:
-    return shared_material("Jet Water", _jet, (0.7, 0.85, 1, 1), use_raytrace_refraction=True)
 
 
 def snow_material() -> Material:
@@ -73,62 +63,6 @@ def image_node(material: Material | None) -> ShaderNodeTexImage | None:
         return None
     nodes = material.node_tree.nodes
     return next((each for each in nodes if isinstance(each, ShaderNodeTexImage)), None)
-
-
-def _jet() -> list[Socket]:
-    # A sheet frays: holes open in it where it is thinnest.
-    frayed = saturate((_STREAKS - 0.62 * _FROTH + 0.36) * 9)
-    opacity = scalar_attribute(PREFIX + "opacity")
-    opacity = where(_IS_SHEET, frayed * saturate(6 * (_STREAKS + opacity - 0.82)), opacity)
-    whiteness = _whiteness(node("ShaderNodePointInfo").scalar("Radius"))
-    in_cycles = faded(_clear_or_white(whiteness, None), opacity, shadow=0.3)
-    return [output(_jet_in_eevee(opacity), "EEVEE"), output(in_cycles)]
-
-
-def _jet_in_eevee(opacity: Scalar) -> Socket:
-    def in_world(name: str, kind: str) -> Vector:  # Point Info gives nothing in Blender 4.2
-        spaces = {"vector_type": kind, "convert_from": "OBJECT", "convert_to": "WORLD"}
-        return node("ShaderNodeVectorTransform", vector_attribute(name), **spaces).vector()
-
-    centre, radius = in_world("position", "POINT"), length(in_world("radius", "VECTOR")) / 3**0.5
-    is_drop, eye, whiteness = radius > 0, SURFACE.vector("Incoming"), _whiteness(radius)
-
-    # EEVEE draws a point as a diamond. The circle within that is shaded as a ball.
-    aside = across(SURFACE.vector("Position") - centre, eye) * (1.35 / radius)
-    bulge = 1 - dot(aside, aside)
-    normal = where(is_drop, aside + eye * sqrt(bulge), SURFACE.vector("Normal"))
-    shows = where(is_drop, bulge > 0, _IS_SHEET | ~SURFACE.condition("Backfacing"))
-
-    # Without ray tracing EEVEE refracts only the sky. So the scene shows through where the surface
-    # faces the eye, and would hardly bend the light.
-    rim = 1 - abs(dot(normal, eye))
-    solid = where(shows, saturate(1.1 * rim + whiteness + 0.12), 0)
-    solid = where(_IS_SHEET, 1, solid)
-    return faded(_clear_or_white(whiteness, normal), opacity * solid, shadow=0.5)
-
-
-def _whiteness(radius: Scalar) -> Scalar:
-    """How white water looks. It is clear up close, and far off its glints blur into white."""
-    distance = node("ShaderNodeCameraData").scalar("View Distance")
-    drop = maximum(0.7 - 0.56 * radius / distance / _CLEAR_ANGLE, 0.14)
-    # A stream glints in patches that travel with it, and is clear between them.
-    frothy = where(_IS_SHEET, 0.4, 0.09) * minimum(_FROTH, 1.2) ** 2
-    rough = 0.01 + 0.005 * minimum(distance, 12) + frothy
-    stream = saturate(rough * 2 * _STREAKS**2 * (0.5 + _STREAKS))
-    return where(radius > 0, drop, stream)
-
-
-def _clear_or_white(whiteness: Scalar, normal: Vector | None) -> Socket:
-    clear = {"Base_Color": (0.93, 0.97, 1, 1), "Transmission_Weight": 1, "IOR": WATER_IOR}
-    glass = node("ShaderNodeBsdfPrincipled", Roughness=0.1, Normal=normal, **clear)
-    # A sheet is one surface for two, so light goes straight through it.
-    ripples = _STREAKS * minimum(_FROTH + 0.1, 1)
-    rippled = node("ShaderNodeBump", Strength=0.5, Distance=0.006, Height=ripples)
-    grazing = 1 - abs(dot(rippled.vector(), SURFACE.vector("Incoming")))
-    mirror = node("ShaderNodeBsdfAnisotropic", _WHITE, 0.06, Normal=rippled.vector())
-    through = node("ShaderNodeBsdfTransparent", (0.9, 0.95, 0.96, 1))
-    sheet = mixed(0.06 + 0.94 * grazing**4, through, mirror)
-    return mixed(whiteness, mixed(_IS_SHEET, glass, sheet), scattering(vector(0.9, 0.96, 1), 0.7))
 
 
 def _snow() -> list[Socket]:

@@ -11,7 +11,7 @@ from pytest import approx
 from support import scenes as s
 from support.jets import hits, packets, water_of
 from support.scenes import ww
-from waterworks.physics.jet.packets import WATER
+from waterworks.physics.hits import WATER
 from waterworks.scene.access import meshes
 from waterworks.scene.shot import advice
 

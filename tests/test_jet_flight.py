@@ -14,8 +14,8 @@ from support import renders
 from support import scenes as s
 from support.jets import hits, packets, water_of
 from support.scenes import ww
+from waterworks.physics.hits import MISS
 from waterworks.physics.jet.arc import along_arc
-from waterworks.physics.jet.packets import MISS
 from waterworks.scene.jet.curves import curve_node
 from waterworks.scene.shot import advice
 

@@ -14,11 +14,11 @@ from waterworks.physics.buoyancy.dynamics import Bodies, advance
 from waterworks.physics.buoyancy.hull import build_hull
 from waterworks.physics.buoyancy.hull_batch import HullBatch, displace, immerse
 from waterworks.physics.hashing import random_vector
+from waterworks.physics.hits import SOLID, Hits
 from waterworks.physics.jet import shape, tracing
 from waterworks.physics.jet.arc import along_arc, fit_drag
 from waterworks.physics.jet.emitter import JetSettings, Nozzle, emit
-from waterworks.physics.jet.hits import Hits
-from waterworks.physics.jet.packets import SOLID, Pool, empty_packets
+from waterworks.physics.jet.packets import Pool, empty_packets
 from waterworks.physics.timeline import integral
 from waterworks.physics.water.query import NO_WATER
 

@@ -3,6 +3,7 @@
 import math
 import sys
 
+import patterns
 from PIL import Image, ImageDraw, ImageFont
 
 from environment import ROOT
@@ -198,6 +199,7 @@ JOBS = {
     "wake": wake,
     "wetness": wetness,
     "screenshots": screenshots,
+    "patterns": patterns.draw,
 }
 
 if __name__ == "__main__":

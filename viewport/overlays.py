@@ -9,8 +9,9 @@ from bpy.types import Object, Scene
 from gpu_extras.batch import batch_for_shader
 
 from ..physics.arrays import Array, length, transform, unit
+from ..physics.hits import MISS
 from ..physics.jet import tracing
-from ..physics.jet.packets import MISS, alive, select
+from ..physics.jet.packets import alive, select
 from ..physics.weather.layers import SLOTS
 from ..physics.weather.weather import weather_at
 from ..properties.effects import kind_of, settings_of

@@ -5,7 +5,7 @@ from bpy.types import Object, Scene
 
 from ..gpu_shaders.programs import SPRAY
 from ..physics.arrays import Array
-from ..physics.ripples.spray import FLOATS, pieces_in
+from ..physics.ripples.spray import FLOATS, MAX_POINTS, pieces_in
 from ..properties.effects import effect
 from ..scene.cache import fields
 from . import resources
@@ -31,7 +31,8 @@ def packed(scene: Scene, obj: Object) -> tuple[Array, int]:
     """A row of texels for each piece, which ends in the number of its first droplet."""
     water = effect(obj).water
     pieces = pieces_in(fields.numbers_in(scene, water.field))
-    counts = np.floor(pieces["lumps"]) + np.floor(pieces["drops"] * water.viewport_share)
+    share = min(water.viewport_share, MAX_POINTS / (pieces["drops"].sum() + 1))
+    counts = np.floor(pieces["dots"]) + np.floor(pieces["drops"] * share)
     floats = np.zeros((len(pieces), FLOATS // 4 * 4 + 4), np.float32)
     floats[:, :FLOATS], floats[:, -1] = (
         pieces.view(float).reshape(-1, FLOATS),

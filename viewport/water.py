@@ -18,7 +18,7 @@ from ..nodes.water.material import BOTTOMLESS
 from ..physics.arrays import Array, length
 from ..physics.buoyancy.flooding import Boat
 from ..physics.hashing import random_vector
-from ..physics.jet.packets import SOLID
+from ..physics.hits import SOLID
 from ..physics.meshes.tiling import padded
 from ..physics.water.optics import SECCHI
 from ..physics.water.sea import SeaSurface

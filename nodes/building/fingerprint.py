@@ -40,7 +40,12 @@ def fingerprint(block: NodeTree | Material | Image) -> int:
     tree = block.node_tree if isinstance(block, Material) else block
     facts: list[object] = []
     if isinstance(block, Material):
-        facts += [_plain(getattr(block, name)) for name in _MATERIAL_SETTINGS]
+        driven = (
+            [each.data_path for each in block.animation_data.drivers]
+            if block.animation_data
+            else []
+        )
+        facts += [name in driven or _plain(getattr(block, name)) for name in _MATERIAL_SETTINGS]
     if tree:
         with _scratch(tree.bl_idname) as scratch:
             facts += [bool(tree.animation_data), _of_nodes(tree, scratch)]

@@ -25,6 +25,7 @@ def shared_material(
     name: str,
     outputs: Callable[[], list[Socket]],
     colour: tuple[float, ...],
+    finish: Callable[[Material], None] = lambda _: None,
     **settings: float | str,
 ) -> Material:
     """The file's one of that name, built if need be. `colour` is for solid shading."""
@@ -37,6 +38,7 @@ def shared_material(
     compat.keep_from_lighting(material)  # a million faint lights would only add noise
     assert material.node_tree
     fill(material.node_tree, as_nodes(flattened(outputs(), call_in_a_material), has_switch=False))
+    finish(material)
     stamps.stamp(material)
     return material
 

@@ -1,58 +1,93 @@
-"""Shades the attribute `ww_foam`: a raft of bubbles at 1, whose holes grow until it is lace."""
+"""Shades the attributes `ww_foam` and `ww_air`. Sizes and shares are fitted by eye.
 
-from ...formula.maths import maximum, minimum, mix, saturate, sqrt, unit
-from ...formula.values import Record, Scalar, Vector, vector
+Foam is a raft of bubbles at 1, whose holes grow until it is lace. Each size of lace shares out the
+foam that the size above it has left there. The pattern rides the flow, and is drawn out along it.
+"""
+
+import math
+
+from ...formula.maths import fract, length, maximum, minimum, mix, nearest, saturate, sqrt, unit
+from ...formula.values import Record, Scalar, Vector, scalar, vector
 from ..building.builder import PREFIX, node
 from ..building.groups import part
-from ..building.shading import SURFACE, scalar_attribute
+from ..building.shading import SURFACE, scalar_attribute, vector_attribute
+from .patterns import bubble_rims, chop, lace, noise, turned
 
-FOAM = scalar_attribute(PREFIX + "foam")
-# To a metre
-_STREAKS, _PATCHES, _HOLES, _PORES, _BUBBLES = 0.3, 0.9, 3.2, 12.0, 70.0
+FOAM, AIR = scalar_attribute(PREFIX + "foam"), scalar_attribute(PREFIX + "air")
+_FLOW = vector_attribute(PREFIX + "flow")
+_STIR = vector_attribute(PREFIX + "stir")  # the flow that `place` does not follow, and seconds
+_COARSE, _MIDDLING, _FINE, _BUBBLES = 23.0, 4.3, 0.83, 0.37  # m across each size's tile
+_DOMES = 31  # in a metre, of the few large bubbles that glint
+_HEADINGS = 12  # in a turn, to the nearest of which streaks lie
+_PLAN = vector(1, 1, 0)
 
 
 class Foam(Record):
     cover: Scalar  # the share of the water that it hides
     color: Vector
     normal: Vector
+    cloud: Scalar  # the share of the depths that bubbles hide
+    domes: Vector  # what single bubbles add to the water's normal
 
 
 @part
 def foam_at(place: Vector, scale: Scalar, amount: Scalar) -> Foam:
     """The pattern stays with the x and y of `place`. `scale` shrinks it, for a small vessel."""
-    plan = place / scale
-    flat = {"noise_dimensions": "2D", "Roughness": 0.62}
-    drift = node("ShaderNodeTexNoise", plan, Scale=_PATCHES, Detail=4, **flat).vector(1) - 0.5
-    warped = plan + drift * 0.55
+    plan, flow = place * _PLAN / scale, _STIR * _PLAN / scale
+    lumps = chop(plan / 2.9)
+    clock = _STIR.z + 2.5 * lumps.z  # so that the pattern does not renew itself all at once
+    middling = _carried(plan / _MIDDLING, flow / _MIDDLING, clock, scalar(1.3))
+    fine = _carried(turned(plan, 1) / _FINE, turned(flow, 1) / _FINE, clock, scalar(0.45))
+    coarse, streaks = lace(turned(plan, 2) / _COARSE), _streaks(plan, middling)
 
-    # Foam is uneven at every scale, which is all that shows of its pattern from afar.
-    foam = saturate(amount)
-    veins = node("ShaderNodeTexNoise", warped, Scale=_STREAKS, Detail=2, **flat).scalar()
-    uneven = drift.z * 2.4 + maximum(0.6 - 8 * abs(veins - 0.5), -0.65)
-    amount = saturate(foam * (1 + uneven * (1 - foam * foam)))
-    holes = _from_centres(warped, _HOLES)
-    pores = (
-        1.35 * node("ShaderNodeTexVoronoi", warped, Scale=_PORES, voronoi_dimensions="2D").scalar()
+    left = _shared(_shared(saturate(amount), coarse, 1.1), streaks, 2.2)
+    left = _shared(left, middling, 1.7)
+    rims = bubble_rims(plan / _BUBBLES)
+    thickness = fine + 1.1 * left - 1.05
+    # Thin foam is one layer of clear bubbles, of which only the rims show.
+    layer = saturate(thickness * 4 + 0.95 + 0.7 * (rims - 1)) * saturate(left * 9)
+    heaped = saturate(thickness * 1.15) ** 1.3
+    cover = layer * mix(0.04 + 0.3 * rims, 0.78 + 0.22 * rims, heaped)
+
+    cells = node("ShaderNodeTexVoronoi", plan, Scale=_DOMES, voronoi_dimensions="2D")
+    radius = 0.34 * cells.vector("Color").x ** 3 * saturate(left * 9) + 1e-4
+    within = cells.scalar() / radius
+    is_dome = saturate((1 - within) * 50)
+    domes = (plan - cells.vector("Position")) * _PLAN * (is_dome * _DOMES / radius)
+    cover = mix(cover, 0.1 + 0.7 * minimum(within, 1) ** 6, is_dome)
+
+    bumps = (lumps * 1.6 + chop(plan / 0.7) * 1.8) * _PLAN * heaped
+    white = mix(vector(0.62, 0.7, 0.7), vector(0.86, 0.87, 0.86), heaped)
+    cloud = (AIR + 0.3 * saturate(amount)) * (
+        0.45 + 0.35 * coarse + 0.35 * streaks + 0.4 * middling
     )
-    bubbles = node("ShaderNodeTexVoronoi", plan, Scale=_BUBBLES, voronoi_dimensions="2D")
-    rim = bubbles.scalar()
-
-    # Each hole opens round a centre, until only webs are left between neighbours.
-    web = minimum(holes + 0.12 * pores, pores + 0.25 * holes + 0.1) + (rim - 0.45) * 0.12
-    thickness = web - 1.12 * (1 - amount) + 0.05
-    cover = saturate(thickness * 2.6) * (0.7 + 0.3 * saturate(rim + thickness * 0.6))
-    # Bubbles under the surface cloud the holes.
-    cover = mix(0.22 * amount * amount, 1, cover) * saturate(amount * 12)
-
-    lumps = drift * 0.8 + (bubbles.vector("Color") - 0.5) * 0.22
-    normal = SURFACE.vector("Normal") + lumps * vector(1, 1, 0)
-    white = mix(vector(0.62, 0.74, 0.76), vector(0.86, 0.88, 0.88), sqrt(saturate(thickness)))
-    return Foam(cover, white, unit(normal))
+    normal = unit(SURFACE.vector("Normal") + bumps)
+    return Foam(cover, white, normal, saturate(cloud), domes)
 
 
-def _from_centres(place: Vector, scale: float) -> Scalar:
-    """0 at the centre of a cell and about 1 at its walls, in contours that start round."""
-    cells = {"Scale": scale, "voronoi_dimensions": "2D"}
-    centre = node("ShaderNodeTexVoronoi", place, **cells).scalar()
-    wall = node("ShaderNodeTexVoronoi", place, feature="DISTANCE_TO_EDGE", **cells).scalar()
-    return 0.7 * centre / (centre + wall + 1e-4) + 0.42 * centre
+def _shared(amount: Scalar, pattern: Scalar, contrast: float) -> Scalar:
+    """Moves foam from where the pattern is low to where it is high, and about keeps its mean."""
+    return saturate(
+        amount + (pattern - 0.55) * (contrast * sqrt(amount * (1 - amount)) * saturate(6 * amount))
+    )
+
+
+@part
+def _carried(at: Vector, flow: Vector, clock: Scalar, period: Scalar) -> Scalar:
+    """Two copies of the lace ride the flow by turns. Each starts afresh while it is thinnest."""
+    copies = []
+    for lag in (0, 0.5):
+        phase = fract(clock / period + lag)
+        copies.append(
+            lace(at - flow * ((phase - 0.5) * period)) - saturate(3 * abs(phase - 0.5) - 0.6)
+        )
+    return maximum(*copies)
+
+
+@part
+def _streaks(plan: Vector, dither: Scalar) -> Scalar:
+    """About 0.55 in slack water. Turning by the flow itself would shear the pattern to bits."""
+    angle = node("ShaderNodeMath", _FLOW.y, _FLOW.x, operation="ARCTAN2").scalar()
+    heading = nearest(angle * (_HEADINGS / math.tau) + dither - 0.5) * (math.tau / _HEADINGS)
+    along = turned(plan, -heading) * vector(0.13, 1, 0)
+    return 0.55 + 0.17 * (noise(along / 11) + noise(along / 2.3)) * saturate(2.5 * length(_FLOW))

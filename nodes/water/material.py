@@ -3,7 +3,9 @@
 Cycles tints by the true length of each ray in the water. EEVEE cannot, and takes the water's depth.
 """
 
-from bpy.types import Material
+from typing import cast
+
+from bpy.types import FCurve, Material
 
 from ...formula.maths import dot, exp, length, maximum, minimum, mix, saturate, sqrt, unit, where
 from ...formula.values import Record, Scalar, Vector, vector
@@ -22,8 +24,9 @@ from ..building.shading import (
     shared_material,
     vector_attribute,
 )
-from .foam import FOAM, Foam, foam_at
-from .wavelets import CREST, PEAK, TAIL, WHITECAPS, Wavelets, in_the_wind, wavelets_at
+from .caustics import caustics_at
+from .foam import AIR, FOAM, Foam, foam_at
+from .wavelets import CREST, TAIL, WHITECAPS, Wavelets, in_the_wind, wavelets_at
 
 # Custom properties. The shape is the depth that it seems to have, its width, and 1 if it is closed.
 COLOR_KEY, CLARITY_KEY, SHAPE_KEY = "waterworks_color", "waterworks_clarity", "waterworks_shape"
@@ -33,6 +36,10 @@ _SEEN_DEPTH = 1.5  # m at which EEVEE takes things in bottomless water to be
 _GLOW = 0.45  # share of its colour that deep water scatters back
 _CREST = vector(0.02, 0.17, 0.14)  # of the light behind a thin crest, what comes through it
 _SKY = vector(0.035, 0.06, 0.085)  # of the light on the back of a wave, shown as mirrored sky
+_BUBBLY = vector(0.55, 0.68, 0.62)  # of the light on a cloud of bubbles, what comes back
+_HAZE = vector(0.11, 0.5, 0.9)  # that it scatters, over the blue that it absorbs
+_SOUNDINGS = 3  # rays
+_TRACING = "eevee.use_raytracing"  # the scene's setting
 _PLAN, _WHITE = vector(1, 1, 0), vector(1, 1, 1)
 
 # From nodes/water/surface.py. A user's own mesh has none of these, and reads zero.
@@ -40,6 +47,7 @@ _DEPTH = scalar_attribute(PREFIX + "depth")
 _STEEPNESS = saturate(5 * sqrt(TAIL))
 _IS_ABYSS = scalar_attribute(PREFIX + "abyss") > 0.5
 _RIPPLES = vector_attribute(PREFIX + "ripples")  # x and y, and seconds
+_STIRRED = 3 * AIR + length(vector_attribute(PREFIX + "bend"))
 _IS_UNSEEN = scalar_attribute(PREFIX + "unseen") > 0.5
 
 _PLACE = where(length(_RIPPLES) > 0, _RIPPLES, SURFACE.vector("Position"))
@@ -50,12 +58,21 @@ _IS_UNDER = SURFACE.condition("Backfacing")
 def water_material() -> Material:
     # Solid shading shows waves only by their highlights, which metal widens.
     solid = {"roughness": 0.3, "metallic": 0.7}
-    # Dithering would be grainy. Without overlap, a far wave cannot be drawn over a near one.
-    blended: dict[str, float | str] = {
-        "surface_render_method": "BLENDED",
-        "use_transparency_overlap": False,
-    }
-    return shared_material("Water", _water, (0.1, 0.45, 0.7, 0.8), **solid, **blended)
+    # Without overlap, a far wave cannot be drawn over a near one.
+    in_eevee = {"use_transparency_overlap": False, "use_raytrace_refraction": True}
+    return shared_material(
+        "Water", _water, (0.1, 0.45, 0.7, 0.8), _follow_raytracing, **solid, **in_eevee
+    )
+
+
+def _follow_raytracing(material: Material) -> None:
+    """Only a Dithered surface is traced and blurred. With no tracing it would be grainy."""
+    driver = cast(FCurve, material.driver_add("surface_render_method")).driver
+    assert driver
+    traced = driver.variables.new()
+    traced.name, traced.type = "traced", "CONTEXT_PROP"
+    traced.targets[0].context_property, traced.targets[0].data_path = "ACTIVE_SCENE", _TRACING
+    driver.expression = "1 - traced"  # Dithered is 0 and Blended is 1
 
 
 class _Look(Record):
@@ -67,11 +84,13 @@ class _Look(Record):
     width: Scalar  # m, as in the shape
     is_closed: Scalar
     murk: Scalar  # the share of the light that does not come back from that depth
+    clarity: Scalar  # m
 
 
 class _Light(Record):
     glow: Vector  # that the water scatters back
     inward: Vector  # the normal that takes the light through a thin crest
+    murk: Scalar  # as the look's, for the depth that the water really has here
 
 
 def _water() -> list[Socket]:
@@ -79,8 +98,15 @@ def _water() -> list[Socket]:
     look, wavelets = _look_of_the_object(), wavelets_at(_PLACE)
     foam = foam_at(_PLACE, saturate(0.03 + look.width / 4), in_the_wind(FOAM, _PLACE))
     shared = look, _inner_light(look, wavelets.normal), wavelets, foam, _PLACE
-    volume = added(_absorption(look.absorbed), _haze(look.absorbed))
-    return [output(_in_eevee(*shared), "EEVEE"), output(_in_cycles(*shared), volume=volume)]
+    in_cycles = output(_in_cycles(*shared), volume=_volume(look.absorbed))
+    # Left unlinked, the thickness would be the object's, and light would bend a second time.
+    no_thickness = node("ShaderNodeMath", 0, 0, operation="ADD").scalar()
+    return [
+        node(
+            "ShaderNodeOutputMaterial", _in_eevee(*shared), Thickness=no_thickness, target="EEVEE"
+        ),
+        in_cycles,
+    ]
 
 
 @part
@@ -94,47 +120,85 @@ def _look_of_the_object() -> _Look:
     shape = where(has_look, _of_object(SHAPE_KEY).vector(1), vector(BOTTOMLESS, BOTTOMLESS, 0))
     seeming_depth, width, is_closed = shape
     depth = where(_DEPTH > 0, _DEPTH, seeming_depth)
-    return _Look(color, absorbed, depth, width, is_closed, 1 - exp(depth * -turbidity))
+    return _Look(color, absorbed, depth, width, is_closed, 1 - exp(depth * -turbidity), clarity)
+
+
+def _shallowness(look: _Look) -> Scalar:
+    """1 over a bed at the surface, and 0 where none can be seen. A few rays go down to find it.
+
+    All must meet it, or a hull would count as a bed. A vessel's nodes have sounded it already.
+    """
+    is_known = (
+        (look.is_closed > 0) | _IS_UNDER | (look.murk < 0.2) | (PATH.scalar("Ray Depth") > 1.5)
+    )
+    reach = where(is_known, 0, minimum(look.depth, look.clarity))  # at 0 it casts none
+    rays = {"Distance": reach, "Normal": vector(0, 0, -1 - reach), "samples": _SOUNDINGS}
+    missed = node("ShaderNodeAmbientOcclusion", **rays).scalar("AO")
+    return saturate(1 - _SOUNDINGS * missed)
 
 
 @part
 def _inner_light(look: _Look, normal: Vector) -> _Light:
-    color, murk = look.color, look.murk
-    # Light scattered in the depths, without the noise of a volume that scatters.
-    glow = color * (_GLOW * murk * murk) + _SKY * (_leaning_away(normal) * (0.25 + 0.75 * murk))
+    color, murk = look.color, look.murk * (1 - _shallowness(look))
+    # Light scattered in the depths, without the noise of a volume that scatters. The paler the
+    # liquid, the more often light is scattered before it is lost, and the more comes back.
+    returned = mix(_GLOW, 1, saturate(dot(color, _WHITE) / 2.7) ** 2)
+    glow = color * (returned * murk * murk) + _SKY * (_leaning_away(normal) * (0.25 + 0.75 * murk))
     # A thin crest takes light from behind, as if it leant away from the eye.
     toward = unit(_EYE * _PLAN)
     thin = CREST**2 * saturate(0.35 + 3 * dot(SURFACE.vector("Normal"), toward)) * (1 - abs(_EYE.z))
-    glow += (_CREST + color * 0.3) * thin
-    return _Light(glow, unit(vector(0, 0, 1) - toward * (2 * thin)))
+    glow += (_CREST + color * 0.3) * (thin * saturate(3 * murk))
+    return _Light(glow, unit(vector(0, 0, 1) - toward * (2 * thin)), murk)
+
+
+@part
+def _aerated(look: _Look, cloud: Scalar) -> Vector:
+    """The colour of white bubbles, seen through some of the water. The thickest are the nearest."""
+    path = minimum(look.width / 3, 4.5) * (1 - 0.7 * cloud)
+    through = vector(*(exp(-each * path) for each in look.absorbed))
+    return maximum(through, sqrt(cloud) * 0.15 + look.color) * _BUBBLY
 
 
 @part
 def _in_cycles(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place: Vector) -> Socket:
-    color, murk, is_closed, normal = look.color, look.murk, look.is_closed, wavelets.normal
+    color, murk, is_closed = look.color, light.murk, look.is_closed
     # Cycles forgets a volume on rays that hit nothing, so open water would show the world below.
     veil = mix(_WHITE, 0.08 + 0.8 * color, where(_IS_UNDER, 0, murk * (2 - murk) * (1 - is_closed)))
+    veil *= 1 - minimum(light.glow, 1)
 
+    normal, lit = wavelets.normal, where(CREST > 0, light.inward, SURFACE.vector("Normal"))
     bent = node("ShaderNodeBsdfRefraction", veil, IOR=WATER_IOR, Roughness=0, Normal=normal)
+    clear = added(bent, node("ShaderNodeBsdfDiffuse", light.glow, Normal=lit))
     reflected = node("ShaderNodeFresnel", WATER_IOR, normal).scalar()
-    deep = node(
-        "ShaderNodeBsdfDiffuse",
-        light.glow,
-        Normal=where(CREST > 0, light.inward, SURFACE.vector("Normal")),
-    )
-    bare = mixed(reflected, added(bent, deep), _mirror(wavelets))
-    froth = node("ShaderNodeBsdfDiffuse", foam.color, Normal=foam.normal)
-    traced = mixed(FOAM + WHITECAPS > 0, bare, mixed(foam.cover, bare, froth))
+    bare = mixed(reflected, clear, _mirror(wavelets.roughness, normal))
+
+    # From below, what lights the foam comes through it.
+    cloud = where(_IS_UNDER, 0, foam.cloud)
+    pale = node("ShaderNodeBsdfDiffuse", _aerated(look, cloud))
+    glinting = unit(normal + foam.domes)
+    reflected = node("ShaderNodeFresnel", WATER_IOR, glinting).scalar()
+    stirred = mixed(reflected, mixed(cloud, clear, pale), _mirror(wavelets.roughness, glinting))
+    above = node("ShaderNodeBsdfDiffuse", foam.color, Normal=foam.normal)
+    froth = mixed(_IS_UNDER, above, node("ShaderNodeBsdfTranslucent", foam.color * 0.6))
+    traced = mixed(FOAM + AIR + WHITECAPS > 0, bare, mixed(foam.cover, stirred, froth))
+
     # Light that came to a floor by refraction as well would count twice, and as fireflies.
     is_light = PATH.condition("Is Shadow Ray") | (PATH.scalar("Diffuse Depth") > 0)
-    let_through = _clear(_WHITE * where(_IS_UNSEEN, 1, _caustics(place) * (1 - 0.6 * FOAM)))
+    shade = where(_IS_UNSEEN, 1, (1 - 0.6 * FOAM) * (1 - 0.35 * AIR))
+    focused = caustics_at(place, PATH.scalar("Ray Length") * abs(_EYE.z), _STIRRED)
+    is_focused = PATH.condition("Is Shadow Ray") & _IS_UNDER & ~_IS_UNSEEN
+    let_through = mixed(is_focused, _clear(_WHITE * shade), _clear(_WHITE * (shade * focused)))
     return mixed(is_light | _IS_UNSEEN | _IS_ABYSS, traced, let_through)
 
 
 @part
 def _in_eevee(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place: Vector) -> Socket:
     """EEVEE picks among shaders of one kind by chance, which is grainy. So it gets one of each."""
-    color, depth, is_closed, normal = look.color, look.depth, look.is_closed, wavelets.normal
+    color, depth, is_closed = look.color, look.depth, look.is_closed
+    normal, deep = (
+        unit(wavelets.normal + foam.domes),
+        saturate((light.murk + 1e-6) / (look.murk + 1e-6)),
+    )
     facing = abs(dot(normal, _EYE))
     slant = 1 / sqrt(1 - (1 - facing * facing) / WATER_IOR**2)
     lost = look.absorbed * (where(is_closed > 0, depth, minimum(depth, _SEEN_DEPTH)) * (1 + slant))
@@ -143,31 +207,33 @@ def _in_eevee(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place:
     # Behind an ocean it draws the world, whose lower half is often as bright as the sky.
     tint = where((look.width > ENDLESS / 2) & (_DEPTH < 1e-6), 0.008 + 0.3 * color, tint)
     on_floor = place - (_EYE + 0.4 * normal) * _PLAN * (_DEPTH * slant / WATER_IOR)
+    hidden = 1 - (1 - foam.cover) * (1 - foam.cloud)
     mirrored = (0.02 + 0.98 * (1 - facing) ** 5) * (1 - foam.cover)
-    through = tint * (_caustics(on_floor) * (1 - foam.cover))
+    through = mix(_WHITE, tint, deep) * (
+        mix(1, caustics_at(on_floor, _DEPTH, _STIRRED), 0.7) * (1 - hidden)
+    )
     lit = unit(mix(where(CREST > 0, light.inward, normal), foam.normal, foam.cover))
+    glow = mix(light.glow, _aerated(look, foam.cloud), foam.cloud)
     # From below, the sky shows only within 48.6° of the normal, which is Snell's window.
     is_below = (_IS_UNDER & (TAIL > 0) & (is_closed < 0.5)) | _IS_ABYSS
     window = where(_IS_ABYSS, 0, saturate((facing - 0.66) * 12)) * (1 - foam.cover)
     through = where(is_below, mix(_WHITE, color, 0.35) * window, through)
     mirrored, lit = where(is_below, 0, mirrored), where(is_below, vector(0, 0, 1), lit)
-    glow = where(
-        is_below, (color + _CREST * where(_IS_ABYSS, 0, facing)) * (1 - window), light.glow
-    )
+    glow = where(is_below, (color + _CREST * where(_IS_ABYSS, 0, facing)) * (1 - window), glow)
     body = node("ShaderNodeBsdfDiffuse", mix(glow, foam.color, foam.cover), Normal=lit)
-    blended = mixed(mirrored, added(_clear(through), body), _mirror(wavelets))
-    blended = mixed(_IS_UNSEEN, blended, _clear(_WHITE))
-    return mixed(PATH.condition("Is Shadow Ray"), blended, CLEAR)
+
+    is_traced = (
+        node("ShaderNodeAttribute", attribute_type="VIEW_LAYER", attribute_name=_TRACING).scalar(2)
+        > 0
+    )
+    bent = node("ShaderNodeBsdfRefraction", through, IOR=WATER_IOR, Roughness=0, Normal=normal)
+    seen = added(mixed(is_traced, _clear(through), bent), body)
+    blended = mixed(mirrored, seen, _mirror(wavelets.roughness, normal))
+    return mixed(PATH.condition("Is Shadow Ray") | _IS_UNSEEN, blended, CLEAR)
 
 
 def _of_object(key: str) -> Socket:
     return node("ShaderNodeAttribute", attribute_type="OBJECT", attribute_name=key)
-
-
-def _in_wavelets(place: Vector) -> Vector:
-    """Their size goes by the root of the wavelength, and their period by the root of that."""
-    scale = 5 / sqrt(PEAK + 1e-4)
-    return place * vector(scale, scale, 0.35 * sqrt(scale))
 
 
 def _leaning_away(normal: Vector) -> Scalar:
@@ -182,16 +248,8 @@ def _leaning_away(normal: Vector) -> Scalar:
     return shown * saturate(normal.z * 4 - 2) * saturate(4 * _STEEPNESS + 8 * abs(lean))
 
 
-@part
-def _caustics(place: Vector) -> Scalar:
-    """The light that waves focus on a floor, as a share of what calm water lets through."""
-    noise = node("ShaderNodeTexNoise", _in_wavelets(place), Scale=0.55, Detail=0, Distortion=0.7)
-    ridge = saturate(1 - 7 * abs(noise.scalar() - 0.5)) ** 3  # its mean is about 0.2
-    return 1 + (ridge - 0.2) * minimum(_STEEPNESS * _DEPTH * 3, 1.4)
-
-
-def _mirror(wavelets: Wavelets) -> Socket:
-    shape = {"Roughness": wavelets.roughness, "Normal": wavelets.normal}
+def _mirror(roughness: Scalar, normal: Vector) -> Socket:
+    shape = {"Roughness": roughness, "Normal": normal}
     return node("ShaderNodeBsdfAnisotropic", _WHITE, distribution="BECKMANN", **shape)
 
 
@@ -199,14 +257,22 @@ def _clear(tint: Vector) -> Socket:
     return node("ShaderNodeBsdfTransparent", tint)
 
 
-def _haze(absorbed: Vector) -> Socket:
-    """Only for a camera under water. Seen through the surface, its glow stands for this."""
+def _volume(absorbed: Vector) -> Socket:
+    """One node, as each counts for half of the shaders that Cycles allows a material.
+
+    It scatters only for a camera under water. Seen through the surface, its glow stands for that.
+    """
     is_seen = PATH.scalar("Transmission Depth") + PATH.scalar("Diffuse Depth") < 0.5
-    density = where(is_seen & ~PATH.condition("Is Shadow Ray"), 0.9 * absorbed.z, 0)
-    return node("ShaderNodeVolumeScatter", (0.12, 0.55, 1), density, 0.35)
-
-
-def _absorption(absorbed: Vector) -> Socket:
-    """The node takes away its density times what its colour lacks."""
-    most = length(absorbed)
-    return node("ShaderNodeVolumeAbsorption", 1 - absorbed / most, most)
+    scattered = _HAZE * where(is_seen & ~PATH.condition("Is Shadow Ray"), absorbed.z, 0)
+    # The node scatters its density times its colour, and here absorbs the rest of that density
+    # times 1 less the root of its absorption colour.
+    density = length(absorbed + scattered) + 1e-6
+    left = 1 - absorbed / (density - scattered)
+    looks = {"Color": scattered / density, "Absorption_Color": left * left, "Anisotropy": 0.35}
+    return node(
+        "ShaderNodeVolumePrincipled",
+        Density=density,
+        Density_Attribute="",
+        Temperature_Attribute="",
+        **looks,
+    )

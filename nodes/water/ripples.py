@@ -1,4 +1,4 @@
-"""Puts the field of physics/water/field.py on a water's mesh: its ripples, foam and flow."""
+"""Puts the field of physics/water/field.py on a water's mesh: its ripples, foam, flow and air."""
 
 from collections.abc import Iterator
 from functools import reduce
@@ -36,6 +36,7 @@ _PLAN, _UP = vector(1, 1, 0), vector(0, 0, 1)
 _LEVELS = 12  # of subdivision, at most
 _SMOOTHED_UP_TO = 16  # cells across a face
 _FOAM, _FLOW = attribute("foam", Scalar), attribute("flow", Vector)  # 0 unless the mesh has them
+_AIR = attribute("air", Scalar)
 
 
 def ripples_group() -> NodeTree:
@@ -60,12 +61,19 @@ def grid(field: Socket, size: Scalar, faces: Scalar) -> Socket:
 
 
 @part
-def rippled(mesh: Socket, field: Socket, place: Vector, current: Vector) -> Socket:
-    """The mesh is in world space. `place` is where each vertex is without the waves."""
+def rippled(
+    mesh: Socket, field: Socket, place: Vector, current: Vector, followed: Vector
+) -> Socket:
+    """The mesh is in world space. `place` is where each vertex is without the waves.
+
+    `followed` is the part of the current that the material's patterns already move with.
+    """
     mesh, share = store(mesh, ww_foam=_FOAM, ww_flow=current), between(field).x
     stirred = _with_tiles(mesh, field, place, 1 - share)
     later = store(field, ww_numbers=attribute("later", Scalar))
     stirred = where(share > 0.001, _with_tiles(stirred, later, place, share), stirred)
+    seconds = number(field, Head.TIME) + between(field).y
+    stirred = store(stirred, ww_stir=(_FLOW - followed) * _PLAN + _UP * seconds)
     return where(number(field, Head.TILES) > 0, stirred, mesh)
 
 
@@ -98,7 +106,9 @@ class _Lookup(Record):
 def _with_tile_of_each(
     mesh: Socket, field: Socket, place: Vector, weight: Scalar, slot: Scalar
 ) -> Socket:
-    ripple, foam, flow = (_lookup(field, slot + slot_start(each, 0), place) for each in Channel)
+    ripple, foam, flow, air = (
+        _lookup(field, slot + slot_start(each, 0), place) for each in Channel
+    )
     lift = _UP * weight * _value(field, ripple, ripple.index)
     lifted = node("GeometryNodeSetPosition", mesh, ripple.is_inside, Offset=lift)
     mesh = where(ripple.exists, lifted, mesh)
@@ -106,7 +116,9 @@ def _with_tile_of_each(
     mesh = where(foam.exists, store_where(mesh, foam.is_inside, "foam", white), mesh)
     x, y = (_value(field, flow, first) for first in (flow.index, flow.index + flow.cells))
     flowing = store_where(mesh, flow.is_inside, "flow", _FLOW + vector(x, y, 0) * weight)
-    return where(flow.exists, flowing, mesh)
+    mesh = where(flow.exists, flowing, mesh)
+    clouded = minimum(_AIR + weight * _value(field, air, air.index), 1)
+    return where(air.exists, store_where(mesh, air.is_inside, "air", clouded), mesh)
 
 
 def _slot(field: Socket, start: Scalar) -> Iterator[Scalar]:
@@ -168,6 +180,8 @@ def _on_a_mesh() -> Socket:
     top = node("GeometryNodeMergeByDistance", top, ON_BORDER, Distance=1e-5)
     bulge = dot(old[slope], POSITION) - old[dot(slope, POSITION)]
     top = node("GeometryNodeSetPosition", top, Offset=vector(0, 0, bulge))
-    top = node("GeometryNodeSetShadeSmooth", rippled(top, FIELD, POSITION, current))
+    top = node(
+        "GeometryNodeSetShadeSmooth", rippled(top, FIELD, POSITION, current, vector(0, 0, 0))
+    )
     whole = store(placed_in_world(join(top, rest), POSITION), **{LIFT: POSITION - own[POSITION]})
     return where(number(FIELD, Head.TILES) > 0, whole, store(given, ww_foam=_FOAM, ww_flow=current))

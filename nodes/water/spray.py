@@ -1,6 +1,6 @@
-"""The spray of physics/ripples/spray.py: its lumps melted into a surface, and its drops as points.
+"""The pieces of physics/ripples/spray.py: sheets and tubes as a mesh, drops and bubbles as points.
 
-It is added as instances, so the water's own mesh stays only its surface. It is built at a whole
+It is added as an instance, so the water's own mesh stays only its surface. It is built at a whole
 frame and moves straight on from there, so that its topology holds while the shutter is open.
 """
 
@@ -8,14 +8,15 @@ from itertools import islice
 
 from bpy.types import NodeTree
 
-from ...formula.maths import floor, length, minimum, mix, where
-from ...formula.values import Index, Scalar, Vector, condition, from_leaves, leaves, scalar, vector
-from ...physics.ripples.spray import FLOATS, Droplet, Piece, droplet, raggedness
+from ...formula.maths import floor, length, minimum, where
+from ...formula.values import Index, Scalar, Vector, from_leaves, leaves, scalar, vector
+from ...physics.ripples import spray, spray_surfaces
+from ...physics.ripples.spray import FLOATS, MAX_POINTS, Form, Piece, has_form
+from ...physics.ripples.spray_surfaces import SMOOTH, Film
 from ...physics.water.field import Head
 from ..building.builder import (
     INDEX,
     POSITION,
-    RADIUS,
     TO_LOCAL,
     Socket,
     attribute,
@@ -23,7 +24,9 @@ from ..building.builder import (
     join,
     keep,
     node,
+    on_domain,
     placed,
+    point_count,
     sample,
     store,
 )
@@ -31,98 +34,142 @@ from ..building.groups import INPUTS, geometry_group, part
 from ..field import between, number
 from .ripples import FIELD
 
-_VOXELS = 0.35, 0.8  # of the largest lump's radius, in a smooth splash and a ragged one
-_SMALLEST_MELTED = 0.4  # of that radius. Voxels would miss smaller lumps, which stay balls
-_SWELLING = 1.3  # of each lump, which smoothing takes back
-_FROTH = attribute("froth", Scalar)  # as the material of jets reads it
+# Vertices round a piece, and down it.
+_SMOOTH_GRID, _RAGGED_GRID, _BRIEF_GRID, _TUBE_GRID = (11, 26), (9, 16), (7, 3), (41, 56)
+_THROUGH_WAVES = 2.5  # pixels over which the surface blurs a bubble that is seen from above
+_WELD = 2e-5  # m, within which the vertices of neighbouring pieces are one
 _VELOCITY = node("GeometryNodeInputNamedAttribute", "velocity", data_type="FLOAT_VECTOR").vector()
+_NORMAL = node("GeometryNodeInputNormal").vector()
+_PIECE = from_leaves(Piece, lambda name, kind: attribute(f"piece_{name}", kind))  # on its point
 
 
 def spray_group() -> NodeTree:
-    return geometry_group("Waterworks Spray", _spray, Field="Object", Material="Material")
+    """`Pixel` is the width of one: in metres, and what that gains in each from the camera."""
+    inputs = {"Field": "Object", "Material": "Material", "Pixel": "Vector"}
+    return geometry_group("Waterworks Spray", _spray, **inputs)
 
 
 def _spray() -> Socket:
-    lumps, drops = (_droplets(FIELD, is_lump) for is_lump in (True, False))
-    pieces, radius = _pieces(FIELD), _piece(FIELD).lump_radius
-    largest = node("GeometryNodeAttributeStatistic", pieces, Attribute=radius).scalar("Max")
-    # A ball is truer and cheaper than voxels, except as close up as a glass is seen.
-    melts = _SMALLEST_MELTED * largest < RADIUS
-    lumps, drops = keep(lumps, melts), keep(drops, melts & (raggedness(largest) < 0.5))
-    spray = join(_melted(join(lumps, drops), largest), lumps.socket(1), drops.socket(1))
-    spray = placed(spray, POSITION + _VELOCITY * between(FIELD).y)
-    pace = 1 / (1 + between(FIELD).z)
-    spray = store(spray, velocity=_VELOCITY * pace, ww_opacity=scalar(1))
-    spray = node("GeometryNodeSetMaterial", spray, Material=INPUTS.socket("Material"))
-    instance = node("GeometryNodeGeometryToInstance", spray)
+    pieces = _thinned(_pieces(FIELD), INPUTS.vector("Pixel"))
+    flying = keep(pieces, ~spray.is_adrift(_PIECE))
+    made = join(_surfaces(pieces), _drops(flying), _bubbles(flying.socket(1)))
+    made = placed(made, POSITION + _VELOCITY * between(FIELD).y)
+    made = store(made, velocity=_VELOCITY * (1 / (1 + between(FIELD).z)))
+    made = node("GeometryNodeSetMaterial", made, Material=INPUTS.socket("Material"))
+    instance = node("GeometryNodeGeometryToInstance", made)
     instance = node("GeometryNodeSetInstanceTransform", instance, Transform=TO_LOCAL)
     given = INPUTS.socket("Geometry")
     return where(number(FIELD, Head.PIECES) > 0, join(given, instance), given)
 
 
-def _pieces(field: Socket) -> Socket:
-    """A bare point for each."""
-    return node("GeometryNodePoints", number(field, Head.PIECES))
-
-
 @part
-def _piece(field: Socket) -> Piece:
-    """On each of those points."""
+def _pieces(field: Socket) -> Socket:
+    """A point for each."""
     first = INDEX * FLOATS + number(field, Head.FIRST_PIECE)
     numbers = (number(field, first + each) for each in range(FLOATS))
-    return from_leaves(
-        Piece, lambda _, kind: vector(*islice(numbers, 3)) if kind is Vector else next(numbers)
-    )
+    read = {
+        f"ww_piece_{name}": vector(*islice(numbers, 3)) if kind is Vector else next(numbers)
+        for name, kind in Piece.members.items()
+    }
+    return store(node("GeometryNodePoints", number(field, Head.PIECES)), **read)
 
 
 @part
-def _piece_at(field: Socket, index: Index) -> Piece:
-    held = leaves(_piece(field))
-    return from_leaves(Piece, lambda name, _: sample(_pieces(field), held[name], index))
+def _thinned(pieces: Socket, pixel: Vector) -> Socket:
+    """Gives each the share of its drops that show, by their size on the screen and the budget."""
+    camera = node("GeometryNodeObjectInfo", node("GeometryNodeInputActiveCamera"))
+    eye = camera.vector("Location")
+    width = pixel.x + pixel.y * length(_PIECE.origin - eye)
+    width *= where(has_form(_PIECE, Form.BUBBLES) & (eye.z > _PIECE.level), _THROUGH_WAVES, 1)
+    share = spray.share_by_size(_PIECE.drop_radius, width)
+    wanted = node("GeometryNodeAttributeStatistic", pieces, Attribute=_PIECE.drops * share)
+    return store(pieces, ww_share=share * minimum(MAX_POINTS / (wanted.scalar("Sum") + 1), 1))
 
 
 @part
-def _lump(piece: Piece, rank: Index) -> Droplet:
-    return droplet(piece, rank, condition(True))
+def _piece_at(pieces: Socket, index: Index) -> Piece:
+    held = leaves(_PIECE)
+    return from_leaves(Piece, lambda name, _: sample(pieces, held[name], index))
+
+
+def _bare(pieces: Socket) -> tuple[Socket, Index]:
+    """Points with only their piece's number, as copying its fields to each drop would be slow."""
+    points, captured = capture(node("GeometryNodePoints", point_count(pieces), (0, 0, 0)), INDEX)
+    return points, captured[INDEX]
 
 
 @part
-def _loose_drop(piece: Piece, rank: Index) -> Droplet:
-    return droplet(piece, rank, condition(False))
+def _drops(pieces: Socket) -> Socket:
+    return _points(pieces, is_adrift=False)
 
 
-def _droplets(field: Socket, is_lump: bool) -> Socket:
-    seeds, captured = capture(_pieces(field), INDEX)
-    amount = floor(_piece(field).lumps if is_lump else _piece(field).drops)
+@part
+def _bubbles(pieces: Socket) -> Socket:
+    return _points(pieces, is_adrift=True)
+
+
+def _points(pieces: Socket, is_adrift: bool) -> Socket:
+    seeds, owner = _bare(pieces)
+    amount = sample(pieces, floor(_PIECE.drops * attribute("share", Scalar)), INDEX)
     points = node("GeometryNodeDuplicateElements", seeds, Amount=amount)
-    piece = _piece_at(field, captured[INDEX])
-    drop = (_lump if is_lump else _loose_drop)(piece, points.output(1, Index))
-    # A sheet is clear until it tears, and a small one stays so. Below 0 it is clearer than a jet.
-    froth = (
-        minimum(piece.lump_radius * 200, 2) * drop.torn - 0.2 - minimum(piece.lump_radius * 30, 0.3)
-    )
-    points, held = capture(points, drop.position, drop.velocity, drop.radius, froth)
-    points = placed(keep(points, held[drop.radius] > 0), held[drop.position])
-    points = node("GeometryNodeSetPointRadius", points, Radius=held[drop.radius])
-    return store(points, velocity=held[drop.velocity], ww_froth=held[froth])
+    piece, rank = _piece_at(pieces, owner), points.output(1, Index)
+    drop = (spray.drifting_drop if is_adrift else spray.flying_drop)(piece, rank)
+    share = sample(pieces, attribute("share", Scalar), owner)
+    radius = drop.radius * spray.thinned_size(rank, piece.drops, share)
+    points, held = capture(points, drop.position, drop.velocity, radius)
+    points = placed(keep(points, held[radius] > 0), held[drop.position])
+    points = node("GeometryNodeSetPointRadius", points, Radius=held[radius])
+    points = store(points, velocity=held[drop.velocity], ww_opacity=scalar(1))
+    is_bubble = where(has_form(piece, Form.BUBBLES), 1, 0)
+    return store(points, ww_air=is_bubble) if is_adrift else points
 
 
 @part
-def _melted(lumps: Socket, largest: Scalar) -> Socket:
-    # Blender 5 sets a voxel's size in another way than 4, but both take a count along the diagonal.
-    box = node(
-        "GeometryNodeAttributeStatistic", lumps, Attribute=POSITION, data_type="FLOAT_VECTOR"
+def _surfaces(pieces: Socket) -> Socket:
+    sheets = keep(pieces, spray_surfaces.has_sheet(_PIECE))
+    smooth = keep(sheets, _PIECE.ragged < SMOOTH)
+    brief = keep(smooth.socket(1), _PIECE.slowing < 0.01)  # a bow's, of one frame each
+    thin = join(
+        _sheet(brief, *map(scalar, _BRIEF_GRID)),
+        _sheet(brief.socket(1), *map(scalar, _RAGGED_GRID)),
     )
-    ragged = raggedness(largest)
-    voxels = (length(box.vector("Range")) / largest + 2 * _SWELLING) / mix(*_VOXELS, ragged)
-    volume = node(
-        "GeometryNodePointsToVolume", lumps, Voxel_Amount=voxels, Radius=_SWELLING * RADIUS
-    )
-    mesh = node("GeometryNodeVolumeToMesh", volume, Threshold=0.08)
-    passes = mix(14, 3, ragged)
-    smoothed = node("GeometryNodeBlurAttribute", POSITION, passes, data_type="FLOAT_VECTOR")
-    mesh = node("GeometryNodeSetShadeSmooth", placed(mesh, smoothed.vector()))
-    closest = node("GeometryNodeSampleNearest", lumps).output(0, Index)
-    mesh, captured = capture(mesh, closest)
-    velocity = sample(lumps, _VELOCITY, captured[closest])
-    return store(mesh, velocity=velocity, ww_froth=sample(lumps, _FROTH, captured[closest]))
+    middle, thickness = _sheet(smooth, *map(scalar, _SMOOTH_GRID)), attribute("thickness", Scalar)
+    outer, inner = (placed(middle, POSITION + _NORMAL * (thickness * side)) for side in (1, -1))
+    solid = join(outer, node("GeometryNodeFlipFaces", inner))
+    solid = node("GeometryNodeMergeByDistance", solid, thickness < _WELD, Distance=_WELD)
+    tubes = _tube(keep(pieces, spray_surfaces.has_tube(_PIECE)))
+    return node("GeometryNodeSetShadeSmooth", join(store(thin, ww_sheet=scalar(1)), solid, tubes))
+
+
+def _grids(pieces: Socket, columns: Scalar, rows: Scalar) -> tuple[Socket, Piece, Scalar, Scalar]:
+    """One for each piece. Also gives a vertex's piece, and its shares round that and down it."""
+    seeds, owner = _bare(pieces)
+    grid = node("GeometryNodeMeshGrid", 1, 1, columns, rows)
+    placed_grids = node("GeometryNodeInstanceOnPoints", seeds, Instance=grid)
+    mesh = node("GeometryNodeRealizeInstances", placed_grids)
+    return mesh, _piece_at(pieces, owner), POSITION.x + 0.5, 0.5 - POSITION.y
+
+
+@part
+def _sheet(pieces: Socket, columns: Scalar, rows: Scalar) -> Socket:
+    mesh, piece, along, down = _grids(pieces, columns, rows)
+    return _shaped(mesh, spray_surfaces.sheet_point(piece, along, down))
+
+
+@part
+def _tube(pieces: Socket) -> Socket:
+    mesh, piece, turn, down = _grids(pieces, *map(scalar, _TUBE_GRID))
+    is_cavity = has_form(piece, Form.CAVITY)
+    is_film = ~is_cavity & (piece.ragged > SMOOTH)
+    mesh = store(mesh, ww_air=where(is_cavity, 1, 0), ww_sheet=where(is_film, 1, 0))
+    return _shaped(mesh, spray_surfaces.tube_point(piece, turn, down))
+
+
+@part
+def _shaped(mesh: Socket, film: Film) -> Socket:
+    mesh, held = capture(mesh, *leaves(film).values())
+    film = from_leaves(Film, lambda name, _: held[leaves(film)[name]])
+    looks = {"ww_froth": film.froth, "ww_opacity": film.opacity, "ww_flow": film.pattern}
+    mesh = store(mesh, velocity=film.velocity, ww_thickness=film.thickness, **looks)
+    mesh = keep(placed(mesh, film.position), on_domain(film.opacity, "FACE") > 0, "FACE")
+    return node("GeometryNodeMergeByDistance", mesh, Distance=_WELD)

@@ -29,6 +29,7 @@ from ..building.groups import INPUTS, geometry_group, part
 from ..slow_motion import SOCKETS, STRETCH
 from ..timeline import Row
 from . import basin, horizon, ripples, sea
+from .caustics import with_bend
 
 _LEVEL = vector(1, 1, 0)
 _STILL = "Still"  # does not read the time, and so costs nothing at a new frame
@@ -91,6 +92,7 @@ def _open(grid: Socket, row: Row, variant: str) -> tuple[Socket, Vector]:
         sheet, rest = _sea(grid, rest, origin * _LEVEL, scalar(1e-9), grain)
     else:
         sheet, rest = _stirred(grid, rest, row, _STILL in variant)
+    sheet = with_bend(sheet)
     rim = keep(sheet, ON_BORDER, "EDGE")
     down = rest - vector(0, 0, depth) - POSITION
     sides = node("GeometryNodeExtrudeMesh", rim, Offset=down, mode="EDGES")
@@ -106,7 +108,8 @@ def _sea(
     mesh, captured = capture(level, rest, near.x, near.y)
     place, rest = vector(captured[near.x], captured[near.y], 0), captured[rest]
     mesh = sea.waved(placed(mesh, rest), table, place, anchor, grain)
-    mesh = ripples.rippled(mesh, ripples.FIELD, rest, Row(table, FRAME).blended("current", Vector))
+    current = Row(table, FRAME).blended("current", Vector)
+    mesh = ripples.rippled(mesh, ripples.FIELD, rest, current, current)
     mesh = sea.with_velocity(_with_weather(mesh, table, rest.z, shown), STRETCH)
     return node("GeometryNodeSetShadeSmooth", mesh), rest
 
@@ -121,6 +124,7 @@ def _with_weather(mesh: Socket, table: Socket, level: Scalar, grain: Scalar) -> 
         mesh,
         ww_foam=maximum(attribute("foam", Scalar), sea.whitecaps(row)),
         ww_chop=vector(grain, peak, tail * saturate(height * 200)),
+        ww_glassy=row.blended("glassy", Scalar),
         ww_wind=vector(heading, whitecaps, sea.crests(row, level)),
     )
 
@@ -132,9 +136,8 @@ def _stirred(grid: Socket, rest: Vector, row: Row, is_still: bool) -> tuple[Sock
     if not is_still:
         has_waves = row.blended("orbit0", Vector).z > 0
         surface = where(has_waves, _with_waves(rest, INPUTS.socket("Geometry")), rest)
-    sheet = ripples.rippled(
-        placed(grid, surface), ripples.FIELD, rest, row.blended("current", Vector)
-    )
+    current = row.blended("current", Vector)
+    sheet = ripples.rippled(placed(grid, surface), ripples.FIELD, rest, current, current)
     wavenumber = length(row.blended("wave0", Vector) * _LEVEL)
     cell = row.blended("size", Scalar) / row.held("detail", Scalar)
     peak, steepness = math.tau / wavenumber, row.blended("orbit0", Vector).z * wavenumber
@@ -163,7 +166,7 @@ def _filled(grid: Socket, row: Row, is_still: bool, cell: Scalar) -> tuple[Socke
     sheet = basin.clipped(basin.upright(grid), lining, waterline)
     sheet = basin.with_meniscus(sheet, waterline, edge - _in_world(vector(0, 0, depth)).z)
     sheet, _ = _stirred(basin.with_depth(sheet, lining, depth), POSITION, row, is_still)
-    sheet = basin.run_up(sheet, lining, edge, cell)
+    sheet = basin.run_up(with_bend(sheet), lining, edge, cell)
     sides = store(basin.up_to(sides, sheet), ww_depth=depth / 2)
     whole = basin.upright(basin.tidied(join(basin.unfolded(sheet), sides)))
     return where(depth > 0, whole, keep(whole, POSITION.z < -1e30)), _in_world(POSITION)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..arrays import Array, cross, length, unit
-from .hits import Cast
-from .packets import SOLID, launch_time
+from ..hits import SOLID, Cast
+from .packets import launch_time
 
 _STEEPEST = 0.3  # a normal's z. Nothing rests on a steeper surface
 _SKIM_TIME, _FARTHEST = 0.25, 2.5  # s at the speed of impact, and m at most. Fitted by eye

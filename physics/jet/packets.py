@@ -5,8 +5,6 @@ import numpy as np
 from ...formula.values import Record, Scalar, Vector
 from ..arrays import Array
 
-# Kinds of hit
-MISS, SOLID, WATER = 0, 1, 2
 NEVER = -1e9  # the end time of an empty slot, and the floor where there is none
 
 
@@ -24,6 +22,11 @@ class Packet(Record):
     hit_velocity: Vector  # of the surface
     across: Vector  # from the middle of a strip of a sheet to its side, or else zero
     ledge: Vector  # from the hit to the nearest edge of that surface, or zero if it has none near
+    barrier_centre: Vector  # these and `ceiling` are the solids round its splash; see barriers.py
+    walls0: Vector
+    walls1: Vector
+    walls2: Vector
+    walls3: Vector
     order: Scalar  # 64 × frame + rank within the frame and the strand
     seed: Scalar
     birth: Scalar  # seconds since frame 0
@@ -47,6 +50,7 @@ class Packet(Record):
     strand: Scalar  # the number of its nozzle or strip, and a half more for a thread of spray
     slugs: Scalar  # seconds that slugs and ligaments outlast the stream
     splat: Scalar  # radius of the sheet that it spreads into, if it lands whole
+    ceiling: Scalar
 
 
 VECTORS = tuple(name for name, kind in Packet.members.items() if kind is Vector)

@@ -8,10 +8,10 @@ import numpy as np
 
 from ..arrays import Array
 from ..history import FrameHistory
+from ..hits import Cast
 from . import tracing
 from .droplets import is_mist
 from .emitter import PATTERN_FRAMES, Nozzle, Vector, emit, emit_ahead
-from .hits import Cast
 from .packets import MAX_A_FRAME, Pool, as_floats, join, launch_time, select
 
 _SEEDS = 1 << 22  # exact in float32, also times the three streams that a drop draws from

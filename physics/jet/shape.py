@@ -36,8 +36,11 @@ from ...formula.values import (
     vector,
 )
 from ..arrays import Array, expand
+from ..barriers import barrier_of, passage
+from ..hits import MISS, SOLID
 from .arc import Launch, Motion, arc, coast, fall, launch_of
-from .packets import MISS, SOLID, Packet
+from .packets import Packet
+from .surrounds import SPLASH_DRAG
 from .tracing import MAX_LATENESS
 
 CURVE_SAMPLES = 64  # of each over-life curve
@@ -49,7 +52,6 @@ BULGE_RATES = vector(53, 97, 151)  # Hz at the nozzle
 WOBBLE_RATES = vector(31, 43, 71)
 SLUG_RATES = vector(13.3, 29.1, 67.7)
 SIZE_FALLOFF = -0.8  # the exponent of a small drop's size, by its rank over the main drops
-SPLASH_DRAG = 2.5  # 1/s
 SPLASH_FINE_SPEED = 1.6  # how much faster than the main drops the finest leave a splash
 SKIMMING = 0.3  # share of the splash that runs along the surface
 SLOWEST_CLOSING = 0.1  # m/s; a drop that nears its plane more slowly is taken to be this fast
@@ -318,7 +320,8 @@ def splashing(
     has_ground = dot(landing.position - packet.hit_point, ledge) < 2 * edge + 1e-12
     lives = hits(packet) & has_ground & (luck.z < packet.splash) & (age > 0) & (age < lasts)
     is_clear = is_held | (fallen > 0) | (sunk < 1e-9)
-    shows = lives & is_clear & (position.z > packet.floor_height + radius)
+    passed = passage(barrier_of(packet), landing.position, position, -gravity.z * b.distance)
+    shows = lives & is_clear & ~passed.is_stopped & (position.z > packet.floor_height + radius)
     leeway = minimum(age, (height + sunk) / (abs(dot(velocity - carried, normal)) + 1e-6))
     return Water(position, velocity, where(shows, radius, 0), look.y, leeway, condition(True))
 

@@ -9,6 +9,7 @@ from ...formula.maths import across, cos, cross, dot, length, maximum, minimum, 
 from ...formula.numeric import run
 from ...formula.values import Condition, Record, Scalar, Vector, scalar, vector
 from ..arrays import Array
+from ..barriers import barrier_of, reach_of
 from .arc import arc, launch_of
 from .packets import Packet, select
 from .shape import splat_radius
@@ -17,6 +18,7 @@ TURNS, RINGS = 72, 10  # faces round it, and from its middle to its rim
 _THINNEST = 0.0016  # m over the surface, which clears a wet film
 _LINGERS = 3  # spans of its packet, so that a stream whose flights differ always has one
 _JUMP = 0.0025  # m: the height of the ring where a slow sheet ends
+_PLAN = vector(1, 1, 0)
 
 
 class Splat(Record):
@@ -32,6 +34,11 @@ def is_landing(packet: Packet, now: Uniform[Scalar]) -> Condition:
     """Whether a packet that makes a sheet is landing now, or has just landed."""
     since = now - packet.birth - packet.flight
     return (splat_radius(packet) > 0) & (since > 0) & (since < _LINGERS * packet.span)
+
+
+def _beyond(packet: Packet, position: Vector) -> Scalar:
+    """The share of a point's distance from the barrier's centre that lies past its wall."""
+    return 1 - 1 / maximum(reach_of(barrier_of(packet), position).share, 1)
 
 
 @formula
@@ -65,6 +72,7 @@ def splat_point(packet: Packet, turn: Scalar, out: Scalar, now: Uniform[Scalar])
     since = now - packet.birth - packet.span / 2 - packet.flight
     centre = packet.hit_point + packet.hit_velocity * since
     position = centre + way * far + sag + normal * (_THINNEST + foot + jump + lift)
+    position -= (position - packet.barrier_centre) * _PLAN * _beyond(packet, position)
     flow = way * (0.05 + 0.6 * far) + vector(0, 0, 2.3 * now) - normal * (0.4 * far)
     return Splat(
         position,

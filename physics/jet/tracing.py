@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..arrays import Array, dot, length, mix
-from . import ledges
+from ..hits import MISS, Cast
+from . import ledges, surrounds
 from .arc import along_arc
-from .hits import Cast
-from .packets import MISS, NEVER, launch_time, select
+from .packets import NEVER, launch_time, select
 
 TOLERANCE = 0.005  # m: the most that gravity bends the arc away from a ray
 MAX_LATENESS = 0.25  # of the flight time: how long after its packet a stray drop may land
@@ -57,6 +57,7 @@ def sweep(packets: Array, cast: Cast, floor: Cast, since: float, until: float) -
         struck["kind"], struck["target"] = hits.kind[index], hits.target[index]
         _refine(struck, step[index])
         ledges.find(struck, floor)
+        surrounds.find(struck, floor)
         _find_floor(struck, floor)
         update_end(struck)
         packets[index] = struck
@@ -81,7 +82,7 @@ def reach(packets: Array) -> Array:
     bend = length(packets["gravity"]).max() * (packets["flight"].max() / steps) ** 2 + 0.05
     low, high = path.min(axis=(0, 1)) - bend, path.max(axis=(0, 1)) + bend
     sought = packets[(packets["kind"] != MISS) & (packets["splash"] > 0)]
-    probed = ledges.reach(sought)
+    probed = np.vstack([ledges.reach(sought), surrounds.reach(sought)])
     sought = sought[_needs_a_floor(sought)]
     start, down = _floor_ray(sought)
     ends = start + down * _FLOOR_SEARCH[-1]

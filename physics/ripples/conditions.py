@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..arrays import Array
+from ..hits import Cast
 from ..water.query import Water
+
+Key = tuple[int, ...]  # of a mover
 
 
 class Settings(NamedTuple):
@@ -16,6 +19,17 @@ class Settings(NamedTuple):
     splash: float
     cell: float  # m, and 0 chooses
     reach: int  # the most cells across a patch
+    is_salt: bool
+
+
+@dataclass(frozen=True)
+class Medium:
+    """What a patch needs of `Conditions`."""
+
+    frame_time: float
+    gravity: float
+    depth: float
+    is_salt: bool
 
 
 @dataclass(frozen=True)
@@ -32,3 +46,8 @@ class Conditions:
     # For a box (2, 2) in plan: a key that changes with its walls, and their segments (n, 2, 2).
     walls_in: Callable[[Array], tuple[object, Callable[[], Array]]]
     enclosed_at: float | None  # the level, if the water's own edge is a wall
+    cast_past: Callable[[Key | None], Cast]  # at all the solids but those of one mover
+
+    @property
+    def medium(self) -> Medium:
+        return Medium(self.frame_time, self.gravity, self.depth, self.settings.is_salt)

@@ -13,9 +13,8 @@ import numpy as np
 
 from ..arrays import Array, dot, length, saturate
 from ..water.query import NO_WATER, Water
+from .conditions import Key
 from .stirs import Stirs
-
-Key = tuple[int, ...]
 
 _FASTEST = 150.0  # m/s. Anything faster has been cut to a new place
 _MOST_SUBSTEPS = 6
@@ -24,6 +23,7 @@ _FOAMING_SPEEDS = 0.5, 3.0  # m/s through the water, from no foam to solid white
 _OWN_WAVES = 3  # the most that a body's own waves reach, over the water that it pushes up
 _RUBBING = (2.5, 8), (0.06, 0.3)  # m/s, and the share of that at which a hull's side makes foam
 _RUBBED_FOAM = (1, 4), (0, 0.5)  # m/s, and the share of the water along it that is then white
+_SHED, _DROWNED = 0.13, 0.4  # of that white water, what stays as foam and what goes under as air
 _DEEPEST = 64  # cells, below which a point makes no ripples
 _WAKE_FRACTION = 0.25  # of a hull's speed, that the water beside it takes on (Taylor 1910)
 
@@ -82,7 +82,7 @@ class Contact:
         """m³ that each point would push aside in this frame, if it were wet throughout."""
         return dot(self.areas, self.slip) * self._frame_time * self.is_wet[self.owner]
 
-    def stirs(self, cells: Array) -> Stirs:
+    def stirs(self, cells: Array, time: float) -> Stirs:
         """What the points do to the surface. `cells` are those of each mover's ripples."""
         cell, moved = cells[self.owner], self.slip * self._frame_time
         is_near = self.depth + abs(moved[:, 2]) > -self.spacing
@@ -105,11 +105,16 @@ class Contact:
         thickness = np.maximum(spacing[point], abs(moved[point, 2]) / steps)
         wet = saturate(depth / thickness + 0.5) / steps
         at_surface = np.maximum(1 - abs(depth) / (2 * thickness), 0) / (2 * thickness * steps)
+        white = (swept * aeration)[point] * at_surface
+        # Each point sheds its own amount, which waxes and wanes. The flow draws that into streaks.
+        own = rows - self.firsts[self.owner[rows]]
+        streaks = _SHED * (1 + np.sin(own**2 * 0.618 + time * (2 + own % 5))) ** 3 / 2.5
         return Stirs(
             (place[point] - moved[point, :2] * ago[:, None]).T,
             pushed[point] * wet,
             np.maximum(1.2 * depth, 0.7 * spacing[point]),
-            (swept * aeration)[point] * at_surface,
+            white * streaks[point],
+            white * _DROWNED,
             (area * spacing)[point] * at_surface,
             self.slip[rows, :2].T.take(point, 1) * _WAKE_FRACTION,
             self.owner[rows][point],

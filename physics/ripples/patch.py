@@ -8,26 +8,23 @@ and the energy. Arrays are (columns, rows), along x and then y.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import Array, smoothstep
+from ..arrays import Array, saturate, smoothstep
 from ..drops import CAPILLARITY
 from ..water.field import Channel, Tile, summed
+from .conditions import Medium
+from .lattice import divergence, gradient, peak, shifted
 from .stirs import Inflow, Stirs, splat
 from .walls import Walls
+from .whitewater import COARSE, FOAM_STEPS, Whitewater
 
 MAX_CELLS = 2048  # along the edge of a patch
 STEPS_A_CELL = 1024  # in a cell's width, to which heights are rounded when stored
-FOAM_STEPS = 128  # likewise, from no foam to solid white
-FLOW_STEP = 1 / 64  # m/s, likewise
-FLOW_CELLS = 4  # along the edge of one cell of the flow, which is smoother than the ripples
 SPONGE = 20  # cells at the rim, in which waves die away without an echo
 MARGIN = SPONGE + 12  # from whatever stirs the water to the rim
-FOAM_LIFE, _FLOW_LIFE = 3.0, 4.0  # s, to 1/e. Fitted by eye
-_EDDY_MIXING = 1.0  # 1/s: the share of its flow that a cell trades with each neighbour. By eye
 _SIZES = np.array([96, 128, 160, 192, 256, 320, 384, 512, 640, 768, 1024, 1280, 1536, MAX_CELLS])
 _BLOCK = 16_000  # cells that are transformed at once, which fit in a processor's cache
 _TURN = 1.5  # rad of the shortest wave in a step, at most
@@ -38,15 +35,11 @@ _SPONGE_RATE = 0.42  # of √(g/cell), at the rim
 _BREAKING_SLOPE = 0.55  # Stokes's steepest wave has 0.58
 _CAVITY_SLOPE = 2.0  # while a solid that has just plunged in holds the water open
 _VISIBLE = 6  # steps of height, for which the window grows
-_CHURNED = 0.8  # the most foam that stirring leaves, as it drowns bubbles too
+# m of a cell, and the slope from which a crest is white. Small waves break with no air, and wide
+# cells smooth a crest's true slope away. Fitted by eye.
+_WHITENING_SLOPES = (0.016, 0.06, 0.25, 0.5, 2), (0.5, 0.36, 0.14, 0.075, 0.06)
+_LEFT_BY_CRESTS = 0.1  # of √(g/cell): how fast a white crest leaves foam behind it. By eye
 _SMALLEST_FOAMY = 0.008  # m of a cell. Surface tension keeps smaller waves from trapping air
-
-
-@dataclass(frozen=True)
-class Medium:
-    frame_time: float
-    gravity: float
-    depth: float  # 0 is bottomless
 
 
 class Patch:
@@ -54,9 +47,10 @@ class Patch:
         self.cell = cell
         self.focus = focus  # (2,) m: the middle of what stirs it
         self.most = int(_SIZES[np.searchsorted(_SIZES, min(most, MAX_CELLS))])  # cells across
-        self.corner = np.floor(focus / cell).astype(int) - _SIZES[0] // 2  # on the lattice
-        self._state = np.zeros((5, _SIZES[0], _SIZES[0]), np.float32)
-        self.flow = np.zeros((2, *self.shape // FLOW_CELLS), np.float32)  # m/s, at the surface
+        self.corner = np.floor(focus / cell / COARSE).astype(int) * COARSE - _SIZES[0] // 2
+        self._state = np.zeros((4, _SIZES[0], _SIZES[0]), np.float32)
+        self.white = Whitewater(cell, self.shape)
+        self.crests: Inflow | None = None  # how white they are, at this frame alone
         self.walls: Walls | None = None
         self._walls_key: object = None
         self._stiffness = 1.0  # a share of F
@@ -73,7 +67,11 @@ class Patch:
 
     @property
     def foam(self) -> Array:
-        return self._state[4]
+        """A copy of all that shows, with the white of its crests."""
+        foam = self.white.foam.copy()
+        if self.crests:
+            np.maximum(foam[self.crests[0]], self.crests[1], out=foam[self.crests[0]])
+        return foam
 
     @property
     def shape(self) -> Array:
@@ -87,15 +85,14 @@ class Patch:
     def is_calm(self) -> bool:
         # A standing wave passes through flat, so the climb counts too.
         step, period = self.cell / STEPS_A_CELL, math.sqrt(self.cell)
-        is_flat = _peak(self.height) < 1.5 * step and _peak(self.climb) * period < 1.5 * step
-        is_bare = is_flat and float(self.foam.max()) < 1 / FOAM_STEPS
-        return is_bare and _peak(self.flow) < FLOW_STEP
+        is_flat = peak(self.height) < 1.5 * step and peak(self.climb) * period < 1.5 * step
+        return is_flat and self.white.is_calm()
 
     def follow(self) -> None:
         """Moves and sizes the window to hold what stirs it, and as much of the waves as fits."""
         needed = np.floor(self.stirred / self.cell).astype(int) + np.array([[-MARGIN], [MARGIN]])
         seen = abs(self.height[::2, ::2]) > _VISIBLE * self.cell / STEPS_A_CELL
-        seen |= self.foam[::2, ::2] > 2 / FOAM_STEPS
+        seen |= self.white.foam[::2, ::2] > 2 / FOAM_STEPS
         corner, shape = self.corner.copy(), self.shape
         for axis in range(2):
             (low, high), lines = needed[:, axis], 2 * np.flatnonzero(seen.any(axis=1 - axis))
@@ -113,7 +110,7 @@ class Patch:
                 middle = (first + last - size) // 2
                 corner[axis] = min(max(middle, high + lead - size), low - lead)
                 shape[axis] = size
-        self._move(corner, shape)
+        self._move((corner + COARSE // 2) // COARSE * COARSE, shape)
 
     def fence(self, key: object, find_blocked: Callable[[], Array]) -> None:
         """Sets its walls. `key` changes with them, and is None if there are none."""
@@ -123,22 +120,17 @@ class Patch:
         self._walls_key = key
         if key is not None and (blocked := find_blocked()).any():
             self.walls = Walls(blocked)
-            self.walls.stir(np.flatnonzero(abs(self.height) > 0.3 * _peak(self.height)))
+            self.walls.stir(np.flatnonzero(abs(self.height) > 0.3 * peak(self.height)))
 
     def take_in(self, made: Stirs) -> Inflow:
-        """Adds the stirs' foam and flow at once. Gives their water, for `advance` to let in."""
+        """Adds the stirs' whitewater at once. Gives their water, for `advance` to let in."""
         at, spread = made.place / self.cell - self.corner[:, None], made.spread / self.cell
         at = np.clip(at, 0, self.shape[:, None] - 1)
         if self.walls:  # by their middles, as a hull may lie against a thin wall
             counts = np.bincount(made.group)
             x, y = (np.bincount(made.group, each)[counts > 0] // counts[counts > 0] for each in at)
             self.walls.stir((x * self.shape[1] + y).astype(int))
-        if len(rows := np.flatnonzero(made.foam)):
-            width = np.clip(spread[rows], 1, 4)
-            part, foam = splat(at[:, rows], made.foam[rows] / self.cell**2, width, self.shape)
-            self.foam[part] += np.maximum(_CHURNED - self.foam[part], 0) * -np.expm1(-foam)
-        if len(rows := np.flatnonzero(made.dragged)):
-            self._drag(at[:, rows], made.dragged[rows], made.velocity[:, rows])
+        self.white.take_in(made, at)
         rows = np.flatnonzero(made.volume) if made.volume.any() else np.zeros(1, int)
         return splat(at.take(rows, 1), made.volume[rows] / self.cell**2, spread[rows], self.shape)
 
@@ -152,78 +144,62 @@ class Patch:
         slope, pressure = scratch[:2], scratch[2]
         fall *= np.float32(-step)
         for _ in range(steps):
-            np.multiply(_divergence(flow, pressure), -viscosity, out=pressure)
-            _gradient(np.add(height, pressure, out=pressure), slope)
+            np.multiply(divergence(flow, pressure), -viscosity, out=pressure)
+            gradient(np.add(height, pressure, out=pressure), slope)
             flow -= slope
             if walls:
                 flow *= walls.open_faces
                 spread = _filtered(flow * walls.sides, walls.spectra(spectrum))
                 flux = np.multiply(spread, walls.sides, out=spread).sum(axis=0, out=slope)
                 flux *= walls.open_faces
-                fall = self._steadied(_divergence(flux), fall)
+                fall = self._steadied(divergence(flux), fall)
             else:
-                fall = _filtered(_divergence(flow, fall), spectrum)
+                fall = _filtered(divergence(flow, fall), spectrum)
             height -= fall
             if inflow:
                 height[inflow[0]] += inflow[1] / steps
             self._state[:3] *= decay
         np.multiply(fall, np.float32(-1 / step), out=self.climb)
-        self.foam[:] *= np.float32(math.exp(-medium.frame_time / FOAM_LIFE))
-        if self.flow.any():
-            self._mix_flow(medium.frame_time)
         if walls:
             walls.settle(height)
 
+    def carry_whitewater(self, medium: Medium, time: float) -> None:
+        self.white.advance(medium, time, self.corner, self.walls and self.walls.open_faces)
+
     def spill(self, medium: Medium, foaminess: float, has_cavity: bool) -> None:
-        """Waves that are too steep break: their excess slides downhill, and leaves foam."""
+        """Steep crests turn white. Past the steepest slope, their excess slides downhill."""
         slope = _scratch(self.height.shape)[1][:2]
-        limit = (_CAVITY_SLOPE if has_cavity else _BREAKING_SLOPE) * self.cell
-        _gradient(self.height, slope)
+        onset = _CAVITY_SLOPE if has_cavity else float(np.interp(self.cell, *_WHITENING_SLOPES))
+        onset, self.crests = onset * self.cell, None
+        gradient(self.height, slope)
         if self.walls:
             slope *= self.walls.open_faces
-        if _peak(slope) <= 0.7 * limit:
+        if (steepest := peak(slope)) <= 0.7 * onset:
             return
-        steep = (np.abs(slope, out=slope) > 0.7 * limit).any(axis=0)
+        steep = (np.abs(slope, out=slope) > 0.7 * onset).any(axis=0)
         xs, ys = (np.flatnonzero(np.any(steep, axis=1 - axis)) for axis in range(2))
         part = np.s_[max(xs[0] - 3, 0) : xs[-1] + 4, max(ys[0] - 3, 0) : ys[-1] + 4]
-        height, slope = self.height[part], np.empty_like(slope[:, part[0], part[1]])
+        height, slope = self.height[part], slope[:, part[0], part[1]].copy()
         quickness = math.sqrt(medium.gravity / self.cell) * medium.frame_time
-        for turn in range(min(math.ceil(8 * quickness), 12)):
-            _gradient(height, slope)
+        if self.cell >= _SMALLEST_FOAMY:
+            # Water spills from the top of a wave, down its front.
+            white = saturate(np.hypot(*slope) / onset - 0.8) * saturate(height / onset + 0.2)
+            white *= saturate(self.climb[part] * (medium.frame_time / quickness / onset * 4) + 0.4)
+            self.crests, foam = (part, np.minimum(white * foaminess, 0.9)), self.white.foam[part]
+            foam += self.crests[1] * np.float32(min(_LEFT_BY_CRESTS * quickness, 1)) * (1 - foam)
+        limit = (_CAVITY_SLOPE if has_cavity else _BREAKING_SLOPE) * self.cell
+        for _ in range(min(math.ceil(8 * quickness), 12) * (steepest > 0.7 * limit)):
+            gradient(height, slope)
             slope[0, -1], slope[1, :, -1] = 0, 0
             if self.walls:
                 slope *= self.walls.open_faces[:, part[0], part[1]]
             excess = np.maximum(1 - limit / (np.hypot(*slope) + 1e-12), 0)
-            height += 0.2 * _divergence(slope * excess)
-            if turn == 0 and self.cell >= _SMALLEST_FOAMY:
-                self.foam[part] += np.minimum(excess * (3 * foaminess * quickness), 0.5)
-        np.minimum(self.foam[part], 1, out=self.foam[part])
+            height += 0.2 * divergence(slope * excess)
 
     def sample(self, places: Array) -> Array:
         """(2, n): the height and the climb at `places` (2, n)."""
         origin = (self.corner + 0.5) * self.cell
         return summed([Tile(Channel.RIPPLE, origin, self.cell, self._state[::3])], places)
-
-    def _drag(self, at: Array, areas: Array, velocity: Array) -> None:
-        """Each cell of the flow takes on the mean velocity there, by the share that is dragged."""
-        shape = np.array(self.flow.shape[1:])[:, None]
-        x, y = np.minimum((at + self.corner[:, None] % FLOW_CELLS) // FLOW_CELLS, shape - 1)
-        cells, flow = (x * shape[1] + y).astype(int), self.flow.reshape(2, -1)
-        total = np.bincount(cells, areas)
-        stirred = np.flatnonzero(total)
-        mean = np.array([np.bincount(cells, areas * v)[stirred] for v in velocity]) / total[stirred]
-        share = -np.expm1(-total[stirred] / (FLOW_CELLS * self.cell) ** 2)
-        flow[:, stirred] += (mean - flow[:, stirred]) * share
-
-    def _mix_flow(self, frame_time: float) -> None:
-        """Eddies spread the flow, and it dies away. None enters a wall."""
-        traded, slope = np.float32(min(_EDDY_MIXING * frame_time, 0.2)), np.empty_like(self.flow)
-        for part in self.flow:
-            _gradient(part, slope)
-            part += traded * _divergence(slope)
-        self.flow *= np.float32(math.exp(-frame_time / _FLOW_LIFE))
-        if self.walls:
-            self.flow *= self.walls.is_wet[::FLOW_CELLS, ::FLOW_CELLS]
 
     def _steadied(self, fall: Array, earlier: Array) -> Array:
         """Among thousands of close walls, as in reeds, a mode can turn by π in a step and grow.
@@ -241,22 +217,14 @@ class Patch:
         if (corner == self.corner).all() and (shape == self.shape).all():
             return
         self._drop_walls()
-        shift = corner // FLOW_CELLS - self.corner // FLOW_CELLS
-        self.flow = _shifted(self.flow, shift, shape // FLOW_CELLS)
-        self.corner, self._state = corner, _shifted(self._state, corner - self.corner, shape)
+        self.crests = None
+        self.white.move(corner - self.corner, shape)
+        self.corner, self._state = corner, shifted(self._state, corner - self.corner, shape)
 
     def _drop_walls(self) -> None:
         if self.walls:
             self.height[:] *= self.walls.is_wet
         self.walls = self._walls_key = None
-
-
-def _shifted(values: Array, shift: Array, shape: Array) -> Array:
-    """Planes of cells, as seen through a window of `shape` that starts `shift` cells further on."""
-    seen, low = np.zeros((len(values), *shape), np.float32), np.maximum(shift, 0)
-    high = np.maximum(np.minimum(shift + shape, values.shape[1:]), low)
-    seen[:, *map(slice, low - shift, high - shift)] = values[:, *map(slice, low, high)]
-    return seen
 
 
 @lru_cache(16)
@@ -269,10 +237,6 @@ def taper(shape: tuple[int, int]) -> Array:
 def _into_sponge(count: int) -> Array:
     from_rim = np.minimum(np.arange(count), np.arange(count)[::-1])
     return np.maximum(1 - from_rim / SPONGE, 0)
-
-
-def _peak(values: Array) -> float:
-    return float(max(values.max(), -values.min()))
 
 
 @lru_cache(16)
@@ -295,24 +259,6 @@ def _plan(shape: tuple[int, int], cell: float, medium: Medium) -> tuple[int, Arr
     # Films of dirt and the walls' drag calm small waters in seconds, and large ones in a minute.
     rate = 0.07 * (0.125 / cell) ** 0.4 + _SPONGE_RATE * math.sqrt(medium.gravity / cell) * rim
     return steps, spectrum.astype(np.float32), np.exp(-rate * step).astype(np.float32)
-
-
-def _gradient(values: Array, out: Array) -> None:
-    """From each cell to the next. The window wraps round, as its Fourier modes do."""
-    np.subtract(values[1:], values[:-1], out=out[0, :-1])
-    flat = values.ravel()  # one long row is several times as quick as many
-    np.subtract(flat[1:], flat[:-1], out=out[1].reshape(-1)[:-1])
-    out[0, -1], out[1, :, -1] = values[0] - values[-1], values[:, 0] - values[:, -1]
-
-
-def _divergence(flow: Array, out: Array | None = None) -> Array:
-    found = np.add(flow[0], flow[1], out=out)
-    first = found[:, 0] - flow[1, :, -1]
-    found.reshape(-1)[1:] -= flow[1].ravel()[:-1]
-    found[:, 0] = first
-    found[1:] -= flow[0, :-1]
-    found[0] -= flow[0, -1]
-    return found
 
 
 def _filtered(values: Array, spectrum: Array) -> Array:

@@ -32,6 +32,15 @@ def rim_of(segments: Array, level: float) -> Array | None:
     return np.column_stack([middle + ways * reach[:, None], np.full(_SPOKES, level)])
 
 
+def rim_round(points: Array, margin: float) -> Array:
+    """(_SPOKES, 3): an ellipse at a height of 0 that fits some points, with a margin round them."""
+    middle, angles = points[:, :2].mean(axis=0), np.linspace(0, math.tau, _SPOKES, endpoint=False)
+    values, axes = np.linalg.eigh(np.cov(points[:, :2].T, bias=True))
+    stretch = axes * (2 * np.sqrt(np.maximum(values, 0)) + margin) @ axes.T
+    ring = middle + np.column_stack([np.cos(angles), np.sin(angles)]) @ stretch
+    return np.pad(ring, ((0, 0), (0, 1)))
+
+
 def outward_from(rim: Array) -> Array:
     along = unit(np.roll(rim, -1, axis=0) - rim) + unit(rim - np.roll(rim, 1, axis=0))
     return unit(along[:, [1, 0, 2]] * [1, -1, 0])

@@ -1,5 +1,7 @@
 """Steps the ripples, foam, flow and spray of one water, from one frame to the next."""
 
+import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,16 +9,17 @@ import numpy as np
 from ..arrays import Array, joined, length
 from ..impacts import ImpactKind, id_of
 from ..water.query import NO_WATER
-from . import sharing, stirs
+from . import bubbles, sharing, stirs
 from .conditions import Conditions
 from .movers import Contact, FeltRipples, Mover
-from .patch import STEPS_A_CELL, Medium, Patch
+from .patch import STEPS_A_CELL, Patch
 from .splashes import Splashes
 from .stirs import Stirs
 from .walls import crossed_cells
 
 _FAINTEST = 0.2  # steps of height in a frame, which a stir must reach to keep a patch awake
 _CRATER_SIZE, _SPRAY_SIZE = 4, 0.7  # of its radius, and of its solid: the size that picks a cell
+_LONGEST_PREROLL, _PREROLLED_FRAMES = 4.0, 10  # s of foam, and frames of waves
 _CRATER_GROUP = 32  # cells across the square within which one source's craters stay together
 
 
@@ -32,10 +35,10 @@ class RippleSolver:
         contact = None
         if movers and now.settings.ripples:
             contact = Contact(movers, now.water, self._felt.planes_of(movers), now.frame_time)
-        made, is_opening = self.splashes.advance(contact, now)
+        made, is_opening = self.splashes.advance(contact, impacts, now)
         cells = cells_for(np.array([each.size for each in movers]), now)
         if contact:
-            own = contact.stirs(cells)
+            own = contact.stirs(cells, now.time)
             made.append(own.scaled(~is_opening[own.group], 1))
         craters, crater_cells = self._craters(impacts, now)
         made.append(craters.of_group(craters.group + len(movers)))
@@ -52,9 +55,28 @@ class RippleSolver:
         by_size = sorted((each for each in movers if each.key in planes), key=lambda m: m.size)
         return {each.body: planes[each.key] for each in by_size}
 
+    def preroll(self, now: Conditions, impacts: Array, seconds: float) -> None:
+        """As if one frame's impacts of jets had kept coming for so long, up to `now`.
+
+        Foam and air need seconds to spread and can take long steps. Waves get the last few frames.
+        """
+        waves = [now.frame_time] * min(_PREROLLED_FRAMES, math.ceil(seconds / now.frame_time))
+        rest = min(seconds, _LONGEST_PREROLL) - sum(waves)
+        steps = [bubbles.INTERVAL] * max(round(rest / bubbles.INTERVAL), 0) + waves
+        time = now.time - sum(steps)
+        for number, step in enumerate(steps):
+            then, landed = replace(now, time=(time := time + step), frame_time=step), impacts.copy()
+            landed["volume"] *= step / now.frame_time
+            self.drift = self.drift + now.current * step
+            self.splashes.advance(None, landed, then)
+            craters, cells = self._craters(
+                np.tile(impacts, round(step / now.frame_time) or 1), then
+            )
+            self._stir(craters, cells, then, has_waves=number >= len(steps) - len(waves))
+
     def _craters(self, impacts: Array, now: Conditions) -> tuple[Stirs, Array]:
         """The stirs of jets, rain and falling spray, and the cell that each group asks for."""
-        spray = self.splashes.landings[self.splashes.landings["impact"]["time"] <= now.time]
+        spray = self.splashes.landed[self.splashes.landed["impact"]["target"] == 0]
         falling = impacts[impacts["kind"] != ImpactKind.WASH]
         impacts = joined(falling, spray["impact"].copy())
         if not (len(impacts) and now.settings.ripples):
@@ -68,13 +90,15 @@ class RippleSolver:
         # A jet that sweeps, or rain, may need more than one patch.
         squares = np.floor(place[:, :2] / (_CRATER_GROUP * cell[:, None])) @ [1 << 20, 1]
         _, first, group = np.unique(squares * 1024 + source, return_index=True, return_inverse=True)
-        seeds = (impacts["time"] * 7919 % 1 * 1e6 + np.arange(len(impacts))).astype(int)
-        craters = stirs.craters(place, volume, velocity, seeds, now.gravity, 0.7 * cell)
+        seeds = ((impacts["time"] + now.time) * 7919.3 % 1 * 1e6 + np.arange(len(impacts))).astype(
+            int
+        )
+        craters = stirs.craters(impacts, seeds, now.gravity, 0.7 * cell)
         return craters.of_group(np.resize(group, len(craters.group))), cell[first]
 
-    def _stir(self, made: Stirs, cells: Array, now: Conditions) -> None:
+    def _stir(self, made: Stirs, cells: Array, now: Conditions, has_waves: bool = True) -> None:
         """Shares the stirs among the patches, and steps all that are not calm."""
-        medium, settings = Medium(now.frame_time, now.gravity, now.depth), now.settings
+        medium, settings = now.medium, now.settings
         made = made.scaled(settings.ripples, settings.foam)
         # Faint stirs would keep a patch at work for a body that has all but come to rest.
         width = np.maximum(made.spread, cells[made.group])
@@ -94,8 +118,11 @@ class RippleSolver:
                 awake.append(patch)
                 patch.follow()
                 self._fence(patch, now)
-                patch.advance(medium, patch.take_in(own) if len(own.volume) else None)
-                patch.spill(medium, settings.foam, bool(self.splashes.entries))
+                inflow = patch.take_in(own) if len(own.volume) else None
+                patch.carry_whitewater(medium, now.time)
+                if has_waves:
+                    patch.advance(medium, inflow)
+                    patch.spill(medium, settings.foam, self.splashes.has_cavity(now))
         self.patches = awake
 
     def _fence(self, patch: Patch, now: Conditions) -> None:

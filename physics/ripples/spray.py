@@ -1,61 +1,92 @@
-"""Where the water of a splash is, from a few numbers and the time.
+"""Where the drops and the bubbles of a water are, from a few numbers and the time.
 
-A piece of spray leaves a short stretch of a waterline, for a short while. It is a sheet of
-**lumps**, which renders melt into one surface, and the loose **drops** that the sheet sheds.
+A piece leaves a short stretch of a line, for a short while. Most are part of a sheet, which sheds
+drops; spray_surfaces.py gives the sheet itself. Numbers with no source are fitted by eye.
 """
+
+import math
+from enum import IntEnum
 
 import numpy as np
 
 from ...formula.functions import formula
 from ...formula.maths import (
-    cos,
+    clamp,
     dot,
     exp,
+    floor,
     fract,
     length,
     maximum,
+    minimum,
     mix,
     random,
     saturate,
     sin,
+    sqrt,
     where,
 )
 from ...formula.numeric import run
 from ...formula.values import Condition, Index, Record, Scalar, Vector, vector
 from ..arrays import Array, expand
+from ..barriers import barrier_of, passage, reach_of
 from ..water.field import Head
 
-# The ribs of a sheet, in three sizes. These, and the numbers in `droplet`, are fitted by eye.
-_RIBS = vector(7, 17, 37)  # round a whole waterline
-_SMOOTH_RIBS, _RAGGED_RIBS = vector(0.6, 0.5, 0), vector(0.5, 0.35, 0.3)  # their heights
+MAX_POINTS = 120_000  # drops and bubbles that one water gives a render
+FINGERS = 15  # round a smooth crown
+FASTEST_DROP = 1.6  # times its piece's velocity, with the ribs and all chance in its favour
+# m/s. Bubbles rise at 170 times their radius a second, and no faster than this (Clift et al. 1978).
+FASTEST_BUBBLE, _RISE_BY_RADIUS = 0.26, 170
+_MIST_RISE = 0.3  # m/s, on the air that falling water drives before it
+_SMALLEST_SHOWN = 0.9  # pixels of the radius of a piece's largest drop, from which all are shown
+_STRANDS, _PUFFS = 4, 5  # in a piece: that its drops are strung along, or its bubbles come in
+_RIBS, _RIB_HEIGHTS = vector(11, 26, 59), vector(0.13, 0.09, 0.06)  # round a whole waterline
 _RIB_RATES = vector(1.3, -2.9, 4.7)  # rad that they move, for each unit of a piece's phase
-_SMOOTH_LUMP, _RAGGED_LUMP = 0.0018, 0.0068  # m of radius, between which a splash turns ragged
-_FASTEST_DROP = 1.75  # times its piece's velocity, with the ribs and all chance in its favour
-_GOLDEN = 0.618034  # its multiples spread evenly
-_UP = vector(0, 0, 1)
+_UP, _PLAN = vector(0, 0, 1), vector(1, 1, 0)
+
+
+class Form(IntEnum):
+    SHEET = 0  # of a crown or a bow
+    COLUMN = 1  # that a cavity throws up as it closes
+    CAVITY = 2  # the air behind a solid that has plunged in
+    BUBBLES = 3
+    MIST = 4
 
 
 class Piece(Record):
-    origin: Vector  # the two ends of its stretch of the waterline
+    origin: Vector  # the two ends of its stretch
     origin_end: Vector
     velocity: Vector  # of the first water, at those ends
     velocity_end: Vector
-    travel: Vector  # m that the waterline moves while it throws
+    travel: Vector  # m that they move while it throws
+    travel_end: Vector
+    change: Vector  # of their velocities in that time. For bubbles and mist, the current
+    change_end: Vector
+    barrier_centre: Vector  # these and `ceiling` are the solids round it; see barriers.py
+    walls0: Vector
+    walls1: Vector
+    walls2: Vector
+    walls3: Vector
+    ceiling: Scalar
+    form: Scalar
     age: Scalar  # s since it began to throw
     duration: Scalar  # s that it throws for
-    slowing: Scalar  # the share of its speed that it loses in that time
+    life: Scalar  # the age by which all of it is gone
+    slowing: Scalar  # the share of its speed that it loses while it throws
     angle: Scalar  # rad round the waterline, at its two ends
     angle_end: Scalar
     rib_phase: Scalar
     rib_drift: Scalar  # by which that phase grows while it throws
-    lumps: Scalar  # how many
+    ragged: Scalar  # 0 where surface tension keeps it smooth, as in a glass, and 1 if it shatters
+    radius: Scalar  # m: half of a sheet's thickness, or of the width of any other form
+    dots: Scalar  # how many stand for its sheet in viewports
     drops: Scalar
     seed: Scalar
-    lump_radius: Scalar  # m
     drop_radius: Scalar  # m, of the largest
-    level: Scalar  # the height at which it is back in the water
-    gravity: Scalar  # m/s², and below 0 for bubbles
-    tear_time: Scalar  # s until its sheet has broken up
+    level: Scalar  # the height of the water
+    floor: Scalar  # the height at which drops land beyond the barrier, or of the bed under bubbles
+    gravity: Scalar  # m/s²
+    tear_time: Scalar  # s until a sheet tears, a cavity pinches off, or bubbles and mist slow
 
 
 PIECE = np.dtype([(name, float, (3,) * (kind is Vector)) for name, kind in Piece.members.items()])
@@ -65,66 +96,136 @@ FLOATS = PIECE.itemsize // 8
 class Droplet(Record):
     position: Vector
     velocity: Vector
-    radius: Scalar  # 0 if it is not in the air
-    torn: Scalar  # 0 in a whole sheet, and 1 once that has broken up
+    radius: Scalar  # 0 if it does not show
+
+
+class Start(Record):
+    """Where and how some of a piece's water leaves."""
+
+    position: Vector
+    velocity: Vector
+    age: Scalar
+
+
+def has_form(piece: Piece, form: Form) -> Condition:
+    return abs(piece.form - int(form)) < 0.5
+
+
+def is_adrift(piece: Piece) -> Condition:
+    """Bubbles and mist go with what is round them, where drops fly."""
+    return piece.form > Form.CAVITY + 0.5
+
+
+def _luck(number: Scalar, seed: Scalar) -> Vector:
+    """From −1 to 1, and the same for all the drops of a piece that have that whole number."""
+    return sin((number + 256 * fract(seed / 256) + floor(seed / 8192)) * vector(12.9, 7.82, 3.77))
 
 
 @formula
-def raggedness(lump: Scalar) -> Scalar:
-    """0 where surface tension keeps a splash smooth, as in a glass, and 1 where it shatters."""
-    return saturate((lump - _SMOOTH_LUMP) / (_RAGGED_LUMP - _SMOOTH_LUMP))
+def start_of(piece: Piece, along: Scalar, order: Scalar) -> Start:
+    """`along` runs over its stretch, and `order` from its first water to its last, from 0 to 1."""
+    first = mix(piece.velocity, piece.velocity_end, along)
+    velocity = first + mix(piece.change, piece.change_end, along) * order
+    place = mix(piece.origin, piece.origin_end, along)
+    place += mix(piece.travel, piece.travel_end, along) * order
+    # Ribs form along the sheet, and run ahead of it as spikes.
+    phase = (piece.rib_phase + piece.rib_drift * order) * _RIB_RATES
+    angle = mix(piece.angle, piece.angle_end, along)
+    ribs = sin(angle * _RIBS + phase + 1.3 * sin(angle * vector(4, 7, 17) - phase))
+    lead = dot(ribs + 0.8 * ribs * ribs - 0.4, _RIB_HEIGHTS) * (1 - piece.slowing * order) ** 2
+    velocity += _UP * (velocity.z * lead * mix(0.15, 1, piece.ragged))
+    return Start(place, velocity, piece.age - piece.duration * order)
 
 
 @formula
-def droplet(piece: Piece, rank: Index, is_lump: Condition) -> Droplet:
-    """The larger drops have the lower ranks."""
-    slowing, gravity = piece.slowing, piece.gravity
+def flying_drop(piece: Piece, rank: Index) -> Droplet:
+    """The larger drops have the lower ranks. A smooth crown sheds beads from its fingers."""
     chance, stray = (random(rank, piece.seed + each) for each in range(2))
-    along = where(is_lump, fract(rank * _GOLDEN), chance.x)
-    order = where(is_lump, (rank + 0.5) / maximum(piece.lumps, 1), chance.y)
-    order = where(is_lump, order, order * (1 - slowing * (1 - order)))  # most leave the rim
-    age, vigour = piece.age - piece.duration * order, 1 - slowing * order
-    torn, ragged = saturate(age / piece.tear_time), raggedness(piece.lump_radius)
-
-    # Surface tension draws the sheet into ribs, which end in fingers.
-    first, last = piece.angle, piece.angle_end
-    angles = (
-        mix(first, last, along) * _RIBS + (piece.rib_phase + piece.rib_drift * order) * _RIB_RATES
+    ragged, width = piece.ragged, piece.angle_end - piece.angle
+    # A ragged sheet tears into ligaments, and each of those into a string of drops.
+    strand = _luck(floor(chance.x * _STRANDS), piece.seed)
+    is_strung = chance.z < 0.7
+    along = where(is_strung, 0.5 + 0.5 * strand.x, chance.x)
+    finger = (floor((piece.angle + along * width) * (FINGERS / math.tau)) + 0.5) * (
+        math.tau / FINGERS
     )
-    heights = mix(_SMOOTH_RIBS, _RAGGED_RIBS, ragged)
-    drawn = dot(cos(angles), heights / _RIBS) * where(is_lump, 1.7 * torn * vigour, 1.2)
-    along = along + drawn / (last - first)
-    speed = vigour * (1 + 0.3 * dot(sin(angles), heights) * vigour**3)
-    launch = mix(piece.velocity, piece.velocity_end, along) * speed
-    scatter = where(is_lump, 0.07 * vigour**2 * ragged, (0.2 + 0.25 * ragged) * chance.z)
-    launch = launch * where(is_lump, 1, 1 + 0.25 * chance.z**3)
-    launch = launch + (stray - 0.5) * (scatter * length(launch))
+    along = mix((finger - piece.angle) / width, along, saturate(4 * ragged))
+    order = chance.y * (1 - piece.slowing * (1 - chance.y)) * saturate(0.1 + 3 * ragged)
+    start = start_of(piece, along, order)
 
-    start = mix(piece.origin, piece.origin_end, along) + piece.travel * order
-    velocity = launch - _UP * (gravity * age)
-    position = start + (launch + velocity) * (age / 2)
-    # A smooth sheet gathers into a thick rim and beads. A ragged one thins to shreds.
-    beads = 0.6 * exp(-14 * order) + 0.25 * cos(20 * order)
-    lump = piece.lump_radius * (1 + torn * mix(beads * slowing, -0.1 - 0.45 * chance.z, ragged))
-    drop = piece.drop_radius * mix(0.5 + 0.5 * stray.x, 0.2 + 0.8 * (1 + rank / 3) ** -0.5, ragged)
-    radius = where(is_lump, lump, drop * saturate(4 * torn - 0.3))
-    sunk = where(gravity > 0, piece.level - position.z, position.z - piece.level + 2 * radius)
-    is_down = (velocity.z * gravity < 0) & (sunk > radius)
-    return Droplet(position, velocity, where((age > 0) & ~is_down, radius, 0), torn)
+    scatter = (stray - 0.5) * where(is_strung, 0.07, 0.34) + strand * where(is_strung, 0.11, 0)
+    ahead = mix(0.35 + 0.25 * stray.y, 0.16 * strand.y * (1 - order), saturate(2 * ragged))
+    launch = start.velocity + (_UP * ahead + scatter * (0.3 + 0.7 * ragged)) * start.velocity.z
+    age, fall = start.age, _UP * (piece.gravity * start.age)
+    position = start.position + (launch - fall / 2) * age
+
+    size = mix(0.45 + 0.55 * stray.z, 0.2 + 0.2 * stray.z + 0.8 * (1 + rank / 4) ** -0.5, ragged)
+    radius = piece.drop_radius * size * saturate(4 * age / piece.tear_time - 0.3)
+    passed = passage(barrier_of(piece), start.position, position, fall.z * age / 2)
+    ground = where(passed.share > 1, piece.floor, piece.level)
+    is_down = (launch.z < fall.z) & (position.z < ground - radius)
+    return Droplet(position, launch - fall, where(is_down | passed.is_stopped, 0, radius))
 
 
-def droplets(pieces: Array, counts: Array, is_lump: bool) -> tuple[Array, dict[str, Array]]:
-    """The piece that each droplet is of, and the first `counts` of each, in the air or not."""
+@formula
+def drifting_drop(piece: Piece, rank: Index) -> Droplet:
+    """A bubble or a speck of mist. It soon loses the speed that it came with, and then rises."""
+    chance, stray = (random(rank, piece.seed + each) for each in range(2))
+    is_mist, age = has_form(piece, Form.MIST), piece.age - piece.duration * chance.y
+    size = (
+        where(is_mist, 1, 0.1 + 0.14 * stray.z + 0.8 * (1 + rank / 3) ** -0.45) * piece.drop_radius
+    )
+    bubbling = clamp(size * _RISE_BY_RADIUS, 0.5 * FASTEST_BUBBLE, FASTEST_BUBBLE)
+    rise = where(is_mist, _MIST_RISE * chance.z, bubbling * (0.8 + 0.4 * chance.z))
+    # A cloud is thickest in its middle, and comes in puffs.
+    puff = _luck(floor(chance.x * _PUFFS), piece.seed)
+    aside = ((stray - 0.5) * (2.4 * length(stray - 0.5)) + 0.6 * puff) * piece.radius
+    launch = mix(piece.velocity, piece.velocity_end, chance.x) * (0.15 + 0.85 * chance.z)
+    launch += aside * (1 / piece.tear_time)
+    kept = exp(-maximum(age, 0) / piece.tear_time)
+    drift = piece.change + _UP * rise + aside * _PLAN * 0.35
+    wobble = sin(age * vector(9, 11, 0) + 40 * stray) * _PLAN * (1.5 * size)
+    position = mix(piece.origin, piece.origin_end, chance.x) + piece.travel * chance.y
+    position += launch * (piece.tear_time * (1 - kept)) + drift * age + wobble + 0.3 * aside
+    # Walls and the bed turn the cloud back.
+    share, centre = reach_of(barrier_of(piece), position).share, piece.barrier_centre
+    position -= (position - centre) * _PLAN * (1 - 1 / sqrt(sqrt(1 + (1.25 * share) ** 4)))
+    height = piece.floor + size + abs(position.z - rise * age - piece.floor) + rise * age
+    is_in = is_mist | (height < piece.level - size)
+    fading = saturate(
+        4 * (1 - age / (piece.life - piece.duration)) - where(is_mist, 3 * stray.x, 0)
+    )
+    radius = where(is_in & (age > 0), size * fading, 0)
+    return Droplet(vector(position.x, position.y, height), drift + launch * kept, radius)
+
+
+@formula
+def droplet(piece: Piece, rank: Index) -> Droplet:
+    return where(is_adrift(piece), drifting_drop(piece, rank), flying_drop(piece, rank))
+
+
+@formula
+def share_by_size(drop_radius: Scalar, pixel: Scalar) -> Scalar:
+    """Of a piece's drops, that a render needs where a pixel is so many metres wide."""
+    return minimum((drop_radius / (_SMALLEST_SHOWN * pixel + 1e-9)) ** 1.5, 1)
+
+
+@formula
+def thinned_size(rank: Scalar, drops: Scalar, share: Scalar) -> Scalar:
+    """Times its radius. Those kept grow to stand for the rest, and the last of them fade out."""
+    fading = saturate(1 - share) * saturate(5 * (rank + 1) / (drops * share + 1e-6) - 4)
+    return maximum(share, 0.01) ** -0.36 * (1 - fading)
+
+
+def droplets(pieces: Array, counts: Array) -> tuple[Array, dict[str, Array]]:
+    """The piece that each droplet is of, and the first `counts` of each, shown or not."""
     owner, rank = expand(counts.astype(int))
-    return owner, run(droplet, pieces[owner], rank, is_lump)
+    return owner, run(droplet, pieces[owner], rank)
 
 
-def in_the_air(pieces: Array) -> Array:
-    """Leaves out the pieces whose last drop has fallen back."""
-    rise = _FASTEST_DROP * np.maximum(pieces["velocity"][:, 2], pieces["velocity_end"][:, 2])
-    start = pieces["origin"][:, 2] + np.minimum(pieces["travel"][:, 2], 0) - pieces["level"]
-    flight = 2 * abs(rise / pieces["gravity"]) + np.sqrt(2 * abs(start / pieces["gravity"]))
-    return pieces[pieces["age"] < pieces["duration"] + flight]
+def seeds_for(count: int, time: float, place: Array) -> Array:
+    """Of so many pieces that start at one time and place. Each uses two."""
+    return int(time * 997 + abs(place).sum() * 131) % 50_000 * 128 + 2 * np.arange(count)
 
 
 def pieces_in(frame: Array) -> Array:

@@ -1,4 +1,5 @@
-"""A stir is some water that is pushed up, drawn down or dragged at one place, and its foam.
+"""A stir is some water that is pushed up, drawn down or dragged at one place, and its
+foam and air.
 
 Hulls, splashes, jets and rain all disturb the surface by these alone. Constants and shapes with no
 other source are fitted by eye.
@@ -13,12 +14,14 @@ import numpy as np
 from ..arrays import Array, dot
 from ..drops import WATER_DENSITY
 from ..hashing import random_vector
+from ..impacts import ImpactKind
 
 _LEVELS = 6  # of ever coarser lattices, for stirs that spread wide
 _WAVE_SHARE = 0.02  # of an impact's energy. The rest is lost in eddies and spray
 _FOAMING_SPEED = 1.0  # m/s, at which a stream begins to drag air under
 _ENTRAINED = 0.15  # of a jet's velocity, that the surface round its crater takes on
 _WASH_AT_SURFACE = 0.5  # likewise, over a propeller
+_DEEP_AIR = 9  # times the area that a jet makes white, under which it drives air
 _BOILS = 6  # a frame, in a propeller's wash
 _SMALLEST_FOAMING = 2e-7  # m³. A lone raindrop leaves no foam
 
@@ -32,28 +35,32 @@ class Stirs(NamedTuple):
     volume: Array  # (n,) m³
     spread: Array  # (n,) m: the standard deviation of the bump
     foam: Array  # (n,) m² that it covers
+    air: Array  # (n,) m² under which it clouds the water
     dragged: Array  # (n,) m² of the surface that it brings to...
     velocity: Array  # (2, n) ...this velocity
     group: Array  # (n,) those of a group go on one patch
 
     @classmethod
-    def of(cls, place: Array, volume: Array, spread: Array, foam: Array) -> "Stirs":
+    def of(cls, place: Array, volume: Array, spread: Array, foam: Array, air: Array) -> "Stirs":
         """Stirs that drag nothing, all in the first group."""
-        return cls(place, volume, spread, foam, 0 * volume, 0 * place, np.zeros(len(volume), int))
+        still = 0 * volume, 0 * place, np.zeros(len(volume), int)
+        return cls(place, volume, spread, foam, air, *still)
 
     def take(self, is_wanted: Array) -> "Stirs":
         rows = np.flatnonzero(is_wanted)
         return self if len(rows) == len(is_wanted) else Stirs(*(e.take(rows, -1) for e in self))
 
     def scaled(self, volume: Array | float, foam: float) -> "Stirs":
-        return self._replace(volume=self.volume * volume, foam=self.foam * foam)
+        return self._replace(
+            volume=self.volume * volume, foam=self.foam * foam, air=self.air * foam
+        )
 
     def of_group(self, group: Array | int) -> "Stirs":
         return self._replace(group=self.group * 0 + group)
 
 
 def join(batches: Iterable[Stirs]) -> Stirs:
-    none = Stirs.of(np.empty((2, 0)), *np.empty((3, 0)))
+    none = Stirs.of(np.empty((2, 0)), *np.empty((4, 0)))
     return Stirs(*(np.concatenate(each, axis=-1) for each in zip(none, *batches, strict=True)))
 
 
@@ -62,10 +69,13 @@ def crater_radius(volume: Array, speed: Array, gravity: float) -> Array:
     return (2 * volume * speed**2 / (np.pi * gravity)) ** 0.25
 
 
-def craters(
-    place: Array, volume: Array, velocity: Array, seeds: Array, gravity: float, finest: Array
-) -> Stirs:
-    """Falling water (n, 3) digs a hollow within a rim. `finest` is the least spread that shows."""
+def craters(impacts: Array, seeds: Array, gravity: float, finest: Array) -> Stirs:
+    """Falling water digs a hollow within a rim. `finest` is the least spread that shows."""
+    place, volume = impacts["place"], impacts["volume"]
+    velocity, is_jet = (
+        impacts["velocity"] - impacts["surface_velocity"],
+        impacts["kind"] == ImpactKind.JET,
+    )
     speed = np.sqrt(dot(velocity, velocity))
     radius, chance = crater_radius(volume, speed, gravity), random_vector(seeds, 11)
     spread = np.maximum(radius / 2, finest)
@@ -76,14 +86,17 @@ def craters(
     # A steady stream would hold a steady hollow. It is its unsteadiness that makes rings.
     dug *= np.where(is_churning, 2.4 * chance[:, 2] - 0.7, 1)
     place = place[:, :2].T + (chance[:, :2].T - 0.5) * (2 * radius * is_churning)
-    foam = is_churning * 1.5 * radius**2 * np.clip(speed / _FOAMING_SPEED / 3 - 1 / 3, 0, 1)
-    hollow, rim = Stirs.of(place, -dug, spread, foam / 2), Stirs.of(place, dug, 2 * spread, foam)
+    foam = is_churning * radius**2 * np.clip(speed / _FOAMING_SPEED / 3 - 1 / 3, 0, 1)
+    # Foam comes up in clots, each to one side of where the water falls.
+    foam *= 1.3 * chance[:, 0] ** 2
+    hollow = Stirs.of(place, -dug, spread, 0 * foam, _DEEP_AIR * foam * is_jet)
+    rim = Stirs.of(place, dug, 2 * spread, 0 * foam, 0 * foam)
     # A stream carries the surface on with it, and what wells up round it runs outward.
     angle = math.tau * chance[:, 2]
     outward = np.array([np.cos(angle), np.sin(angle)])
     onward = _ENTRAINED * (velocity[:, :2].T + outward * abs(velocity[:, 2]) / 2)
-    area, ring = np.pi * (2 * spread) ** 2 * is_churning, place + outward * 4 * spread
-    outflow = Stirs(ring, 0 * dug, spread, 0 * dug, area, onward, rim.group)
+    area, ring = np.pi * (2 * spread) ** 2 * is_churning, place + outward * 3 * spread
+    outflow = Stirs(ring, 0 * dug, spread / 2, foam, 0 * dug, area * is_jet, onward, rim.group)
     return join([hollow, rim, outflow])
 
 
@@ -147,8 +160,8 @@ def wash(stream: Array, frame_time: float) -> Stirs:
     place = stream["place"][:2, None] + np.outer(astern, along)
     place += np.outer(astern[::-1] * [1, -1], aside * (1.5 + 0.5 * along / width))
     rise = 0.35 * stream["volume"] * (chance[:, 2] - chance[:, 2].mean())
-    foam = 2.2 * width * speed * frame_time * np.clip(speed / _FOAMING_SPEED / 2 - 0.3, 0, 1)
+    white = width * speed * frame_time * np.clip(speed / _FOAMING_SPEED / 2 - 0.3, 0, 1) / _BOILS
     each = np.ones(_BOILS)
-    boils = Stirs.of(place, rise, each * width * 0.45, each * foam / _BOILS)
+    boils = Stirs.of(place, rise, each * width * 0.45, each * 5 * white, each * 7 * white)
     velocity = np.outer(_WASH_AT_SURFACE * stream["velocity"][:2], each)
     return boils._replace(dragged=each * width**2, velocity=velocity)

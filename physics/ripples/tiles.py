@@ -7,11 +7,12 @@ import numpy as np
 
 from ..arrays import Array
 from ..water.field import AT_REST, Channel, Tile, pack
-from .patch import FLOW_CELLS, FLOW_STEP, FOAM_STEPS, STEPS_A_CELL, Patch, taper
+from .patch import STEPS_A_CELL, Patch, taper
 from .solver import RippleSolver
+from .whitewater import COARSE, FLOW_STEP, FOAM_STEPS
 
 # Stands in until a frame is known. A generated water's mesh is then one face, which is quick.
-PENDING = pack([], np.empty(0), [[np.array([-0.5, 0.5])] * 2] * 2, 0)
+PENDING = pack([], np.empty(0), [[np.array([-0.5, 0.5])] * 2] * 2, 0, 0)
 _MOST_LINES = 1536  # along each edge of a rendered mesh, from the ripples
 _ALIGNED = 8  # cells. A tile starts on a multiple, so that a mesh on every other cell holds still
 
@@ -26,7 +27,7 @@ class Grid:
     viewport_share: float
 
 
-def frame_of(solver: RippleSolver, grid: Grid | None, lowest: float) -> Array:
+def frame_of(solver: RippleSolver, grid: Grid | None, lowest: float, time: float) -> Array:
     """As physics/water/field.py packs it. `lowest` is `Head.LOWEST`."""
     tiles = [tile for patch in solver.patches for tile in _tiles(patch, solver.drift)]
     ripples, lines = [each for each in tiles if each.channel == Channel.RIPPLE], []
@@ -35,7 +36,7 @@ def frame_of(solver: RippleSolver, grid: Grid | None, lowest: float) -> Array:
         views = (grid.detail, 1.0), previewed
         lines = [[_lines(ripples, row, *view) for row in grid.matrix] for view in views]
     pieces = solver.splashes.pieces
-    return pack(tiles, pieces, lines, lowest) if tiles or len(pieces) else AT_REST
+    return pack(tiles, pieces, lines, lowest, time) if tiles or len(pieces) else AT_REST
 
 
 def _tiles(patch: Patch, drift: Array) -> Iterator[Tile]:
@@ -44,13 +45,16 @@ def _tiles(patch: Patch, drift: Array) -> Iterator[Tile]:
     steps, foam = patch.height * fade, patch.foam * fade
     np.rint(np.divide(steps, step, out=steps), out=steps)
     np.floor(np.multiply(foam, np.float32(FOAM_STEPS - 0.5), out=foam), out=foam)
-    flow = np.rint(patch.flow * fade[::FLOW_CELLS, ::FLOW_CELLS] / np.float32(FLOW_STEP))
+    fade = fade[::COARSE, ::COARSE]
+    flow = np.rint(patch.white.flow * fade / np.float32(FLOW_STEP))
+    air = np.floor(patch.white.air * fade * np.float32(FOAM_STEPS - 0.5))
     has_foam = foam != 0
     for channel, values, is_shown, scale, cells in (
         # Meshes are refined where there are tiles of ripples, so those take in the foam too.
         (Channel.RIPPLE, steps[None], (steps != 0) | has_foam, step, 1),
         (Channel.FOAM, foam[None], has_foam, 1 / FOAM_STEPS, 1),
-        (Channel.FLOW, flow, flow.any(axis=0), FLOW_STEP, FLOW_CELLS),
+        (Channel.FLOW, flow, flow.any(axis=0), FLOW_STEP, COARSE),
+        (Channel.AIR, air[None], air != 0, 1 / FOAM_STEPS, COARSE),
     ):
         xs, ys = (np.flatnonzero(is_shown.any(axis=1 - axis)) for axis in range(2))
         if len(xs):

@@ -22,6 +22,7 @@ class Channel(IntEnum):
     RIPPLE = 0  # m over the waves
     FOAM = 1  # the share of the surface that it covers
     FLOW = 2  # m/s through the current. All the cells' x comes first, and then their y
+    AIR = 3  # the share of what lies deeper that bubbles hide
 
 
 class Head(IntEnum):
@@ -31,6 +32,7 @@ class Head(IntEnum):
     VIEWPORT_COLUMNS, VIEWPORT_ROWS, VIEWPORT_LINES = 4, 5, 6
     PIECES, FIRST_PIECE = 7, 8  # of spray
     LOWEST = 9  # a mesh's faces below this height are not its surface
+    TIME = 10  # s since frame 0
 
 
 class Slot(IntEnum):
@@ -59,7 +61,9 @@ def slot_start(channel: Channel, number: int) -> int:
     return len(Head) + (channel * MAX_TILES + number) * len(Slot)
 
 
-def pack(tiles: list[Tile], pieces: Array, lines: list[list[Array]], lowest: float) -> Array:
+def pack(
+    tiles: list[Tile], pieces: Array, lines: list[list[Array]], lowest: float, time: float
+) -> Array:
     """One frame. `lines` are those along x and y, for renders and then for viewports, or none."""
     head, parts = np.zeros(HEADER, np.float32), list[Array]()
 
@@ -67,7 +71,7 @@ def pack(tiles: list[Tile], pieces: Array, lines: list[list[Array]], lowest: flo
         parts.append(values.ravel())
         return HEADER + sum(map(len, parts[:-1]))
 
-    head[[Head.TILES, Head.LOWEST]] = len(tiles), lowest
+    head[[Head.TILES, Head.LOWEST, Head.TIME]] = len(tiles), lowest, time
     for at, (x, y) in zip((Head.COLUMNS, Head.VIEWPORT_COLUMNS), lines, strict=False):
         head[at : at + 3] = len(x), len(y), append(np.concatenate([x, y]))
     head[[Head.PIECES, Head.FIRST_PIECE]] = len(pieces), append(pieces.view(float))

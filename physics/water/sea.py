@@ -33,6 +33,8 @@ _BREAKERS, _LONGEST_BREAKER = 8, 14
 _TRAILS = 1.7  # times the area that is breaking, the area that is white
 # The angle by which a crest has passed, and how white it has left the water by then. Fitted by eye.
 _TRAIL = ((0, 1), (0.7, 0.7), (1.4, 0.48), (2.1, 0.3))
+# m/s of wind, and the length in m under which it raises no waves (Beaufort's forces 0 to 2). By eye.
+_GLASSY = (0.5, 1.5, 3.2), (0.16, 0.06, 0)
 _VEERING = 0.35  # rad from a keyed direction, within which waves still grow
 
 
@@ -101,6 +103,7 @@ def sea_timeline(
         [spectrum.rarity(whitecaps / _TRAILS), variance, whitecaps]
     )
     columns["sea"] = np.column_stack([np.hypot(height, swell), peak, alpha[:, 0, 0]])
+    columns["glassy"] = np.interp(settings["wind_speed"], *_GLASSY)
     longest = max(2 * shortest[0] * bool(swell.any()), 1.5 * peak.max())
     span = [shortest[-1], longest, settings["direction"][0]]
     columns["span"] = np.tile(span, (len(frames), 1))

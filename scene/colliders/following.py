@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 from bpy.types import Collection, Depsgraph, Material, Scene
 
-from ...physics.jet.packets import WATER
+from ...physics.hits import WATER
 from ...physics.water.waves import WaveSurface
 from .. import water
 from ..access import timing

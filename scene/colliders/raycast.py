@@ -7,9 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from ...physics.arrays import Array, length, mix, transform, unit
+from ...physics.hits import WATER, Hits
 from ...physics.impacts import id_of
-from ...physics.jet.hits import Hits
-from ...physics.jet.packets import WATER
 from ...physics.meshes.boxes import Boxes
 from ...physics.meshes.tiling import balls_round, distances
 from ...physics.water.waves import WaveSurface

@@ -27,7 +27,7 @@ from bpy.types import (
 from mathutils import Matrix
 
 from ...nodes.building.builder import ROLE
-from ...physics.jet.packets import SOLID, WATER
+from ...physics.hits import SOLID, WATER
 from ...properties.effects import carries
 from ...properties.kinds import Kind
 from ..access import objects, visibility

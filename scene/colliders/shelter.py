@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...physics.arrays import Array
-from ...physics.jet.hits import Hits
+from ...physics.hits import Hits
 from ...physics.meshes.boxes import bounds_under
 from ..access import animation, motion, objects, timing
 from ..access.observed import Observed

@@ -8,9 +8,9 @@ from mathutils import Matrix, Vector
 
 from ...physics.arrays import Array, length, transform, unit
 from ...physics.errors import Refusal
+from ...physics.hits import MISS
 from ...physics.jet import tracing
 from ...physics.jet.aim import aim, cores, stream_along
-from ...physics.jet.packets import MISS
 from ...physics.meshes import surface
 from ...properties.effects import effect
 from ..access import animation, objects, timing, units

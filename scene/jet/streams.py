@@ -11,7 +11,7 @@ import numpy as np
 from bpy.types import ID, Collection, Mesh, NodesModifier, Object, Scene
 
 from ...nodes.jet import jet_group
-from ...nodes.materials import jet_material
+from ...nodes.jet_material import jet_material
 from ...physics.jet.packets import empty_packets
 from ...properties.effects import effect, is_baked, kind_of
 from ...properties.kinds import TRAITS, Kind

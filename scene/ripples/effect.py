@@ -15,7 +15,7 @@ from ...physics.water.field import Channel, tiles_in
 from ...properties.effects import carries, effect
 from ...properties.kinds import Kind
 from .. import rig, water
-from ..access import animation, objects, timing
+from ..access import animation, objects, timing, units
 from ..access.effect import Advice
 from ..access.fingerprints import dependencies
 from ..access.members import members_of
@@ -69,14 +69,14 @@ class RipplesEffect(SteppedEffect[RippleInputs, Rippling], PushingEffect):
         changed = False
         for obj in filter(objects.is_local, self.carriers(scene)):
             if self.is_on(obj):
-                changed |= fittings.fit(obj)
+                changed |= fittings.fit(scene, obj)
             elif not fields.is_locked(self.holder(obj)):
                 changed |= fittings.strip(obj)
         return changed
 
     def write(self, scene: Scene) -> None:
         for obj in filter(objects.is_local, self.carriers(scene)):
-            fittings.write(obj)
+            fittings.write(scene, obj)
 
     def drawn_modifier(self, obj: Object) -> NodesModifier | None:
         return fittings.spray_modifier(obj)
@@ -106,6 +106,12 @@ class RipplesEffect(SteppedEffect[RippleInputs, Rippling], PushingEffect):
         for obj in self.carriers(scene):
             if run := runs.run_of(scene, self, obj, last):
                 step.ripples.update(run.state.felt.get(last, {}))
+
+    def impacts(self, scene: Scene, since: float, until: float) -> list[Array]:
+        """Of the spray that lands on solids."""
+        frame = round(until * units.frame_rate(scene))
+        found = (runs.run_of(scene, self, obj, frame) for obj in self.carriers(scene))
+        return [run.state.sprayed[frame] for run in found if run and frame in run.state.sprayed]
 
     def check_bake(self, scene: Scene) -> None:
         for obj in runs.live(scene, self):

@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
-from bpy.types import NodesModifier, Object
+from bpy.types import NodesModifier, Object, Scene
 
 from ... import compat
-from ...nodes.materials import jet_material
+from ...nodes.jet_material import jet_material
 from ...nodes.water.ripples import ripples_group
 from ...nodes.water.spray import spray_group
 from ...properties.effects import effect
@@ -16,7 +16,7 @@ from ..access import objects
 _RIPPLES, _SPRAY = "Waterworks Ripples", "Waterworks Spray"  # the roles of the modifiers
 
 
-def fit(obj: Object) -> bool:
+def fit(scene: Scene, obj: Object) -> bool:
     """Returns whether it added any."""
     before = len(obj.modifiers)
     if not (objects.is_generated(obj) or objects.find_modifier(obj, _RIPPLES)):
@@ -24,7 +24,7 @@ def fit(obj: Object) -> bool:
     if not spray_modifier(obj):
         objects.add_modifier(obj, spray_group()).show_viewport = False
     if is_changed := len(obj.modifiers) != before:
-        write(obj)
+        write(scene, obj)
     return is_changed
 
 
@@ -36,12 +36,14 @@ def strip(obj: Object) -> bool:
     return bool(found)
 
 
-def write(obj: Object) -> None:
+def write(scene: Scene, obj: Object) -> None:
     """Ripples come before the cut that boats make, and spray after it."""
     spray, own = spray_modifier(obj), effect(obj).water
     for role in (TRAITS[Kind.WATER].role, _RIPPLES, _SPRAY):
         if modifier := objects.find_modifier(obj, role):
             objects.set_inputs(modifier, Field=own.field, Current=own.current[:])
+    if spray:
+        objects.set_inputs(spray, Pixel=water.pixel_size(scene))
     takes_one = spray and "Material" in compat.input_names(spray)
     if spray and takes_one and not compat.modifier_input(spray, "Material"):
         objects.set_inputs(spray, Material=jet_material())

@@ -8,20 +8,24 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...physics.arrays import Array
-from ...physics.impacts import Impacts, id_of
+from ...physics.impacts import ImpactKind, Impacts, id_of
 from ...physics.ripples.conditions import Conditions, Settings
 from ...physics.ripples.solver import RippleSolver
 from ...physics.ripples.tiles import frame_of
 from ...physics.water.field import AT_REST
 from ...physics.water.waves import WaveSurface
 from ...properties.effects import effect
+from ...properties.kinds import Kind
 from .. import rig, water
 from ..access import timing, units
+from ..access.members import members_of
 from ..access.state import Memo
 from ..colliders import following
 from ..colliders.snapshots import Snapshot
 from .outline import Outline, outline_of
 from .sorting import Near, SolidSorter, near
+
+_BRACKISH = 1010  # kg/m³, from which water foams as the sea does
 
 _last_near: Memo[Near] = Memo()  # by water
 
@@ -30,6 +34,7 @@ class RippleInputs(NamedTuple):
     outline: Outline | None  # None for a water with no area
     solids: Near
     impacts: Array
+    preroll: float  # s for which they had been coming, at the first frame
     digest: int
 
 
@@ -40,9 +45,10 @@ def inputs(scene: Scene, obj: Object, impacts: Impacts) -> RippleInputs:
     solids = _last_near[obj.session_uid] = near(snapshot, slab, _last_near.get(obj.session_uid))
     landed = impacts((frame - 1) / fps, frame / fps)
     landed = landed[landed["target"] == id_of(obj.session_uid)]
-    facts = landed["place"].tobytes(), landed["volume"].tobytes(), _settings(obj)
+    preroll = _preroll(scene, landed) if frame <= timing.start(scene) else 0.0
+    facts = preroll, landed["place"].tobytes(), landed["volume"].tobytes(), _settings(obj)
     digest = hash((solids.digest, facts, outline and _facts(scene, obj, outline)))
-    return RippleInputs(outline, solids, landed, digest)
+    return RippleInputs(outline, solids, landed, preroll, digest)
 
 
 class Rippling:
@@ -51,12 +57,14 @@ class Rippling:
     def __init__(self, first: RippleInputs) -> None:
         self.solver, self._sorter = RippleSolver(), SolidSorter(first.solids)
         self.felt: dict[int, dict[int, Array]] = {}  # by frame, as `RippleSolver.advance` gives
+        self.sprayed: dict[int, Array] = {}  # by frame, the impacts of its spray on solids
         self.slab = np.outer([np.inf, -np.inf], np.ones(3))  # a box that has held the surface
 
     def advance(self, scene: Scene, obj: Object, now: RippleInputs, frames: int) -> Array:
         """Gives the frame of the water's field."""
         outline, settings = now.outline, _settings(obj)
-        if outline is None or frames == 0:
+        preroll = 0.0 if frames else now.preroll
+        if outline is None or not (frames or preroll):
             return AT_REST
         self.slab = np.array(
             [np.minimum(self.slab, outline.slab)[0], np.maximum(self.slab, outline.slab)[1]]
@@ -64,7 +72,7 @@ class Rippling:
         current, leeway = outline.surface.current[:2], max(outline.swell, outline.finest / 2)
         conditions = Conditions(
             time=units.current_time(scene),
-            frame_time=frames / units.frame_rate(scene),
+            frame_time=(frames or 1) / units.frame_rate(scene),
             gravity=water.gravity_for(scene),
             depth=float(
                 f"{outline.depth:.2g}"
@@ -76,10 +84,30 @@ class Rippling:
             rest_of=outline.surface.rest_of,
             walls_in=partial(self._sorter.walls_in, outline.level, leeway),
             enclosed_at=outline.level if outline.is_enclosed else None,
+            cast_past=partial(self._sorter.cast_past, now.solids.snapshot),
         )
-        movers = self._sorter.movers(scene, effect(obj).water.colliders, now.solids, conditions)
-        self.felt[timing.frame(scene)] = self.solver.advance(conditions, movers, now.impacts)
-        return frame_of(self.solver, outline.grid, outline.slab[0, 2] - outline.finest)
+        if preroll:
+            self.solver.preroll(conditions, now.impacts[_is_of_a_jet(now.impacts)], preroll)
+        else:
+            movers = self._sorter.movers(scene, effect(obj).water.colliders, now.solids, conditions)
+            self.felt[timing.frame(scene)] = self.solver.advance(conditions, movers, now.impacts)
+        landed = self.solver.splashes.landed["impact"]
+        if len(on_solids := landed[landed["target"] > 0]):
+            on_solids["source"] = id_of(obj.session_uid)
+            self.sprayed[timing.frame(scene)] = on_solids
+            self.slab[1, 2] = max(self.slab[1, 2], on_solids["place"][:, 2].max())
+        lowest = outline.slab[0, 2] - outline.finest
+        return frame_of(self.solver, outline.grid, lowest, conditions.time)
+
+
+def _is_of_a_jet(impacts: Array) -> Array:
+    return np.asarray(impacts["kind"] == ImpactKind.JET)
+
+
+def _preroll(scene: Scene, landed: Array) -> float:
+    sources = set(landed["source"][_is_of_a_jet(landed)].tolist())
+    jets = (obj for obj in members_of(scene)[Kind.JET] if id_of(obj.session_uid) in sources)
+    return max((effect(obj).jet.preroll for obj in jets), default=0.0)
 
 
 def _with_unseen_moves(scene: Scene, snapshot: Snapshot) -> Snapshot:
@@ -92,7 +120,8 @@ def _with_unseen_moves(scene: Scene, snapshot: Snapshot) -> Snapshot:
 
 def _settings(obj: Object) -> Settings:
     own = effect(obj).water
-    return Settings(own.ripples, own.foam, own.splash, own.ripple_cell, own.ripple_reach)
+    sizes = own.ripple_cell, own.ripple_reach
+    return Settings(own.ripples, own.foam, own.splash, *sizes, own.density > _BRACKISH)
 
 
 def _facts(scene: Scene, obj: Object, outline: Outline) -> object:

@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Collection, Object, Scene
 
 from ...physics.arrays import Array, transform
-from ...physics.jet.packets import SOLID
+from ...physics.hits import SOLID, Cast
 from ...physics.ripples.conditions import Conditions
 from ...physics.ripples.movers import Mover
 from ...physics.ripples.solver import cells_for
@@ -18,6 +18,7 @@ from ...properties.kinds import Kind
 from ..access import animation, motion, objects
 from ..access.members import members_of
 from ..colliders import following, listing
+from ..colliders.raycast import Caster, Clearance
 from ..colliders.snapshots import Snapshot
 from ..colliders.solids import Collider, Key, Solid, colliders_in
 from .assemblies import Assembly
@@ -135,6 +136,11 @@ class SolidSorter:
         within = [self._walls[row] for row in np.flatnonzero(is_within)]
         key = (self._level, sum(each.digest for each in within)) if within else None
         return key, partial(self._segments, within)
+
+    def cast_past(self, snapshot: Snapshot, mover: Key | None) -> Cast:
+        """As `Conditions.cast_past`. Other solids are taken to stay where they are."""
+        own = self._assemblies[mover].keys if mover in self._assemblies else []
+        return partial(Caster(snapshot.changed(dict.fromkeys(own))).cast, clearance=Clearance())
 
     def _segments(self, walls: list[Collider]) -> Array:
         for each in walls:

@@ -61,6 +61,7 @@ STEPS: dict[int, Callable[[list[Object]], None]] = {
     3: lambda _: None,  # ripples are off until an operator or the user turns them on
     4: lambda _: None,  # a guide's keys and a cover that lack our checksum count as the user's
     5: lambda _: None,  # Fields have another layout, and are written anew as the shot plays
+    6: lambda _: None,  # so have packets and pieces of spray, and the materials are renewed
 }
 
 

@@ -1,6 +1,7 @@
 """Bodies of water. Jets and floating bodies both ask for their surfaces here."""
 
 from .basins import container_of
+from .lenses import pixel_size
 from .making import KEEP_OUT
 from .queries import (
     calm_surfaces,
@@ -26,6 +27,7 @@ __all__ = [
     "is_drawn",
     "is_ocean",
     "is_rain_known",
+    "pixel_size",
     "rain_key",
     "rainfall",
     "rains",

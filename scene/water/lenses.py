@@ -39,6 +39,20 @@ def columns(scene: Scene, frames: Array) -> dict[str, Array]:
     return {"lens": lens, "has_camera": np.full(len(frames), bool(cuts))}
 
 
+def pixel_size(scene: Scene) -> tuple[float, float, float]:
+    """The width of a rendered pixel at its finest: in metres, and what that gains in each metre
+    from the camera. With no camera both are 0.
+    """
+    across, sizes = max(scene.render.resolution_x, scene.render.resolution_y), []
+    for _, camera in _cuts(scene):
+        keys = (curve.keyframe_points for curve in animation.curves_under(camera, "lens"))
+        longest = max((key.co.y for each in keys for key in each), default=camera.lens)
+        is_ortho, angle = camera.type == "ORTHO", camera.sensor_width / max(longest, 1)
+        sizes.append((camera.ortho_scale * is_ortho, angle * (not is_ortho)))
+    width, growth = np.min(sizes or [(0, 0)], axis=0) / across
+    return float(width), float(growth), 0.0
+
+
 def short_sighted(scene: Scene) -> list[Camera]:
     """Those whose Clip End cuts the sea off before the horizon."""
     cameras = dict.fromkeys(camera for _, camera in _cuts(scene))

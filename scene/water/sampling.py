@@ -46,7 +46,7 @@ def sample(scene: Scene, points: ArrayLike) -> Samples:
             rows = np.flatnonzero((waves.height > NO_WATER) & (distance < nearest))
             nearest[rows], frame = distance[rows], fields.numbers_in(scene, effect(obj).water.field)
             rest = surface.rest_of(places[:2, rows], passes=_PASSES)
-            ripple, foam, flow = (summed(tiles_in(frame, each), rest) for each in Channel)
+            ripple, foam, flow, _ = (summed(tiles_in(frame, each), rest) for each in Channel)
             found.height[rows] = waves.height[rows] + ripple[0]
             found.velocity[rows] = waves.velocity[:, rows].T
             found.velocity[rows, :2] += flow.T

@@ -12,7 +12,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...physics.arrays import Array, transform
-from ...physics.jet.packets import SOLID
+from ...physics.hits import SOLID
 from ...physics.meshes.boxes import bounds_under
 from ...physics.weather.tracks import Tracks
 from ...properties.effects import carries, effect

@@ -7,8 +7,8 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...physics.arrays import Array, unit
+from ...physics.hits import SOLID
 from ...physics.impacts import id_of
-from ...physics.jet.packets import SOLID
 from ...physics.water.query import Water, sample_waters
 from ...physics.wetness import landing
 from ...physics.wetness.climate import climate

@@ -64,7 +64,8 @@ def inputs(scene: Scene, obj: Object, impacts: Impacts) -> FilmInputs | None:
         return None
     frame, fps = timing.frame(scene), units.frame_rate(scene)
     landed = impacts((frame - 1) / fps, frame / fps)
-    landed = landing.may_wet(landed[landed["kind"] == ImpactKind.JET], pose.bounds)
+    wets = (landed["kind"] == ImpactKind.JET) | (landed["kind"] == ImpactKind.SPRAY)
+    landed = landing.may_wet(landed[wets], pose.bounds)
     facts = landed["place"].tobytes(), landed["volume"].tobytes(), _roofs_and_waters(scene)
     return FilmInputs(pose, landed, hash((pose.digest, facts)))
 

@@ -3,7 +3,8 @@
 import bpy
 
 from support import renders
-from waterworks.physics.jet.packets import MISS, alive
+from waterworks.physics.hits import MISS
+from waterworks.physics.jet.packets import alive
 from waterworks.scene.access import units
 from waterworks.scene.jet.effect import JETS
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
+from .arrays import Array
+
+MISS, SOLID, WATER = 0, 1, 2  # the kinds of hit
 
 
 @dataclass(frozen=True)
