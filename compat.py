@@ -177,6 +177,15 @@ def copy_action(source: AnimData, target: AnimData) -> None:
         target.action_slot = target.action.slots[slot.identifier]
 
 
+def usd_has_points() -> bool:
+    """Whether the USD exporter writes a Point Cloud object."""
+    return "export_points" in bpy.ops.wm.usd_export.get_rna_type().properties
+
+
+def new_point_cloud(name: str) -> Any:
+    return bpy.data.pointclouds.new(name)
+
+
 def export(kind: str, **options: object) -> set[str]:
     """Runs the "alembic" or "usd" exporter on what renders. From 5.0 it writes no more unasked."""
     operator = getattr(bpy.ops.wm, f"{kind}_export")

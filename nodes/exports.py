@@ -26,7 +26,7 @@ from .building.groups import INPUTS, geometry_group
 from .building.trees import fill
 
 BLANK, MESHES = "Waterworks Blank", "Waterworks Meshes"  # roles
-STRIPPING = "Waterworks Stripping"
+STRIPPING, PART = "Waterworks Stripping", "Waterworks Part"
 # Variants of the first, for the user to click on: its edges, or an unseen sheet under the water.
 _EMBLEM, _SHEET = "Emblem", "Sheet"
 _GIVEN, _MATERIAL = INPUTS.socket("Geometry"), INPUTS.socket("Material")
@@ -50,6 +50,11 @@ def meshes_group(variant: str) -> NodeTree:
     """The variant names an attribute that Alembic is to carry, which it can only as a colour."""
     build = partial(_one_mesh, variant)
     return geometry_group(MESHES, build, variant, Material="Material", Own="Material")
+
+
+def part_group(component: str) -> NodeTree:
+    """Keeps only the "Mesh" or the "Point Cloud", for an exporter that can write both."""
+    return geometry_group(PART, partial(_part, component), component)
 
 
 def stripping_group(names: list[str]) -> NodeTree:
@@ -86,6 +91,11 @@ def _sheet() -> Socket:
     # Convert gives the user this sheet, from which these two let the water be made again.
     sheet = node("GeometryNodeSetMaterial", store(sheet, ww_sheet=scalar(1)), Material=_OWN)
     return node("GeometryNodeSetMaterial", sheet, Material=INPUTS.socket("Look"))
+
+
+def _part(component: str) -> Socket:
+    whole = node("GeometryNodeRealizeInstances", _GIVEN)
+    return node("GeometryNodeSeparateComponents", whole).socket(component)
 
 
 def _one_mesh(colour: str) -> Socket:

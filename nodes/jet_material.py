@@ -5,7 +5,7 @@ But for water's index of refraction, its numbers are fitted by eye.
 
 from bpy.types import Material
 
-from ..formula.maths import across, dot, length, maximum, minimum, saturate, sqrt, where
+from ..formula.maths import across, clamp, dot, length, maximum, minimum, saturate, sqrt, where
 from ..formula.values import Scalar, Vector, vector
 from .building.builder import PREFIX, Socket, node
 from .building.shading import (
@@ -29,6 +29,13 @@ _FLOW = vector_attribute(PREFIX + "flow")  # metres across the water, and the ti
 _STREAKS = saturate(
     3.2 * node("ShaderNodeTexNoise", _FLOW, Scale=14, Detail=4, Roughness=0.85).scalar() - 1.1
 )
+# From −1 where a sheet runs thin to 1 where it gathers into ropes, which shift only slowly.
+_ROPES = clamp(
+    7 * node("ShaderNodeTexNoise", _FLOW * vector(1, 1, 0.12), Scale=2.3, Detail=2.5).scalar()
+    - 3.5,
+    -1,
+    1,
+)
 
 
 def jet_material() -> Material:
@@ -37,7 +44,7 @@ def jet_material() -> Material:
 
 def _jet() -> list[Socket]:
     # A sheet frays: holes open in it where it is thinnest.
-    frayed = saturate((_STREAKS - 0.62 * _FROTH + 0.36) * 9)
+    frayed = saturate((_STREAKS - (0.62 - 0.55 * _ROPES) * _FROTH + 0.36) * 7)
     opacity = scalar_attribute(PREFIX + "opacity")
     opacity = where(_IS_SHEET, frayed * saturate(6 * (_STREAKS + opacity - 0.82)), opacity)
     whiteness = _whiteness(node("ShaderNodePointInfo").scalar("Radius"))
@@ -72,12 +79,10 @@ def _whiteness(radius: Scalar) -> Scalar:
     distance = node("ShaderNodeCameraData").scalar("View Distance")
     drop = maximum(0.7 - 0.56 * radius / distance / _CLEAR_ANGLE, 0.14 - 18 * radius / distance)
     # A stream glints in patches that travel with it, and is clear between them.
-    frothy = where(_IS_SHEET, 0.4, 0.09) * minimum(_FROTH, 1.2) ** 2
+    frothy = where(_IS_SHEET, 0.45 * (1 + _ROPES) ** 2, 0.09) * minimum(_FROTH, 1.2) ** 2
     rough = 0.01 + 0.005 * minimum(distance, 12) + frothy
     stream = saturate(rough * 2 * _STREAKS**2 * (0.5 + _STREAKS))
-    return where(
-        radius > 0, saturate(drop), where(_IS_AIR, stream + 0.5 * _FROTH * _STREAKS, stream)
-    )
+    return where(radius > 0, saturate(drop), where(_IS_AIR, 0.8 * _FROTH * _STREAKS, stream))
 
 
 def _clear_or_white(whiteness: Scalar, normal: Vector | None) -> Socket:

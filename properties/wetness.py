@@ -16,7 +16,7 @@ class WetnessProperties(bpy.types.PropertyGroup):
         0, (0, 1), unit="share", keyable=False,
     )  # fmt: skip
     darken: float = number(
-        "Darken", "Share of its brightness that a wet surface loses. Porous ones lose most",
+        "Darken", "Share of its brightness that water takes. Glass, metal and gloss lose none",
         0.55, (0, 1), unit="share", keyable=False,
     )  # fmt: skip
     detail: float = number(

@@ -9,6 +9,7 @@ from support import offscreen, renders
 from support import ripples as r
 from support import scenes as s
 from waterworks.gpu_shaders import programs
+from waterworks.physics.ripples.spray import Form
 from waterworks.viewport import resources
 from waterworks.viewport import spray as spray_drawing
 
@@ -19,7 +20,6 @@ def dropped_crate(height=3, size=(1, 1, 1), density=600, **settings):
 
 
 def energy_of(drops):
-    """Lumps overlap, so this counts more water than shows."""
     each = (drops["velocity"] ** 2).sum(axis=1) / 2 + 9.81 * drops["position"][:, 2].clip(0)
     return 1000 * (4 / 3 * np.pi * drops["radius"] ** 3) @ each
 
@@ -29,18 +29,21 @@ def test_a_falling_crate_throws_a_crown_opens_a_cavity_and_then_a_plume():
     s.play(19)
     assert len(r.pieces(water)) == 0
     s.play(22, first=20)
-    sheet = r.droplets(water, [True])["position"]
+    sheet = r.surface_dots(water, Form.SHEET)["position"]
     foot = sheet[sheet[:, 2] < 0.05]
     assert len(foot) > 50 and abs(foot[:, :2]).max(axis=1) == approx(0.56, abs=0.1)
     assert np.histogram(np.arctan2(*sheet[:, :2].T), 8)[0].min() > len(sheet) / 20
     assert min(s.play(27, 23, lambda: r.heights(water, [0.6, -0.6], 0).max())) < -0.2
     assert r.droplets(water)["position"][:, 2].max() > 1
     s.play(46, first=28)
-    sheet = r.droplets(water, [True])["position"]
+    sheet = r.surface_dots(water, Form.COLUMN)["position"]
     assert sheet[np.hypot(*sheet[:, :2].T) < 0.3, 2].max() > 0.8
     s.play(90, first=47)
     radii = np.linspace(1.5, 6, 100)
-    assert len(r.pieces(water)) == 0 and len(r.crossings(radii, r.heights(water, radii, 0))) >= 3
+    assert (
+        len(r.droplets(water)["radius"]) == 0
+        and len(r.crossings(radii, r.heights(water, radii, 0))) >= 3
+    )
     assert r.foam(water)[1].max() > 0.3
 
 
@@ -58,7 +61,7 @@ def test_a_crown_has_the_shape_of_the_waterline_and_grows_with_speed():
         s.reset()
         water, _ = dropped_crate(height, (2, 0.5, 0.5))
         s.play(round(24 * (2 * height / 9.81) ** 0.5) + 4)
-        return r.pieces(water)
+        return r.pieces(water, Form.SHEET)
 
     low, high = crown(1), crown(4)
     assert abs(high["origin"][:, :2]).max(axis=0) == approx((1, 0.25), abs=0.01)
@@ -88,7 +91,12 @@ def test_a_bow_throws_spray_at_speed(speed, amount, throws):
 def test_spray_is_the_same_in_numpy_the_shader_and_the_nodes(gpu_context):
     water, _ = dropped_crate(2, (0.6, 0.6, 0.6), location=(3, 1, 0), wave_height=0.05)
     s.play(24)
-    drops, both = r.droplets(water, [False]), r.droplets(water)
+    s.camera((3, 0, 0.5), lens=200)  # near enough for every drop to render
+    s.update()
+    drops = r.droplets(water, *Form)
+    both = {
+        name: np.concatenate([drops[name], each]) for name, each in r.surface_dots(water).items()
+    }
     dots = renders.probe()["Water"].dots
     rows = [
         np.column_stack([e["position"], 100 * e["radius"], e["velocity"]]) for e in (drops, dots)
@@ -120,7 +128,7 @@ def test_the_viewport_draws_spray_where_it_renders_and_never_both(gpu_context, i
 
 def test_a_fast_pebble_splashes_and_its_bubbles_rise():
     water, _ = dropped_crate(4, (0.03,) * 3, 2600, viewport_share=0.1)
-    seen = s.play(96, each=lambda: r.droplets(water)["position"][:, 2])
+    seen = s.play(96, each=lambda: r.droplets(water, *Form)["position"][:, 2])
     assert max(each.max(initial=0) for each in seen) > 0.2
     depths = [-each.min(initial=0) for each in seen]
     assert max(depths) > 0.05 and depths[-1] == 0

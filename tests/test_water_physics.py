@@ -40,7 +40,7 @@ def test_packed_tiles_add_up_to_the_planes_that_they_hold(seed, count):
             Tile(Channel.FLOW, origin, cell, values),
             Tile(Channel.FOAM, origin, cell, values[:1]),
         ]
-    frame, places = pack(tiles, np.empty(0), [], 0), chance.uniform(-2, 2, (2, 9))
+    frame, places = pack(tiles, np.empty(0), [], 0, 0), chance.uniform(-2, 2, (2, 9))
     known = total[:, :2] @ places + total[:, 2:]
     assert summed(tiles_in(frame, Channel.FLOW), places) == approx(known, abs=1e-4)
     assert summed(tiles_in(frame, Channel.FOAM), places) == approx(known[:1], abs=1e-4)

@@ -50,11 +50,11 @@ def foam_at(place: Vector, scale: Scalar, amount: Scalar) -> Foam:
     cover = layer * mix(0.04 + 0.3 * rims, 0.78 + 0.22 * rims, heaped)
 
     cells = node("ShaderNodeTexVoronoi", plan, Scale=_DOMES, voronoi_dimensions="2D")
-    radius = 0.34 * cells.vector("Color").x ** 3 * saturate(left * 9) + 1e-4
+    radius = 0.3 * cells.vector("Color").x ** 3 * saturate(left * 9) + 1e-4
     within = cells.scalar() / radius
     is_dome = saturate((1 - within) * 50)
     domes = (plan - cells.vector("Position")) * _PLAN * (is_dome * _DOMES / radius)
-    cover = mix(cover, 0.1 + 0.7 * minimum(within, 1) ** 6, is_dome)
+    cover = mix(cover, cover * 0.3 + 0.25 * minimum(within, 1) ** 8, is_dome)
 
     bumps = (lumps * 1.6 + chop(plan / 0.7) * 1.8) * _PLAN * heaped
     white = mix(vector(0.62, 0.7, 0.7), vector(0.86, 0.87, 0.86), heaped)

@@ -1,6 +1,7 @@
 """The material of every water. It reads what differs between them from the object that wears it.
 
-Cycles tints by the true length of each ray in the water. EEVEE cannot, and takes the water's depth.
+Cycles tints by the true length of each ray in the water. EEVEE cannot, and takes the depth that
+the mesh's nodes have sounded, or else the one that the water seems to have.
 """
 
 from typing import cast
@@ -44,6 +45,7 @@ _PLAN, _WHITE = vector(1, 1, 0), vector(1, 1, 1)
 
 # From nodes/water/surface.py. A user's own mesh has none of these, and reads zero.
 _DEPTH = scalar_attribute(PREFIX + "depth")
+_HAS_BED = (_DEPTH > 0) & (_DEPTH < 0.98 * BOTTOMLESS)
 _STEEPNESS = saturate(5 * sqrt(TAIL))
 _IS_ABYSS = scalar_attribute(PREFIX + "abyss") > 0.5
 _RIPPLES = vector_attribute(PREFIX + "ripples")  # x and y, and seconds
@@ -97,15 +99,16 @@ def _water() -> list[Socket]:
     """The numbers in this file that have no source are fitted by eye."""
     look, wavelets = _look_of_the_object(), wavelets_at(_PLACE)
     foam = foam_at(_PLACE, saturate(0.03 + look.width / 4), in_the_wind(FOAM, _PLACE))
-    shared = look, _inner_light(look, wavelets.normal), wavelets, foam, _PLACE
-    in_cycles = output(_in_cycles(*shared), volume=_volume(look.absorbed))
+    murks = look.murk * (1 - _shallowness(look)), look.murk
+    in_cycles, in_eevee = (
+        shader(look, _inner_light(look, murk, wavelets.normal), wavelets, foam, _PLACE)
+        for shader, murk in zip((_in_cycles, _in_eevee), murks, strict=True)
+    )
     # Left unlinked, the thickness would be the object's, and light would bend a second time.
     no_thickness = node("ShaderNodeMath", 0, 0, operation="ADD").scalar()
     return [
-        node(
-            "ShaderNodeOutputMaterial", _in_eevee(*shared), Thickness=no_thickness, target="EEVEE"
-        ),
-        in_cycles,
+        node("ShaderNodeOutputMaterial", in_eevee, Thickness=no_thickness, target="EEVEE"),
+        output(in_cycles, volume=_volume(look.absorbed)),
     ]
 
 
@@ -138,8 +141,8 @@ def _shallowness(look: _Look) -> Scalar:
 
 
 @part
-def _inner_light(look: _Look, normal: Vector) -> _Light:
-    color, murk = look.color, look.murk * (1 - _shallowness(look))
+def _inner_light(look: _Look, murk: Scalar, normal: Vector) -> _Light:
+    color = look.color
     # Light scattered in the depths, without the noise of a volume that scatters. The paler the
     # liquid, the more often light is scattered before it is lost, and the more comes back.
     returned = mix(_GLOW, 1, saturate(dot(color, _WHITE) / 2.7) ** 2)
@@ -195,23 +198,20 @@ def _in_cycles(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place
 def _in_eevee(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place: Vector) -> Socket:
     """EEVEE picks among shaders of one kind by chance, which is grainy. So it gets one of each."""
     color, depth, is_closed = look.color, look.depth, look.is_closed
-    normal, deep = (
-        unit(wavelets.normal + foam.domes),
-        saturate((light.murk + 1e-6) / (look.murk + 1e-6)),
-    )
+    normal = unit(wavelets.normal + foam.domes)
     facing = abs(dot(normal, _EYE))
     slant = 1 / sqrt(1 - (1 - facing * facing) / WATER_IOR**2)
-    lost = look.absorbed * (where(is_closed > 0, depth, minimum(depth, _SEEN_DEPTH)) * (1 + slant))
+    lost = look.absorbed * (
+        where((is_closed > 0) | _HAS_BED, depth, minimum(depth, _SEEN_DEPTH)) * (1 + slant)
+    )
     # What floats shows a little under the surface, however deep the floor lies.
     tint = maximum(vector(*(exp(-each) for each in lost)), (0.03 + 0.3 * color) * look.murk)
     # Behind an ocean it draws the world, whose lower half is often as bright as the sky.
-    tint = where((look.width > ENDLESS / 2) & (_DEPTH < 1e-6), 0.008 + 0.3 * color, tint)
+    tint = where((look.width > ENDLESS / 2) & ~_HAS_BED, 0.008 + 0.3 * color, tint)
     on_floor = place - (_EYE + 0.4 * normal) * _PLAN * (_DEPTH * slant / WATER_IOR)
     hidden = 1 - (1 - foam.cover) * (1 - foam.cloud)
     mirrored = (0.02 + 0.98 * (1 - facing) ** 5) * (1 - foam.cover)
-    through = mix(_WHITE, tint, deep) * (
-        mix(1, caustics_at(on_floor, _DEPTH, _STIRRED), 0.7) * (1 - hidden)
-    )
+    through = tint * (mix(1, caustics_at(on_floor, _DEPTH, _STIRRED), 0.7) * (1 - hidden))
     lit = unit(mix(where(CREST > 0, light.inward, normal), foam.normal, foam.cover))
     glow = mix(light.glow, _aerated(look, foam.cloud), foam.cloud)
     # From below, the sky shows only within 48.6° of the normal, which is Snell's window.
@@ -227,6 +227,8 @@ def _in_eevee(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place:
         > 0
     )
     bent = node("ShaderNodeBsdfRefraction", through, IOR=WATER_IOR, Roughness=0, Normal=normal)
+    # Only beside a Translucent shader does EEVEE keep the diffuse one apart from the refraction.
+    body = added(body, node("ShaderNodeBsdfTranslucent", vector(1e-4, 1e-4, 1e-4)))
     seen = added(mixed(is_traced, _clear(through), bent), body)
     blended = mixed(mirrored, seen, _mirror(wavelets.roughness, normal))
     return mixed(PATH.condition("Is Shadow Ray") | _IS_UNSEEN, blended, CLEAR)

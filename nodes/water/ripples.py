@@ -27,6 +27,7 @@ from ..building.builder import (
 )
 from ..building.groups import INPUTS, geometry_group, part
 from ..field import between, field_in, number
+from . import bed
 from .refining import FACE_SIZE, refined, split
 
 LIFT = PREFIX + "lift"  # on a user's mesh: how far ripples have moved each vertex
@@ -40,8 +41,15 @@ _AIR = attribute("air", Scalar)
 
 
 def ripples_group() -> NodeTree:
-    """For water that is a user's own mesh."""
-    return geometry_group("Waterworks Ripples", _on_a_mesh, Field="Object", Current="Vector")
+    """For water that is a user's own mesh. `Still` is 1 if nothing else deforms that."""
+    return geometry_group(
+        "Waterworks Ripples",
+        _on_a_mesh,
+        Field="Object",
+        Current="Vector",
+        Still="Float",
+        **bed.SOCKETS,
+    )
 
 
 @part
@@ -75,6 +83,11 @@ def rippled(
     seconds = number(field, Head.TIME) + between(field).y
     stirred = store(stirred, ww_stir=(_FLOW - followed) * _PLAN + _UP * seconds)
     return where(number(field, Head.TILES) > 0, stirred, mesh)
+
+
+def unblurred(mesh: Socket) -> Socket:
+    """For a mesh whose faces change. Cycles blurs by `velocity`, and else warns that it cannot."""
+    return where(IN_VIEWPORT, mesh, store(mesh, velocity=vector(0, 0, 0)))
 
 
 @part
@@ -183,5 +196,8 @@ def _on_a_mesh() -> Socket:
     top = node(
         "GeometryNodeSetShadeSmooth", rippled(top, FIELD, POSITION, current, vector(0, 0, 0))
     )
-    whole = store(placed_in_world(join(top, rest), POSITION), **{LIFT: POSITION - own[POSITION]})
-    return where(number(FIELD, Head.TILES) > 0, whole, store(given, ww_foam=_FOAM, ww_flow=current))
+    whole = placed_in_world(bed.sounded(join(top, rest)), POSITION)
+    whole = store(whole, **{LIFT: POSITION - own[POSITION]})
+    whole = where(INPUTS.scalar("Still") > 0, unblurred(whole), whole)
+    calm = where(bed.HAS_ONE, placed(bed.sounded(mesh), own[POSITION]), given)
+    return where(number(FIELD, Head.TILES) > 0, whole, store(calm, ww_foam=_FOAM, ww_flow=current))

@@ -44,13 +44,18 @@ _PIECE = from_leaves(Piece, lambda name, kind: attribute(f"piece_{name}", kind))
 
 
 def spray_group() -> NodeTree:
-    """`Pixel` is the width of one: in metres, and what that gains in each from the camera."""
-    inputs = {"Field": "Object", "Material": "Material", "Pixel": "Vector"}
+    """`Pixel` is the width of one: in metres, and what that gains in each from the camera.
+
+    `Sparing` is the share of the budget of points that is left unused.
+    """
+    inputs = {"Field": "Object", "Material": "Material", "Pixel": "Vector", "Sparing": "Float"}
     return geometry_group("Waterworks Spray", _spray, **inputs)
 
 
 def _spray() -> Socket:
-    pieces = _thinned(_pieces(FIELD), INPUTS.vector("Pixel"))
+    pieces = _thinned(
+        _pieces(FIELD), INPUTS.vector("Pixel"), MAX_POINTS * (1 - INPUTS.scalar("Sparing"))
+    )
     flying = keep(pieces, ~spray.is_adrift(_PIECE))
     made = join(_surfaces(pieces), _drops(flying), _bubbles(flying.socket(1)))
     made = placed(made, POSITION + _VELOCITY * between(FIELD).y)
@@ -75,7 +80,7 @@ def _pieces(field: Socket) -> Socket:
 
 
 @part
-def _thinned(pieces: Socket, pixel: Vector) -> Socket:
+def _thinned(pieces: Socket, pixel: Vector, budget: Scalar) -> Socket:
     """Gives each the share of its drops that show, by their size on the screen and the budget."""
     camera = node("GeometryNodeObjectInfo", node("GeometryNodeInputActiveCamera"))
     eye = camera.vector("Location")
@@ -83,7 +88,7 @@ def _thinned(pieces: Socket, pixel: Vector) -> Socket:
     width *= where(has_form(_PIECE, Form.BUBBLES) & (eye.z > _PIECE.level), _THROUGH_WAVES, 1)
     share = spray.share_by_size(_PIECE.drop_radius, width)
     wanted = node("GeometryNodeAttributeStatistic", pieces, Attribute=_PIECE.drops * share)
-    return store(pieces, ww_share=share * minimum(MAX_POINTS / (wanted.scalar("Sum") + 1), 1))
+    return store(pieces, ww_share=share * minimum(budget / (wanted.scalar("Sum") + 1), 1))
 
 
 @part

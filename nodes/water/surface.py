@@ -28,7 +28,7 @@ from ..building.builder import (
 from ..building.groups import INPUTS, geometry_group, part
 from ..slow_motion import SOCKETS, STRETCH
 from ..timeline import Row
-from . import basin, horizon, ripples, sea
+from . import basin, bed, horizon, ripples, sea
 from .caustics import with_bend
 
 _LEVEL = vector(1, 1, 0)
@@ -43,7 +43,7 @@ def variant_name(is_still: bool, is_filled: bool) -> str:
 
 def water_group(variant: str = "") -> NodeTree:
     inputs = {"Material": "Material", "Field": "Object"}
-    inputs |= {"Basin": "Object"} if _FILLED in variant else {}
+    inputs |= {"Basin": "Object"} if _FILLED in variant else bed.SOCKETS
     inputs |= {"Bodies": "Collection", "Body_Cell": "Float"} if variant == OCEAN else {}
     inputs |= SOCKETS if variant in (NATURAL, OCEAN) else {}
     return geometry_group("Waterworks Water", partial(_water, variant), variant, **inputs)
@@ -67,6 +67,7 @@ def _water(variant: str) -> Socket:
         mesh, rest = _filled(grid, row, is_still, size / faces)
     else:
         mesh, rest = _open(grid, row, variant)
+    mesh = mesh if _FILLED in variant else bed.sounded(mesh)
     # The material's foam and wavelets ride on the current and the waves.
     seconds = 1 if is_still else node("GeometryNodeInputSceneTime").scalar()
     carried = (rest - row.blended("drift", Vector)) * _LEVEL + vector(0, 0, seconds)
@@ -92,7 +93,7 @@ def _open(grid: Socket, row: Row, variant: str) -> tuple[Socket, Vector]:
         sheet, rest = _sea(grid, rest, origin * _LEVEL, scalar(1e-9), grain)
     else:
         sheet, rest = _stirred(grid, rest, row, _STILL in variant)
-    sheet = with_bend(sheet)
+    sheet = with_bend(ripples.unblurred(sheet) if _STILL in variant else sheet)
     rim = keep(sheet, ON_BORDER, "EDGE")
     down = rest - vector(0, 0, depth) - POSITION
     sides = node("GeometryNodeExtrudeMesh", rim, Offset=down, mode="EDGES")
@@ -168,7 +169,7 @@ def _filled(grid: Socket, row: Row, is_still: bool, cell: Scalar) -> tuple[Socke
     sheet, _ = _stirred(basin.with_depth(sheet, lining, depth), POSITION, row, is_still)
     sheet = basin.run_up(with_bend(sheet), lining, edge, cell)
     sides = store(basin.up_to(sides, sheet), ww_depth=depth / 2)
-    whole = basin.upright(basin.tidied(join(basin.unfolded(sheet), sides)))
+    whole = ripples.unblurred(basin.upright(basin.tidied(join(basin.unfolded(sheet), sides))))
     return where(depth > 0, whole, keep(whole, POSITION.z < -1e30)), _in_world(POSITION)
 
 

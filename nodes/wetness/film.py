@@ -4,8 +4,8 @@ from functools import reduce
 
 from bpy.types import NodeTree
 
-from ...formula.maths import dot, length, maximum, saturate, where
-from ...formula.values import Scalar, Vector, vector
+from ...formula.maths import dot, fract, length, maximum, saturate, where
+from ...formula.values import Scalar, Vector, scalar, vector
 from ...physics.meshes.ledger import PAGES
 from ...physics.wetness.spells import wetness_from
 from .. import anchors
@@ -36,7 +36,10 @@ _WET, _DEPTH = attribute("wet", Scalar), attribute("puddle", Scalar)
 
 
 def film_group() -> NodeTree:
-    numbers = dict.fromkeys(("Frame_Rate", "Dry_Time", "Darken"), "Float")
+    """`Sealed` has a bit for each of the ground's materials. `Mixed` is it, if those differ."""
+    numbers = dict.fromkeys(("Frame_Rate", "Dry_Time", "Darken", "Sealed"), "Float") | {
+        "Mixed": "Object"
+    }
     return geometry_group(
         "Waterworks Film", _film, Material="Material", **numbers, **anchors.SOCKETS, **SOCKETS
     )
@@ -65,12 +68,21 @@ def _film() -> Socket:
 
     up = node("FunctionNodeTransformDirection", (0, 0, 1), TO_LOCAL).vector()
     scale = length(node("FunctionNodeTransformDirection", NORMAL, TO_WORLD).vector())
-    weather = vector(FRAME / fps, row.held("rings", Scalar), INPUTS.scalar("Darken"))
+    weather = vector(FRAME / fps, row.held("rings", Scalar), INPUTS.scalar("Darken") * _soaks())
     mesh = store(mesh, ww_weather=weather)
     lift = where(anchors.HAS_GROUND, NORMAL / scale, attribute("out", Vector)) * LIFT
     lift += up * maximum(_DEPTH, 0) + NORMAL * anchors.clearance()
     mesh = placed(mesh, POSITION + lift)
     return node("GeometryNodeSetMaterial", mesh, Material=INPUTS.socket("Material"))
+
+
+def _soaks() -> Scalar:
+    """1 where the ground's material takes water in, and else 0."""
+    ground = node("GeometryNodeObjectInfo", INPUTS.socket("Mixed"), transform_space="RELATIVE")
+    slots = node("GeometryNodeInputMaterialIndex").scalar()
+    face = node("GeometryNodeSampleNearest", ground.socket("Geometry"), domain="FACE").scalar()
+    slot = node("GeometryNodeSampleIndex", ground.socket("Geometry"), slots, face, domain="FACE")
+    return where(fract(INPUTS.scalar("Sealed") / scalar(2) ** (slot.scalar() + 1)) < 0.5, 1, 0)
 
 
 @part

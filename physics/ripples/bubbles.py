@@ -21,7 +21,7 @@ _BUBBLES_A_LITRE = 900  # of a fast stream
 _LARGEST_BUBBLE = 0.0016, 0.016  # m of radius, under a trickle and under a torrent
 _LONGEST_RISE = 6.0  # s
 _MISTY = 60.0  # W that falling water must bring to one place, to raise mist there
-_MIST = 0.0011, 2.2, 0.6  # m of radius as it is drawn; s that it lasts; s in which it slows
+_MIST = 0.002, 2.2, 0.6  # m of radius as it is drawn; s that it lasts; s in which it slows
 _SPECKS_A_JOULE = 45
 
 

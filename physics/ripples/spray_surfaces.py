@@ -118,7 +118,9 @@ def tube_point(piece: Piece, turn: Scalar, down: Scalar) -> Film:
     stem = (0.85 - 0.45 * saturate(progress) + 0.8 * down**4 + 2 * down**22) * saturate(from_tip)
     # The water's weight closes a cavity, and soonest halfway down (Duclaux et al. 2007).
     pinched = saturate(1 - progress**3 * 4 * down * (1 - down))
-    opened = (1.1 + 1.3 * (1 - down) * minimum(progress, 1)) * saturate(14 * (1 - down))
+    opened = (1.1 + (1.3 + 3 * ragged) * (1 - down**2) * minimum(progress, 1)) * saturate(
+        14 * (1 - down)
+    )
     hollow = sqrt(opened * pinched * saturate(2 * (CAVITY_LIFE - progress)))
 
     axis = where(is_cavity, piece.travel * down, _UP * (height - from_tip * piece.radius))
@@ -135,7 +137,7 @@ def tube_point(piece: Piece, turn: Scalar, down: Scalar) -> Film:
         piece.origin + axis + way * (girth * piece.radius),
         where(is_cavity, piece.velocity * down, rising),
         scalar(0),
-        ragged * where(is_cavity, 0.8 * progress, 1.3),
+        ragged * where(is_cavity, 0.7 + 0.6 * progress, 1.3),
         where(is_cavity | (height > 0), whole, 0),
         way * 0.25 + _UP * (0.05 * run),
     )

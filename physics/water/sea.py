@@ -30,10 +30,12 @@ _TAIL_OF_WIND, _STEEPEST_TAIL = 0.0135, 0.022  # Phillips's α at 10 m/s over 10
 _SQUEEZE = 0.29  # the most that the waves' sway compresses the surface, rms. At 1 it would fold
 # The waves that most often break are this many times shorter than the peak, and at most so long.
 _BREAKERS, _LONGEST_BREAKER = 8, 14
-_TRAILS = 1.7  # times the area that is breaking, the area that is white
+# Times the share of the water that is breaking, the area that is white. Trails add to it, but
+# crests squeeze the water together. Measured on the sea at 10 m/s.
+_TRAILS = 0.95
 # The angle by which a crest has passed, and how white it has left the water by then. Fitted by eye.
 _TRAIL = ((0, 1), (0.7, 0.7), (1.4, 0.48), (2.1, 0.3))
-# m/s of wind, and the length in m under which it raises no waves (Beaufort's forces 0 to 2). By eye.
+# m/s of wind, and the length in m under which it raises no waves. Fitted by eye.
 _GLASSY = (0.5, 1.5, 3.2), (0.16, 0.06, 0)
 _VEERING = 0.35  # rad from a keyed direction, within which waves still grow
 

@@ -6,12 +6,15 @@ from bpy.types import NodesModifier, Object, Scene
 
 from ... import compat
 from ...nodes.jet_material import jet_material
+from ...nodes.water.bed import BEDS
 from ...nodes.water.ripples import ripples_group
 from ...nodes.water.spray import spray_group
 from ...properties.effects import effect
 from ...properties.kinds import TRAITS, Kind
 from .. import water
 from ..access import objects
+from ..access.narrow import mesh_of
+from .beds import beds_of
 
 _RIPPLES, _SPRAY = "Waterworks Ripples", "Waterworks Spray"  # the roles of the modifiers
 
@@ -39,9 +42,14 @@ def strip(obj: Object) -> bool:
 def write(scene: Scene, obj: Object) -> None:
     """Ripples come before the cut that boats make, and spray after it."""
     spray, own = spray_modifier(obj), effect(obj).water
+    groups = (getattr(each, "node_group", None) for each in obj.modifiers)
+    is_still = all(g and objects.is_ours(g) for g in groups) and not mesh_of(obj).shape_keys
+    beds = beds_of(scene, obj) if spray else dict.fromkeys(BEDS)
     for role in (TRAITS[Kind.WATER].role, _RIPPLES, _SPRAY):
         if modifier := objects.find_modifier(obj, role):
-            objects.set_inputs(modifier, Field=own.field, Current=own.current[:])
+            objects.set_inputs(
+                modifier, Field=own.field, Current=own.current[:], Still=float(is_still), **beds
+            )
     if spray:
         objects.set_inputs(spray, Pixel=water.pixel_size(scene))
     takes_one = spray and "Material" in compat.input_names(spray)

@@ -5,12 +5,12 @@ from contextlib import ExitStack
 from typing import cast
 
 import bpy
-from bpy.types import ID, Curve, Material, Object, Scene
+from bpy.types import ID, Curve, Material, NodesModifier, Object, Scene
 
 from ... import compat
 from ...nodes.building import stamps
 from ...nodes.building.builder import PREFIX, ROLE
-from ...nodes.exports import MESHES, meshes_group, plain_material, stripping_group
+from ...nodes.exports import MESHES, meshes_group, part_group, plain_material, stripping_group
 from ...properties.effects import kind_of
 from ...properties.kinds import TRAITS
 from ..access import blocks, objects, visibility
@@ -19,6 +19,7 @@ from ..access.narrow import mesh_of, some
 from . import guests, outputs, table
 
 _PUBLIC = {PREFIX + name for name in ("foam", "wet", "puddle", "radius")}  # as the manual has them
+_SPARED_AS_MESHES = 0.7  # of spray's budget, as a drop's mesh takes twenty times a point's bytes
 
 
 def dress(scene: Scene, is_usd: bool, undo: ExitStack) -> None:
@@ -37,7 +38,8 @@ def dress(scene: Scene, is_usd: bool, undo: ExitStack) -> None:
     copies = [each for each in added if isinstance(each, Object) and each.type == "MESH"]
     holders = [*filter(objects.is_local, holders), *copies]
     if scene.frame_end > scene.frame_start:
-        holders += [apart for obj in holders for apart in _set_apart(obj, added, undo)]
+        has_points = is_usd and compat.usd_has_points()
+        holders += [apart for obj in holders for apart in _set_apart(obj, has_points, added, undo)]
     undo.callback(outputs.unmake_meshes, list(filter(outputs.make_meshes, holders)))
     if is_usd:
         _strip(holders, undo)
@@ -70,31 +72,46 @@ def _stand_ins(shown: Iterable[Object], linked: set[Object], added: list[ID]) ->
     return made
 
 
-def _set_apart(obj: Object, added: list[ID], undo: ExitStack) -> list[Object]:
+def _set_apart(obj: Object, has_points: bool, added: list[ID], undo: ExitStack) -> list[Object]:
     """Exporters note which faces have which material at the first frame alone.
 
     So what a second modifier adds in a material of its own, as spray, becomes an object of its own.
+    With `has_points`, its drops become another, of points.
     """
     own = objects.find_modifier(obj, TRAITS[kind_of(obj)].role)
     drawn = (each.drawn_modifier(obj) for each in table.carried_by(obj))
     made = []
     for source in [each for each in drawn if each and each != own and each.show_render]:
         name = f"{obj.name} {some(source.node_group)[ROLE].split()[-1]}"
-        apart = bpy.data.objects.new(name, bpy.data.meshes.new(name))
-        added += apart, mesh_of(apart)
-        compat.copy_inputs(source, objects.add_modifier(apart, some(source.node_group)))
-        material = objects.last_material_input(apart, before=None)
-        mesh_of(apart).materials.append(material)
-        meshes = objects.add_modifier(apart, meshes_group(""))
-        objects.set_inputs(meshes, Material=material, Own=material)
+        made.append(meshed := _copy_of(source, bpy.data.meshes.new(name), added))
+        if has_points:
+            objects.add_modifier(meshed, part_group("Mesh"))
+            points = _copy_of(source, compat.new_point_cloud(f"{name} Drops"), added)
+            objects.add_modifier(points, part_group("Point Cloud"))
+            made.append(points)
+        else:
+            objects.set_inputs(cast(NodesModifier, meshed.modifiers[0]), Sparing=_SPARED_AS_MESHES)
+        material = objects.last_material_input(meshed, before=None)
+        mesh_of(meshed).materials.append(material)
+        objects.set_inputs(
+            objects.add_modifier(meshed, meshes_group("")), Material=material, Own=material
+        )
+        undo.callback(setattr, source, "show_render", True)
+        source.show_render = False
+    for apart in made:
         visibility.follow(apart, obj)
         for collection in filter(objects.is_local, obj.users_collection):
             if not objects.is_ours(collection):
                 collection.objects.link(apart)
-        undo.callback(setattr, source, "show_render", True)
-        source.show_render = False
-        made.append(apart)
     return made
+
+
+def _copy_of(source: NodesModifier, data: ID, added: list[ID]) -> Object:
+    """A new object with only that modifier."""
+    apart = bpy.data.objects.new(data.name, data)
+    added += apart, data
+    compat.copy_inputs(source, objects.add_modifier(apart, some(source.node_group)))
+    return apart
 
 
 def _strip(holders: list[Object], undo: ExitStack) -> None:
@@ -102,7 +119,9 @@ def _strip(holders: list[Object], undo: ExitStack) -> None:
     groups = (group for group in bpy.data.node_groups if objects.is_ours(group))
     sockets = (each for group in groups for node in group.nodes for each in node.inputs)
     names = {str(getattr(each, "default_value", "")) for each in sockets if each.type == "STRING"}
-    names |= {each.name for obj in holders for each in mesh_of(obj).attributes}
+    names |= {
+        each.name for obj in holders if obj.type == "MESH" for each in mesh_of(obj).attributes
+    }
     group = stripping_group(sorted(name for name in names - _PUBLIC if name.startswith(PREFIX)))
     for obj in holders:
         if meshes := objects.find_modifier(obj, MESHES):

@@ -14,6 +14,7 @@ from ..access.narrow import scene_of
 from ..colliders import grounds, ties
 from ..colliders.reading import solids_now
 from ..colliders.solids import Solid
+from .porosity import sealed_slots
 
 
 def add_films(context: Context, selected: list[Object]) -> list[str]:
@@ -60,6 +61,11 @@ def write(scene: Scene, film: Object) -> None:
             Slowing=units.slowing(scene),
             Dry_Time=own.dry_time,
             Darken=own.darken,
+        )
+        sealed = sealed_slots(film.parent) if film.parent else [False]
+        bits = float(sum(each << slot for slot, each in enumerate(sealed)))
+        objects.set_inputs(
+            modifier, Sealed=bits, Mixed=film.parent if len(set(sealed)) > 1 else None
         )
         ties.tell_nodes(film)
         visibility.follow(film, film.parent, is_baked(scene))

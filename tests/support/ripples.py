@@ -3,7 +3,10 @@
 import numpy as np
 
 from support import scenes as s
-from waterworks.physics.ripples import spray
+from waterworks.formula.numeric import run
+from waterworks.physics.arrays import expand
+from waterworks.physics.ripples import spray, spray_surfaces
+from waterworks.physics.ripples.spray import Form
 from waterworks.scene.cache import fields
 
 SPEED = 2.5  # of the hull, whose waves are then 4.00 m long
@@ -62,17 +65,25 @@ def foam(obj):
     return s.world_vertices(obj), values
 
 
-def pieces(obj):
-    return spray.pieces_in(fields.numbers_in(s.scene(), obj.waterworks.water.field))
+def pieces(obj, *forms):
+    found = spray.pieces_in(fields.numbers_in(s.scene(), obj.waterworks.water.field))
+    return found[np.isin(found["form"], forms)] if forms else found
 
 
-def droplets(obj, kinds=(True, False)):
-    """Those of the lumps and the drops that are in the air."""
-    shown = pieces(obj)
-    both = [
-        spray.droplets(shown, shown["lumps" if lumps else "drops"], lumps)[1] for lumps in kinds
-    ]
-    found = {name: np.concatenate([each[name] for each in both]) for name in both[0]}
+def droplets(obj, *forms):
+    """The drops that show, of pieces of those forms or else of sheets and columns."""
+    shown = pieces(obj, *forms or (Form.SHEET, Form.COLUMN))
+    return _showing(spray.droplets(shown, shown["drops"])[1])
+
+
+def surface_dots(obj, *forms):
+    """Points spread over those pieces' surfaces."""
+    shown = pieces(obj, *forms)
+    owner, rank = expand(shown["dots"].astype(int))
+    return _showing(run(spray_surfaces.surface_dot, shown[owner], rank))
+
+
+def _showing(found):
     return {name: values[found["radius"] > 0] for name, values in found.items()}
 
 
