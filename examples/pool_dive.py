@@ -9,16 +9,16 @@ import staging as st
 ww = bpy.ops.waterworks
 scene = st.new_shot(frames=110)
 st.sky((0.7, 0.78, 0.88), (0.2, 0.4, 0.85))
-st.lamp("SUN", (-1.2, -1, 4), 5, (1, 0.96, 0.9))
-st.camera((0.6, -2.5, -1.35), (-0.4, 0, -1.05), lens=19)
-tiles = st.paint((0.5, 0.72, 0.8), 0.4, bricks=(0.25, 0.25, (0.35, 0.5, 0.58)))
-st.basin(12, 10, 3, tiles, tiles)
+st.lamp("SUN", (-0.6, -1.4, 4), 5.5, (1, 0.96, 0.9))
+st.camera((0.1, -2.3, -1.5), (-0.6, 0, -1.1), lens=19)
+tiles = st.paint((0.42, 0.62, 0.7), 0.4, bricks=(0.25, 0.25, (0.25, 0.4, 0.48)))
+st.basin(24, 24, 3, st.paint((0.08, 0.2, 0.35)), tiles)
 for x in (-3, 0.6, 4.2):
-    st.solid("cube", (x, 0, -3), (0.25, 8, 0.004), st.paint((0.01, 0.04, 0.15)), "Lane")
+    st.solid("cube", (x, 0, -3), (0.25, 20, 0.004), st.paint((0.01, 0.04, 0.15)), "Lane")
 
 ww.add_water()
 ww.apply_preset(preset="POOL")
-st.assign(bpy.context.object.waterworks.water, size=12.2, depth=3.1)
+st.assign(bpy.context.object.waterworks.water, size=24.2, depth=3.1)
 
 # She falls along a parabola until her hands touch at frame 17, and then the water slows her.
 diver, place, velocity = st.diver(), [-2.8, 2.7], [2.2, 1.0]

@@ -82,7 +82,11 @@ def _whiteness(radius: Scalar) -> Scalar:
     frothy = where(_IS_SHEET, 0.45 * (1 + _ROPES) ** 2, 0.09) * minimum(_FROTH, 1.2) ** 2
     rough = 0.01 + 0.005 * minimum(distance, 12) + frothy
     stream = saturate(rough * 2 * _STREAKS**2 * (0.5 + _STREAKS))
-    return where(radius > 0, saturate(drop), where(_IS_AIR, 0.8 * _FROTH * _STREAKS, stream))
+    return where(
+        radius > 0,
+        saturate(drop * where(_IS_AIR, 1.3, 1)),
+        where(_IS_AIR, 0.8 * _FROTH * _STREAKS, stream),
+    )
 
 
 def _clear_or_white(whiteness: Scalar, normal: Vector | None) -> Socket:

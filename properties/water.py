@@ -102,7 +102,9 @@ class WaterProperties(bpy.types.PropertyGroup):
         0, (0, 4), (0, 2), "share",
     )  # fmt: skip
     foam: float = number("Foam", "How readily it foams", 1, (0, 10), (0, 2), "share")
-    splash: float = number("Splash", "How much spray bodies throw", 1, (0, 4), (0, 2), "share")
+    splash: float = number(
+        "Splash", "How much spray, mist and bubbles it has", 1, (0, 4), (0, 2), "share"
+    )
     ripple_cell: float = number(
         "Cell Size", "The finest detail of the ripples. 0 chooses by the size of what makes them",
         0, (0, 100), (0, 1), "length", keyable=False,

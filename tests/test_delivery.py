@@ -11,6 +11,7 @@ import waterworks
 from support import renders, shots
 from support import scenes as s
 from support.scenes import ww
+from waterworks import compat
 from waterworks.scene.shot import advice, rendering
 
 FRAMES = 10
@@ -138,6 +139,14 @@ def test_an_export_holds_what_renders(tmp_path, ending):
     found = imported(path)
     rendered["Water Spray"] = renders.Rendered(dots=rendered["Water"].dots, instances=[None])
     rendered["Water"].dots = {}
+    if ending == "usdc" and compat.usd_has_points():
+        (cloud,) = (obj for obj in s.scene().objects if obj.type == "POINTCLOUD")
+        written = cloud.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+        points = values(written, "position", "vector")
+        drops = rendered["Water Spray"].dots["position"]
+        assert len(points) == len(drops) and cKDTree(points).query(drops)[0].max() < 1e-4
+        del rendered["Water Spray"]
+        assert found.pop("Water Spray").data.polygons  # its sheets
     assert sorted(found) == sorted(name for name in rendered if len(rendered[name].points))
     for name, obj in found.items():
         mesh, dots, exported = rendered[name].mesh, rendered[name].dots, s.world_vertices(obj)

@@ -57,7 +57,7 @@ def test_a_baked_shot_keeps_its_nodes_until_it_is_baked_again():
     assert (outdated(), s.status()) == ([], "BAKED")
     groups = [name.replace("Sheltered", "Sheltered Watered") for name in names["node_groups"]]
     today = {
-        "images": ["Water Chop"],
+        "images": ["Water Chop", "Water Patterns"],
         "materials": [*names["materials"], "Water Sheet"],
         "node_groups": [
             *(f"Waterworks Blank{each}" for each in ("", " Emblem", " Sheet")),

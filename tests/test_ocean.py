@@ -189,7 +189,8 @@ def test_a_jet_lands_on_it():
     s.jet((-10, 0, 0.1))
     s.play(60)
     points, foam = r.foam(sea)
-    assert foam.max() > 0.3 and points[foam.argmax(), :2] == approx((0.3, 0), abs=0.6)
+    white = points[foam > 0.3]  # it streams on from where it lands
+    assert white[white[:, 0].argmin(), :2] == approx((0.3, 0), abs=0.6)
 
 
 def white_sky():

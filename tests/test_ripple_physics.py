@@ -12,7 +12,8 @@ from scipy import ndimage
 
 from support.scenes import missed
 from waterworks.physics.ripples import sharing, stirs, walls
-from waterworks.physics.ripples.patch import Medium, Patch
+from waterworks.physics.ripples.conditions import Medium
+from waterworks.physics.ripples.patch import Patch
 from waterworks.physics.water.field import MAX_TILES
 
 seeds = st.integers(0, 10_000)
@@ -31,7 +32,7 @@ def test_ripples_never_grow_or_leave_their_pool_whatever_its_walls(seed, cell, f
     patch.fence(seed, lambda: blocked)
     for _ in range(4):
         with mock.patch.object(patch.walls, "settle"):  # which would level a leak away
-            patch.advance(Medium(1 / fps, 9.81, depth * cell), None)
+            patch.advance(Medium(1 / fps, 9.81, depth * cell, False), None)
         assert abs(patch.height[patch.walls.is_wet].mean()) < 1e-6 * cell
         patch.walls.settle(patch.height)
     inside = patch.height[patch.walls.is_wet]
@@ -49,7 +50,7 @@ def test_each_wave_turns_at_its_true_rate(cell, count, depth):
     patch.height[:] = 1e-3 * cell * np.cos(k * cell * (np.arange(384) - 192))[:, None]
     seen = []
     for _ in range(4):
-        patch.advance(Medium(0.5 / rate, 9.81, depth * cell), None)
+        patch.advance(Medium(0.5 / rate, 9.81, depth * cell, False), None)
         seen.append(float(patch.height[192, 192]))
     # A wave that keeps r of itself in a step has h₂ = 2·r·cos(ω·Δt)·h₁ − r²·h₀.
     a, b = np.linalg.solve([seen[1::-1], seen[2:0:-1]], seen[2:])
@@ -63,7 +64,7 @@ def test_ripples_stay_low_among_thousands_of_slats():
     patch.height[190:194, 190:194] = 0.01
     patch.fence(0, lambda: ((x + y) % 4 == 0) & (y % 20 > 0))
     for _ in range(60):
-        patch.advance(Medium(1 / 24, 9.81, 0), None)
+        patch.advance(Medium(1 / 24, 9.81, 0, False), None)
         assert abs(patch.height).max() < 0.02
 
 

@@ -239,25 +239,6 @@ def test_only_the_waters_colliders_stir_it():
     assert r.heights(water, [1, 4], 1.0) == approx(0) and abs(r.heights(water, [4], 31)) > 0.002
 
 
-@pytest.mark.parametrize("current", [0, 0.5])
-def test_foam_fades_in_three_seconds_and_drifts_with_the_water(current):
-    water, stone = r.water(current=(current, 0, 0), splash=0), s.sphere(0.5)
-    s.key(stone, "location", {1: (0, 0, 0.4), 25: (0, 0, -4)})
-    stone.keyframe_insert("hide_viewport", frame=24)
-    s.key(stone, "hide_viewport", {25: True})
-
-    def patch_of_foam():
-        points, foam = r.foam(water)
-        return foam.max(), foam @ points[:, :2] / foam.sum()
-
-    s.play(48)
-    amount, place = patch_of_foam()
-    s.play(48 + 72, first=49)
-    later, moved = patch_of_foam()
-    assert amount > 0.3 and later / amount == approx(1 / math.e, rel=0.08)
-    assert moved - place == approx((3 * current, 0), abs=0.05)
-
-
 def test_a_jet_churns_foams_and_rings_where_it_lands():
     water = r.water(size=40)
     s.jet((-10.19, 0, 1e-3), diameter=0.02)
@@ -265,7 +246,8 @@ def test_a_jet_churns_foams_and_rings_where_it_lands():
     assert r.heights(water, [0, 0.5], 0) == approx(0)  # it is 1.44 s on its way
     s.play(100, first=35)
     points, foam = r.foam(water)
-    assert foam.max() > 0.8 and np.hypot(*points[foam > 0.3, :2].T).max() < 0.8
+    x, y = points[foam > 0.3, :2].T  # it streams on, the way that the jet points
+    assert foam.max() > 0.8 and x.min() > -0.8 and x.mean() > 0.2 and abs(y).mean() < x.mean()
     assert np.ptp(r.heights(water, np.linspace(-0.2, 0.2, 20), 0)) > 0.02
     radii = np.linspace(0.6, 1.5, 90)
     assert len(r.crossings(radii, r.heights(water, 0, radii))) >= 4

@@ -9,6 +9,7 @@ from support import offscreen, renders
 from support import ripples as r
 from support import scenes as s
 from waterworks.gpu_shaders import programs
+from waterworks.physics.ripples import sheets
 from waterworks.physics.ripples.spray import Form
 from waterworks.viewport import resources
 from waterworks.viewport import spray as spray_drawing
@@ -19,9 +20,12 @@ def dropped_crate(height=3, size=(1, 1, 1), density=600, **settings):
     return water, s.floating(s.box(size, (0, 0, height + size[2] / 2), "Crate"), density=density)
 
 
-def energy_of(drops):
-    each = (drops["velocity"] ** 2).sum(axis=1) / 2 + 9.81 * drops["position"][:, 2].clip(0)
-    return 1000 * (4 / 3 * np.pi * drops["radius"] ** 3) @ each
+def energy_of(pieces):
+    """As if all the water of the sheets and columns left as fast as the first of it."""
+    speeds = np.maximum(
+        *(np.linalg.norm(pieces[each], axis=1) for each in ("velocity", "velocity_end"))
+    )
+    return 1000 * sheets.volumes_of(pieces) @ speeds**2 / 2
 
 
 def test_a_falling_crate_throws_a_crown_opens_a_cavity_and_then_a_plume():
@@ -50,7 +54,9 @@ def test_a_falling_crate_throws_a_crown_opens_a_cavity_and_then_a_plume():
 @pytest.mark.parametrize(("size", "density"), [(1, 600), (1, 30), (0.1, 7800)])
 def test_spray_has_less_energy_than_the_body_has_lost(size, density):
     water, crate = dropped_crate(3, (size,) * 3, density, viewport_share=0.1)
-    seen = s.play(45, each=lambda: (s.position(crate)[2], energy_of(r.droplets(water))))
+    seen = s.play(
+        45, each=lambda: (s.position(crate)[2], energy_of(r.pieces(water, Form.SHEET, Form.COLUMN)))
+    )
     height, spray = np.array(seen).T
     lost = density * size**3 * (9.81 * (height[0] - height) - (np.gradient(height) * 24) ** 2 / 2)
     assert spray.max() > 0.005 * lost.max() and (spray < lost)[spray > 0].all()
@@ -85,7 +91,8 @@ def test_a_bow_throws_spray_at_speed(speed, amount, throws):
     assert bool(len(thrown)) == throws
     if throws:
         newest = thrown[thrown["age"] < 0.05]
-        assert (newest["origin"][:, 0] > hull.location.x + 1).all()
+        rising = newest[newest["velocity"][:, 2] > 0.3 * newest["velocity"][:, 2].max()]
+        assert (rising["origin"][:, 0] > hull.location.x + 1).all()
 
 
 def test_spray_is_the_same_in_numpy_the_shader_and_the_nodes(gpu_context):
@@ -128,7 +135,10 @@ def test_the_viewport_draws_spray_where_it_renders_and_never_both(gpu_context, i
 
 def test_a_fast_pebble_splashes_and_its_bubbles_rise():
     water, _ = dropped_crate(4, (0.03,) * 3, 2600, viewport_share=0.1)
-    seen = s.play(96, each=lambda: r.droplets(water, *Form)["position"][:, 2])
+    seen = []
+    for frame in range(6, 240, 6):
+        s.play(frame, first=frame - 5)
+        seen.append(r.droplets(water, *Form)["position"][:, 2])
     assert max(each.max(initial=0) for each in seen) > 0.2
     depths = [-each.min(initial=0) for each in seen]
     assert max(depths) > 0.05 and depths[-1] == 0

@@ -55,7 +55,7 @@ def node_of(block, kind):
 
 
 def with_more_murk(material):
-    node_of(material, "VOLUME_SCATTER").inputs["Anisotropy"].default_value = 0.123
+    node_of(material, "PRINCIPLED_VOLUME").inputs["Anisotropy"].default_value = 0.123
     return material
 
 

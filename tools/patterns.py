@@ -81,6 +81,7 @@ def bubbles():
 
 
 def draw():
-    pixels = np.dstack([lace(), caustics(), np.rint(bubbles() * 15) / 15])
+    steps = np.array([23, 40, 3])  # no more than show, which halves the file
+    pixels = np.rint(np.dstack([lace(), caustics(), bubbles()]) * steps) / steps
     image = Image.fromarray(np.rint(pixels * 255).astype(np.uint8))
     image.save(ROOT / "nodes" / "water" / "patterns.png", optimize=True)

@@ -43,10 +43,10 @@ def foam_at(place: Vector, scale: Scalar, amount: Scalar) -> Foam:
     left = _shared(_shared(saturate(amount), coarse, 1.1), streaks, 2.2)
     left = _shared(left, middling, 1.7)
     rims = bubble_rims(plan / _BUBBLES)
-    thickness = fine + 1.1 * left - 1.05
+    thickness = fine + left * (1.75 - 0.3 * left) - 1
     # Thin foam is one layer of clear bubbles, of which only the rims show.
     layer = saturate(thickness * 4 + 0.95 + 0.7 * (rims - 1)) * saturate(left * 9)
-    heaped = saturate(thickness * 1.15) ** 1.3
+    heaped = saturate(thickness * 1.1)
     cover = layer * mix(0.04 + 0.3 * rims, 0.78 + 0.22 * rims, heaped)
 
     cells = node("ShaderNodeTexVoronoi", plan, Scale=_DOMES, voronoi_dimensions="2D")
@@ -68,7 +68,7 @@ def foam_at(place: Vector, scale: Scalar, amount: Scalar) -> Foam:
 def _shared(amount: Scalar, pattern: Scalar, contrast: float) -> Scalar:
     """Moves foam from where the pattern is low to where it is high, and about keeps its mean."""
     return saturate(
-        amount + (pattern - 0.55) * (contrast * sqrt(amount * (1 - amount)) * saturate(6 * amount))
+        amount + (pattern - 0.5) * (contrast * sqrt(amount * (1 - amount)) * saturate(6 * amount))
     )
 
 
@@ -86,8 +86,8 @@ def _carried(at: Vector, flow: Vector, clock: Scalar, period: Scalar) -> Scalar:
 
 @part
 def _streaks(plan: Vector, dither: Scalar) -> Scalar:
-    """About 0.55 in slack water. Turning by the flow itself would shear the pattern to bits."""
+    """0.5 in slack water. Turning by the flow itself would shear the pattern to bits."""
     angle = node("ShaderNodeMath", _FLOW.y, _FLOW.x, operation="ARCTAN2").scalar()
     heading = nearest(angle * (_HEADINGS / math.tau) + dither - 0.5) * (math.tau / _HEADINGS)
     along = turned(plan, -heading) * vector(0.13, 1, 0)
-    return 0.55 + 0.17 * (noise(along / 11) + noise(along / 2.3)) * saturate(2.5 * length(_FLOW))
+    return 0.5 + 0.17 * (noise(along / 11) + noise(along / 2.3)) * saturate(2.5 * length(_FLOW))

@@ -16,9 +16,9 @@ SLOWEST = 1.4  # m/s of the water that it throws
 _LEAST_FROUDE = 0.35  # that speed over √(g·size), below which a hull only makes waves
 _SLAMMING = 0.5  # of the speed at which a bow comes down, that adds to the speed of its spray
 _SHED = 0.5, 0.1  # of the hull's speed, that spray loses along its side and at its stem
-_ASIDE, _UPWARD = 0.55, 0.6  # of the speed of the throw
+_ASIDE, _UPWARD = 0.55, 0.68  # of the speed of the throw
 _CLEARING = 0.22  # m outward for each metre up, beyond the hull's flare, which covers the scatter
-_WIDEST_FLARE = 1.5  # likewise. Spray under any wider overhang is not seen
+_WIDEST_FLARE = 1.2  # likewise. Spray under any wider overhang is not seen
 _RIB_RATE = 5  # 1/s, at which the phase of the sheet's ribs grows
 _SHATTERING = 2  # times a crown's drops, of the same water, as the wind tears a bow's sheet
 _MOST_VERTICES = 1500  # that the flare is measured from
@@ -65,7 +65,7 @@ def bow_of(contact: Contact, mover: int, now: Conditions) -> Bow | None:
     launch[:, 2] = _UPWARD * thrown
     # It leaves along the hull's flare at the least, and so stays outside the hull.
     lean = flare_of(vertices, heights, rim, outward, 2 * launch[:, 2].max() ** 2 / now.gravity)
-    launch[:, 2] /= np.hypot(1, lean)
+    launch[:, 2] /= np.hypot(1, lean * (0.3 + 1.2 * facing[:, 0] ** 2))
     lacking = (1.15 * lean + _CLEARING) * launch[:, 2] - dot(launch - own, outward)
     launch += outward * (np.maximum(lacking, 0) * (thrown > 0))[:, None]
     return Bow(rim, launch, own * [now.frame_time, now.frame_time, 0])

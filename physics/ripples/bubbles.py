@@ -21,7 +21,7 @@ _BUBBLES_A_LITRE = 900  # of a fast stream
 _LARGEST_BUBBLE = 0.0016, 0.016  # m of radius, under a trickle and under a torrent
 _LONGEST_RISE = 6.0  # s
 _MISTY = 60.0  # W that falling water must bring to one place, to raise mist there
-_MIST = 0.002, 2.2, 0.6  # m of radius as it is drawn; s that it lasts; s in which it slows
+_MIST = 0.003, 2.2, 0.6  # m of radius as it is drawn; s that it lasts; s in which it slows
 _SPECKS_A_JOULE = 45
 
 
@@ -31,7 +31,7 @@ def cloud(start: Array, end: Array, radius: Array, count: Array, now: Conditions
     pieces["form"], pieces["origin"], pieces["origin_end"] = Form.BUBBLES, start, end
     pieces["age"] = pieces["duration"] = now.frame_time
     pieces["seed"] = spray.seeds_for(len(start), now.time, start[0]) + 64
-    pieces["drops"] = np.minimum(count * now.settings.foam, _MOST_BUBBLES)
+    pieces["drops"] = np.minimum(count, _MOST_BUBBLES) * now.settings.splash
     pieces["drop_radius"] = np.clip(radius / 12, *_LARGEST_BUBBLE)
     pieces["radius"], pieces["tear_time"] = radius, 0.25
     pieces["change"][:, :2], pieces["gravity"], pieces["angle_end"] = now.current, now.gravity, 1

@@ -45,12 +45,12 @@ _PINCH_OFF = 2.06  # of √(radius/g): when the cavity closes (Duclaux)
 # The hollow in the surface is three rings of stirs. The rows are their radius, over the rim's;
 # their volume, over size² · depth; their spread, over the size; and their foam and air, over size².
 _HOLLOW = np.array(
-    [[0.5, 1.15, 2.5], [-0.4, -1.3, 1.7], [0.2, 0.2, 0.33], [0.4, 0.9, 0.3], [2.5, 2.5, 0]]
+    [[0.5, 1.15, 2.5], [-0.4, -1.3, 1.7], [0.2, 0.2, 0.33], [0.7, 1.6, 0.5], [4, 5, 0]]
 )
 _AWASH = 0.35  # of its size that may stand out of the water, with the hollow still closing over it
-_COLUMN_SPEED = 0.5, 0.6  # of the entry's speed, and of size / period, which add up
-_COLUMN_RADIUS = 0.11  # of its size
-_COLUMN_DROPS = 3, 9000  # in a smooth one and a ragged one
+_COLUMN_SPEED = 0.62, 0.65  # of the entry's speed, and of size / period, which add up
+_COLUMN_RADIUS = 0.15  # of its size
+_COLUMN_DROPS = 3, 16_000  # in a smooth one and a ragged one
 _TRAILING = 3.5  # times the time to pinch off, for which a solid sheds bubbles
 _BUBBLES = 60, 60_000  # that a smooth and a ragged entry shed in all
 

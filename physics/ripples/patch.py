@@ -38,7 +38,7 @@ _VISIBLE = 6  # steps of height, for which the window grows
 # m of a cell, and the slope from which a crest is white. Small waves break with no air, and wide
 # cells smooth a crest's true slope away. Fitted by eye.
 _WHITENING_SLOPES = (0.016, 0.06, 0.25, 0.5, 2), (0.5, 0.36, 0.14, 0.075, 0.06)
-_LEFT_BY_CRESTS = 0.1  # of √(g/cell): how fast a white crest leaves foam behind it. By eye
+_LEFT_BY_CRESTS = 0.07  # of √(g/cell): how fast a white crest leaves foam behind it. By eye
 _SMALLEST_FOAMY = 0.008  # m of a cell. Surface tension keeps smaller waves from trapping air
 
 
@@ -185,7 +185,10 @@ class Patch:
             # Water spills from the top of a wave, down its front.
             white = saturate(np.hypot(*slope) / onset - 0.8) * saturate(height / onset + 0.2)
             white *= saturate(self.climb[part] * (medium.frame_time / quickness / onset * 4) + 0.4)
-            self.crests, foam = (part, np.minimum(white * foaminess, 0.9)), self.white.foam[part]
+            self.crests, foam = (
+                (part, np.minimum(0.75 * white * foaminess, 1)),
+                self.white.foam[part],
+            )
             foam += self.crests[1] * np.float32(min(_LEFT_BY_CRESTS * quickness, 1)) * (1 - foam)
         limit = (_CAVITY_SLOPE if has_cavity else _BREAKING_SLOPE) * self.cell
         for _ in range(min(math.ceil(8 * quickness), 12) * (steepest > 0.7 * limit)):

@@ -11,12 +11,12 @@ from . import spray
 from .conditions import Conditions
 
 _THINNEST, _FINEST_DROP = 0.00035, 0.0011  # m of radius, as surface tension allows
-_SHEETS_ACROSS, _DROPS_ACROSS = 70, 110  # a small solid, by their half thickness and their radius
-_SHEET_BY_ROOT, _DROP_BY_ROOT = 0.005, 0.011  # √m: those, over the root of a large one's size
+_SHEETS_ACROSS, _DROPS_ACROSS = 70, 55  # a small solid, by their half thickness and their radius
+_SHEET_BY_ROOT, _DROP_BY_ROOT = 0.005, 0.016  # √m: those, over the root of a large one's size
 _MOST_DOTS, _MOST_DROPS = 12_000, 50_000  # in a crown
-_TEARING = 0.42  # of the time that the fastest water rises for, by which its sheet has torn
+_TEARING = 0.5  # of the time that the fastest water rises for, by which its sheet has torn
 _RAGGED_WEBERS = 1500, 40_000  # ρ·speed²·size/σ, from a smooth splash to one that shatters
-_DROP_COVER = 0.012, 1.8  # of a smooth and a ragged sheet's area, were its drops all the largest
+_DROP_COVER = 0.012, 2.6  # of a smooth and a ragged sheet's area, were its drops all the largest
 
 
 class Throw(NamedTuple):
@@ -74,4 +74,4 @@ def thrown_from(rims: Array, velocities: Array, throw: Throw, now: Conditions) -
 
 def volumes_of(pieces: Array) -> Array:
     """m³ of water in each piece of a sheet or a column."""
-    return np.asarray(2 * pieces["dots"] * pieces["drop_radius"] ** 2 * pieces["radius"])
+    return np.asarray(4 * pieces["dots"] * pieces["drop_radius"] ** 2 * pieces["radius"])

@@ -42,7 +42,7 @@ class Splashes:
         self._thrown, self._clouds = (_aged(each, now) for each in (self._thrown, self._clouds))
         self._cavities, hollows, is_opening = _NONE, [], np.zeros(0, bool)
         ticks = np.floor((now.time - np.array([now.frame_time, 0])) / bubbles.INTERVAL + 1e-6)
-        if len(impacts) and ticks[1] > ticks[0] and now.settings.foam:
+        if len(impacts) and ticks[1] > ticks[0] and now.settings.splash:
             self._add_clouds(bubbles.under_streams(impacts, now))
         if contact is None:
             self._wet, self._entries, self._bows = set(), {}, {}

@@ -28,7 +28,7 @@ from ..barriers import barrier_of, passage
 from .spray import FINGERS, Droplet, Form, Piece, has_form, start_of
 
 SMOOTH = 0.3  # a piece that is less ragged is solid, clear water, and no thin film
-SHEET_LIFE = 1.5  # times its time to tear, by which the last shreds are gone
+SHEET_LIFE = 1.9  # times its time to tear, by which the last shreds are gone
 CAVITY_LIFE = 1.7  # times its time to pinch off, by which it has all turned to bubbles
 _RIM = 2.2  # times a smooth sheet's half thickness: the radius of its rim
 _GOLDEN = 0.618034  # its multiples spread evenly

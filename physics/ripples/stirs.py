@@ -21,8 +21,8 @@ _WAVE_SHARE = 0.02  # of an impact's energy. The rest is lost in eddies and spra
 _FOAMING_SPEED = 1.0  # m/s, at which a stream begins to drag air under
 _ENTRAINED = 0.15  # of a jet's velocity, that the surface round its crater takes on
 _WASH_AT_SURFACE = 0.5  # likewise, over a propeller
-_SHOWERED = 14  # times its crater's area, that spray makes white, as it lands in many drops
-_DEEP_AIR = 9  # times the area that a jet makes white, under which it drives air
+_SHOWERED = 6  # times its crater's area, that spray makes white, as it lands in many drops
+_DEEP_AIR = 16  # times the area that a jet makes white, under which it drives air
 _BOILS = 6  # a frame, in a propeller's wash
 _SMALLEST_FOAMING = 2e-7  # m³. A lone raindrop leaves no foam
 
@@ -89,7 +89,7 @@ def craters(impacts: Array, seeds: Array, gravity: float, finest: Array) -> Stir
     place = place[:, :2].T + (chance[:, :2].T - 0.5) * (2 * radius * is_churning)
     foam = is_churning * radius**2 * np.clip(speed / _FOAMING_SPEED / 3 - 1 / 3, 0, 1)
     # Foam comes up in clots, each to one side of where the water falls.
-    foam *= np.where(is_jet, 1.1, _SHOWERED) * chance[:, 0] ** 2
+    foam *= np.where(is_jet, 0.55, _SHOWERED) * chance[:, 0] ** 2
     hollow = Stirs.of(place, -dug, spread, 0 * foam, _DEEP_AIR * foam * is_jet)
     rim = Stirs.of(place, dug, 2 * spread, 0 * foam, 0 * foam)
     # A stream carries the surface on with it, and what wells up round it runs outward.
@@ -163,6 +163,6 @@ def wash(stream: Array, frame_time: float) -> Stirs:
     rise = 0.35 * stream["volume"] * (chance[:, 2] - chance[:, 2].mean())
     white = width * speed * frame_time * np.clip(speed / _FOAMING_SPEED / 2 - 0.3, 0, 1) / _BOILS
     each = np.ones(_BOILS)
-    boils = Stirs.of(place, rise, each * width * 0.45, each * 5 * white, each * 13 * white)
+    boils = Stirs.of(place, rise, each * width * 0.45, each * 3.5 * white, each * 13 * white)
     velocity = np.outer(_WASH_AT_SURFACE * stream["velocity"][:2], each)
     return boils._replace(dragged=each * width**2, velocity=velocity)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from bpy.types import Object
 
+from ...physics import barriers
 from ...physics.arrays import Array
 from ...physics.jet.packets import STORED, as_floats, column_of, empty_packets, join
 from ...physics.jet.shape import CURVE_SAMPLES
@@ -15,6 +16,9 @@ from ..access.state import Memo
 from ..cache import fields
 
 _FEWEST = 2 * CURVE_SAMPLES // 3 + 1  # triangles, so that their corners can hold the curves
+_ALWAYS = set(STORED) - set(
+    barriers.FIELDS
+)  # a jet in the open stores no barriers, which read as 0
 _FIRST_COLUMNS = [column_of(name) for name in STORED]
 
 
@@ -35,12 +39,12 @@ def stored_packets(stream: Object) -> Array:
     known, mesh = _contents.get(stream.session_uid), mesh_of(stream)
     if known is None or known.mesh != _outline(stream):
         has_triangles = len(mesh.vertices) == 3 * len(mesh.polygons)
-        is_whole = has_triangles and all(has_attribute(mesh, name) for name in STORED)
+        is_whole = has_triangles and all(has_attribute(mesh, name) for name in _ALWAYS)
         if is_whole and mesh.is_editmode:  # where attributes read as empty
             return known.packets if known else empty_packets(0)
         packets = empty_packets(len(mesh.polygons) if is_whole else 0)
         for name in STORED if len(packets) else ():
-            packets[name] = read_attribute(mesh, name)
+            packets[name] = read_attribute(mesh, name) if has_attribute(mesh, name) else 0
         known = _contents[stream.session_uid] = _Contents(packets, _outline(stream))
     return known.packets
 
@@ -69,7 +73,8 @@ def write(stream: Object, packets: Array | None, curves: Array) -> None:
         else:
             corners = np.arange(3 * len(packets)).reshape(-1, 3)
             write_triangles(mesh, np.zeros((corners.size, 3)), corners)
-            names, contents.curves = list(STORED), None
+            names = [name for name in STORED if name in _ALWAYS or packets[name].any()]
+            contents.curves = None
     for name in names:
         write_attribute(mesh, name, contents.packets[name], "FACE")
     if names or contents.curves is not curves:
