@@ -15,7 +15,7 @@ st.camera((-8.2, -7.4, 3.6), (0.4, -1.2, 0.1), lens=36)
 stone = st.paint((0.2, 0.18, 0.16), 0.9, bricks=(1.1, 0.45, (0.04, 0.04, 0.03)))
 st.solid("cube", (-8, 11, -1.4), (30, 12, 5), stone, "Quay")
 st.solid("cube", (13, 0, -0.6), (3, 90, 5), stone, "Mole")
-st.solid("plane", (0, 0, -3), (60, 60, 0), st.paint((0.02, 0.07, 0.08)), "Bed")
+st.solid("plane", (0, 0, -7), (60, 60, 0), st.paint((0.02, 0.07, 0.08)), "Bed")
 
 bpy.ops.mesh.primitive_plane_add()
 ocean = bpy.context.object.modifiers.new("Ocean", "OCEAN")
@@ -23,6 +23,7 @@ st.assign(ocean, resolution=11, viewport_resolution=11, spatial_size=26, choppin
 st.assign(ocean, wind_velocity=2.6, wave_scale=0.12, wave_scale_min=0.02)
 ocean.driver_add("time").driver.expression = "frame / 24"
 ww.make_water()
+st.assign(bpy.context.object.waterworks.water, color=(0.015, 0.12, 0.13), clarity=3, density=1025)
 
 red = st.paint((0.6, 0.07, 0.04), bricks=(9, 0.2, (0.1, 0.01, 0.01)))
 dinghy = st.boat("Dinghy", (1.9, 0.85, 0.7), red)

@@ -12,11 +12,12 @@ scene = st.new_shot(frames=120)
 scene.render.fps = 120  # shown at 24, this is slow motion
 st.assign(scene.cycles, max_bounces=24, transmission_bounces=24, glossy_bounces=8)
 st.surroundings("interior", turn=150)
-camera = st.camera((0.05, -0.3, 0.15), (0, 0, 0.082), lens=64)
+st.assign(st.lamp("AREA", (-0.3, 0.2, 0.45), 5, (0.8, 0.9, 1)).data, size=0.35)
+camera = st.camera((0.04, -0.25, 0.145), (0, 0, 0.09), lens=74)
 st.assign(camera.data, clip_start=0.01)
-st.assign(camera.data.dof, use_dof=True, focus_distance=0.31, aperture_fstop=11)
-oak = st.paint((0.16, 0.07, 0.03), 0.35, bricks=(1.2, 0.11, (0.02, 0.01, 0.005)))
-st.solid("cube", (0, 0.2, -0.0201), (2, 1, 0.04), oak, "Table")
+st.assign(camera.data.dof, use_dof=True, focus_distance=0.255, aperture_fstop=16)
+slate = st.paint((0.012, 0.016, 0.024), 0.7, Specular_IOR_Level=0.1)
+st.solid("cube", (0, 0.6, -0.0201), (2, 2, 0.04), slate, "Table")
 
 # Half a section of the glass, as radius and height, turned about its axis.
 section = [(0, 0), (0.031, 0), (0.033, 0.002), (0.041, 0.099), (0.04, 0.1), (0.0388, 0.099)]
@@ -35,10 +36,10 @@ glass.data.materials.append(st.paint((1, 1, 1), 0, Transmission_Weight=1, IOR=1.
 glass.visible_shadow = False
 scene.collection.objects.link(glass)
 st.select(glass)
-ww.fill(level=0.82)
+ww.fill(level=0.93)
 
-clear = st.paint((0.97, 0.99, 1), 0.12, Transmission_Weight=1, IOR=1.31)
-ice = st.solid("cube", (0, 0, 0.2), (0.022, 0.022, 0.02), clear, "Ice", turn=(12, 8, 30))
+clear = st.paint((0.97, 0.99, 1), 0.04, Transmission_Weight=1, IOR=1.31)
+ice = st.solid("cube", (0, 0, 0.205), (0.022, 0.022, 0.02), clear, "Ice", turn=(12, 8, 30))
 st.assign(ice.modifiers.new("Melted", "BEVEL"), width=0.003, segments=4)
 ice.data.shade_smooth()
 ww.make_float(density=917)

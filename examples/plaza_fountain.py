@@ -30,7 +30,7 @@ st.select(basin)
 ww.fill(level=0.8)
 ww.apply_preset(preset="POOL")
 pool = bpy.context.object.waterworks.water
-st.assign(pool, color=(0.03, 0.2, 0.18), clarity=1.2, ripple_cell=0.035, foam=0.12)
+st.assign(pool, color=(0.03, 0.2, 0.18), clarity=1.2, ripple_cell=0.035)
 
 
 def ring(count, radius, height, **settings):

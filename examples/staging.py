@@ -4,7 +4,7 @@ import math
 from itertools import product
 
 import bpy
-from mathutils import Vector
+from mathutils import Vector, noise
 
 
 def assign(owner, **values):
@@ -371,10 +371,10 @@ def weathered(material, amount=0.6):
     shader = next(node for node in nodes if node.type == "BSDF_PRINCIPLED")
     colour, place = shader.inputs["Base Color"], nodes.new("ShaderNodeNewGeometry").outputs[0]
     stains, grain, bump = (nodes.new(f"ShaderNode{n}") for n in ("TexNoise", "TexNoise", "Bump"))
-    for noise, scale in ((stains, 1.1), (grain, 45)):
-        link(place, noise.inputs["Vector"])
+    for texture, scale in ((stains, 1.1), (grain, 45)):
+        link(place, texture.inputs["Vector"])
         for name, value in {"Scale": scale, "Detail": 5, "Roughness": 0.75}.items():
-            noise.inputs[name].default_value = value
+            texture.inputs[name].default_value = value
     mix = assign(nodes.new("ShaderNodeMixRGB"), blend_type="OVERLAY")
     mix.inputs[0].default_value, mix.inputs[1].default_value = 1, colour.default_value
     if colour.is_linked:
@@ -391,6 +391,36 @@ def weathered(material, amount=0.6):
     link(grain.outputs[0], bump.inputs["Height"])
     link(bump.outputs[0], shader.inputs["Normal"])
     return material
+
+
+def mossy_stone():
+    """Dark and wet, with moss on what faces up."""
+    material = weathered(paint((0.055, 0.045, 0.036), 0.42), 0.9)
+    nodes, link = material.node_tree.nodes, material.node_tree.links.new
+    shader = next(node for node in nodes if node.type == "BSDF_PRINCIPLED")
+    bump, colour = shader.inputs["Normal"].links[0].from_node, shader.inputs["Base Color"]
+    bump.inputs["Strength"].default_value, bump.inputs["Distance"].default_value = 1, 0.12
+    bump.inputs["Height"].links[0].from_node.inputs["Scale"].default_value = 5
+    axes, share, mix = (nodes.new(f"ShaderNode{n}") for n in ("SeparateXYZ", "MapRange", "MixRGB"))
+    share.inputs[1].default_value, share.inputs[2].default_value = 0.6, 1.05
+    mix.inputs[2].default_value = (0.035, 0.06, 0.008, 1)
+    link(bump.outputs[0], axes.inputs[0])
+    link(axes.outputs["Z"], share.inputs[0])
+    link(share.outputs[0], mix.inputs[0])
+    link(colour.links[0].from_socket, mix.inputs[1])
+    link(mix.outputs[0], colour)
+    return material
+
+
+def boulder(location, size, material):
+    """Blocky and cracked. Its shape follows from where it lies."""
+    obj = solid("ico_sphere", location, (2, 2, 2), material, "Boulder", subdivisions=4)
+    for vertex in obj.data.vertices:
+        block = vertex.co / sum(abs(each) ** 4 for each in vertex.co) ** 0.25
+        at = block * 1.2 + obj.location
+        block *= 0.78 + 0.3 * noise.voronoi(at)[0][0] + 0.1 * noise.fractal(at * 2, 0.8, 2, 4)
+        vertex.co = block * Vector(size) / 2
+    return obj
 
 
 def turned(name, profile, material, sides=96):

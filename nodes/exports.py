@@ -19,6 +19,7 @@ from .building.builder import (
     keep,
     node,
     placed_in_world,
+    point_count,
     sample,
     store,
 )
@@ -95,7 +96,10 @@ def _sheet() -> Socket:
 
 def _part(component: str) -> Socket:
     whole = node("GeometryNodeRealizeInstances", _GIVEN)
-    return node("GeometryNodeSeparateComponents", whole).socket(component)
+    kept = node("GeometryNodeSeparateComponents", whole).socket(component)
+    # With no points the object's own data would be written, as a second shape of another name.
+    one = node("GeometryNodePoints", 1, Radius=0)
+    return kept if component == "Mesh" else where(point_count(kept) > 0, kept, one)
 
 
 def _one_mesh(colour: str) -> Socket:

@@ -20,6 +20,7 @@ _ANGLES = np.arange(DIRECTIONS) * 2 * np.pi / DIRECTIONS
 _WAYS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES), 0 * _ANGLES])
 _STEPS, _MOST_STEPS = 40, 255  # a wall is (its steps / _STEPS)² metres high
 _RINGS = np.array([0.012, 0.07, 0.2, 0.42, 0.8, 4])  # of a splash's height. The last is not cast
+_PROBES = [0, 2]  # the rings that are cast first. The rest go only where these find something
 _GROUND = 0.8  # a normal's z, from which a surface is ground and no wall
 _BEFORE_THE_WALL = 0.985  # of its distance, at which drops stop, as they have a size
 WALLS = tuple(f"walls{number}" for number in range(4))
@@ -92,13 +93,11 @@ def trace(
     starts[:, :-1, 2] += np.outer(height, _RINGS[:-1]).repeat(DIRECTIONS, axis=1)
     rays = np.tile(_WAYS, (rings, 1)) * reach[:, None, None]
     rays = np.concatenate([rays, np.outer(height, [0, 0, 1])[:, None]], axis=1)
-    paths = np.stack([starts, starts + rays], axis=2).reshape(-1, 2, 3)
-    hits = cast(paths, times.repeat(2 * rays.shape[1]).reshape(-1, 2))
-    along = np.where(hits.kind == SOLID, hits.along, np.inf).reshape(count, -1)
+    along, normal = _cast_rings(starts, rays, times, cast, own)
     found = {name: np.zeros((count, 3)) for name in FIELDS[:-1]} | {"ceiling": np.zeros(count)}
     if np.isinf(along).all():
         return found
-    is_hit, normal = np.isfinite(along), hits.normal.reshape(rays.shape)
+    is_hit = np.isfinite(along)
     is_met = is_hit & (normal[..., 2] * -np.sign(dot_rows(normal, rays)) < _GROUND)
     if own is not None:
         offset = starts + rays * np.where(is_hit, along, 0)[..., None] - own[:, :1]
@@ -116,3 +115,25 @@ def trace(
     walls = np.minimum(np.ceil(_STEPS * np.sqrt(tops)), _MOST_STEPS) + 1 / (1 + distance)
     found["barrier_centre"] = centres * (walls.any(axis=1) | (found["ceiling"] > 0))[:, None]
     return found | dict(zip(WALLS, np.split(walls, len(WALLS), axis=1), strict=True))
+
+
+def _cast_rings(
+    starts: Array, rays: Array, times: Array, cast: Cast, own: Array | None
+) -> tuple[Array, Array]:
+    """The share of each ray (n, rays, 3) at which it meets a solid, or inf, and the normal."""
+    along, normal = np.full(rays.shape[:2], np.inf), np.zeros(rays.shape)
+    is_outward = own is None or dot_rows(rays, own[:, 1:]) > -0.3 * np.sqrt(dot_rows(rays, rays))
+    is_probe = np.append(np.isin(np.arange(len(_RINGS) - 1), _PROBES).repeat(DIRECTIONS), True)
+    is_due = is_probe & is_outward & np.isinf(along)
+    for _ in range(2):
+        if not is_due.any():
+            break
+        paths = np.stack([starts[is_due], starts[is_due] + rays[is_due]], axis=1)
+        hits = cast(paths, times[np.nonzero(is_due)[0], None].repeat(2, axis=1))
+        along[is_due], normal[is_due] = (
+            np.where(hits.kind == SOLID, hits.along, np.inf),
+            hits.normal,
+        )
+        is_found = np.isfinite(along[:, :-1]).reshape(len(rays), -1, DIRECTIONS).any(axis=1)
+        is_due[:, :-1], is_due[:, -1] = np.tile(is_found, len(_RINGS) - 1) & ~is_probe[:-1], False
+    return along, normal

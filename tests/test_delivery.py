@@ -156,10 +156,10 @@ def test_an_export_holds_what_renders(tmp_path, ending):
             count = (np.where(dots["radius"] < 0.001, 6, 12)).sum()
             count += len(mesh.get("position", ()))
             assert len(exported) == count or (len(exported) > count and rendered[name].instances)
-            surface = abs(cKDTree(exported).query(dots["position"])[0] - dots["radius"])
-            assert np.median(surface) < 1e-5 and surface.max() < 0.01
-        if dots:
-            nearest = cKDTree(exported).query(dots["position"])[1]
+            off, nearest = cKDTree(exported).query(
+                dots["position"] + np.outer(dots["radius"], (0, 0, 1))
+            )
+            assert off.max() < 1e-4, name  # the top of each ball
             velocity = values(obj.data, "velocity", "vector")[nearest]
             assert np.median(abs(velocity - dots["velocity"]).max(axis=1)) < 1e-3
     foam = rendered["Water"].mesh["ww_foam"].max()

@@ -9,10 +9,12 @@ from rendering import bpy, install, picture
 
 # The frame of each still, and those of each animation.
 SHOTS = {
-    "demo": (60, range(43, 85, 2)),
+    "demo": (48, range(36, 68, 2)),
+    "motor_boat": (240, range(160, 241, 4)),
+    "pool_dive": (27, range(15, 75, 2)),
     "pool_fight": (78, range(1, 151, 2)),
     "harbour": (127, range(40, 220, 3)),
-    "ice_cube": (30, range(12, 100, 2)),
+    "ice_cube": (25, range(14, 70, 2)),
     "open_sea": (130, range(72, 200, 2)),
     "night_street": (100, range(1, 241, 3)),
     "plaza_fountain": (60, range(48, 96, 3)),

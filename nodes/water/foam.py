@@ -46,7 +46,7 @@ def foam_at(place: Vector, scale: Scalar, amount: Scalar) -> Foam:
     thickness = fine + left * (1.75 - 0.3 * left) - 1
     # Thin foam is one layer of clear bubbles, of which only the rims show.
     layer = saturate(thickness * 4 + 0.95 + 0.7 * (rims - 1)) * saturate(left * 9)
-    heaped = saturate(thickness * 1.1)
+    heaped = saturate(thickness * 1.45) ** 0.9
     cover = layer * mix(0.04 + 0.3 * rims, 0.78 + 0.22 * rims, heaped)
 
     cells = node("ShaderNodeTexVoronoi", plan, Scale=_DOMES, voronoi_dimensions="2D")

@@ -36,7 +36,7 @@ from .ripples import FIELD
 
 # Vertices round a piece, and down it.
 _SMOOTH_GRID, _RAGGED_GRID, _BRIEF_GRID, _TUBE_GRID = (11, 26), (9, 16), (7, 3), (41, 56)
-_THROUGH_WAVES = 2.5  # pixels over which the surface blurs a bubble that is seen from above
+_THROUGH_WAVES = 5  # pixels over which the surface blurs a bubble that is seen from above
 _WELD = 2e-5  # m, within which the vertices of neighbouring pieces are one
 _VELOCITY = node("GeometryNodeInputNamedAttribute", "velocity", data_type="FLOAT_VECTOR").vector()
 _NORMAL = node("GeometryNodeInputNormal").vector()

@@ -26,6 +26,7 @@ class Obstacles:
     still: Cast
     moving: Cast | None
     everything: Cast
+    rigid: Cast  # all but what bends, which is slow to cast at and stays nowhere for long
     still_key: object  # changes whenever `still` would answer differently
 
 
@@ -60,7 +61,7 @@ class Recording:
         self._batches.note(self.last, batch)
         self.pool.add(batch, since)
         if obstacles.moving:
-            self._sweep(obstacles.moving, obstacles.everything, since)
+            self._sweep(obstacles.moving, obstacles, since)
 
     def pool_at(self, frame: int) -> Array:
         """The packets of `frame` and of the frame of time before it, among some that have ended."""
@@ -137,13 +138,15 @@ class Recording:
 
     def _replan(self, obstacles: Obstacles, since: float) -> None:
         index, packets = self._in_flight(since)
-        tracing.plan(packets, obstacles.still, obstacles.everything, since)
+        tracing.plan(packets, obstacles.still, obstacles.everything, obstacles.rigid, since)
         self._store(index, packets)
 
-    def _sweep(self, moving: Cast, floor: Cast, since: float) -> None:
+    def _sweep(self, moving: Cast, obstacles: Obstacles, since: float) -> None:
         index, packets = self._in_flight(since)
         # Half a frame more covers the leading edge of a packet, and a quarter an open shutter.
-        cut = tracing.sweep(packets, moving, floor, since, since + 1.75 / self._fps)
+        cut = tracing.sweep(
+            packets, moving, obstacles.everything, obstacles.rigid, since, since + 1.75 / self._fps
+        )
         struck = select(packets, cut)
         # Mist strays far ahead of its packet, so a plane found now would bear on earlier frames.
         for name in ("kind", "target", "hit_normal") if len(cut) else ():
@@ -159,6 +162,6 @@ class Recording:
 
 
 def _traced(packets: Array, obstacles: Obstacles) -> Array:
-    tracing.plan(packets, obstacles.still, obstacles.everything)
+    tracing.plan(packets, obstacles.still, obstacles.everything, obstacles.rigid)
     packets["life"] = packets["flight"]
     return packets

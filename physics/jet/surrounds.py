@@ -12,7 +12,7 @@ SPLASH_DRAG = 2.5  # 1/s. Fitted by eye
 # Of the speed of impact: the most that a drop leaves with along the surface, and away from it.
 # See `_rebound` in shape.py.
 _ALONG, _AWAY = 0.8, 0.6
-_SHARED = 0.3  # of their reach, within which hits share one barrier
+_SHARED = 0.5, 0.04  # of their reach, within which hits share a barrier: at first, and if they must
 _STANDOFF = 0.004  # m from the surface that was hit to the barrier's centre
 
 
@@ -21,7 +21,7 @@ def find(packets: Array, cast: Cast) -> None:
     for name in barriers.FIELDS:
         packets[name] = 0
     rows = np.flatnonzero((packets["kind"] != MISS) & (packets["splash"] > 0))
-    for shared in (_SHARED, _SHARED / 30) if len(rows) else ():
+    for shared in _SHARED if len(rows) else ():
         own = packets[rows]
         reach, height = extent_of(own)
         cells = np.floor(own["hit_point"] / (shared * reach.max())) @ [1, 1009, 1_018_081]
@@ -30,18 +30,18 @@ def find(packets: Array, cast: Cast) -> None:
         sizes = (np.full(len(first), each.max() * (1 + shared)) for each in (reach, height))
         times = (launch_time(own) + own["flight"])[first]
         found = barriers.trace(planes[:, 0] + _STANDOFF * planes[:, 1], *sizes, times, cast, planes)
-        if not found["barrier_centre"].any() and shared == _SHARED:
+        if not found["barrier_centre"].any() and shared == _SHARED[0]:
             return
         for name, values in found.items():
             packets[name][rows] = values[group]
-        rows = rows[run(barriers.reach_of, packets[rows], own["hit_point"])["share"] > 0.9]
+        rows = rows[run(barriers.reach_of, packets[rows], own["hit_point"])["share"] > 1]
         if len(rows) == 0:
             return
 
 
 def reach(packets: Array) -> Array:
     """(n, 3): points whose bounding box holds every ray that `find` casts for these packets."""
-    far, height = (each.max(initial=0) * 1.4 for each in extent_of(packets))
+    far, height = (each.max(initial=0) * 1.8 for each in extent_of(packets))
     places = packets["hit_point"]
     return np.vstack([places - np.array([far, far, 0]), places + np.array([far, far, height])])
 

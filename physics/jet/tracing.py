@@ -17,23 +17,30 @@ _MUZZLE = 0.001  # m, so that a nozzle that sits on a surface does not hit it
 _FLOOR_SEARCH = np.array([0, 0.3, 1, 4, 20])  # m; one long ray could end outside a water
 
 
-def plan(packets: Array, cast: Cast, floor: Cast, since: float = -np.inf) -> None:
-    """Traces whole arcs, or what is left of them after `since`, and forgets earlier hits."""
+def plan(
+    packets: Array, cast: Cast, floor: Cast, walls: Cast | None = None, since: float = -np.inf
+) -> None:
+    """Traces whole arcs, or what is left of them after `since`, and forgets earlier hits.
+
+    `floor` is for what lies under a splash, and `walls` for what stands round it, if that matters.
+    """
     packets["kind"], packets["target"] = MISS, 0
     packets["flight"] = packets["lifetime"]
     packets["hit_normal"] = packets["hit_velocity"] = packets["hit_point"] = packets["ledge"] = 0
     if len(packets) < _MANY or np.isfinite(since):
-        sweep(packets, cast, floor, since, np.inf)
+        sweep(packets, cast, floor, walls, since, np.inf)
     else:  # most water lands early, and the rest of its arc need not be made
         midway = 0.4 * float(packets["lifetime"].max())
-        sweep(packets, cast, floor, since, midway)
+        sweep(packets, cast, floor, walls, since, midway)
         rest = np.flatnonzero(packets["kind"] == MISS)
-        sweep(flying := select(packets, rest), cast, floor, midway, np.inf)
+        sweep(flying := select(packets, rest), cast, floor, walls, midway, np.inf)
         packets[rest] = flying
     update_end(packets)
 
 
-def sweep(packets: Array, cast: Cast, floor: Cast, since: float, until: float) -> Array:
+def sweep(
+    packets: Array, cast: Cast, floor: Cast, walls: Cast | None, since: float, until: float
+) -> Array:
     """Cuts short the flights that hit something between two times. Returns their rows."""
     if len(packets) == 0:
         return np.empty(0, int)
@@ -57,7 +64,8 @@ def sweep(packets: Array, cast: Cast, floor: Cast, since: float, until: float) -
         struck["kind"], struck["target"] = hits.kind[index], hits.target[index]
         _refine(struck, step[index])
         ledges.find(struck, floor)
-        surrounds.find(struck, floor)
+        if walls:
+            surrounds.find(struck, walls)
         _find_floor(struck, floor)
         update_end(struck)
         packets[index] = struck

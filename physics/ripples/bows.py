@@ -20,7 +20,8 @@ _ASIDE, _UPWARD = 0.55, 0.68  # of the speed of the throw
 _CLEARING = 0.22  # m outward for each metre up, beyond the hull's flare, which covers the scatter
 _WIDEST_FLARE = 1.2  # likewise. Spray under any wider overhang is not seen
 _RIB_RATE = 5  # 1/s, at which the phase of the sheet's ribs grows
-_SHATTERING = 2  # times a crown's drops, of the same water, as the wind tears a bow's sheet
+_RAGGED = (1, 3.5), (0.4, 1)  # m/s upward, and how ragged the sheet is then
+_SHATTERING = 3  # times a crown's drops, of the same water, as the wind tears a bow's sheet
 _MOST_VERTICES = 1500  # that the flare is measured from
 
 
@@ -87,8 +88,10 @@ def sheet_of(bow: Bow, last: Bow | None, size: float, now: Conditions) -> Array:
     pieces = thrown_from(rims, launches, throw, now)
     pieces["rib_drift"] = now.frame_time * _RIB_RATE
     pieces["rib_phase"] = now.time * _RIB_RATE % (20 * math.pi)
-    pieces["drops"] *= _SHATTERING
-    pieces["drop_radius"] /= _SHATTERING ** (1 / 3)
-    pieces["ragged"] = np.maximum(pieces["ragged"], 0.5)
     rise = launches[:, :, 2].max(axis=0)
+    pieces["ragged"] = np.interp(rise.max(), *_RAGGED)
+    pieces["drops"] *= _SHATTERING * pieces["ragged"] ** 2
+    pieces["drop_radius"] /= _SHATTERING**0.5
+    pieces["dots"] *= _SHATTERING  # which keeps its volume
+    pieces["tear_time"] *= 1.5  # as it runs along the hull
     return pieces[np.maximum(rise, np.roll(rise, -1)) > 0]

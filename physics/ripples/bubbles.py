@@ -21,8 +21,8 @@ _BUBBLES_A_LITRE = 900  # of a fast stream
 _LARGEST_BUBBLE = 0.0016, 0.016  # m of radius, under a trickle and under a torrent
 _LONGEST_RISE = 6.0  # s
 _MISTY = 60.0  # W that falling water must bring to one place, to raise mist there
-_MIST = 0.003, 2.2, 0.6  # m of radius as it is drawn; s that it lasts; s in which it slows
-_SPECKS_A_JOULE = 45
+_MIST = 0.0016, 2.2, 0.6  # m of radius as it is drawn; s that it lasts; s in which it slows
+_SPECKS_A_JOULE = 130
 
 
 def cloud(start: Array, end: Array, radius: Array, count: Array, now: Conditions) -> Array:
@@ -100,7 +100,7 @@ def _mist(pieces: Array, power: Array, now: Conditions) -> Array:
     """Turns copies of clouds of bubbles into the mist over them."""
     pieces["form"], pieces["floor"], pieces["change"] = Form.MIST, pieces["level"], 0
     pieces["drop_radius"], pieces["life"], pieces["tear_time"] = _MIST
-    pieces["drops"] = np.minimum(_SPECKS_A_JOULE * (power - _MISTY) * INTERVAL, _MOST_IN_A_STREAM)
+    pieces["drops"] = np.minimum(_SPECKS_A_JOULE * (power - _MISTY) * INTERVAL, _MOST_BUBBLES)
     pieces["drops"] *= now.settings.splash
     pieces["radius"] = 0.09 * power**0.25
     pieces["velocity"] = pieces["velocity_end"] = pieces["velocity"] * [0.2, 0.2, -0.1]

@@ -186,7 +186,7 @@ class Patch:
             white = saturate(np.hypot(*slope) / onset - 0.8) * saturate(height / onset + 0.2)
             white *= saturate(self.climb[part] * (medium.frame_time / quickness / onset * 4) + 0.4)
             self.crests, foam = (
-                (part, np.minimum(0.75 * white * foaminess, 1)),
+                (part, np.minimum(0.6 * white * foaminess, 1)),
                 self.white.foam[part],
             )
             foam += self.crests[1] * np.float32(min(_LEFT_BY_CRESTS * quickness, 1)) * (1 - foam)

@@ -21,7 +21,7 @@ _WAVE_SHARE = 0.02  # of an impact's energy. The rest is lost in eddies and spra
 _FOAMING_SPEED = 1.0  # m/s, at which a stream begins to drag air under
 _ENTRAINED = 0.15  # of a jet's velocity, that the surface round its crater takes on
 _WASH_AT_SURFACE = 0.5  # likewise, over a propeller
-_SHOWERED = 6  # times its crater's area, that spray makes white, as it lands in many drops
+_SHOWERED = 0.13  # of the square of the spread of a landing of spray, that it makes white
 _DEEP_AIR = 16  # times the area that a jet makes white, under which it drives air
 _BOILS = 6  # a frame, in a propeller's wash
 _SMALLEST_FOAMING = 2e-7  # m³. A lone raindrop leaves no foam
@@ -89,7 +89,11 @@ def craters(impacts: Array, seeds: Array, gravity: float, finest: Array) -> Stir
     place = place[:, :2].T + (chance[:, :2].T - 0.5) * (2 * radius * is_churning)
     foam = is_churning * radius**2 * np.clip(speed / _FOAMING_SPEED / 3 - 1 / 3, 0, 1)
     # Foam comes up in clots, each to one side of where the water falls.
-    foam *= np.where(is_jet, 0.55, _SHOWERED) * chance[:, 0] ** 2
+    foam *= 0.55 * chance[:, 0] ** 2
+    is_spray = impacts["kind"] == ImpactKind.SPRAY
+    foam += (
+        is_spray * _SHOWERED * impacts["spread"] ** 2 * np.clip(speed / _FOAMING_SPEED - 2, 0, 1)
+    )
     hollow = Stirs.of(place, -dug, spread, 0 * foam, _DEEP_AIR * foam * is_jet)
     rim = Stirs.of(place, dug, 2 * spread, 0 * foam, 0 * foam)
     # A stream carries the surface on with it, and what wells up round it runs outward.
@@ -97,7 +101,7 @@ def craters(impacts: Array, seeds: Array, gravity: float, finest: Array) -> Stir
     outward = np.array([np.cos(angle), np.sin(angle)])
     onward = _ENTRAINED * (velocity[:, :2].T + outward * abs(velocity[:, 2]) / 2)
     area, ring = np.pi * (2 * spread) ** 2 * is_churning, place + outward * 3 * spread
-    outflow = Stirs(ring, 0 * dug, spread / 2, foam, 0 * dug, area * is_jet, onward, rim.group)
+    outflow = Stirs(ring, 0 * dug, spread / 2, foam, 0 * dug, area, onward, rim.group)
     return join([hollow, rim, outflow])
 
 

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 from bpy.types import Object
 
+from ...physics.hits import WATER
 from ...physics.jet.emitter import Nozzle
 from ...physics.jet.recording import Obstacles
 from ..access import objects
@@ -20,6 +21,7 @@ class _Split(NamedTuple):
     still: Caster
     moving: Caster | None
     everything: Caster
+    rigid: Caster
 
 
 # For each snapshot, its last split and what that was of. Jets that share colliders share the work.
@@ -52,6 +54,7 @@ class Watcher:
             still=partial(split.still.cast, clearance=clearance),
             moving=partial(split.moving.cast, clearance=clearance) if split.moving else None,
             everything=partial(split.everything.cast, clearance=Clearance()),
+            rigid=partial(split.rigid.cast, clearance=Clearance()),
             still_key=split.still_digest,
         )
 
@@ -69,7 +72,14 @@ class Watcher:
             Caster(still),
             Caster(NOTHING, moving, since, frame_time) if moving else None,
             Caster(still, moving, since, frame_time),
+            Caster(still, [(now, now) for now, then in moving if not _bends(now, then)]),
         )
+
+
+def _bends(now: Solid, before: Solid) -> bool:
+    if not (isinstance(now, Collider) and isinstance(before, Collider)):
+        return False
+    return now.kind == WATER or now.geometry.digest != before.geometry.digest
 
 
 def _differs(now: Solid, before: Solid | None) -> bool:
