@@ -23,6 +23,7 @@ from .building.shading import (
 )
 from .jet_material import jet_material
 from .water.material import water_material
+from .water.underwater import underwater_material
 from .wetness.material import film_material
 
 _WHITE = (1, 1, 1, 1)
@@ -50,6 +51,7 @@ MATERIALS = {
     "Jet Water": jet_material,
     "Water": water_material,
     "Snowflakes": snow_material,
+    "Under Water": underwater_material,
     "Water Sheet": sheet_material,
     "Haze": haze_material,
     "Snow Cover": cover_material,

@@ -60,8 +60,9 @@ def test_whitecaps_cover_monahans_share(wind):
     for frame in (1, 500, 1000):
         s.scene().frame_set(frame)
         mesh = rendered(sea)
-        is_seen = (abs(mesh["position"][:, :2]) < np.array([1, 0.55]) * wind**2).all(axis=1)
-        shares.append((mesh["ww_foam"][is_seen] > 0.5).mean())
+        places = np.random.default_rng(frame).uniform(-1, 1, (20_000, 2)) * [1, 0.55] * wind**2
+        nearest = KDTree(mesh["position"][:, :2]).query(places)[1]  # so that it goes by area
+        shares.append((mesh["ww_foam"][nearest] > 0.5).mean())
     if wind == 3:
         assert max(shares) == 0
     else:

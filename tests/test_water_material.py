@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from support import processes, renders, vessels
+from support import marks, processes, renders, vessels
+from support import ripples as r
 from support import scenes as s
 from support.scenes import ww
 from waterworks.scene import rig
@@ -30,6 +31,7 @@ def colour():
 def sunlit():
     sun = bpy.data.objects.new("Sun", s.assign(bpy.data.lights.new("Sun", "SUN"), energy=np.pi))
     s.scene().collection.objects.link(s.assign(sun, rotation_euler=(0.6, 0, 0)))
+    return sun
 
 
 @pytest.mark.every_version
@@ -146,3 +148,125 @@ def test_remove_leaves_a_users_mesh_without_the_look():
     assert sheet["waterworks_clarity"] == 8 and sheet.color[2] > 0
     ww.remove()
     assert list(sheet.keys()) == [] and sheet.color[:] == (1, 0.5, 0, 1)
+
+
+def painted(obj, **inputs):
+    material = s.assign(bpy.data.materials.new("Paint"), use_nodes=True)
+    shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
+    for name, value in inputs.items():
+        shader.inputs[name.replace("_", " ")].default_value = value
+    obj.data.materials.append(material)
+    return obj
+
+
+def sand_under(depth):
+    """How bright its red is, over that of dry sand."""
+    sand = painted(s.sheet(60, (0, 0, 1)), Base_Color=(0.5, 0.39, 0.25, 1))
+    dry, sand.location.z = colour()[0], -depth
+    found = colour()[0] / dry
+    bpy.data.objects.remove(sand)
+    return found
+
+
+@pytest.mark.parametrize("is_ocean", [False, True])
+def test_shallows_are_clear_and_deepen(is_ocean):
+    sunlit()
+    s.sea(wind_speed=0, detail=8) if is_ocean else s.water(detail=2)
+    assert sand_under(0.05) > 0.85 and 0.2 < sand_under(0.7) < 0.65 and sand_under(6) < 0.15
+
+
+def test_the_depth_that_eevee_reads_follows_the_bed():
+    s.scene().render.engine = renders.EEVEE
+    water, bed = (
+        s.water(size=10, detail=40, viewport_detail=40),
+        s.sheet(30, (0, 0, -1), rotation_euler=(0, 0.1, 0)),
+    )
+
+    def depths():
+        s.update()
+        mesh = s.evaluated_copy(water).data
+        found = [each.value for each in mesh.attributes["ww_depth"].data]
+        return np.polyfit(s.world_vertices(water)[:, 0], found, 1)
+
+    assert depths() == approx((np.tan(0.1), 1), abs=1e-3)
+    bed.location.z = -2
+    assert depths() == approx((np.tan(0.1), 2), abs=1e-3)
+    bpy.data.objects.remove(bed)
+    s.update()
+    assert "ww_depth" not in s.evaluated_copy(water).data.attributes
+
+
+def test_a_cloudy_liquid_is_as_bright_as_its_colour():
+    sunlit()
+    liquid = vessels.filled(vessels.glass(hide_render=True)).waterworks.water
+    s.assign(liquid, color=(0.95, 0.93, 0.88), clarity=0.002)
+    s.update()
+    assert colour() / np.cos(0.6) == approx(liquid.color[:], rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "soaks"),
+    [
+        ({}, True),
+        ({"Roughness": 0.2}, False),
+        ({"Metallic": 1}, False),
+        ({"Coat_Weight": 1}, False),
+    ],
+)
+def test_wetness_darkens_only_the_material_that_soaks(inputs, soaks):
+    sunlit()
+    halves = painted(s.sheet(1, (-0.5, 0, 0))), painted(s.sheet(1, (0.5, 0, 0)), **inputs)
+    ground = s.joined(*halves)
+    dry = seen_from_above(1.9, samples=16)
+    marks.film_on(ground, start_wet=1, detail=0.1)
+    s.play(1)
+    kept = seen_from_above(1.9, samples=16)[3:5] / dry[3:5]
+    assert kept[:, :2].mean() < 0.6
+    assert kept[:, -2:].mean() < 0.6 if soaks else kept[:, -2:].mean() > 0.9
+
+
+def test_caustics_are_thin_lines_under_the_crests_of_real_ripples():
+    sunlit().rotation_euler.x = 0
+    s.shaded(s.sheet(20, (0, 0, -2.5)), "ShaderNodeBsdfDiffuse")
+    water, stone = r.water(size=6, clarity=80, splash=0, foam=0), s.sphere(0.15)
+    s.key(stone, "location", {1: (0, 0, 0.1), 7: (0, 0, -0.4)})
+    stone.visible_shadow = False
+    s.camera((0.9, 0, -1), (0, 0, 0), type="ORTHO", ortho_scale=1.2)
+
+    def light():
+        return seen_from_above(size=(120, 4), samples=16)[..., 2].mean(axis=0)
+
+    calm = light()
+    assert np.ptp(calm) < 0.1 * calm.mean()
+    s.play(40)
+    lit, x = light() / calm.mean(), np.linspace(0.305, 1.495, 120)
+    bend = np.gradient(np.gradient(r.heights(water, x, 0)))
+    assert lit.max() > 1.7 and (lit > 1.4).mean() < 0.25 and lit.mean() == approx(1, abs=0.2)
+    assert np.corrcoef(lit, -bend)[0, 1] > 0.5
+
+
+@pytest.mark.every_version
+def test_cycles_warns_of_nothing_in_a_blurred_pool_under_a_jet(capfd):
+    s.assign(s.scene(), frame_end=3).render.use_motion_blur = True
+    s.assign(vessels.filled(vessels.bowl()).waterworks.water, wave_height=0.01, wavelength=0.2)
+    s.jet((0, 0, 0.5), -90, speed=2, preroll=1, drop_rate=100)
+    s.camera((0, 0, 1), (0, 0, 0))
+    ww.bake()
+    s.scene().frame_set(2)
+    assert renders.picture(size=(4, 4), samples=1)[..., 3].any()
+    assert "WARNING" not in "".join(capfd.readouterr())
+
+
+@pytest.mark.long
+def test_with_raytracing_eevee_mirrors_and_refracts_the_scene():
+    s.water(size=20, detail=2, clarity=80)
+    s.assign(s.scene().eevee, use_shadows=False).ray_tracing_options.resolution_scale = "1"
+    s.shaded(s.box((1, 0.05, 0.5), (-0.6, 1, 0.5)), "ShaderNodeEmission")
+    s.shaded(s.sheet(1, (0.6, 0, -0.5)), "ShaderNodeEmission")
+    s.camera((0, -3, 1.2), (70, 0, 0), lens=35)
+    plain = renders.picture(renders.EEVEE, (64, 64), 4)[..., 1]
+    s.scene().eevee.use_raytracing = True
+    traced = renders.picture(renders.EEVEE, (64, 64), 4)[..., 1]
+    assert traced[18:29, 18:28].mean() > plain[18:29, 18:28].mean() + 0.02  # the mirrored box
+    rows = [np.average(np.arange(64), weights=e[:, 36:].sum(axis=1)) for e in (plain, traced)]
+    assert rows[1] > rows[0] + 1.5  # the card under the water seems higher

@@ -46,7 +46,7 @@ def foam_at(place: Vector, scale: Scalar, amount: Scalar) -> Foam:
     thickness = fine + left * (1.75 - 0.3 * left) - 1
     # Thin foam is one layer of clear bubbles, of which only the rims show.
     layer = saturate(thickness * 4 + 0.95 + 0.7 * (rims - 1)) * saturate(left * 9)
-    heaped = saturate(thickness * 1.45) ** 0.9
+    heaped = saturate(thickness * 1.6) ** 0.9
     cover = layer * mix(0.04 + 0.3 * rims, 0.78 + 0.22 * rims, heaped)
 
     cells = node("ShaderNodeTexVoronoi", plan, Scale=_DOMES, voronoi_dimensions="2D")
@@ -56,8 +56,10 @@ def foam_at(place: Vector, scale: Scalar, amount: Scalar) -> Foam:
     domes = (plan - cells.vector("Position")) * _PLAN * (is_dome * _DOMES / radius)
     cover = mix(cover, cover * 0.3 + 0.25 * minimum(within, 1) ** 8, is_dome)
 
-    bumps = (lumps * 1.6 + chop(plan / 0.7) * 1.8) * _PLAN * heaped
-    white = mix(vector(0.62, 0.7, 0.7), vector(0.86, 0.87, 0.86), heaped)
+    bumps = (lumps * 2.2 + chop(plan / 0.7) * 2.8) * _PLAN * heaped
+    white = mix(vector(0.62, 0.7, 0.7), vector(0.93, 0.93, 0.91), heaped)
+    # Thick foam is heaped in clots, which shade one another.
+    white *= 0.62 + 0.38 * saturate(0.15 + 0.7 * fine + 0.45 * middling + 2 * lumps.x)
     cloud = (AIR + 0.3 * saturate(amount)) * (
         0.45 + 0.35 * coarse + 0.35 * streaks + 0.4 * middling
     )

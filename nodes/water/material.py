@@ -10,7 +10,7 @@ from bpy.types import FCurve, Material
 
 from ...formula.maths import dot, exp, length, maximum, minimum, mix, saturate, sqrt, unit, where
 from ...formula.values import Record, Scalar, Vector, vector
-from ...physics.water.optics import CLARITY, COLOR, PURE, PUREST, SECCHI
+from ...physics.water.optics import CLARITY, COLOR, PUREST, SECCHI
 from ..building.builder import PREFIX, Socket, node
 from ..building.groups import part
 from ..building.shading import (
@@ -27,6 +27,7 @@ from ..building.shading import (
 )
 from .caustics import caustics_at
 from .foam import AIR, FOAM, Foam, foam_at
+from .underwater import ABSORBED, haze
 from .wavelets import CREST, TAIL, WHITECAPS, Wavelets, in_the_wind, wavelets_at
 
 # Custom properties. The shape is the depth that it seems to have, its width, and 1 if it is closed.
@@ -38,7 +39,6 @@ _GLOW = 0.45  # share of its colour that deep water scatters back
 _CREST = vector(0.02, 0.17, 0.14)  # of the light behind a thin crest, what comes through it
 _SKY = vector(0.035, 0.06, 0.085)  # of the light on the back of a wave, shown as mirrored sky
 _BUBBLY = vector(0.55, 0.68, 0.62)  # of the light on a cloud of bubbles, what comes back
-_HAZE = vector(0.11, 0.5, 0.9)  # that it scatters, over the blue that it absorbs
 _SOUNDINGS = 3  # rays
 _TRACING = "eevee.use_raytracing"  # the scene's setting
 _PLAN, _WHITE = vector(1, 1, 0), vector(1, 1, 1)
@@ -53,6 +53,10 @@ _STIRRED = 3 * AIR + length(vector_attribute(PREFIX + "bend"))
 _IS_UNSEEN = scalar_attribute(PREFIX + "unseen") > 0.5
 
 _PLACE = where(length(_RIPPLES) > 0, _RIPPLES, SURFACE.vector("Position"))
+# Seen through the surface, the water's glow stands for what it scatters.
+_IS_FIRST_SEEN = (
+    PATH.scalar("Transmission Depth") + PATH.scalar("Diffuse Depth") < 0.5
+) & ~PATH.condition("Is Shadow Ray")
 _EYE = SURFACE.vector("Incoming")
 _IS_UNDER = SURFACE.condition("Backfacing")
 
@@ -108,7 +112,7 @@ def _water() -> list[Socket]:
     no_thickness = node("ShaderNodeMath", 0, 0, operation="ADD").scalar()
     return [
         node("ShaderNodeOutputMaterial", in_eevee, Thickness=no_thickness, target="EEVEE"),
-        output(in_cycles, volume=_volume(look.absorbed)),
+        output(in_cycles, volume=haze(_IS_FIRST_SEEN)),
     ]
 
 
@@ -118,12 +122,10 @@ def _look_of_the_object() -> _Look:
     color = where(has_look, _of_object(COLOR_KEY).vector(1), vector(*COLOR))
     clarity = where(has_look, _of_object(CLARITY_KEY).scalar(2), CLARITY)
     turbidity = maximum(SECCHI / clarity - SECCHI / PUREST, 0)  # as in `object_color`
-    # From Blender 5, a volume that reads any attribute is first probed at two million points.
-    absorbed = vector(*PURE) + 1 / maximum(node("ShaderNodeObjectInfo").vector("Color"), 1e-6) - 1
     shape = where(has_look, _of_object(SHAPE_KEY).vector(1), vector(BOTTOMLESS, BOTTOMLESS, 0))
     seeming_depth, width, is_closed = shape
     depth = where(_DEPTH > 0, _DEPTH, seeming_depth)
-    return _Look(color, absorbed, depth, width, is_closed, 1 - exp(depth * -turbidity), clarity)
+    return _Look(color, ABSORBED, depth, width, is_closed, 1 - exp(depth * -turbidity), clarity)
 
 
 def _shallowness(look: _Look) -> Scalar:
@@ -218,17 +220,25 @@ def _in_eevee(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place:
     is_below = (_IS_UNDER & (TAIL > 0) & (is_closed < 0.5)) | _IS_ABYSS
     window = where(_IS_ABYSS, 0, saturate((facing - 0.66) * 12)) * (1 - foam.cover)
     through = where(is_below, mix(_WHITE, color, 0.35) * window, through)
-    mirrored, lit = where(is_below, 0, mirrored), where(is_below, vector(0, 0, 1), lit)
-    glow = where(is_below, (color + _CREST * where(_IS_ABYSS, 0, facing)) * (1 - window), glow)
-    body = node("ShaderNodeBsdfDiffuse", mix(glow, foam.color, foam.cover), Normal=lit)
+    mirrored = where(is_below, 0.4 * (1 - window) * where(_IS_ABYSS, 0, 1), mirrored)
+    body = node(
+        "ShaderNodeBsdfDiffuse",
+        mix(glow, foam.color, foam.cover) * where(is_below, 0, 1),
+        Normal=lit,
+    )
+    glow = (0.5 * color + _CREST * where(_IS_ABYSS, 0, facing)) * (1 - window)
+    glow = where(is_below, mix(glow, 0.5 * foam.color, foam.cover), 0)
+    # With a Translucent shader beside it, EEVEE also keeps the diffuse one apart from refraction.
+    body = added(
+        body,
+        node("ShaderNodeBsdfTranslucent", glow, Normal=unit(vector(0, 0, -1) + normal * _PLAN)),
+    )
 
     is_traced = (
         node("ShaderNodeAttribute", attribute_type="VIEW_LAYER", attribute_name=_TRACING).scalar(2)
         > 0
     )
     bent = node("ShaderNodeBsdfRefraction", through, IOR=WATER_IOR, Roughness=0, Normal=normal)
-    # Only beside a Translucent shader does EEVEE keep the diffuse one apart from the refraction.
-    body = added(body, node("ShaderNodeBsdfTranslucent", vector(1e-4, 1e-4, 1e-4)))
     seen = added(mixed(is_traced, _clear(through), bent), body)
     blended = mixed(mirrored, seen, _mirror(wavelets.roughness, normal))
     return mixed(PATH.condition("Is Shadow Ray") | _IS_UNSEEN, blended, CLEAR)
@@ -257,24 +267,3 @@ def _mirror(roughness: Scalar, normal: Vector) -> Socket:
 
 def _clear(tint: Vector) -> Socket:
     return node("ShaderNodeBsdfTransparent", tint)
-
-
-def _volume(absorbed: Vector) -> Socket:
-    """One node, as each counts for half of the shaders that Cycles allows a material.
-
-    It scatters only for a camera under water. Seen through the surface, its glow stands for that.
-    """
-    is_seen = PATH.scalar("Transmission Depth") + PATH.scalar("Diffuse Depth") < 0.5
-    scattered = _HAZE * where(is_seen & ~PATH.condition("Is Shadow Ray"), absorbed.z, 0)
-    # The node scatters its density times its colour, and here absorbs the rest of that density
-    # times 1 less the root of its absorption colour.
-    density = length(absorbed + scattered) + 1e-6
-    left = 1 - absorbed / (density - scattered)
-    looks = {"Color": scattered / density, "Absorption_Color": left * left, "Anisotropy": 0.35}
-    return node(
-        "ShaderNodeVolumePrincipled",
-        Density=density,
-        Density_Attribute="",
-        Temperature_Attribute="",
-        **looks,
-    )

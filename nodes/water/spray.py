@@ -33,6 +33,7 @@ from ..building.builder import (
 from ..building.groups import INPUTS, geometry_group, part
 from ..field import between, number
 from .ripples import FIELD
+from .underwater import with_box
 
 # Vertices round a piece, and down it.
 _SMOOTH_GRID, _RAGGED_GRID, _BRIEF_GRID, _TUBE_GRID = (11, 26), (9, 16), (7, 3), (41, 56)
@@ -46,10 +47,11 @@ _PIECE = from_leaves(Piece, lambda name, kind: attribute(f"piece_{name}", kind))
 def spray_group() -> NodeTree:
     """`Pixel` is the width of one: in metres, and what that gains in each from the camera.
 
-    `Sparing` is the share of the budget of points that is left unused.
+    `Sparing` is the share of the budget of points that is left unused. With `Hazy`, a camera under
+    water gets the `Haze`.
     """
     inputs = {"Field": "Object", "Material": "Material", "Pixel": "Vector", "Sparing": "Float"}
-    return geometry_group("Waterworks Spray", _spray, **inputs)
+    return geometry_group("Waterworks Spray", _spray, Haze="Material", Hazy="Float", **inputs)
 
 
 def _spray() -> Socket:
@@ -64,6 +66,7 @@ def _spray() -> Socket:
     instance = node("GeometryNodeGeometryToInstance", made)
     instance = node("GeometryNodeSetInstanceTransform", instance, Transform=TO_LOCAL)
     given = INPUTS.socket("Geometry")
+    given = where(INPUTS.scalar("Hazy") > 0, with_box(given, INPUTS.socket("Haze")), given)
     return where(number(FIELD, Head.PIECES) > 0, join(given, instance), given)
 
 

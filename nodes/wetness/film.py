@@ -68,21 +68,21 @@ def _film() -> Socket:
 
     up = node("FunctionNodeTransformDirection", (0, 0, 1), TO_LOCAL).vector()
     scale = length(node("FunctionNodeTransformDirection", NORMAL, TO_WORLD).vector())
-    weather = vector(FRAME / fps, row.held("rings", Scalar), INPUTS.scalar("Darken") * _soaks())
-    mesh = store(mesh, ww_weather=weather)
+    weather = vector(FRAME / fps, row.held("rings", Scalar), INPUTS.scalar("Darken"))
+    mesh = store(store(mesh, ww_weather=weather), "FACE", ww_sealed=_sealed())
     lift = where(anchors.HAS_GROUND, NORMAL / scale, attribute("out", Vector)) * LIFT
     lift += up * maximum(_DEPTH, 0) + NORMAL * anchors.clearance()
     mesh = placed(mesh, POSITION + lift)
     return node("GeometryNodeSetMaterial", mesh, Material=INPUTS.socket("Material"))
 
 
-def _soaks() -> Scalar:
-    """1 where the ground's material takes water in, and else 0."""
+def _sealed() -> Scalar:
+    """0 where the ground's material takes water in, and else 1."""
     ground = node("GeometryNodeObjectInfo", INPUTS.socket("Mixed"), transform_space="RELATIVE")
     slots = node("GeometryNodeInputMaterialIndex").scalar()
     face = node("GeometryNodeSampleNearest", ground.socket("Geometry"), domain="FACE").scalar()
     slot = node("GeometryNodeSampleIndex", ground.socket("Geometry"), slots, face, domain="FACE")
-    return where(fract(INPUTS.scalar("Sealed") / scalar(2) ** (slot.scalar() + 1)) < 0.5, 1, 0)
+    return where(fract(INPUTS.scalar("Sealed") / scalar(2) ** (slot.scalar() + 1)) < 0.5, 0, 1)
 
 
 @part

@@ -46,6 +46,7 @@ def _film() -> list[Socket]:
     roughness = mix(0.1 + 0.28 * _noise(rest, 3.5, 3) + 0.2 * (1 - wet), 0.015, puddle)
     mirror = node("ShaderNodeBsdfAnisotropic", (1, 1, 1, 1), roughness, Normal=normal)
     # Light goes through it once, to the eye, as it casts no shadow.
+    darken *= 1 - scalar_attribute(PREFIX + "sealed")
     kept = 1 - darken * cover * (0.55 + 0.45 * wet + 0.3 * puddle)
     through = node("ShaderNodeBsdfTransparent", maximum(kept, 0) ** 1.15 * vector(1, 1, 1))
     grazing = 1 - abs(dot(normal, SURFACE.vector("Incoming")))

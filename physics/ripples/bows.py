@@ -45,13 +45,18 @@ def bow_of(contact: Contact, mover: int, now: Conditions) -> Bow | None:
     tilt = np.linalg.lstsq(plan, level, rcond=1e-3)[0]
     vertices, triangles = solid.mesh()
     heights = vertices[:, 2] - (vertices[:, :2] - points[0, :2]) @ tilt[:2] - tilt[2]
-    rim = rim_of(waterline(vertices, triangles, heights), 0)
+    cut = waterline(vertices, triangles, heights)
+    rim = rim_of(cut, 0)
     if rim is None:
         return None
+    # Between its points, the rim would cut the corner at a sharp stem.
+    outward = outward_from(rim)
+    beyond = (outward @ (cut[:, 0] - rim[0]).T).max(axis=1) - dot(outward, rim - rim[0])
+    rim += outward * np.minimum(1.5 * beyond, 0.05 * solid.size)[:, None]
     rim[:, 2] = (rim[:, :2] - points[0, :2]) @ tilt[:2] + tilt[2]
     offsets = points - rim[0]
     nearest = near[np.argmin(dot(offsets, offsets) - 2 * (rim - rim[0]) @ offsets.T, axis=1)]
-    slip, outward, own = contact.slip[nearest], outward_from(rim), contact.velocity[nearest]
+    slip, own = contact.slip[nearest], contact.velocity[nearest]
     ahead = np.maximum(dot(slip, outward), 0)
     thrown = np.sqrt(ahead * length(slip)) + _SLAMMING * np.maximum(-slip[:, 2], 0) * (ahead > 0)
     slowest = max(SLOWEST, _LEAST_FROUDE * math.sqrt(now.gravity * solid.size))

@@ -18,7 +18,7 @@ _ONSET = 1.0  # m/s, from which a plunging stream drags air under (Chanson 1997)
 _MOST_CLOUDS = 16  # that the streams on one water start in an interval
 _MOST_BUBBLES, _MOST_IN_A_STREAM = 12_000, 2500  # in a piece
 _BUBBLES_A_LITRE = 900  # of a fast stream
-_LARGEST_BUBBLE = 0.0016, 0.016  # m of radius, under a trickle and under a torrent
+_LARGEST_BUBBLE = 0.0016, 0.026  # m of radius, under a trickle and under a torrent
 _LONGEST_RISE = 6.0  # s
 _MISTY = 60.0  # W that falling water must bring to one place, to raise mist there
 _MIST = 0.0016, 2.2, 0.6  # m of radius as it is drawn; s that it lasts; s in which it slows
@@ -32,7 +32,7 @@ def cloud(start: Array, end: Array, radius: Array, count: Array, now: Conditions
     pieces["age"] = pieces["duration"] = now.frame_time
     pieces["seed"] = spray.seeds_for(len(start), now.time, start[0]) + 64
     pieces["drops"] = np.minimum(count, _MOST_BUBBLES) * now.settings.splash
-    pieces["drop_radius"] = np.clip(radius / 12, *_LARGEST_BUBBLE)
+    pieces["drop_radius"] = np.clip(radius / 9, *_LARGEST_BUBBLE)
     pieces["radius"], pieces["tear_time"] = radius, 0.25
     pieces["change"][:, :2], pieces["gravity"], pieces["angle_end"] = now.current, now.gravity, 1
     return pieces

@@ -37,7 +37,7 @@ _CAVITY_SLOPE = 2.0  # while a solid that has just plunged in holds the water op
 _VISIBLE = 6  # steps of height, for which the window grows
 # m of a cell, and the slope from which a crest is white. Small waves break with no air, and wide
 # cells smooth a crest's true slope away. Fitted by eye.
-_WHITENING_SLOPES = (0.016, 0.06, 0.25, 0.5, 2), (0.5, 0.36, 0.14, 0.075, 0.06)
+_WHITENING_SLOPES = (0.016, 0.06, 0.25, 0.5, 2), (0.5, 0.36, 0.15, 0.09, 0.07)
 _LEFT_BY_CRESTS = 0.07  # of √(g/cell): how fast a white crest leaves foam behind it. By eye
 _SMALLEST_FOAMY = 0.008  # m of a cell. Surface tension keeps smaller waves from trapping air
 

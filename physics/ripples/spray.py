@@ -172,7 +172,7 @@ def drifting_drop(piece: Piece, rank: Index) -> Droplet:
     """A bubble or a speck of mist. It soon loses the speed that it came with, and then rises."""
     chance, stray = (random(rank, piece.seed + each) for each in range(2))
     is_mist, age = has_form(piece, Form.MIST), piece.age - piece.duration * chance.y
-    size = where(is_mist, 1, 0.07 + 0.25 * stray.z**3 + (1 + rank / 4) ** -0.5) * piece.drop_radius
+    size = where(is_mist, 1, 0.05 + 0.2 * stray.z**4 + (1 + rank / 6) ** -0.55) * piece.drop_radius
     bubbling = clamp(size * _RISE_BY_RADIUS, 0.5 * FASTEST_BUBBLE, FASTEST_BUBBLE)
     rise = where(is_mist, _MIST_RISE * chance.z, bubbling * (0.8 + 0.4 * chance.z))
     # A cloud is thickest in its middle, and comes in puffs.

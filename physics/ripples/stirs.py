@@ -21,7 +21,7 @@ _WAVE_SHARE = 0.02  # of an impact's energy. The rest is lost in eddies and spra
 _FOAMING_SPEED = 1.0  # m/s, at which a stream begins to drag air under
 _ENTRAINED = 0.15  # of a jet's velocity, that the surface round its crater takes on
 _WASH_AT_SURFACE = 0.5  # likewise, over a propeller
-_SHOWERED = 0.13  # of the square of the spread of a landing of spray, that it makes white
+_SHOWERED = 0.3  # of the square of the spread of a landing of spray, that it makes white
 _DEEP_AIR = 16  # times the area that a jet makes white, under which it drives air
 _BOILS = 6  # a frame, in a propeller's wash
 _SMALLEST_FOAMING = 2e-7  # m³. A lone raindrop leaves no foam
@@ -161,12 +161,12 @@ def wash(stream: Array, frame_time: float) -> Stirs:
     width = np.sqrt(stream["volume"] / (speed * frame_time))
     astern = stream["velocity"][:2] / speed
     chance = random_vector(np.arange(_BOILS), int(stream["time"] * 997) % 100_000)
-    along, aside = chance[:, 0] ** 2 * width * (2 + speed), (chance[:, 1] - 0.5) * width
+    along, aside = chance[:, 0] ** 3 * width * (2 + speed), (chance[:, 1] - 0.5) * width
     place = stream["place"][:2, None] + np.outer(astern, along)
     place += np.outer(astern[::-1] * [1, -1], aside * (1.5 + 0.5 * along / width))
     rise = 0.35 * stream["volume"] * (chance[:, 2] - chance[:, 2].mean())
     white = width * speed * frame_time * np.clip(speed / _FOAMING_SPEED / 2 - 0.3, 0, 1) / _BOILS
     each = np.ones(_BOILS)
-    boils = Stirs.of(place, rise, each * width * 0.45, each * 3.5 * white, each * 13 * white)
+    boils = Stirs.of(place, rise, each * width * 0.45, each * 7 * white, each * 13 * white)
     velocity = np.outer(_WASH_AT_SURFACE * stream["velocity"][:2], each)
     return boils._replace(dragged=each * width**2, velocity=velocity)

@@ -26,11 +26,13 @@ _AIR_LIFE = 4.5  # times the foam's, under cells of 1 m. It goes by their root, 
 _SURFACING = 0.08  # of the air that is lost, that comes back as foam
 _UPWELLING = 0.005  # of gravity, by which air drives the surface down its own gradient of a cell
 _EDDY_MIXING = 0.25  # 1/s: the share of its flow and air that a cell trades with each neighbour
+_YIELDING = 7.0  # 1/s, at which a flow that converges over a cell or two is evened out
 _VEERING = 1.5  # rad by which eddies turn the flow, in the time that it takes to cross a cell
 _FASTEST_VEERING = 3.0  # rad/s
 _COURANT = 0.7  # the most of a cell's contents that leaves it in a step
 _MOST_STEPS = 3  # in a frame. A faster flow carries things more slowly than it runs
-_CHURNED = 0.6  # the most foam that stirring leaves, as it drowns bubbles too
+_CHURNED = 0.55  # the most foam that stirring leaves, as it drowns bubbles too
+_CROWDED_LIFE = 0.15  # s to 1/e, of any foam beyond that which the flow heaps up
 
 
 class Whitewater:
@@ -91,6 +93,7 @@ class Whitewater:
         east, north, air = _finer(len(coarse[0])) @ coarse @ _finer(len(coarse[0].T)).T
         _carry(foam[None], np.array([east, north]) * np.float32(seconds / self._cell), is_open)
         foam += air * np.float32(_SURFACING * (1 - kept)) * (1 - foam)
+        foam -= np.maximum(foam - _CHURNED, 0) * np.float32(-math.expm1(-seconds / _CROWDED_LIFE))
         coarse[:2] *= np.float32(math.exp(-seconds / FLOW_LIFE))
         coarse[2] = np.minimum(coarse[2] * np.float32(kept), 1)
         self._coarse[:] = 0
@@ -114,6 +117,9 @@ class Whitewater:
             flow[axis] -= (rise + np.roll(rise, 1, axis)) * np.float32(
                 _UPWELLING * medium.gravity * seconds * COARSE / 2
             )
+        # Water cannot pile up, so some of the flow that converges is turned aside.
+        spreading = np.gradient(flow[0], axis=0) + np.gradient(flow[1], axis=1)
+        flow += np.float32(min(_YIELDING * seconds, 0.5)) * np.array(np.gradient(spreading))
         rate = np.minimum(np.hypot(*flow) * np.float32(_VEERING / cell), _FASTEST_VEERING)
         turn = _eddies(corner, flow[0].shape, time / cell**0.5) * rate * np.float32(seconds)
         cosine, sine = np.cos(turn), np.sin(turn)

@@ -2,18 +2,20 @@
 
 from itertools import pairwise
 
-from bpy.types import NodesModifier, Object, Scene
+from bpy.types import Material, NodesModifier, Object, Scene
 
 from ... import compat
+from ...nodes.building import stamps
 from ...nodes.jet_material import jet_material
 from ...nodes.water.bed import BEDS
 from ...nodes.water.ripples import ripples_group
 from ...nodes.water.spray import spray_group
+from ...nodes.water.underwater import underwater_material
 from ...properties.effects import effect
 from ...properties.kinds import TRAITS, Kind
 from .. import water
-from ..access import objects
-from ..access.narrow import mesh_of
+from ..access import motion, objects
+from ..access.narrow import mesh_of, some
 from .beds import beds_of
 
 _RIPPLES, _SPRAY = "Waterworks Ripples", "Waterworks Spray"  # the roles of the modifiers
@@ -50,15 +52,36 @@ def write(scene: Scene, obj: Object) -> None:
             objects.set_inputs(
                 modifier, Field=own.field, Current=own.current[:], Still=float(is_still), **beds
             )
-    if spray:
-        objects.set_inputs(spray, Pixel=water.pixel_size(scene))
-    takes_one = spray and "Material" in compat.input_names(spray)
-    if spray and takes_one and not compat.modifier_input(spray, "Material"):
-        objects.set_inputs(spray, Material=jet_material())
+    if spray and not stamps.is_outdated(some(spray.node_group)):
+        _write_spray(scene, obj, spray)
     found = (objects.find_modifier(obj, role) for role in (_RIPPLES, water.KEEP_OUT, _SPRAY))
     for earlier, later in pairwise([modifier.name for modifier in found if modifier]):
         if obj.modifiers.find(later) < obj.modifiers.find(earlier):
             obj.modifiers.move(obj.modifiers.find(later), obj.modifiers.find(earlier))
+
+
+def _write_spray(scene: Scene, obj: Object, spray: NodesModifier) -> None:
+    names, is_hazy = compat.input_names(spray), _may_dive_in_eevee(scene, obj)
+    objects.set_inputs(spray, Pixel=water.pixel_size(scene), Hazy=float(is_hazy))
+    for name, make, is_used in (
+        ("Material", jet_material, True),
+        ("Haze", underwater_material, is_hazy),
+    ):
+        held = compat.modifier_input(spray, name) if name in names else None
+        is_old = (
+            isinstance(held, Material) and stamps.is_outdated(held) and stamps.is_still_ours(held)
+        )
+        if name in names and is_used and (is_old or not held):
+            objects.set_inputs(spray, **{name: make()})
+
+
+def _may_dive_in_eevee(scene: Scene, obj: Object) -> bool:
+    """Only water whose level is its origin's has a box for a camera under it."""
+    is_open = objects.is_generated(obj) and not water.container_of(obj)
+    cameras = filter(None, (scene.camera, *(marker.camera for marker in scene.timeline_markers)))
+    level = obj.matrix_world.translation.z
+    may_dive = any(motion.may_move(e) or e.matrix_world.translation.z < level for e in cameras)
+    return is_open and may_dive and "EEVEE" in scene.render.engine
 
 
 def spray_modifier(obj: Object) -> NodesModifier | None:

@@ -17,6 +17,7 @@ class Rendered:
     matrix: np.ndarray = None
     mesh: dict = field(default_factory=dict)
     dots: dict = field(default_factory=dict)
+    instanced: dict = field(default_factory=dict)  # as `mesh`, of its spray's surfaces
     edges: np.ndarray = None
     instances: list = field(default_factory=list)
 
@@ -43,6 +44,8 @@ class _Probe(bpy.types.RenderEngine):
                 entry.dots = _attributes(obj.data, matrix)
             elif obj.type == "MESH" and instance.is_instance:
                 entry.instances.append(matrix)
+                if "ww_froth" in obj.data.attributes:
+                    entry.instanced = _attributes(obj.data, matrix)
             elif obj.type == "MESH" and len(obj.data.polygons):
                 entry.mesh = _attributes(obj.data, matrix)
                 entry.edges = np.empty((len(obj.data.edges), 2), np.intc)
