@@ -179,7 +179,7 @@ def copy_action(source: AnimData, target: AnimData) -> None:
 
 def usd_has_points() -> bool:
     """Whether the USD exporter writes a Point Cloud object."""
-    return "export_points" in bpy.ops.wm.usd_export.get_rna_type().properties
+    return "export_points" in cast(Any, bpy.ops.wm).usd_export.get_rna_type().properties
 
 
 def new_point_cloud(name: str) -> Any:

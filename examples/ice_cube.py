@@ -17,7 +17,7 @@ camera = st.camera((0.04, -0.25, 0.145), (0, 0, 0.09), lens=74)
 st.assign(camera.data, clip_start=0.01)
 st.assign(camera.data.dof, use_dof=True, focus_distance=0.255, aperture_fstop=16)
 slate = st.paint((0.012, 0.016, 0.024), 0.7, Specular_IOR_Level=0.1)
-st.solid("cube", (0, 0.6, -0.0201), (2, 2, 0.04), slate, "Table")
+st.solid("cube", (0, 1.1, -0.0201), (3, 3, 0.04), slate, "Table")
 
 # Half a section of the glass, as radius and height, turned about its axis.
 section = [(0, 0), (0.031, 0), (0.033, 0.002), (0.041, 0.099), (0.04, 0.1), (0.0388, 0.099)]

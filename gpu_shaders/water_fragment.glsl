@@ -79,7 +79,7 @@ void main()
   }
   float amount = max(channel_at(FIRST_FOAM, rest).x, whitecap_foam(breaking, u_weather));
   float foam = amount > 0.0 ? foam_cover(min(amount, 1.0), rest + u_drift.xy, pixel) : 0.0;
-  lit += vec3(0.05, 0.16, 0.17) * unit_range(amount); /* bubbles under it */
+  lit += vec3(0.05, 0.16, 0.17) * unit_range(0.5 * amount + 1.5 * channel_at(FIRST_AIR, rest).x);
   lit = mix(lit, vec3(0.8, 0.84, 0.85) * (0.75 + 0.35 * sunny), foam);
   float haze = 0.55 * (1.0 - exp(-length(rest) / (u_rings.x * 90.0 + 300.0)));
   lit = mix(lit, vec3(0.55, 0.65, 0.76), haze);

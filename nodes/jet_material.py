@@ -81,7 +81,7 @@ def _whiteness(radius: Scalar) -> Scalar:
     # A stream glints in patches that travel with it, and is clear between them.
     frothy = where(_IS_SHEET, 0.45 * (1 + _ROPES) ** 2, 0.09) * minimum(_FROTH, 1.2) ** 2
     rough = 0.01 + 0.005 * minimum(distance, 12) + frothy
-    stream = saturate(rough * 2 * _STREAKS**2 * (0.5 + _STREAKS))
+    stream = minimum(rough * 2 * _STREAKS**2 * (0.5 + _STREAKS), 0.35 + 0.55 * _STREAKS)
     return where(
         radius > 0,
         saturate(drop * where(_IS_AIR, 1.3, 1)),

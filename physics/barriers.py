@@ -10,7 +10,7 @@ import numpy as np
 
 from ..formula.functions import formula
 from ..formula.maths import dot, floor, fract, maximum, minimum, saturate, where
-from ..formula.values import Condition, Record, Scalar, Vector, scalar, vector
+from ..formula.values import Condition, Record, Scalar, Vector, from_leaves, scalar, vector
 from .arrays import Array
 from .arrays import dot as dot_rows
 from .hits import SOLID, Cast
@@ -42,7 +42,7 @@ class Reach(Record):
 
 
 def barrier_of(holder: Record) -> Barrier:
-    return Barrier(*map(holder.member, FIELDS))
+    return from_leaves(Barrier, lambda name, _: holder.member(name))
 
 
 @formula

@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.ndimage import uniform_filter1d
 
 from support import marks, processes, renders, vessels
 from support import ripples as r
@@ -240,9 +241,11 @@ def test_caustics_are_thin_lines_under_the_crests_of_real_ripples():
     assert np.ptp(calm) < 0.1 * calm.mean()
     s.play(40)
     lit, x = light() / calm.mean(), np.linspace(0.305, 1.495, 120)
-    bend = np.gradient(np.gradient(r.heights(water, x, 0)))
+    bend = np.gradient(np.gradient(uniform_filter1d(r.heights(water, x, 0), 3), x), x)
     assert lit.max() > 1.7 and (lit > 1.4).mean() < 0.25 and lit.mean() == approx(1, abs=0.2)
-    assert np.corrcoef(lit, -bend)[0, 1] > 0.5
+    # Light is brightest where the surface shrinks it onto the least of the floor.
+    shrunk = abs(1 + 2.5 * (1 - 1 / 1.333) * bend)
+    assert np.corrcoef(lit, 1 / (shrunk + 0.2))[0, 1] > 0.5
 
 
 @pytest.mark.every_version

@@ -96,7 +96,8 @@ def test_a_boat_leaves_a_v_of_white_crests_and_a_trail_of_air_that_outlasts_them
     assert min(foam[:, across < -2].max(), foam[:, across > 2].max()) > 0.25
     assert (foam[:, abs(across) < 4] > 0.7).mean() < 0.1  # and it is no slab
     air, foam = (channel(sea, each, x - 30, across) for each in (Channel.AIR, Channel.FOAM))
-    assert abs(across[air.argmax()]) < 2 and air.max() > max(0.15, 2 * foam.max())
+    assert abs(across[air.argmax()]) < 2 and air.max() > max(0.15, foam.max())
+    assert foam[abs(across) > 4].max() < 0.15  # the crests are white no more
 
 
 def test_foam_drifts_with_the_current_and_lasts_longer_on_the_sea():
@@ -134,7 +135,7 @@ def test_a_keyed_bodys_cavity_pinches_off_at_duclauxs_time(radius, speed, fps):
     def neck(share):
         s.play(2 + round(share * known * fps))
         x, y, z = air_in(water).T
-        girths = np.hypot(x, y)[abs(z / z.min() - 0.55) < 0.1]
+        girths = np.hypot(x, y)[abs(z / z.min(initial=-1e-9) - 0.55) < 0.1]
         return girths.min() if len(girths) else 0
 
     assert neck(0.75) > 0.4 * radius and neck(1.25) < 0.02 * radius

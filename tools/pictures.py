@@ -118,7 +118,7 @@ def build_ship():
 
 def ship():
     build_ship()
-    picture(100, (960, 540), 24).save(IMAGES / "ship.jpg", quality=88)
+    picture(100, (960, 540), 8).save(IMAGES / "ship.jpg", quality=88)
 
 
 def wake():
@@ -138,7 +138,7 @@ def wake():
     ww.make_guide()
     st.camera((8, -7, 5.5), (-4.2, 0, 0), 35)
     ww.bake()
-    picture(260, (960, 540), 16).save(IMAGES / "wake.jpg", quality=88)
+    picture(260, (960, 540), 8).save(IMAGES / "wake.jpg", quality=88)
 
 
 def wetness():
@@ -171,7 +171,7 @@ def sheet(build, presets):
         st.new_shot(frames=1)
         build(preset)
         tile = picture(
-            1, TILE, *((12, True) if build is water else (40, False))
+            1, TILE, *((8, True) if build is water else (40, False))
         )  # denoising smears spray
         label = preset.replace("_", " ").title()
         ImageDraw.Draw(tile).text(

@@ -9,15 +9,15 @@ from rendering import bpy, install, picture
 
 # The frame of each still, and those of each animation.
 SHOTS = {
-    "demo": (48, range(36, 68, 2)),
-    "motor_boat": (240, range(160, 241, 4)),
-    "pool_dive": (27, range(15, 75, 2)),
-    "pool_fight": (78, range(1, 151, 2)),
-    "harbour": (127, range(40, 220, 3)),
-    "ice_cube": (25, range(14, 70, 2)),
-    "open_sea": (130, range(72, 200, 2)),
+    "demo": (48, range(44, 68, 2)),
+    "motor_boat": (240, range(192, 240, 4)),
+    "pool_dive": (29, range(17, 53, 3)),
+    "pool_fight": (78, range(58, 106, 4)),
+    "harbour": (127, range(112, 160, 4)),
+    "ice_cube": (24, range(16, 46, 2)),
+    "open_sea": (130, range(112, 136, 2)),
     "night_street": (100, range(1, 241, 3)),
-    "plaza_fountain": (60, range(48, 96, 3)),
+    "plaza_fountain": (60, range(48, 96, 4)),
     "rainy_street": (60, range(48, 72, 2)),
 }
 
@@ -38,12 +38,12 @@ def main() -> None:
     bpy.context.scene.frame_set(still)
     bpy.ops.wm.save_as_mainfile(filepath=f"{stem}.blend", compress=True)
     print("Rendering the still")
-    picture(still, (960, 540), 16).save(f"{stem}.jpg", quality=88)
+    picture(still, (960, 540), 8).save(f"{stem}.jpg", quality=88)
     if chosen.still:
         return
     pictures = []
     for frame in frames:
-        pictures.append(picture(frame, (384, 216), 6))
+        pictures.append(picture(frame, (384, 216), 3))
         print(f"Rendered {len(pictures)} of {len(frames)} frames")
     timing = {"duration": round(1000 * frames.step / 24), "loop": 0}
     pictures[0].save(

@@ -30,6 +30,7 @@ def shipped_image(name: str, path: Path) -> Image:
     if known := stamps.find(bpy.data.images, name):
         return known
     image = bpy.data.images.load(str(path))
+    assert image.colorspace_settings
     image.name, image.colorspace_settings.is_data = name, True
     image.pack()
     image.filepath_raw = f"//{path.name}"  # so that a .blend holds no path of this computer

@@ -27,7 +27,7 @@ class Foam(Record):
     color: Vector
     normal: Vector
     cloud: Scalar  # the share of the depths that bubbles hide
-    domes: Vector  # what single bubbles add to the water's normal
+    domes: Vector  # what boils and single bubbles add to the water's normal
 
 
 @part
@@ -41,12 +41,13 @@ def foam_at(place: Vector, scale: Scalar, amount: Scalar) -> Foam:
     coarse, streaks = lace(turned(plan, 2) / _COARSE), _streaks(plan, middling)
 
     left = _shared(_shared(saturate(amount), coarse, 1.1), streaks, 2.2)
-    left = _shared(left, middling, 1.7)
+    left = _shared(left, middling, 1.25)
+    left = minimum(left, 0.56 + 0.44 * amount**2)  # only the thickest has no holes
     rims = bubble_rims(plan / _BUBBLES)
-    thickness = fine + left * (1.75 - 0.3 * left) - 1
+    thickness = fine + left * (1.9 - 0.45 * left) - 1
     # Thin foam is one layer of clear bubbles, of which only the rims show.
     layer = saturate(thickness * 4 + 0.95 + 0.7 * (rims - 1)) * saturate(left * 9)
-    heaped = saturate(thickness * 1.6) ** 0.9
+    heaped = saturate(thickness * 1.9) ** 0.9
     cover = layer * mix(0.04 + 0.3 * rims, 0.78 + 0.22 * rims, heaped)
 
     cells = node("ShaderNodeTexVoronoi", plan, Scale=_DOMES, voronoi_dimensions="2D")
@@ -56,10 +57,11 @@ def foam_at(place: Vector, scale: Scalar, amount: Scalar) -> Foam:
     domes = (plan - cells.vector("Position")) * _PLAN * (is_dome * _DOMES / radius)
     cover = mix(cover, cover * 0.3 + 0.25 * minimum(within, 1) ** 8, is_dome)
 
-    bumps = (lumps * 2.2 + chop(plan / 0.7) * 2.8) * _PLAN * heaped
+    boils = (lumps * 2.2 + chop(plan / 0.7 + _STIR.z * 0.11) * 2.8) * _PLAN
+    bumps, domes = boils * heaped, domes + boils * (0.45 * saturate(3 * (amount + AIR)))
     white = mix(vector(0.62, 0.7, 0.7), vector(0.93, 0.93, 0.91), heaped)
     # Thick foam is heaped in clots, which shade one another.
-    white *= 0.62 + 0.38 * saturate(0.15 + 0.7 * fine + 0.45 * middling + 2 * lumps.x)
+    white *= 0.72 + 0.28 * saturate(0.15 + 0.7 * fine + 0.45 * middling + 2 * lumps.x)
     cloud = (AIR + 0.3 * saturate(amount)) * (
         0.45 + 0.35 * coarse + 0.35 * streaks + 0.4 * middling
     )

@@ -220,24 +220,20 @@ def _in_eevee(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place:
     is_below = (_IS_UNDER & (TAIL > 0) & (is_closed < 0.5)) | _IS_ABYSS
     window = where(_IS_ABYSS, 0, saturate((facing - 0.66) * 12)) * (1 - foam.cover)
     through = where(is_below, mix(_WHITE, color, 0.35) * window, through)
-    mirrored = where(is_below, 0.4 * (1 - window) * where(_IS_ABYSS, 0, 1), mirrored)
-    body = node(
-        "ShaderNodeBsdfDiffuse",
-        mix(glow, foam.color, foam.cover) * where(is_below, 0, 1),
-        Normal=lit,
-    )
-    glow = (0.5 * color + _CREST * where(_IS_ABYSS, 0, facing)) * (1 - window)
-    glow = where(is_below, mix(glow, 0.5 * foam.color, foam.cover), 0)
-    # With a Translucent shader beside it, EEVEE also keeps the diffuse one apart from refraction.
-    body = added(
-        body,
-        node("ShaderNodeBsdfTranslucent", glow, Normal=unit(vector(0, 0, -1) + normal * _PLAN)),
-    )
-
     is_traced = (
         node("ShaderNodeAttribute", attribute_type="VIEW_LAYER", attribute_name=_TRACING).scalar(2)
         > 0
     )
+    # Outside it, the surface mirrors the depths. With no tracing, a glow stands for those.
+    mirrored = where(is_below, where(is_traced & ~_IS_ABYSS, 1 - window, 0), mirrored)
+    wavy = where(_IS_ABYSS, 1, 0.12 + 0.6 * saturate(0.4 + 7 * dot(normal * _PLAN, _EYE)))
+    glow = where(
+        is_below, (color * wavy + _CREST * where(_IS_ABYSS, 0, facing)) * (1 - window), glow
+    )
+    lit = where(is_below, vector(0, 0, 1), lit)
+    body = node("ShaderNodeBsdfDiffuse", mix(glow, foam.color, foam.cover), Normal=lit)
+    # Only beside a Translucent shader does Blender 5 keep the diffuse one apart from refraction.
+    body = added(body, node("ShaderNodeBsdfTranslucent", vector(1e-4, 1e-4, 1e-4)))
     bent = node("ShaderNodeBsdfRefraction", through, IOR=WATER_IOR, Roughness=0, Normal=normal)
     seen = added(mixed(is_traced, _clear(through), bent), body)
     blended = mixed(mirrored, seen, _mirror(wavelets.roughness, normal))

@@ -177,7 +177,7 @@ def _tube(pieces: Socket) -> Socket:
 def _shaped(mesh: Socket, film: Film) -> Socket:
     mesh, held = capture(mesh, *leaves(film).values())
     film = from_leaves(Film, lambda name, _: held[leaves(film)[name]])
-    looks = {"ww_froth": film.froth, "ww_opacity": film.opacity, "ww_flow": film.pattern}
-    mesh = store(mesh, velocity=film.velocity, ww_thickness=film.thickness, **looks)
+    mesh = store(mesh, ww_froth=film.froth, ww_opacity=film.opacity, ww_flow=film.pattern)
+    mesh = store(mesh, velocity=film.velocity, ww_thickness=film.thickness)
     mesh = keep(placed(mesh, film.position), on_domain(film.opacity, "FACE") > 0, "FACE")
     return node("GeometryNodeMergeByDistance", mesh, Distance=_WELD)

@@ -27,9 +27,11 @@ def find(packets: Array, cast: Cast) -> None:
         cells = np.floor(own["hit_point"] / (shared * reach.max())) @ [1, 1009, 1_018_081]
         _, first, group = np.unique(cells, True, True)
         planes = np.stack([own["hit_point"], own["hit_normal"]], axis=1)[first].astype(float)
-        sizes = (np.full(len(first), each.max() * (1 + shared)) for each in (reach, height))
+        far, high = (np.full(len(first), each.max() * (1 + shared)) for each in (reach, height))
         times = (launch_time(own) + own["flight"])[first]
-        found = barriers.trace(planes[:, 0] + _STANDOFF * planes[:, 1], *sizes, times, cast, planes)
+        found = barriers.trace(
+            planes[:, 0] + _STANDOFF * planes[:, 1], far, high, times, cast, planes
+        )
         if not found["barrier_centre"].any() and shared == _SHARED[0]:
             return
         for name, values in found.items():

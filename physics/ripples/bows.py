@@ -17,7 +17,7 @@ _LEAST_FROUDE = 0.35  # that speed over √(g·size), below which a hull only ma
 _SLAMMING = 0.5  # of the speed at which a bow comes down, that adds to the speed of its spray
 _SHED = 0.5, 0.1  # of the hull's speed, that spray loses along its side and at its stem
 _ASIDE, _UPWARD = 0.55, 0.68  # of the speed of the throw
-_CLEARING = 0.22  # m outward for each metre up, beyond the hull's flare, which covers the scatter
+_CLEARING = 0.42  # m outward for each metre up, beyond the hull's flare, which covers the scatter
 _WIDEST_FLARE = 1.2  # likewise. Spray under any wider overhang is not seen
 _RIB_RATE = 5  # 1/s, at which the phase of the sheet's ribs grows
 _RAGGED = (1, 3.5), (0.4, 1)  # m/s upward, and how ragged the sheet is then
@@ -51,8 +51,8 @@ def bow_of(contact: Contact, mover: int, now: Conditions) -> Bow | None:
         return None
     # Between its points, the rim would cut the corner at a sharp stem.
     outward = outward_from(rim)
-    beyond = (outward @ (cut[:, 0] - rim[0]).T).max(axis=1) - dot(outward, rim - rim[0])
-    rim += outward * np.minimum(1.5 * beyond, 0.05 * solid.size)[:, None]
+    beyond = (outward @ (cut.reshape(-1, 3) - rim[0]).T).max(axis=1) - dot(outward, rim - rim[0])
+    rim += outward * np.clip(1.5 * beyond, 0, 0.05 * solid.size)[:, None]
     rim[:, 2] = (rim[:, :2] - points[0, :2]) @ tilt[:2] + tilt[2]
     offsets = points - rim[0]
     nearest = near[np.argmin(dot(offsets, offsets) - 2 * (rim - rim[0]) @ offsets.T, axis=1)]

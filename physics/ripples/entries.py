@@ -52,7 +52,7 @@ _COLUMN_SPEED = 0.62, 0.65  # of the entry's speed, and of size / period, which 
 _COLUMN_RADIUS = 0.15  # of its size
 _COLUMN_DROPS = 3, 16_000  # in a smooth one and a ragged one
 _TRAILING = 3.5  # times the time to pinch off, for which a solid sheds bubbles
-_BUBBLES = 60, 45_000  # that a smooth and a ragged entry shed in all
+_BUBBLES = 60, 80_000  # that a smooth and a ragged entry shed in all
 
 
 @dataclass

@@ -27,8 +27,8 @@ def land(pieces: Array, time: float, cast: Cast) -> Array:
     height = rise.max() ** 2 / (2 * gravity) + 1e-3
     far = length(pieces["origin"] - centre) + length(pieces["travel"])
     far += (length(launches * [1, 1, 0]) + 0.2 * rise) * flight
-    sizes = (np.array([each]) for each in (far.max(), height, time))
-    barrier = barriers.trace(centre[None], *sizes, cast)
+    reach, rises, times = np.array([[far.max()], [height], [time]])
+    barrier = barriers.trace(centre[None], reach, rises, times, cast)
     for name, values in barrier.items():
         pieces[name] = values
     is_walled = any(each.any() for each in barrier.values())

@@ -19,7 +19,7 @@ from .conditions import Medium
 from .lattice import divergence, gradient, peak, shifted
 from .stirs import Inflow, Stirs, splat
 from .walls import Walls
-from .whitewater import COARSE, FOAM_STEPS, Whitewater
+from .whitewater import COARSE, FOAM_STEPS, SMALLEST_FOAMY, Whitewater
 
 MAX_CELLS = 2048  # along the edge of a patch
 STEPS_A_CELL = 1024  # in a cell's width, to which heights are rounded when stored
@@ -39,7 +39,6 @@ _VISIBLE = 6  # steps of height, for which the window grows
 # cells smooth a crest's true slope away. Fitted by eye.
 _WHITENING_SLOPES = (0.016, 0.06, 0.25, 0.5, 2), (0.5, 0.36, 0.15, 0.09, 0.07)
 _LEFT_BY_CRESTS = 0.07  # of √(g/cell): how fast a white crest leaves foam behind it. By eye
-_SMALLEST_FOAMY = 0.008  # m of a cell. Surface tension keeps smaller waves from trapping air
 
 
 class Patch:
@@ -164,7 +163,7 @@ class Patch:
             walls.settle(height)
 
     def carry_whitewater(self, medium: Medium, time: float) -> None:
-        self.white.advance(medium, time, self.corner, self.walls and self.walls.open_faces)
+        self.white.advance(medium, time, self.corner, self.walls.open_faces if self.walls else None)
 
     def spill(self, medium: Medium, foaminess: float, has_cavity: bool) -> None:
         """Steep crests turn white. Past the steepest slope, their excess slides downhill."""
@@ -181,7 +180,7 @@ class Patch:
         part = np.s_[max(xs[0] - 3, 0) : xs[-1] + 4, max(ys[0] - 3, 0) : ys[-1] + 4]
         height, slope = self.height[part], slope[:, part[0], part[1]].copy()
         quickness = math.sqrt(medium.gravity / self.cell) * medium.frame_time
-        if self.cell >= _SMALLEST_FOAMY:
+        if self.cell >= SMALLEST_FOAMY:
             # Water spills from the top of a wave, down its front.
             white = saturate(np.hypot(*slope) / onset - 0.8) * saturate(height / onset + 0.2)
             white *= saturate(self.climb[part] * (medium.frame_time / quickness / onset * 4) + 0.4)

@@ -40,7 +40,7 @@ class Splashes:
     ) -> tuple[list[Stirs], Array]:
         """The stirs of hollows, and for each mover whether they stand for all that it does."""
         self._thrown, self._clouds = (_aged(each, now) for each in (self._thrown, self._clouds))
-        self._cavities, hollows, is_opening = _NONE, [], np.zeros(0, bool)
+        self._cavities, hollows, is_opening = _NONE, list[Stirs](), np.zeros(0, bool)
         ticks = np.floor((now.time - np.array([now.frame_time, 0])) / bubbles.INTERVAL + 1e-6)
         if len(impacts) and ticks[1] > ticks[0] and now.settings.splash:
             self._add_clouds(bubbles.under_streams(impacts, now))

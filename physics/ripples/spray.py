@@ -39,7 +39,10 @@ FASTEST_DROP = 1.6  # times its piece's velocity, with the ribs and all chance i
 FASTEST_BUBBLE, _RISE_BY_RADIUS = 0.26, 170
 _MIST_RISE = 0.3  # m/s, on the air that falling water drives before it
 _SMALLEST_SHOWN = 0.9  # pixels of the radius of a piece's largest drop, from which all are shown
-_STRANDS, _PUFFS = 4, 5  # in a piece: that its drops are strung along, or its bubbles come in
+_STRANDS, _PUFFS = (
+    4,
+    5,
+)  # at least, in a piece: that its drops are strung along, or its bubbles come in
 _RIBS, _RIB_HEIGHTS = vector(11, 26, 59), vector(0.13, 0.09, 0.06)  # round a whole waterline
 _RIB_RATES = vector(1.3, -2.9, 4.7)  # rad that they move, for each unit of a piece's phase
 _UP, _PLAN = vector(0, 0, 1), vector(1, 1, 0)
@@ -143,7 +146,7 @@ def flying_drop(piece: Piece, rank: Index) -> Droplet:
     chance, stray = (random(rank, piece.seed + each) for each in range(2))
     ragged, width = piece.ragged, piece.angle_end - piece.angle
     # A ragged sheet tears into ligaments, and each of those into a string of drops.
-    strand = _luck(floor(chance.x * _STRANDS), piece.seed)
+    strand = _luck(floor(chance.x * (_STRANDS + piece.drops / 250)), piece.seed)
     is_strung = chance.z < 0.7
     along = where(is_strung, 0.5 + 0.5 * strand.x, chance.x)
     finger = (floor((piece.angle + along * width) * (FINGERS / math.tau)) + 0.5) * (

@@ -92,13 +92,13 @@ def sheet_point(piece: Piece, along: Scalar, down: Scalar) -> Film:
     position -= (position - piece.barrier_centre) * _PLAN * (1 - 1 / beyond)
     room = where(piece.ceiling > 0, piece.barrier_centre.z + piece.ceiling, 1e9)
     position = vector(position.x, position.y, minimum(position.z, room))
-    whole = saturate(1.25 - torn * (1.25 / SHEET_LIFE)) * saturate(3 - 2 * beyond)
+    whole = saturate(1 - torn / SHEET_LIFE) * saturate(3 - 2 * beyond)
     is_up = position.z > piece.level - 0.1 * start.velocity.z**2 / piece.gravity - 4 * rim
     return Film(
         position,
         where(passed.is_stopped, _UP, _UP + _PLAN) * (start.velocity - _UP * (piece.gravity * age)),
         thickness,
-        ragged * (0.55 + 0.6 * saturate(torn)),
+        ragged * (0.5 + 0.55 * saturate(torn)),
         where(is_up, where(is_smooth, 1, whole), 0),
         vector(1.3 * cos(angle), 1.3 * sin(angle), 1.1 * phase),
     )
@@ -127,7 +127,7 @@ def tube_point(piece: Piece, turn: Scalar, down: Scalar) -> Film:
     run = axis.z / piece.radius + where(is_cavity, 0, -3 * progress)
     bumps = angle * vector(2, 5, 9) + run * vector(1.1, -2.7, 6.1) + piece.rib_phase
     bumps = sin(bumps + 1.6 * sin(angle * vector(3, 2, 4) + run * vector(2.3, 4.1, -3.3)))
-    rough = 0.15 + ragged * where(is_cavity, 0.3 + 0.5 * progress, 1.6)
+    rough = 0.15 + ragged * where(is_cavity, 0.3 + 0.5 * progress, 2.2)
     girth = where(is_cavity, hollow, maximum(bead, stem))
     girth *= 1 + rough * dot(bumps, vector(0.12, 0.08, 0.05))
     way = vector(cos(angle), sin(angle), 0)
@@ -137,7 +137,7 @@ def tube_point(piece: Piece, turn: Scalar, down: Scalar) -> Film:
         piece.origin + axis + way * (girth * piece.radius),
         where(is_cavity, piece.velocity * down, rising),
         scalar(0),
-        ragged * where(is_cavity, 0.7 + 0.6 * progress, 1.3),
+        ragged * where(is_cavity, 0.7 + 0.6 * progress, 1.1),
         where(is_cavity | (height > 0), whole, 0),
         way * 0.25 + _UP * (0.05 * run),
     )

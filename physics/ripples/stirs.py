@@ -167,6 +167,6 @@ def wash(stream: Array, frame_time: float) -> Stirs:
     rise = 0.35 * stream["volume"] * (chance[:, 2] - chance[:, 2].mean())
     white = width * speed * frame_time * np.clip(speed / _FOAMING_SPEED / 2 - 0.3, 0, 1) / _BOILS
     each = np.ones(_BOILS)
-    boils = Stirs.of(place, rise, each * width * 0.45, each * 7 * white, each * 13 * white)
+    boils = Stirs.of(place, rise, each * width * 0.45, each * 5.5 * white, each * 17 * white)
     velocity = np.outer(_WASH_AT_SURFACE * stream["velocity"][:2], each)
     return boils._replace(dragged=each * width**2, velocity=velocity)

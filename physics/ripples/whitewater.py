@@ -21,6 +21,7 @@ FOAM_STEPS = 128  # from none to solid white, to which foam and air are rounded 
 FLOW_STEP = 1 / 64  # m/s, likewise
 # s to 1/e, of whitecaps on fresh water and on the sea (Monahan and Zietlow 1969).
 FRESH_FOAM_LIFE, SEA_FOAM_LIFE = 2.54, 3.85
+SMALLEST_FOAMY = 0.008  # m of a cell. Surface tension keeps smaller things from trapping air
 FLOW_LIFE = 4.0  # s, to 1/e
 _AIR_LIFE = 4.5  # times the foam's, under cells of 1 m. It goes by their root, as air goes deeper
 _SURFACING = 0.08  # of the air that is lost, that comes back as foam
@@ -61,6 +62,7 @@ class Whitewater:
 
     def take_in(self, made: Stirs, at: Array) -> None:
         """`at` (2, n) is where the stirs are, in cells from the window's corner."""
+        trapped = min(self._cell / SMALLEST_FOAMY, 1) ** 2
         for plane, areas, cells, most in (
             (self.foam, made.foam, 1, _CHURNED),
             (self.air, made.air, COARSE, 1),
@@ -68,7 +70,9 @@ class Whitewater:
             if len(rows := np.flatnonzero(areas)):
                 cell, shape = self._cell * cells, np.array(plane.shape)
                 width = np.clip(made.spread[rows] / cell, 0.5, 2)
-                part, added = splat(at[:, rows] / cells, areas[rows] / cell**2, width, shape)
+                part, added = splat(
+                    at[:, rows] / cells, areas[rows] * (trapped / cell**2), width, shape
+                )
                 plane[part] += np.maximum(most - plane[part], 0) * -np.expm1(-added)
         if len(rows := np.flatnonzero(made.dragged)):
             self._drag(at[:, rows], made.dragged[rows], made.velocity[:, rows])
@@ -78,7 +82,7 @@ class Whitewater:
         seconds, life = medium.frame_time, SEA_FOAM_LIFE if medium.is_salt else FRESH_FOAM_LIFE
         self.foam *= np.float32(math.exp(-seconds / life))
         is_stirred = (abs(self._coarse) > FLOW_STEP / 8).any(axis=0)
-        xs, ys = (np.flatnonzero(is_stirred.any(axis=1 - axis)) for axis in range(2))
+        xs, ys = (np.flatnonzero(np.any(is_stirred, axis=1 - axis)) for axis in range(2))
         if len(xs) == 0:
             self._coarse[:] = 0
             return

@@ -20,7 +20,7 @@ _SMALLEST = 4.0  # m² in plan
 
 def beds_of(scene: Scene, obj: Object) -> dict[str, Object | None]:
     """By input: the widest still meshes that reach under its level. Only EEVEE needs any."""
-    found: list[Object | None] = []
+    found: list[Object] = []
     settings, level = effect(obj).water, obj.matrix_world.translation.z
     if "EEVEE" in scene.render.engine and not water.container_of(obj):
 
@@ -32,8 +32,8 @@ def beds_of(scene: Scene, obj: Object) -> dict[str, Object | None]:
         meshes = [each for each in solids if isinstance(each, Collider) and len(each.key) == 1]
         meshes.sort(key=lambda each: -np.ptp(each.bounds, axis=0)[:2].prod())
         shown = listing.listing_for(scene, settings.colliders).shown
-        owners = filter(None, (shown.get(each.owner) for each in meshes))
-        found += islice(filter(_stays, owners), len(BEDS))
+        owners = (shown[each.owner] for each in meshes if each.owner in shown)
+        found = list(islice(filter(_stays, owners), len(BEDS)))
     return dict(zip_longest(BEDS, found))
 
 

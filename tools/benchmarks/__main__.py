@@ -5,11 +5,11 @@ import sys
 import bpy
 
 import waterworks
-from benchmarks import baking, crowds, floating, jets, live, marks, ocean, ripples, snow
+from benchmarks import baking, crowds, floating, jets, live, marks, ocean, ripples, snow, whitewater
 
 SUITES = {
     each.__name__.split(".")[1]: each.run
-    for each in (live, baking, floating, ripples, ocean, jets, snow, marks, crowds)
+    for each in (live, baking, floating, ripples, whitewater, ocean, jets, snow, marks, crowds)
 }
 
 if unknown := set(sys.argv[1:]) - set(SUITES):

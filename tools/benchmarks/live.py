@@ -18,11 +18,12 @@ from unittest import mock
 import bpy
 
 import waterworks
+from support import renders
 from support import scenes as s
 
 from .timing import as_in_playback, frame_time, row, seconds, table
 
-EARLIER = "0da408c"  # of format 4, whose viewports show the water's mesh
+EARLIER = "709e598"  # of format 6, whose foam does not flow and whose spray meets no solid
 EXAMPLES = sorted({p.stem for p in (s.ROOT / "examples").glob("*.py")} - {"staging"})
 GOAL = 24  # frames a second
 
@@ -56,6 +57,15 @@ def hundred_bodies():
     return frame_time(warm=48, counted=24)
 
 
+def harbour_in_cycles():
+    """At its splash. It is not denoised."""
+    unbaked("harbour")
+    s.scene().frame_end = 127
+    s.ww.bake()
+    s.scene().frame_set(127)
+    return 1000 * seconds(lambda: renders.picture(size=(480, 270), samples=8, is_clear=False))
+
+
 def first_ocean():
     return 1000 * seconds(s.ww.add_ocean)
 
@@ -68,16 +78,21 @@ def first_float():
 WORK = {
     "A frame of a force 5 sea, a boat and its wake": boat_at_sea,
     "A frame of 100 bodies on waves, with ripples": hundred_bodies,
+    "A Cycles frame of the harbour, at 480 by 270 and 8 samples": harbour_in_cycles,
     "The first Add Ocean": first_ocean,
     "The first Make Float, which adds water": first_float,
 }
 
 
-def example(name):
-    """The mean over all its frames, played live in place of its bake."""
+def unbaked(name):
     sys.path.insert(0, str(s.ROOT / "examples"))
     with mock.patch("waterworks.scene.shot.bake.bake", lambda _: ()):
         runpy.run_path(str(s.ROOT / "examples" / f"{name}.py"))
+
+
+def example(name):
+    """The mean over all its frames, played live in place of its bake."""
+    unbaked(name)
     return frame_time(warm=1, counted=s.scene().frame_end - 1, average=mean)
 
 
