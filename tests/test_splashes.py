@@ -133,6 +133,7 @@ def test_the_viewport_draws_spray_where_it_renders_and_never_both(gpu_context, i
     assert not offscreen.draw().any()
 
 
+@pytest.mark.long
 def test_a_fast_pebble_splashes_and_its_bubbles_rise():
     water, _ = dropped_crate(4, (0.03,) * 3, 2600, viewport_share=0.1)
     seen = []

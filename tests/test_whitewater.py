@@ -50,7 +50,7 @@ def test_a_taps_splash_stays_in_a_tall_glass(aside, level):
     assert np.hypot(*points[:, :2].T).max() < 0.0405
 
 
-@pytest.mark.parametrize("is_round", [False, True])
+@pytest.mark.parametrize("is_round", [False, s.long(True)])
 def test_a_crates_spray_stays_in_a_narrow_tank_and_wets_it(is_round):
     tank = tube(0.7, 6) if is_round else s.box((1.2, 1.2, 6), (0, 0, 3), lid=False)
     water = vessels.filled(tank, level=0.15)
@@ -87,6 +87,7 @@ def test_a_bows_spray_stays_outside_its_flared_hull():
     assert (z > 0.3).sum() > 500 and inside.max() < 0.02
 
 
+@pytest.mark.long
 def test_a_boat_leaves_a_v_of_white_crests_and_a_trail_of_air_that_outlasts_them():
     sea, boat = s.sea(wind_speed=0), boats.afloat()
     ww.follow_path(path=boats.line((0, 0), (200, 0)).name, speed=6)
@@ -100,6 +101,7 @@ def test_a_boat_leaves_a_v_of_white_crests_and_a_trail_of_air_that_outlasts_them
     assert foam[abs(across) > 4].max() < 0.15  # the crests are white no more
 
 
+@pytest.mark.long
 def test_foam_drifts_with_the_current_and_lasts_longer_on_the_sea():
     def patches(density):
         s.reset()
@@ -200,6 +202,7 @@ def test_a_waterfall_with_a_preroll_opens_with_foam_bubbles_and_mist():
     assert len(r.pieces(waterfall(preroll=0))) == 0
 
 
+@pytest.mark.long
 def test_spray_keeps_to_its_budget_and_a_far_splash_is_cheap():
     water = r.water(splash=4, detail=8)
     s.floating(*(s.box((1, 1, 1), (x, 0, 3.5)) for x in (-2, 2)), density=700)

@@ -13,7 +13,7 @@ from environment import DEV, ROOT, SOURCE_COPY
 
 # Each command's help, and what Python runs for it.
 COMMANDS = {
-    "demo": ("bake and render a scene with all three effects", ["tools/shots.py", "demo"]),
+    "demo": ("bake and render a waterfall", ["tools/shots.py", "demo"]),
     "test": (
         "run the tests on all cores; takes pytest's arguments",
         ["-m", "pytest", "-n", "auto"],

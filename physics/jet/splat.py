@@ -18,7 +18,6 @@ TURNS, RINGS = 72, 10  # faces round it, and from its middle to its rim
 _THINNEST = 0.0016  # m over the surface, which clears a wet film
 _LINGERS = 3  # spans of its packet, so that a stream whose flights differ always has one
 _JUMP = 0.0025  # m: the height of the ring where a slow sheet ends
-_PLAN = vector(1, 1, 0)
 
 
 class Splat(Record):
@@ -72,7 +71,7 @@ def splat_point(packet: Packet, turn: Scalar, out: Scalar, now: Uniform[Scalar])
     since = now - packet.birth - packet.span / 2 - packet.flight
     centre = packet.hit_point + packet.hit_velocity * since
     position = centre + way * far + sag + normal * (_THINNEST + foot + jump + lift)
-    position -= (position - packet.barrier_centre) * _PLAN * _beyond(packet, position)
+    position -= across(position - packet.barrier_centre, normal) * _beyond(packet, position)
     flow = way * (0.05 + 0.6 * far) + vector(0, 0, 2.3 * now) - normal * (0.4 * far)
     return Splat(
         position,

@@ -14,7 +14,7 @@ from .conditions import Conditions
 from .spray import Form
 
 INTERVAL = 1 / 6  # s for which one piece stands for a stream
-_ONSET = 1.0  # m/s, from which a plunging stream drags air under (Chanson 1997)
+_ONSET = 1.0  # m/s, from which a plunging stream drags air under (Chanson 1997, recalled)
 _MOST_CLOUDS = 16  # that the streams on one water start in an interval
 _MOST_BUBBLES, _MOST_IN_A_STREAM = 12_000, 2500  # in a piece
 _BUBBLES_A_LITRE = 900  # of a fast stream
@@ -78,7 +78,7 @@ def under_streams(impacts: Array, now: Conditions) -> Array:
         mean((impacts["place"] - place[group])[:, :2].prod(1, keepdims=True))[:, 0] + 1e-30
     )
     flow, speed = volume / now.frame_time, length(velocity) + 1e-9
-    # Bubbles go down to 2.1·speed^0.775·diameter^0.67, in SI units (Biń 1993).
+    # Bubbles go down to 2.1·speed^0.775·diameter^0.67, in SI units (Biń 1993, recalled).
     depth = 2.1 * speed**0.775 * np.sqrt(4 * flow / (np.pi * speed)) ** 0.67
     is_falling = velocity[:, 2] < -0.1 * speed
     count = 1000 * flow * INTERVAL * _BUBBLES_A_LITRE * saturate((speed - _ONSET) / 3) ** 0.5

@@ -19,7 +19,7 @@ from .stirs import Stirs, splat
 COARSE = 4  # cells of a patch along the edge of one cell of the air and the flow
 FOAM_STEPS = 128  # from none to solid white, to which foam and air are rounded when stored
 FLOW_STEP = 1 / 64  # m/s, likewise
-# s to 1/e, of whitecaps on fresh water and on the sea (Monahan and Zietlow 1969).
+# s to 1/e, of whitecaps on fresh water and on the sea (Monahan and Zietlow 1969, recalled).
 FRESH_FOAM_LIFE, SEA_FOAM_LIFE = 2.54, 3.85
 SMALLEST_FOAMY = 0.008  # m of a cell. Surface tension keeps smaller things from trapping air
 FLOW_LIFE = 4.0  # s, to 1/e

@@ -72,7 +72,7 @@ class Watcher:
             Caster(still),
             Caster(NOTHING, moving, since, frame_time) if moving else None,
             Caster(still, moving, since, frame_time),
-            Caster(still, [(now, now) for now, then in moving if not _bends(now, then)]),
+            Caster(still, [pair for pair in moving if not _bends(*pair)], since, frame_time),
         )
 
 
