@@ -158,12 +158,17 @@ def test_a_wake_rides_on_any_water(kind):
         s.assign(water, rotation_euler=(0, 0, 0.6 * (kind == "turned")), scale=(1.2, 1, 1))
     s.assign(water.waterworks.water, splash=0, ripples=0, viewport_share=0.5)
     hull, behind = r.hull(start=-22), np.linspace(5, 15, 101)
-    s.scene().frame_set(330)
-    bare = r.heights(water, hull.location.x - behind, 0)
+
+    def heights_at(frame):
+        s.scene().frame_set(frame)
+        return r.heights(water, hull.location.x - behind, 0)
+
+    # The hull also scatters the water's own waves. Those pass, and its wake stays behind it.
+    frames = (294, 306, 318, 330)
+    bare = np.mean([heights_at(frame) for frame in frames], axis=0)
     water.waterworks.water.ripples = 1
     r.play_unseen(water, 330)
-    wake = r.heights(water, hull.location.x - behind, 0) - bare
-    # The hull also scatters the water's own waves, which would add crossings.
+    wake = np.mean([heights_at(frame) for frame in frames], axis=0) - bare
     lengths = np.linspace(1, 8, 400)
     power = abs(np.exp(2j * np.pi * behind / lengths[:, None]) @ (wake - wake.mean()))
     assert lengths[power.argmax()] == approx(LENGTH, rel=0.1) and np.ptp(wake) > 0.05

@@ -270,6 +270,6 @@ def test_with_raytracing_eevee_mirrors_and_refracts_the_scene():
     plain = renders.picture(renders.EEVEE, (64, 64), 4)[..., 1]
     s.scene().eevee.use_raytracing = True
     traced = renders.picture(renders.EEVEE, (64, 64), 4)[..., 1]
-    assert traced[18:29, 18:28].mean() > plain[18:29, 18:28].mean() + 0.02  # the mirrored box
+    assert traced[:30, :32].max() > 0.05 and plain[:30, :32].max() == 0  # the mirrored box
     rows = [np.average(np.arange(64), weights=e[:, 36:].sum(axis=1)) for e in (plain, traced)]
     assert rows[1] > rows[0] + 1.5  # the card under the water seems higher
