@@ -7,6 +7,7 @@ import pytest
 from support import boats, marks, renders
 from support import scenes as s
 from support.scenes import read_back, ww
+from waterworks import compat
 
 pytestmark = pytest.mark.every_version
 each_format = pytest.mark.parametrize("ending", ["abc", "usdc"])
@@ -153,10 +154,8 @@ def test_usd_holds_plain_water_and_nothing_of_its_workings(tmp_path):
     assert (s.inventory(), bpy.data.objects["Water"].active_material) == before
     assert list(tmp_path.iterdir()) == [path]
     words = set(path.read_text().replace(":", " ").replace(".", " ").split())
-    assert {word for word in words if word.startswith(("ww_", "waterworks"))} == {
-        "ww_foam",
-        "ww_radius",
-    }
+    known = {"ww_foam"} if compat.usd_has_points() else {"ww_foam", "ww_radius"}
+    assert {word for word in words if word.startswith(("ww_", "waterworks"))} == known
     read_back(path)
     (spray,) = meshes_at(8, "Spray")
     assert [each.name for each in spray.original.data.materials if each] == ["Jet_Water"]

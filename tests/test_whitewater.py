@@ -132,15 +132,17 @@ def test_a_keyed_bodys_cavity_pinches_off_at_duclauxs_time(radius, speed, fps):
     s.scene().render.fps = fps
     water, ball = r.water(size=40 * radius, detail=16), s.sphere(2 * radius)
     s.key(ball, "location", {2: (0, 0, radius), 2 + fps: (0, 0, radius - speed)})
+    s.update()
     known = 2.06 * math.sqrt(radius / 9.81)
 
     def neck(share):
         s.play(2 + round(share * known * fps))
         x, y, z = air_in(water).T
-        girths = np.hypot(x, y)[abs(z / z.min(initial=-1e-9) - 0.55) < 0.1]
+        girths = np.hypot(x, y)[abs(z / z.min() - 0.55) < 0.1]
         return girths.min() if len(girths) else 0
 
     assert neck(0.75) > 0.4 * radius and neck(1.25) < 0.02 * radius
+    assert len(r.pieces(water, Form.COLUMN)) == 1 and len(r.droplets(water, Form.BUBBLES)["radius"])
 
 
 def test_an_ice_cube_throws_a_small_clear_crown_and_its_bubbles_stay_in_the_glass():

@@ -65,6 +65,7 @@ class Entry:
     depth: float  # m, of the hollow that it opens in the surface
     hollow: Stirs
     front: Array  # (3,) the place in the solid where the cavity ends, at the last frame
+    velocity: Array  # (3,) of that place
 
     @property
     def pinch_time(self) -> float:
@@ -168,7 +169,9 @@ def _splash(
     launches = np.array([velocity, velocity * (1 - _CROWN_SLOWING)])
     crown = thrown_from(np.array([rim, last]), launches, throw, now)
     crown["level"] -= 2 / 3 * _LIP_SINKING * depth
-    return Entry(now.time - age, speed * kept, size, period, middle, depth, hollow, middle), crown
+    return Entry(
+        now.time - age, speed * kept, size, period, middle, depth, hollow, middle, motion
+    ), crown
 
 
 def column(entry: Entry, shallowest: float, now: Conditions) -> Array | None:
@@ -194,17 +197,26 @@ def column(entry: Entry, shallowest: float, now: Conditions) -> Array | None:
     return piece
 
 
-def air_behind(entry: Entry, points: Array, now: Conditions) -> tuple[Array, Array]:
-    """The cavity at this frame, and the bubbles that it sheds. `points` are on the solid."""
+def air_behind(entry: Entry, points: Array | None, now: Conditions) -> tuple[Array, Array]:
+    """The cavity at this frame, and the bubbles that it sheds. `points` are on the solid.
+
+    With none, the solid has sunk too deep to be followed, and is taken to slow down on its course.
+    """
     size, age, level = entry.size, now.time - entry.time, entry.middle[2]
-    lowest = points[points[:, 2] < points[:, 2].min() + size]
-    before, entry.front = entry.front, lowest.mean(axis=0)
+    before = entry.front
+    if points is None:
+        entry.front = before + entry.velocity * now.frame_time * math.exp(
+            -now.frame_time / entry.period
+        )
+    else:
+        entry.front = points[points[:, 2] < points[:, 2].min() + size].mean(axis=0)
+    entry.velocity = (entry.front - before) / now.frame_time
     progress, ragged = age / entry.pinch_time, raggedness(entry.speed, size)
     mouth = entry.middle - [0, 0, 0.5 * entry.depth * min(2 * progress, 1, max(2 - progress, 0))]
     is_under = entry.front[2] < mouth[2] - 0.2 * size
     cavity = np.zeros(int(is_under and progress < CAVITY_LIFE), spray.PIECE)
     cavity["form"], cavity["origin"], cavity["travel"] = Form.CAVITY, mouth, entry.front - mouth
-    cavity["velocity"], cavity["age"] = (entry.front - before) / now.frame_time, age
+    cavity["velocity"], cavity["age"] = entry.velocity, age
     cavity["radius"], cavity["tear_time"] = size / math.sqrt(math.pi), entry.pinch_time
     cavity["ragged"], cavity["gravity"], cavity["angle_end"] = ragged, now.gravity, math.tau
     if not is_under:
@@ -220,7 +232,7 @@ def air_behind(entry: Entry, points: Array, now: Conditions) -> tuple[Array, Arr
     start = mix(mouth, entry.front, 0.2) if progress < CAVITY_LIFE else before
     count = shares * mix(*_BUBBLES, ragged**2)
     shed = bubbles.cloud(start[None], entry.front[None], np.array([0.8 * size]), count, now)
-    shed["velocity_end"] = 0.3 * (entry.front - before) / now.frame_time
+    shed["velocity_end"] = 0.3 * entry.velocity
     shed["level"], shed["tear_time"] = level, entry.period
     return cavity, shed[shed["drops"] >= 1]
 

@@ -40,15 +40,16 @@ class Splashes:
     ) -> tuple[list[Stirs], Array]:
         """The stirs of hollows, and for each mover whether they stand for all that it does."""
         self._thrown, self._clouds = (_aged(each, now) for each in (self._thrown, self._clouds))
-        self._cavities, hollows, is_opening = _NONE, list[Stirs](), np.zeros(0, bool)
+        self._entries = {key: each for key, each in self._entries.items() if not each.is_over(now)}
         ticks = np.floor((now.time - np.array([now.frame_time, 0])) / bubbles.INTERVAL + 1e-6)
         if len(impacts) and ticks[1] > ticks[0] and now.settings.splash:
             self._add_clouds(bubbles.under_streams(impacts, now))
         if contact is None:
-            self._wet, self._entries, self._bows = set(), {}, {}
+            self._wet, self._bows = set(), {}
         else:
             self._enter(contact, now)
-            hollows, is_opening = self._follow_entries(contact, now)
+        hollows, is_opening = self._follow_entries(contact, now)
+        if contact:
             self._throw_bows(contact, is_opening, now)
         is_due = self._landings["impact"]["time"] <= now.time
         self.landed, self._landings = self._landings[is_due], self._landings[~is_due]
@@ -56,8 +57,6 @@ class Splashes:
 
     def _enter(self, contact: Contact, now: Conditions) -> None:
         keys = [each.key for each in contact.movers]
-        going = (key for key in keys if key in self._entries)
-        self._entries = {k: self._entries[k] for k in going if not self._entries[k].is_over(now)}
         was_wet = np.array([self._wet is None or key in self._wet for key in keys])
         self._wet = {key for key, is_wet in zip(keys, contact.is_wet, strict=True) if is_wet}
         # Only what is keyed or bends can bring one part down much faster than the rest.
@@ -72,22 +71,25 @@ class Splashes:
                 self._entries[keys[mover]], crown = entered
                 self._throw(crown, keys[mover], contact.movers[mover].size, now)
 
-    def _follow_entries(self, contact: Contact, now: Conditions) -> tuple[list[Stirs], Array]:
-        keys = [each.key for each in contact.movers]
-        is_opening, hollows = np.zeros(len(keys), bool), []
+    def _follow_entries(
+        self, contact: Contact | None, now: Conditions
+    ) -> tuple[list[Stirs], Array]:
+        movers = {each.key: row for row, each in enumerate(contact.movers if contact else ())}
+        self._cavities, is_opening, hollows = _NONE, np.zeros(len(movers), bool), []
         for key, entry in self._entries.items():
-            mover, share = keys.index(key), entry.opened(now)
-            rows, is_opening[mover] = contact.rows(mover), share > 0
-            if share > 0:
-                hollows.append(entry.hollow.scaled(share, share).of_group(mover))
-            cavity, shed = entries.air_behind(entry, contact.points[rows], now)
+            points, shallowest = None, math.inf  # once it has sunk out of reach
+            if contact and key in movers:
+                rows, share = contact.rows(movers[key]), entry.opened(now)
+                points, shallowest = contact.points[rows], contact.depth[rows].min()
+                is_opening[movers[key]] = share > 0
+                if share > 0:
+                    hollows.append(entry.hollow.scaled(share, share).of_group(movers[key]))
+            cavity, shed = entries.air_behind(entry, points, now)
             self._cavities = joined(self._cavities, cavity) if now.settings.splash else _NONE
             if len(shed):
                 self._add_clouds(bubbles.confine(shed, entry.middle[2], now, now.cast_past(key)))
             if entry.closes_in(now):
-                self._throw(
-                    entries.column(entry, contact.depth[rows].min(), now), key, entry.size, now
-                )
+                self._throw(entries.column(entry, shallowest, now), key, entry.size, now)
         return hollows, is_opening
 
     def _throw_bows(self, contact: Contact, is_opening: Array, now: Conditions) -> None:
