@@ -39,6 +39,7 @@ _GLOW = 0.45  # share of its colour that deep water scatters back
 _CREST = vector(0.02, 0.17, 0.14)  # of the light behind a thin crest, what comes through it
 _SKY = vector(0.035, 0.06, 0.085)  # of the light on the back of a wave, shown as mirrored sky
 _BUBBLY = vector(0.55, 0.68, 0.62)  # of the light on a cloud of bubbles, what comes back
+_FAINTEST = 0.012  # of foam and air together, that is worth shading
 _SOUNDINGS = 3  # rays
 _TRACING = "eevee.use_raytracing"  # the scene's setting
 _PLAN, _WHITE = vector(1, 1, 0), vector(1, 1, 1)
@@ -134,7 +135,7 @@ def _shallowness(look: _Look) -> Scalar:
     All must meet it, or a hull would count as a bed. A vessel's nodes have sounded it already.
     """
     is_known = (
-        (look.is_closed > 0) | _IS_UNDER | (look.murk < 0.2) | (PATH.scalar("Ray Depth") > 1.5)
+        (look.is_closed > 0) | _IS_UNDER | (look.murk < 0.2) | (PATH.scalar("Ray Depth") > 0.5)
     )
     reach = where(is_known, 0, minimum(look.depth, look.clarity))  # at 0 it casts none
     rays = {"Distance": reach, "Normal": vector(0, 0, -1 - reach), "samples": _SOUNDINGS}
@@ -185,7 +186,9 @@ def _in_cycles(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place
     stirred = mixed(reflected, mixed(cloud, clear, pale), _mirror(wavelets.roughness, glinting))
     above = node("ShaderNodeBsdfDiffuse", foam.color, Normal=foam.normal)
     froth = mixed(_IS_UNDER, above, node("ShaderNodeBsdfTranslucent", foam.color * 0.6))
-    traced = mixed(FOAM + AIR + WHITECAPS > 0, bare, mixed(foam.cover, stirred, froth))
+    traced = mixed(
+        (FOAM + AIR > _FAINTEST) | (WHITECAPS > 0), bare, mixed(foam.cover, stirred, froth)
+    )
 
     # Light that came to a floor by refraction as well would count twice, and as fireflies.
     is_light = PATH.condition("Is Shadow Ray") | (PATH.scalar("Diffuse Depth") > 0)
