@@ -111,11 +111,11 @@ def run():
         shutil.unpack_archive(archive, folder)
         (alias := Path(folder) / ".dev").mkdir()
         shutil.copy(s.ROOT / "tools" / "alias.py", alias / "waterworks.py")
-        table("With default settings", "Now (ms)", f"{EARLIER} (ms)", "As fast")
+        table("With default settings", "Now (ms)", f"{EARLIER} (ms)", "Takes")
         for name in WORK:
             pairs = [(measured(name), measured(name, alias)) for _ in range(3)]
             now, earlier = map(median, zip(*pairs, strict=True))
-            row(name, now, earlier, f"{earlier / now:.1f}×")
+            row(name, now, earlier, f"{now / earlier - 1:+.0%}")
     table("Example", "Frame (ms)", "Frames a second", f"Meets {GOAL}")
     for name in EXAMPLES:
         took = measured(name)
