@@ -20,13 +20,13 @@ def find(packets: Array, cast: Cast) -> None:
     if len(rows) == 0:
         return
     far = _skim_distance(packets[rows])
-    first, group = _group_by_cell(packets["hit_point"][rows] * (3 / far.max()))
+    first, group = group_by_cell(packets["hit_point"][rows] * (3 / far.max()))
     tried = packets[rows[first]]
     has_edge = _lacks_ground(tried, cast, 1.5 * far[first], _SHARES[-1:]).sum(axis=(1, 2)) > 0
     if not has_edge.any():
         return
     rows, far = rows[has_edge[group]], far[has_edge[group]]
-    first, group = _group_by_cell(packets["hit_point"][rows] * (40 / far.max()))
+    first, group = group_by_cell(packets["hit_point"][rows] * (40 / far.max()))
     tried, far = packets[rows[first]], far[first]
     lacks = _lacks_ground(tried, cast, far, _SHARES)
     steps = np.where(lacks.any(axis=2), lacks.argmax(axis=2), len(_SHARES))
@@ -48,7 +48,7 @@ def reach(packets: Array) -> Array:
     return np.vstack([packets["hit_point"] - far, packets["hit_point"] + far])
 
 
-def _group_by_cell(points: Array) -> tuple[Array, Array]:
+def group_by_cell(points: Array) -> tuple[Array, Array]:
     """The first point in each unit cube that has any, and the number of each point's cube."""
     return np.unique(np.floor(points) @ [1, 1009, 1_018_081], True, True)[1:]
 

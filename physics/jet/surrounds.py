@@ -6,6 +6,7 @@ from ...formula.numeric import run
 from .. import barriers
 from ..arrays import Array, length
 from ..hits import MISS, Cast
+from .ledges import group_by_cell
 from .packets import launch_time
 
 SPLASH_DRAG = 2.5  # 1/s. Fitted by eye
@@ -24,8 +25,7 @@ def find(packets: Array, cast: Cast) -> None:
     for shared in _SHARED if len(rows) else ():
         own = packets[rows]
         reach, height = extent_of(own)
-        cells = np.floor(own["hit_point"] / (shared * reach.max())) @ [1, 1009, 1_018_081]
-        _, first, group = np.unique(cells, True, True)
+        first, group = group_by_cell(own["hit_point"] / (shared * reach.max()))
         planes = np.stack([own["hit_point"], own["hit_normal"]], axis=1)[first].astype(float)
         far, high = (np.full(len(first), each.max() * (1 + shared)) for each in (reach, height))
         times = (launch_time(own) + own["flight"])[first]

@@ -16,9 +16,8 @@ from ..access.state import Memo
 from ..cache import fields
 
 _FEWEST = 2 * CURVE_SAMPLES // 3 + 1  # triangles, so that their corners can hold the curves
-_ALWAYS = set(STORED) - set(
-    barriers.FIELDS
-)  # a jet in the open stores no barriers, which read as 0
+# A jet in the open stores no barriers, which then read as 0.
+_ALWAYS = set(STORED) - set(barriers.FIELDS)
 _FIRST_COLUMNS = [column_of(name) for name in STORED]
 
 
