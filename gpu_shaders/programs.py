@@ -93,6 +93,7 @@ def _jet(vertex: tuple[str, ...], fragment: str, *formulas: Function) -> Program
 
 
 def _spray() -> Program:
+    counted = np.dtype([*spray.PIECE.descr, ("first_drop", float)])
     return Program(
         vertex=("drops", "spray_drops", "drop_quad", "spray_vertex"),
         fragment="jet_drop_fragment",
@@ -100,7 +101,7 @@ def _spray() -> Program:
         vectors=("tint",),
         samplers=("piece_table",),
         formulas=(spray.droplet, spray_surfaces.surface_dot, quads.stretched),
-        readers=_record_readers("piece", spray.Piece, spray.PIECE, 1),
+        readers=_record_readers("piece", spray.Piece, counted, 1),
     )
 
 

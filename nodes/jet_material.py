@@ -24,6 +24,7 @@ _CLEAR_ANGLE = 0.002  # radius over distance, from which a drop is glass: 5 pixe
 _WHITE = (1, 1, 1, 1)
 _FROTH, _IS_SHEET = scalar_attribute(PREFIX + "froth"), scalar_attribute(PREFIX + "sheet") > 0.5
 _IS_AIR = scalar_attribute(PREFIX + "air") > 0.5  # a bubble or a cavity, in water
+_IS_CLOT = scalar_attribute(PREFIX + "clot")  # 1 for a drop that is full of bubbles
 _IOR = where(_IS_AIR, 1 / WATER_IOR, WATER_IOR)
 _FLOW = vector_attribute(PREFIX + "flow")  # metres across the water, and the time that it left
 _STREAKS = saturate(
@@ -84,7 +85,7 @@ def _whiteness(radius: Scalar) -> Scalar:
     stream = minimum(rough * 2 * _STREAKS**2 * (0.5 + _STREAKS), 0.35 + 0.55 * _STREAKS)
     return where(
         radius > 0,
-        saturate(drop * where(_IS_AIR, 1.3, 1)),
+        saturate(maximum(drop * where(_IS_AIR, 1.3, 1), 0.7 * _IS_CLOT)),
         where(_IS_AIR, 0.8 * _FROTH * _STREAKS, stream),
     )
 

@@ -21,7 +21,7 @@ _WAYS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES), 0 * _ANGLES])
 _STEPS, _MOST_STEPS = 40, 255  # a wall is (its steps / _STEPS)² metres high
 _RINGS = np.array([0.012, 0.07, 0.2, 0.42, 0.8, 4])  # of a splash's height. The last is not cast
 _PROBES = [0, 2]  # the rings that are cast first. The rest go only where these find something
-_GROUND = 0.8  # a normal's z, from which a surface is ground and no wall
+GROUND = 0.8  # a normal's z, from which a surface is ground and no wall
 _BEFORE_THE_WALL = 0.985  # of its distance, at which drops stop, as they have a size
 WALLS = tuple(f"walls{number}" for number in range(4))
 FIELDS = ("barrier_centre", *WALLS, "ceiling")  # as packets and pieces of spray hold it
@@ -80,12 +80,19 @@ def passage(barrier: Barrier, start: Vector, position: Vector, sag: Scalar) -> P
 
 
 def trace(
-    centres: Array, reach: Array, height: Array, times: Array, cast: Cast, own: Array | None = None
+    centres: Array,
+    reach: Array,
+    height: Array,
+    times: Array,
+    cast: Cast,
+    own: Array | None = None,
+    has_posts: bool = False,
 ) -> dict[str, Array]:
     """The `FIELDS` of n barriers, for drops that go at most so far and so high, in metres.
 
     `own` (n, 2, 3) is a point and the normal of the surface that each splash comes from. That
-    surface is left out, as the splash's own formula keeps drops off it.
+    surface is left out, as the splash's own formula keeps drops off it. With `has_posts`, the caller
+    sees to any solid that only one direction meets.
     """
     count, rings = len(centres), len(_RINGS) - 1
     reach = reach / _WAYS[1, 0]
@@ -98,12 +105,15 @@ def trace(
     if np.isinf(along).all():
         return found
     is_hit = np.isfinite(along)
-    is_met = is_hit & (normal[..., 2] * -np.sign(dot_rows(normal, rays)) < _GROUND)
+    is_met = is_hit & (normal[..., 2] * -np.sign(dot_rows(normal, rays)) < GROUND)
     if own is not None:
         offset = starts + rays * np.where(is_hit, along, 0)[..., None] - own[:, :1]
         is_met &= dot_rows(offset, own[:, 1:]) > 1e-4 + 0.02 * np.sqrt(dot_rows(offset, offset))
     found["ceiling"] = np.where(is_met[:, -1], along[:, -1], 0) * height * _BEFORE_THE_WALL
     along = np.where(is_met, along, np.inf)[:, :-1].reshape(count, rings, DIRECTIONS)
+    if has_posts:
+        is_walled = np.isfinite(along).any(axis=1, keepdims=True)
+        along = np.where(np.roll(is_walled, 1, 2) | np.roll(is_walled, -1, 2), along, np.inf)
     distance = np.maximum(along.min(axis=1) * reach[:, None] * _BEFORE_THE_WALL, 1e-3)
     tops = (np.isfinite(along) * _RINGS[1:, None]).max(axis=1) * height[:, None]
     # One open direction between two walls is their own surface, or too narrow to tell. A wall

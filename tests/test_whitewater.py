@@ -12,6 +12,7 @@ from support import boats, marks, renders, vessels
 from support import ripples as r
 from support import scenes as s
 from support.scenes import ww
+from waterworks.physics.ripples import spray
 from waterworks.physics.ripples.spray import MAX_POINTS, Form
 from waterworks.physics.water.field import Channel, summed, tiles_in
 from waterworks.scene.cache import fields
@@ -70,6 +71,55 @@ def test_spray_flies_over_a_low_wall_and_not_through_a_high_one():
     s.play(36)
     x = thrown(water)[:, 0]
     assert x.min() < -1.3 and 0.85 < x.max() < 0.951
+
+
+@pytest.mark.parametrize("turn", [0, 0.26, s.long(0.4)])
+def test_a_pile_stops_the_spray_that_meets_it_and_no_more_and_is_wetted(turn):
+    water, way = r.water(), np.array([math.cos(turn), math.sin(turn)])
+    film = marks.film_on(s.box((0.2, 0.2, 12), (*1.3 * way, 0), "Pile"), detail=0.05)
+    s.floating(s.box((0.8, 0.8, 0.8), (0, 0, 3.4)), density=700)
+    plan = np.vstack(s.play(40, each=lambda: thrown(water)))[:, :2]
+    assert abs(plan - 1.3 * way).max(axis=1).min() > 0.1
+    far = plan[np.hypot(*plan.T) > 1.8]
+    aside = (np.arctan2(far[:, 1], far[:, 0]) - turn + math.pi) % math.tau - math.pi
+    assert ((aside > 0.25) & (aside < 0.45)).any() and ((aside < -0.25) & (aside > -0.45)).any()
+    places, wet = marks.read(film)
+    assert places[wet > 0.3, 2].max() > 0.3
+
+
+def test_spray_that_clears_a_tubs_rim_falls_to_the_floor_and_wets_it():
+    film = marks.film_on(s.sheet(8, (0, 0, -0.001), "Floor"), detail=0.05)
+    water = vessels.filled(s.box((1, 1, 0.8), (0, 0, 0.4), lid=False), level=0.9)
+    s.floating(s.box((0.4, 0.4, 0.3), (0, 0, 2.4)), density=700)
+    points = np.vstack(s.play(44, each=lambda: r.droplets(water)["position"]))
+    heights = points[abs(points[:, :2]).max(axis=1) > 0.6, 2]
+    assert -0.03 < heights.min() < 0.1
+    assert marks.read(film)[1].max() > 0.3
+
+
+def test_no_drop_goes_through_a_jetty_that_is_lowered_after_the_splash_has_played():
+    water, deck = r.water(), s.box((4, 8, 0.1), (2.9, 0, 5), "Deck")
+    s.floating(s.box((0.8, 0.8, 0.8), (0, 0, 3.4)), density=700)
+
+    def crossings(height):
+        """Of the drops' paths with the deck's plane, within its outline."""
+        s.play(22)
+        crown = r.pieces(water, Form.SHEET)
+        count = 0
+        for _ in range(60):
+            before = spray.droplets(crown, crown["drops"] / 10)[1]
+            crown["age"] += 0.02
+            after = spray.droplets(crown, crown["drops"] / 10)[1]
+            (x, _, z), earlier = after["position"].T, before["position"][:, 2]
+            is_through = (z - height) * (earlier - height) < 0
+            count += (is_through & (x > 0.95) & (after["radius"] > 0)).sum()
+        return count
+
+    assert crossings(0.7) > 300
+    deck.location.z = 0.7
+    s.update()
+    assert crossings(0.7) == 0
+    assert (r.droplets(water)["position"][:, 2] > 0.8).any()  # on the open side
 
 
 def test_a_bows_spray_stays_outside_its_flared_hull():

@@ -4,13 +4,15 @@ of bubbles in blue. It takes too long to draw at a click.
 
 import numpy as np
 from PIL import Image
-from scipy.ndimage import gaussian_filter, map_coordinates
+from scipy.ndimage import gaussian_filter
 from scipy.spatial import KDTree
 
 from environment import ROOT
 
 PIXELS = 512
-BRIGHTEST = 9  # times the mean light; nodes/water/patterns.py has it too
+# nodes/water/patterns.py has these too.
+BRIGHTEST = 9  # times the mean light
+LACE_RANGE = 5  # standard deviations, from black to white
 chance = np.random.default_rng(21)
 
 
@@ -27,33 +29,46 @@ def noise(size, peak, width):
     return values / values.std()
 
 
-def swirled(size):
-    """The place of each pixel, from 0 to 1, once eddies of several sizes have stirred it."""
-    places = np.indices((size, size)) + 0.5
-    for peak, reach in ((40, 0.0007), (13, 0.0022), (4, 0.011)):
-        stream = noise(size, peak, 0.8)
-        flow = np.array([np.roll(stream, 1, a) - np.roll(stream, -1, a) for a in (1, 0)])
-        flow *= np.array([1, -1])[:, None, None] * reach * size / flow.std() / 4
-        for _ in range(4):
-            places += [map_coordinates(each, places, order=1, mode="grid-wrap") for each in flow]
-    return places.reshape(2, -1).T / size % 1
+def slopes(values):
+    """(2, size, size), with a deviation of 1."""
+    found = np.array([np.roll(values, -1, axis) - np.roll(values, 1, axis) for axis in (0, 1)])
+    return found / found.std()
 
 
-def holes(places, count):
-    """0 in the middle of each hole and 1 on the webs between them. Some are much the larger."""
-    distances, nearest = KDTree(chance.random((count, 2)), boxsize=1).query(places, 6)
-    distances = np.sort(distances / chance.uniform(0.55, 1.45, count)[nearest], axis=1)
-    return 0.7 * distances[:, 0] / distances[:, 1] + 0.42 * distances[:, 0] * count**0.5
+def boils(count, blur):
+    """A flow that runs outward from so many places. Some reach much further than others."""
+    places = (np.indices((PIXELS, PIXELS)).reshape(2, -1).T + 0.5) / PIXELS
+    distances, nearest = KDTree(chance.random((count, 2)), boxsize=1).query(places, 4)
+    distances = (distances / chance.uniform(0.6, 1.4, count)[nearest]).min(axis=1)
+    return slopes(gaussian_filter(distances.reshape(PIXELS, PIXELS), blur, mode="wrap"))
+
+
+def eddies(peak):
+    down, across = slopes(noise(PIXELS, peak, 0.7))
+    return np.array([across, -down])
 
 
 def lace():
-    """Foam lies where this is over 1 less its amount. Every value is as common as any other."""
-    size, places = 2 * PIXELS, swirled(2 * PIXELS)
-    large, middling, small = (holes(places, count) for count in (60, 420, 3600))
-    values = 0.5 * large + 0.36 * middling + 0.2 * small + 0.25 * np.minimum(large, middling)
-    values = values.reshape(size, size) + 0.04 * noise(size, 5, 1) + 0.025 * noise(size, 150, 1)
-    values = values.reshape(PIXELS, 2, PIXELS, 2).mean(axis=(1, 3))
-    return values.argsort(axis=None).argsort().reshape(values.shape) / values.size
+    """The logarithm of how thickly floats lie, once boils and eddies have swept them into webs.
+
+    Small boils come first, so that the large ones squeeze their holes into bands.
+    """
+    stages = (  # a flow in pixels a step, its steps, and the floats that are added at each
+        (0.34 * boils(1700, 1) + 0.12 * eddies(30), 6, 900_000),
+        (0.3 * boils(380, 1.8) + 0.22 * eddies(13) + 0.08 * eddies(35), 9, 60_000),
+        (0.36 * boils(50, 5) + 0.07 * boils(500, 1) + 0.6 * eddies(3.5) + 0.22 * eddies(11), 20, 0),
+        (0.09 * boils(2500, 1) + 0.13 * eddies(28) + 0.24 * eddies(9), 4, 90_000),
+    )
+    floats = np.empty((2, 0), np.float32)
+    for flow, steps, added in stages:
+        for _ in range(steps):
+            floats = np.hstack([floats, chance.random((2, added), np.float32) * PIXELS])
+            rows, columns = (floats + chance.random(floats.shape) - 0.5).astype(int) % PIXELS
+            floats += flow[:, rows, columns]
+    counts = np.histogram2d(*floats % PIXELS, PIXELS, [(0, PIXELS)] * 2)[0]
+    sharp, soft = (gaussian_filter(counts / counts.mean(), e, mode="wrap") for e in (0.6, 1.5))
+    values = np.log(soft + (sharp - soft) * np.minimum(soft, 1))  # few floats would be grainy
+    return np.clip(0.5 + (values - values.mean()) / values.std() / LACE_RANGE, 0, 1)
 
 
 def caustics():
@@ -81,7 +96,7 @@ def bubbles():
 
 
 def draw():
-    steps = np.array([23, 40, 3])  # no more than show, which halves the file
+    steps = np.array([16, 36, 3])  # no more than show, which halves the file
     pixels = np.rint(np.dstack([lace(), caustics(), bubbles()]) * steps) / steps
     image = Image.fromarray(np.rint(pixels * 255).astype(np.uint8))
     image.save(ROOT / "nodes" / "water" / "patterns.png", optimize=True)

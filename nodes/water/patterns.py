@@ -15,6 +15,7 @@ from ..building.builder import node
 from ..building.images import shared_image, shipped_image
 
 _BRIGHTEST = 9  # times the mean light, in the image's caustics
+_LACE_RANGE = 5  # standard deviations, from the image's black to its white
 
 
 def chop(at: Vector) -> Vector:
@@ -28,8 +29,8 @@ def noise(at: Vector) -> Scalar:
 
 
 def lace(at: Vector) -> Scalar:
-    """Evenly from 0 in the holes of foam to 1 on its last webs."""
-    return _read(_patterns, at).x
+    """Below 0 in the holes of foam, and above it on its webs. Its deviation is 1."""
+    return (_read(_patterns, at).x - 0.5) * _LACE_RANGE
 
 
 def caustic(at: Vector) -> Scalar:

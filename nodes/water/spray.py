@@ -38,6 +38,7 @@ from .underwater import with_box
 # Vertices round a piece, and down it.
 _SMOOTH_GRID, _RAGGED_GRID, _BRIEF_GRID, _TUBE_GRID = (11, 26), (9, 16), (7, 3), (41, 56)
 _THROUGH_WAVES = 5  # pixels over which the surface blurs a bubble that is seen from above
+_FINER_MIST = 0.22  # of the size of other drops on the screen, so that its specks merge
 _WELD = 2e-5  # m, within which the vertices of neighbouring pieces are one
 _VELOCITY = node("GeometryNodeInputNamedAttribute", "velocity", data_type="FLOAT_VECTOR").vector()
 _NORMAL = node("GeometryNodeInputNormal").vector()
@@ -89,6 +90,7 @@ def _thinned(pieces: Socket, pixel: Vector, budget: Scalar) -> Socket:
     eye = camera.vector("Location")
     width = pixel.x + pixel.y * length(_PIECE.origin - eye)
     width *= where(has_form(_PIECE, Form.BUBBLES) & (eye.z > _PIECE.level), _THROUGH_WAVES, 1)
+    width *= where(has_form(_PIECE, Form.MIST), _FINER_MIST, 1)
     share = spray.share_by_size(_PIECE.drop_radius, width)
     wanted = node("GeometryNodeAttributeStatistic", pieces, Attribute=_PIECE.drops * share)
     return store(pieces, ww_share=share * minimum(budget / (wanted.scalar("Sum") + 1), 1))
@@ -128,8 +130,9 @@ def _points(pieces: Socket, is_adrift: bool) -> Socket:
     points = placed(keep(points, held[radius] > 0), held[drop.position])
     points = node("GeometryNodeSetPointRadius", points, Radius=held[radius])
     points = store(points, velocity=held[drop.velocity], ww_opacity=scalar(1))
-    is_bubble = where(has_form(piece, Form.BUBBLES), 1, 0)
-    return store(points, ww_air=is_bubble) if is_adrift else points
+    if is_adrift:
+        return store(points, ww_air=where(has_form(piece, Form.BUBBLES), 1, 0))
+    return store(points, ww_clot=where(has_form(piece, Form.FROTH), 1, 0))
 
 
 @part

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, dot, length, mix, smoothstep, unit
+from ..arrays import Array, dot, length, mix, saturate, smoothstep, unit
 from .conditions import Conditions
 from .movers import Contact
 from .rims import outward_from, rim_of
@@ -31,6 +31,7 @@ class Bow(NamedTuple):
     rim: Array  # (n, 3)
     launch: Array  # (n, 3) m/s of the water that leaves it
     travel: Array  # (n, 3) m that it has moved in this frame
+    slip: Array  # (3,) m/s of the whole hull through the water, in plan
 
 
 def bow_of(contact: Contact, mover: int, now: Conditions) -> Bow | None:
@@ -61,6 +62,8 @@ def bow_of(contact: Contact, mover: int, now: Conditions) -> Bow | None:
     thrown = np.sqrt(ahead * length(slip)) + _SLAMMING * np.maximum(-slip[:, 2], 0) * (ahead > 0)
     slowest = max(SLOWEST, _LEAST_FROUDE * math.sqrt(now.gravity * solid.size))
     thrown *= smoothstep(2 * thrown / slowest - 1.4)  # so that the sheet tapers to nothing
+    # A sharp stem cuts the water, and throws next to none ahead.
+    thrown *= saturate(0.7 + 0.8 * dot(np.roll(outward, 1, axis=0), np.roll(outward, -1, axis=0)))
     if not thrown.any():
         return None
     # It keeps much of the hull's speed, and so curls aside and falls behind.
@@ -74,7 +77,9 @@ def bow_of(contact: Contact, mover: int, now: Conditions) -> Bow | None:
     launch[:, 2] /= np.hypot(1, lean * (0.3 + 1.2 * facing[:, 0] ** 2))
     lacking = (1.15 * lean + _CLEARING) * launch[:, 2] - dot(launch - own, outward)
     launch += outward * (np.maximum(lacking, 0) * (thrown > 0))[:, None]
-    return Bow(rim, launch, own * [now.frame_time, now.frame_time, 0])
+    return Bow(
+        rim, launch, own * [now.frame_time, now.frame_time, 0], slip.mean(axis=0) * [1, 1, 0]
+    )
 
 
 def flare_of(vertices: Array, heights: Array, rim: Array, outward: Array, reach: float) -> Array:

@@ -9,6 +9,7 @@ from .. import barriers
 from ..arrays import Array, joined, length, saturate
 from ..hits import Cast
 from ..impacts import ImpactKind
+from ..water.query import NO_WATER
 from . import spray
 from .conditions import Conditions
 from .spray import Form
@@ -21,8 +22,29 @@ _BUBBLES_A_LITRE = 900  # of a fast stream
 _LARGEST_BUBBLE = 0.0016, 0.026  # m of radius, under a trickle and under a torrent
 _LONGEST_RISE = 6.0  # s
 _MISTY = 60.0  # W that falling water must bring to one place, to raise mist there
-_MIST = 0.0016, 2.2, 0.6  # m of radius as it is drawn; s that it lasts; s in which it slows
-_SPECKS_A_JOULE = 130
+_MIST = 0.0019, 2.4, 0.6  # m of radius as it is drawn; s that it lasts; s in which it slows
+_SPECKS_A_JOULE = 75
+
+
+def are_due(now: Conditions) -> bool:
+    """Whether an interval starts in this frame."""
+    ticks = np.floor((now.time - np.array([now.frame_time, 0])) / INTERVAL + 1e-6)
+    return bool(ticks[1] > ticks[0] and now.settings.splash)
+
+
+def ride_the_waves(pieces: Array, now: Conditions) -> None:
+    """Lifts each cloud with the surface over it, so that no bubble is left in the air."""
+    if len(pieces) == 0:
+        return
+    middle = (pieces["origin"] + pieces["origin_end"]) / 2
+    middle += pieces["change"] * pieces["age"][:, None]
+    middle[:, 2] = np.minimum(middle[:, 2], pieces["level"])
+    level = now.water.sample(middle.T).height
+    rise = np.where(level > NO_WATER, level - pieces["level"], 0)
+    pieces["level"] += rise
+    pieces["floor"] += rise * (pieces["form"] == Form.MIST)
+    for name in ("origin", "origin_end"):
+        pieces[name][:, 2] += rise
 
 
 def cloud(start: Array, end: Array, radius: Array, count: Array, now: Conditions) -> Array:
@@ -102,7 +124,7 @@ def _mist(pieces: Array, power: Array, now: Conditions) -> Array:
     pieces["drop_radius"], pieces["life"], pieces["tear_time"] = _MIST
     pieces["drops"] = np.minimum(_SPECKS_A_JOULE * (power - _MISTY) * INTERVAL, _MOST_BUBBLES)
     pieces["drops"] *= now.settings.splash
-    pieces["radius"] = 0.09 * power**0.25
+    pieces["radius"] = 0.125 * power**0.25
     pieces["velocity"] = pieces["velocity_end"] = pieces["velocity"] * [0.2, 0.2, -0.1]
     return pieces
 

@@ -37,6 +37,7 @@ class Conditions:
     time: float  # s since frame 0
     frame_time: float  # s since the last step
     gravity: float  # m/s²
+    level: float  # the height of the surface at rest
     depth: float  # m, and 0 is bottomless
     settings: Settings
     water: Water

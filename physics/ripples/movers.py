@@ -120,6 +120,7 @@ class Contact:
             np.maximum(1.2 * depth, 0.7 * spacing[point]),
             white * streaks[point],
             white * _DROWNED,
+            0 * white,
             (area * spacing)[point] * at_surface,
             self.slip[rows, :2].T.take(point, 1) * _WAKE_FRACTION,
             self.owner[rows][point],

@@ -38,6 +38,7 @@ _VISIBLE = 6  # steps of height, for which the window grows
 # m of a cell, and the slope from which a crest is white. Small waves break with no air, and wide
 # cells smooth a crest's true slope away. Fitted by eye.
 _WHITENING_SLOPES = (0.016, 0.06, 0.25, 0.5, 2), (0.5, 0.36, 0.15, 0.09, 0.07)
+_WHITEST_CREST = 0.8  # the most of a bow wave that foam covers. By eye
 _LEFT_BY_CRESTS = 0.07  # of √(g/cell): how fast a white crest leaves foam behind it. By eye
 
 
@@ -49,7 +50,7 @@ class Patch:
         self.corner = np.floor(focus / cell / COARSE).astype(int) * COARSE - _SIZES[0] // 2
         self._state = np.zeros((4, _SIZES[0], _SIZES[0]), np.float32)
         self.white = Whitewater(cell, self.shape)
-        self.crests: Inflow | None = None  # how white they are, at this frame alone
+        self._crests: list[Inflow] = []  # how white they are, at this frame alone
         self.walls: Walls | None = None
         self._walls_key: object = None
         self._stiffness = 1.0  # a share of F
@@ -68,8 +69,8 @@ class Patch:
     def foam(self) -> Array:
         """A copy of all that shows, with the white of its crests."""
         foam = self.white.foam.copy()
-        if self.crests:
-            np.maximum(foam[self.crests[0]], self.crests[1], out=foam[self.crests[0]])
+        for part, white in self._crests:
+            np.maximum(foam[part], white, out=foam[part])
         return foam
 
     @property
@@ -89,6 +90,7 @@ class Patch:
 
     def follow(self) -> None:
         """Moves and sizes the window to hold what stirs it, and as much of the waves as fits."""
+        self._crests = []
         needed = np.floor(self.stirred / self.cell).astype(int) + np.array([[-MARGIN], [MARGIN]])
         seen = abs(self.height[::2, ::2]) > _VISIBLE * self.cell / STEPS_A_CELL
         seen |= self.white.foam[::2, ::2] > 2 / FOAM_STEPS
@@ -130,6 +132,10 @@ class Patch:
             x, y = (np.bincount(made.group, each)[counts > 0] // counts[counts > 0] for each in at)
             self.walls.stir((x * self.shape[1] + y).astype(int))
         self.white.take_in(made, at)
+        if self.cell >= SMALLEST_FOAMY and len(rows := np.flatnonzero(made.crest)):
+            areas = made.crest[rows] / self.cell**2
+            part, white = splat(at[:, rows], areas, spread[rows], self.shape)
+            self._crests.append((part, np.minimum(white, _WHITEST_CREST)))
         rows = np.flatnonzero(made.volume) if made.volume.any() else np.zeros(1, int)
         return splat(at.take(rows, 1), made.volume[rows] / self.cell**2, spread[rows], self.shape)
 
@@ -169,7 +175,7 @@ class Patch:
         """Steep crests turn white. Past the steepest slope, their excess slides downhill."""
         slope = _scratch(self.height.shape)[1][:2]
         onset = _CAVITY_SLOPE if has_cavity else float(np.interp(self.cell, *_WHITENING_SLOPES))
-        onset, self.crests = onset * self.cell, None
+        onset *= self.cell
         gradient(self.height, slope)
         if self.walls:
             slope *= self.walls.open_faces
@@ -184,11 +190,9 @@ class Patch:
             # Water spills from the top of a wave, down its front.
             white = saturate(np.hypot(*slope) / onset - 0.8) * saturate(height / onset + 0.2)
             white *= saturate(self.climb[part] * (medium.frame_time / quickness / onset * 4) + 0.4)
-            self.crests, foam = (
-                (part, np.minimum(0.6 * white * foaminess, 1)),
-                self.white.foam[part],
-            )
-            foam += self.crests[1] * np.float32(min(_LEFT_BY_CRESTS * quickness, 1)) * (1 - foam)
+            white, foam = np.minimum(0.6 * white * foaminess, 1), self.white.foam[part]
+            self._crests.append((part, white))
+            foam += white * np.float32(min(_LEFT_BY_CRESTS * quickness, 1)) * (1 - foam)
         limit = (_CAVITY_SLOPE if has_cavity else _BREAKING_SLOPE) * self.cell
         for _ in range(min(math.ceil(8 * quickness), 12) * (steepest > 0.7 * limit)):
             gradient(height, slope)
@@ -219,7 +223,6 @@ class Patch:
         if (corner == self.corner).all() and (shape == self.shape).all():
             return
         self._drop_walls()
-        self.crests = None
         self.white.move(corner - self.corner, shape)
         self.corner, self._state = corner, shifted(self._state, corner - self.corner, shape)
 

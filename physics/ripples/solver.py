@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Array, joined, length
 from ..impacts import ImpactKind, id_of
 from ..water.query import NO_WATER
-from . import bubbles, sharing, stirs
+from . import bubbles, froth, sharing, stirs
 from .conditions import Conditions
 from .movers import Contact, FeltRipples, Mover
 from .patch import STEPS_A_CELL, Patch
@@ -48,6 +48,7 @@ class RippleSolver:
             if wash["source"] in boats:
                 made.append(stirs.wash(wash, now.frame_time).of_group(boats[wash["source"]]))
         self._stir(stirs.join(made), np.concatenate([cells, crater_cells]), now)
+        self._spit(movers, now)
         if contact is None:
             return {}
         self._felt.update(contact, partial(self._sample, now), now.gravity, now.frame_time)
@@ -73,6 +74,12 @@ class RippleSolver:
                 np.tile(impacts, round(step / now.frame_time) or 1), then
             )
             self._stir(craters, cells, then, has_waves=number >= len(steps) - len(waves))
+            self._spit([], then)
+
+    def _spit(self, movers: list[Mover], now: Conditions) -> None:
+        for patch in self.patches if bubbles.are_due(now) else ():
+            if patch.cell >= froth.SMALLEST_CELL:
+                self.splashes.add_froth(froth.spat_by(patch, self.drift, movers, now))
 
     def _craters(self, impacts: Array, now: Conditions) -> tuple[Stirs, Array]:
         """The stirs of jets, rain and falling spray, and the cell that each group asks for."""

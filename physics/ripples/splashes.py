@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array, joined
 from ..impacts import IMPACT
-from . import bows, bubbles, entries, landings, spray
+from . import bows, bubbles, entries, landings, rollers, spray
 from .bows import Bow
 from .conditions import Conditions, Key
 from .entries import Entry
@@ -14,23 +14,24 @@ from .movers import Contact
 from .stirs import Stirs
 
 MAX_PIECES = 1500  # of spray at once, on one water
-MAX_CLOUDS = 500  # likewise, of bubbles and mist
+MAX_CLOUDS = 500  # likewise, of bubbles and mist, and again of froth
 _LANDING = np.dtype([("impact", IMPACT), ("size", float)])  # with that of the solid that threw it
 _NONE = np.empty(0, spray.PIECE)
 
 
 class Splashes:
     def __init__(self) -> None:
-        self._thrown = self._clouds = self._cavities = _NONE
+        self._thrown = self._clouds = self._froth = self._cavities = _NONE
         self._landings = np.empty(0, _LANDING)  # of the frames to come
         self.landed = self._landings  # in this frame
         self._entries: dict[Key, Entry] = {}  # that still shed bubbles
         self._bows: dict[Key, Bow] = {}  # at the last frame
+        self._rollers: dict[Key, Array] = {}
         self._wet: set[Key] | None = None  # the movers that were, at the last frame
 
     @property
     def pieces(self) -> Array:
-        return joined(self._thrown, self._cavities, self._clouds)
+        return joined(self._thrown, self._cavities, self._clouds, self._froth)
 
     def has_cavity(self, now: Conditions) -> bool:
         return any(now.time < each.time + each.pinch_time for each in self._entries.values())
@@ -38,19 +39,21 @@ class Splashes:
     def advance(
         self, contact: Contact | None, impacts: Array, now: Conditions
     ) -> tuple[list[Stirs], Array]:
-        """The stirs of hollows, and for each mover whether they stand for all that it does."""
-        self._thrown, self._clouds = (_aged(each, now) for each in (self._thrown, self._clouds))
+        """The stirs of hollows and rollers, and for each mover whether a hollow is all it does."""
+        kept = self._thrown, self._clouds, self._froth
+        self._thrown, self._clouds, self._froth = (_aged(each, now) for each in kept)
         self._entries = {key: each for key, each in self._entries.items() if not each.is_over(now)}
-        ticks = np.floor((now.time - np.array([now.frame_time, 0])) / bubbles.INTERVAL + 1e-6)
-        if len(impacts) and ticks[1] > ticks[0] and now.settings.splash:
+        bubbles.ride_the_waves(self._clouds, now)
+        if len(impacts) and bubbles.are_due(now):
             self._add_clouds(bubbles.under_streams(impacts, now))
         if contact is None:
-            self._wet, self._bows = set(), {}
+            self._wet, self._bows, self._rollers = set(), {}, {}
         else:
             self._enter(contact, now)
         hollows, is_opening = self._follow_entries(contact, now)
         if contact:
             self._throw_bows(contact, is_opening, now)
+            hollows += self._roll(contact, now)
         is_due = self._landings["impact"]["time"] <= now.time
         self.landed, self._landings = self._landings[is_due], self._landings[~is_due]
         return hollows, is_opening
@@ -96,18 +99,32 @@ class Splashes:
         last, self._bows = self._bows, {}
         speeds = np.hypot(contact.slip[:, 0], contact.slip[:, 1]) * contact.wet
         is_fast = np.maximum.reduceat(speeds, contact.firsts) > bows.SLOWEST
-        is_thrown = contact.is_wet & ~is_opening & is_fast & (now.settings.splash > 0)
+        is_thrown = contact.is_wet & ~is_opening & is_fast
         for mover in np.flatnonzero(is_thrown).tolist():
             if bow := bows.bow_of(contact, mover, now):
                 key, size = contact.movers[mover].key, contact.movers[mover].size
                 self._bows[key] = bow
                 self._throw(bows.sheet_of(bow, last.get(key), size, now), key, size, now)
 
+    def _roll(self, contact: Contact, now: Conditions) -> list[Stirs]:
+        last, self._rollers, made = self._rollers, {}, []
+        for mover, solid in enumerate(contact.movers if last or self._bows else ()):
+            own = rollers.advanced(last[solid.key], now) if solid.key in last else rollers.NONE
+            if bow := self._bows.get(solid.key):
+                own = joined(own, rollers.shed_by(bow, solid.size, now, now.cast_past(solid.key)))
+            if len(own):
+                self._rollers[solid.key] = own
+                made.append(rollers.stirs_of(own, now.frame_time).of_group(mover))
+        return made
+
+    def add_froth(self, pieces: Array) -> None:
+        self._froth = joined(self._froth, pieces)[-MAX_CLOUDS:]
+
     def _throw(self, pieces: Array | None, key: Key, size: float, now: Conditions) -> None:
         if pieces is None or not now.settings.splash:
             return
         if len(self._thrown) + len(pieces) <= MAX_PIECES:
-            impacts = landings.land(pieces, now.time, now.cast_past(key))
+            impacts = landings.land(pieces, now, now.cast_past(key))
             due = np.empty(len(impacts), _LANDING)
             due["impact"], due["size"] = impacts, size
             self._thrown, self._landings = joined(self._thrown, pieces), joined(self._landings, due)

@@ -37,12 +37,10 @@ FINGERS = 15  # round a smooth crown
 FASTEST_DROP = 1.6  # times its piece's velocity, with the ribs and all chance in its favour
 # m/s. Bubbles rise at 170 times their radius a second, and no faster than this (Clift et al. 1978).
 FASTEST_BUBBLE, _RISE_BY_RADIUS = 0.26, 170
-_MIST_RISE = 0.3  # m/s, on the air that falling water drives before it
-_SMALLEST_SHOWN = 0.9  # pixels of the radius of a piece's largest drop, from which all are shown
-_STRANDS, _PUFFS = (
-    4,
-    5,
-)  # at least, in a piece: that its drops are strung along, or its bubbles come in
+_MIST_RISE = 0.55  # m/s, on the air that falling water drives before it
+_SMALLEST_SHOWN = 1.2  # pixels of the radius of a piece's largest drop, from which all are shown
+_STRANDS = 4  # at least, that a piece's drops are strung along
+_PUFFS = 5  # that a piece's bubbles come in
 _RIBS, _RIB_HEIGHTS = vector(11, 26, 59), vector(0.13, 0.09, 0.06)  # round a whole waterline
 _RIB_RATES = vector(1.3, -2.9, 4.7)  # rad that they move, for each unit of a piece's phase
 _UP, _PLAN = vector(0, 0, 1), vector(1, 1, 0)
@@ -51,9 +49,10 @@ _UP, _PLAN = vector(0, 0, 1), vector(1, 1, 0)
 class Form(IntEnum):
     SHEET = 0  # of a crown or a bow
     COLUMN = 1  # that a cavity throws up as it closes
-    CAVITY = 2  # the air behind a solid that has plunged in
-    BUBBLES = 3
-    MIST = 4
+    FROTH = 2  # white drops that hop over breaking water
+    CAVITY = 3  # the air behind a solid that has plunged in
+    BUBBLES = 4
+    MIST = 5
 
 
 class Piece(Record):
@@ -71,6 +70,9 @@ class Piece(Record):
     walls2: Vector
     walls3: Vector
     ceiling: Scalar
+    post: Vector  # the x, y and radius of a solid that those walls miss; see posts.py
+    post_bottom: Scalar
+    post_top: Scalar
     form: Scalar
     age: Scalar  # s since it began to throw
     duration: Scalar  # s that it throws for
@@ -141,13 +143,29 @@ def start_of(piece: Piece, along: Scalar, order: Scalar) -> Start:
 
 
 @formula
+def has_met_post(piece: Piece, start: Vector, position: Vector, sag: Scalar) -> Condition:
+    """Of a drop on an arc, as in `barriers.passage`."""
+    run, arm = (position - start) * _PLAN, (piece.post - start) * _PLAN
+    # Shares of its flight so far, at which it comes within the post's outline and leaves it.
+    span = dot(run, run) + 1e-12
+    nearest = dot(arm, run) / span
+    within = nearest**2 - (dot(arm, arm) - piece.post.z**2) / span
+    first, last = (saturate(nearest + side * sqrt(maximum(within, 0))) for side in (-1, 1))
+    rise = position.z - start.z + sag
+    when = vector(first, last, clamp(rise / (2 * sag + 1e-9), first, last))
+    entering, leaving, highest = start.z + (rise - sag * when) * when
+    is_level = (minimum(entering, leaving) < piece.post_top) & (highest > piece.post_bottom)
+    return (last > first) & is_level
+
+
+@formula
 def flying_drop(piece: Piece, rank: Index) -> Droplet:
     """The larger drops have the lower ranks. A smooth crown sheds beads from its fingers."""
     chance, stray = (random(rank, piece.seed + each) for each in range(2))
     ragged, width = piece.ragged, piece.angle_end - piece.angle
     # A ragged sheet tears into ligaments, and each of those into a string of drops.
     strand = _luck(floor(chance.x * (_STRANDS + piece.drops / 250)), piece.seed)
-    is_strung = chance.z < 0.7
+    is_strung = chance.z < where(has_form(piece, Form.FROTH), 0.25, 0.7)
     along = where(is_strung, 0.5 + 0.5 * strand.x, chance.x)
     finger = (floor((piece.angle + along * width) * (FINGERS / math.tau)) + 0.5) * (
         math.tau / FINGERS
@@ -167,7 +185,8 @@ def flying_drop(piece: Piece, rank: Index) -> Droplet:
     passed = passage(barrier_of(piece), start.position, position, fall.z * age / 2)
     ground = where(passed.share > 1, piece.floor, piece.level)
     is_down = (launch.z < fall.z) & (position.z < ground - radius)
-    return Droplet(position, launch - fall, where(is_down | passed.is_stopped, 0, radius))
+    is_stopped = passed.is_stopped | has_met_post(piece, start.position, position, fall.z * age / 2)
+    return Droplet(position, launch - fall, where(is_down | is_stopped, 0, radius))
 
 
 @formula

@@ -25,7 +25,7 @@ from ...formula.maths import (
 )
 from ...formula.values import Condition, Index, Record, Scalar, Vector, scalar, vector
 from ..barriers import barrier_of, passage
-from .spray import FINGERS, Droplet, Form, Piece, has_form, start_of
+from .spray import FINGERS, Droplet, Form, Piece, has_form, has_met_post, start_of
 
 SMOOTH = 0.3  # a piece that is less ragged is solid, clear water, and no thin film
 SHEET_LIFE = 1.9  # times its time to tear, by which the last shreds are gone
@@ -87,7 +87,8 @@ def sheet_point(piece: Piece, along: Scalar, down: Scalar) -> Film:
     position += unit(start.velocity * _PLAN) * (0.008 * flaps * ragged * start.velocity.z * age)
 
     # What meets a wall climbs it.
-    passed = passage(barrier_of(piece), start.position, position, piece.gravity * age * age / 2)
+    sag = piece.gravity * age * age / 2
+    passed = passage(barrier_of(piece), start.position, position, sag)
     beyond = where(passed.is_stopped, maximum(passed.share, 1), 1)
     position -= (position - piece.barrier_centre) * _PLAN * (1 - 1 / beyond)
     room = where(piece.ceiling > 0, piece.barrier_centre.z + piece.ceiling, 1e9)
@@ -99,7 +100,11 @@ def sheet_point(piece: Piece, along: Scalar, down: Scalar) -> Film:
         where(passed.is_stopped, _UP, _UP + _PLAN) * (start.velocity - _UP * (piece.gravity * age)),
         thickness,
         ragged * (0.5 + 0.55 * saturate(torn)),
-        where(is_up, where(is_smooth, 1, whole), 0),
+        where(
+            is_up & ~has_met_post(piece, start.position, position, sag),
+            where(is_smooth, 1, whole),
+            0,
+        ),
         vector(1.3 * cos(angle), 1.3 * sin(angle), 1.1 * phase),
     )
 

@@ -1,5 +1,4 @@
-"""A stir is some water that is pushed up, drawn down or dragged at one place, and its
-foam and air.
+"""A stir is some water that is pushed up, drawn down or dragged at one place, with its foam.
 
 Hulls, splashes, jets and rain all disturb the surface by these alone. Constants and shapes with no
 other source are fitted by eye.
@@ -22,6 +21,7 @@ _FOAMING_SPEED = 1.0  # m/s, at which a stream begins to drag air under
 _ENTRAINED = 0.15  # of a jet's velocity, that the surface round its crater takes on
 _WASH_AT_SURFACE = 0.5  # likewise, over a propeller
 _SHOWERED = 0.3  # of the square of the spread of a landing of spray, that it makes white
+_THINNEST_SHOWER = 0.004  # m of spray that must fall on the water to make it white
 _DEEP_AIR = 16  # times the area that a jet makes white, under which it drives air
 _BOILS = 6  # a frame, in a propeller's wash
 _SMALLEST_FOAMING = 2e-7  # m³. A lone raindrop leaves no foam
@@ -37,14 +37,15 @@ class Stirs(NamedTuple):
     spread: Array  # (n,) m: the standard deviation of the bump
     foam: Array  # (n,) m² that it covers
     air: Array  # (n,) m² under which it clouds the water
+    crest: Array  # (n,) m² that is white at this frame alone
     dragged: Array  # (n,) m² of the surface that it brings to...
     velocity: Array  # (2, n) ...this velocity
     group: Array  # (n,) those of a group go on one patch
 
     @classmethod
     def of(cls, place: Array, volume: Array, spread: Array, foam: Array, air: Array) -> "Stirs":
-        """Stirs that drag nothing, all in the first group."""
-        still = 0 * volume, 0 * place, np.zeros(len(volume), int)
+        """Stirs that have no crest and drag nothing, all in the first group."""
+        still = 0 * volume, 0 * volume, 0 * place, np.zeros(len(volume), int)
         return cls(place, volume, spread, foam, air, *still)
 
     def take(self, is_wanted: Array) -> "Stirs":
@@ -52,9 +53,8 @@ class Stirs(NamedTuple):
         return self if len(rows) == len(is_wanted) else Stirs(*(e.take(rows, -1) for e in self))
 
     def scaled(self, volume: Array | float, foam: float) -> "Stirs":
-        return self._replace(
-            volume=self.volume * volume, foam=self.foam * foam, air=self.air * foam
-        )
+        white = {"foam": self.foam * foam, "air": self.air * foam, "crest": self.crest * foam}
+        return self._replace(volume=self.volume * volume, **white)
 
     def of_group(self, group: Array | int) -> "Stirs":
         return self._replace(group=self.group * 0 + group)
@@ -91,9 +91,8 @@ def craters(impacts: Array, seeds: Array, gravity: float, finest: Array) -> Stir
     # Foam comes up in clots, each to one side of where the water falls.
     foam *= 0.55 * chance[:, 0] ** 2
     is_spray = impacts["kind"] == ImpactKind.SPRAY
-    foam += (
-        is_spray * _SHOWERED * impacts["spread"] ** 2 * np.clip(speed / _FOAMING_SPEED - 2, 0, 1)
-    )
+    showered = np.minimum(_SHOWERED * impacts["spread"] ** 2, volume / _THINNEST_SHOWER)
+    foam += is_spray * showered * np.clip(speed / _FOAMING_SPEED - 2, 0, 1)
     hollow = Stirs.of(place, -dug, spread, 0 * foam, _DEEP_AIR * foam * is_jet)
     rim = Stirs.of(place, dug, 2 * spread, 0 * foam, 0 * foam)
     # A stream carries the surface on with it, and what wells up round it runs outward.
@@ -101,8 +100,8 @@ def craters(impacts: Array, seeds: Array, gravity: float, finest: Array) -> Stir
     outward = np.array([np.cos(angle), np.sin(angle)])
     onward = _ENTRAINED * (velocity[:, :2].T + outward * abs(velocity[:, 2]) / 2)
     area, ring = np.pi * (2 * spread) ** 2 * is_churning, place + outward * 3 * spread
-    outflow = Stirs(ring, 0 * dug, spread / 2, foam, 0 * dug, area, onward, rim.group)
-    return join([hollow, rim, outflow])
+    outflow = Stirs.of(ring, 0 * dug, spread / 2, foam, 0 * dug)
+    return join([hollow, rim, outflow._replace(dragged=area, velocity=onward)])
 
 
 def splat(at: Array, amounts: Array, spread: Array, shape: Array) -> Inflow:

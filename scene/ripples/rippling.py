@@ -58,7 +58,7 @@ class Rippling:
         self.solver, self._sorter = RippleSolver(), SolidSorter(first.solids)
         self.felt: dict[int, dict[int, Array]] = {}  # by frame, as `RippleSolver.advance` gives
         self.sprayed: dict[int, Array] = {}  # by frame, the impacts of its spray on solids
-        self.slab = np.outer([np.inf, -np.inf], np.ones(3))  # a box that has held the surface
+        self.slab = np.outer([np.inf, -np.inf], np.ones(3))  # a box round the surface and its spray
 
     def advance(self, scene: Scene, obj: Object, now: RippleInputs, frames: int) -> Array:
         """Gives the frame of the water's field."""
@@ -74,9 +74,9 @@ class Rippling:
             time=units.current_time(scene),
             frame_time=(frames or 1) / units.frame_rate(scene),
             gravity=water.gravity_for(scene),
-            depth=float(
-                f"{outline.depth:.2g}"
-            ),  # or a rising level would need new plans each frame
+            level=outline.level,
+            # Rounded, or a rising level would need new plans each frame.
+            depth=float(f"{outline.depth:.2g}"),
             settings=settings,
             water=outline.surface,
             current=current,
@@ -95,7 +95,8 @@ class Rippling:
         if len(on_solids := landed[landed["target"] > 0]):
             on_solids["source"] = id_of(obj.session_uid)
             self.sprayed[timing.frame(scene)] = on_solids
-            self.slab[1, 2] = max(self.slab[1, 2], on_solids["place"][:, 2].max())
+            reached = np.vstack([self.slab, on_solids["place"]])
+            self.slab = np.array([reached.min(axis=0), reached.max(axis=0)])
         lowest = outline.slab[0, 2] - outline.finest
         return frame_of(self.solver, outline.grid, lowest, conditions.time)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 
 import numpy as np
 from bpy.types import Collection, Object, Scene
@@ -20,13 +21,14 @@ from ..access.members import members_of
 from ..colliders import following, listing
 from ..colliders.raycast import Caster, Clearance
 from ..colliders.snapshots import Snapshot
-from ..colliders.solids import Collider, Key, Solid, colliders_in
+from ..colliders.solids import Collider, Key, Solid, bounds_of, colliders_in
 from .assemblies import Assembly
 
 _LOOSEST = 3  # of its largest part: a family that is any wider is not one assembly
 _DEEPEST = 3  # of its own size, below which a solid leaves the surface alone
 _LONGEST_PLUNGE = 1.0  # m that a small one may sink in the frame that it enters, and be noticed
 _SETTLING = 0.25  # s for which a mover must stand still, to be a wall again
+_SPRAY_REACH = np.array([[-3, -3, -3], [3, 3, 6]])  # m beyond the surface's box, below and above
 _CROWD = 30  # movers, above which they share coarser ripples, and so need fewer points
 _LARGEST_IN_A_STREAM = 20  # m. Anything larger is a bank, which the current runs along
 
@@ -38,7 +40,7 @@ class Near:
     snapshot: Snapshot
     slab: Array  # (2, 3): the box that holds the surface
     colliders: dict[Solid, list[Collider]]
-    digest: int
+    digest: int  # of those, and of any others that its spray may meet
 
 
 def near(snapshot: Snapshot, slab: Array, last: Near | None) -> Near:
@@ -51,9 +53,14 @@ def near(snapshot: Snapshot, slab: Array, last: Near | None) -> Near:
         high[:, 2] += np.maximum(_DEEPEST * (high - low).min(axis=1), _LONGEST_PLUNGE)
         return ((low <= slab[1]) & (high >= slab[0])).all(axis=1)
 
-    solids = (each for each in snapshot.solids(is_near) if each.kind == SOLID)
+    def may_meet(bounds: Array) -> Array:
+        low, high = slab + _SPRAY_REACH
+        return is_near(bounds) | ((bounds[:, 0] <= high) & (bounds[:, 1] >= low)).all(axis=1)
+
+    met = [each for each in snapshot.solids(may_meet) if each.kind == SOLID]
+    solids = compress(met, is_near(bounds_of(met)).tolist())
     found = {each: known.get(each) or list(colliders_in([each], is_near)) for each in solids}
-    return Near(snapshot, slab, found, sum(each.digest for each in found))
+    return Near(snapshot, slab, found, sum(each.digest for each in met))
 
 
 class SolidSorter:
@@ -83,7 +90,10 @@ class SolidSorter:
         found, before, is_flowing = _Finder(now), _Finder(last), bool(conditions.current.any())
         widest = is_flowing * min(_LARGEST_IN_A_STREAM, np.ptp(now.slab, axis=0)[:2].min() / 2)
         assemblies, walls = {}, []
+        covers = _covers(scene)
         for solid, colliders in now.colliders.items():
+            if solid.owner in covers:
+                continue
             may_stir = solid not in last.colliders or solid.owner in floating or is_flowing
             for each in colliders:
                 assembly = self._assemblies.get(each.key)
@@ -164,7 +174,7 @@ class SolidSorter:
                     self._families.setdefault(_head_of(obj).session_uid, []).append(uid)
         head = _head_of(shown[collider.owner])
         owners = {head.session_uid, collider.owner, *self._families.get(head.session_uid, ())}
-        members = following.colliders_of(scene, sorted(owners & shown.keys()))
+        members = following.colliders_of(scene, sorted((owners & shown.keys()) - _covers(scene)))
         bounds = np.array([each.bounds for each in [collider, *members]])
         is_loose = np.ptp(bounds, axis=(0, 1)).max() > _LOOSEST * np.ptp(bounds, axis=1).max()
         if is_loose or collider.key not in {each.key for each in members}:
@@ -190,6 +200,11 @@ class _Finder:
         if self._scattered is None:
             self._scattered = {e.key: e for some in self._near.colliders.values() for e in some}
         return self._scattered.get(key)
+
+
+def _covers(scene: Scene) -> set[int]:
+    """Lying snow stirs no water. Each new track in it would have its boat sampled afresh."""
+    return {obj.session_uid for obj in members_of(scene)[Kind.COVER]}
 
 
 def _head_of(obj: Object) -> Object:
