@@ -11,28 +11,32 @@ ww = bpy.ops.waterworks
 scene = st.new_shot(frames=220)
 st.surroundings("sunset", turn=100)
 st.lamp("SUN", (1, -5, 2.6), 3, (1, 0.82, 0.62))
-st.camera((-8.2, -7.4, 3.6), (0.4, -1.2, 0.1), lens=36)
-stone = st.paint((0.2, 0.18, 0.16), 0.9, bricks=(1.1, 0.45, (0.04, 0.04, 0.03)))
-st.solid("cube", (-8, 11, -1.4), (30, 12, 5), stone, "Quay")
-st.solid("cube", (13, 0, -0.6), (3, 90, 5), stone, "Mole")
+st.camera((-8.6, -8.6, 2.7), (0.2, -1.4, 0.35), lens=34)
+stone = st.weathered(st.paint((0.14, 0.125, 0.11), 0.9, bricks=(1.1, 0.45, (0.03, 0.03, 0.025))))
+for number in range(4):
+    st.town_house((-10 + 7.4 * number, 9.5, 1.1), 0, number)
+    st.town_house((15.5, 6 - 7.4 * number, 1.9), -90, number + 1)
+st.solid("cube", (-8, 11, -1.4), (40, 12, 5), stone, "Quay")
+st.solid("cube", (17.5, 0, -0.6), (12, 90, 5), stone, "Mole")
 st.solid("plane", (0, 0, -7), (60, 60, 0), st.paint((0.02, 0.07, 0.08)), "Bed")
 
 bpy.ops.mesh.primitive_plane_add()
 ocean = bpy.context.object.modifiers.new("Ocean", "OCEAN")
-st.assign(ocean, resolution=11, viewport_resolution=11, spatial_size=26, choppiness=1.2)
-st.assign(ocean, wind_velocity=2.6, wave_scale=0.12, wave_scale_min=0.02)
+st.assign(ocean, resolution=12, viewport_resolution=12, spatial_size=26, choppiness=1.2)
+st.assign(ocean, wind_velocity=2.6, wave_scale=0.12, wave_scale_min=0)
 ocean.driver_add("time").driver.expression = "frame / 24"
 ww.make_water()
 st.assign(bpy.context.object.waterworks.water, color=(0.015, 0.12, 0.13), clarity=3, density=1025)
 
-red = st.paint((0.6, 0.07, 0.04), bricks=(9, 0.2, (0.1, 0.01, 0.01)))
+red = st.weathered(st.paint((0.3, 0.035, 0.02), bricks=(9, 0.2, (0.05, 0.01, 0.01))), 0.3)
 dinghy = st.boat("Dinghy", (1.9, 0.85, 0.7), red)
-launch = st.boat("Launch", (1.7, 0.7, 0.7), st.paint((0.8, 0.8, 0.75), 0.3))
+launch, *fittings = st.pilot_boat()
+for each in fittings:
+    each.parent = launch
+st.assign(launch, name="Launch", scale=(0.5, 0.5, 0.5))
 dinghy.rotation_euler.z, launch.rotation_euler.z = 0.25, math.pi - 0.1
-for place, size in (((0, 0, 0.25), (1.3, 1.3, 0.3)), ((0, 0, 0.8), (0.6, 1.1, 0.9))):
-    st.solid("cube", place, size, st.paint((0.25, 0.1, 0.04), 0.3), "Cabin").parent = launch
 bpy.context.preferences.edit.keyframe_new_interpolation_type = "LINEAR"
-st.key(launch, "location", {60: (9.5, -5.5, 0.14), 220: (-11, -3.5, 0.14)})
+st.key(launch, "location", {60: (9, -5.2, 0), 220: (-13, -3.6, 0)})
 bpy.context.preferences.edit.keyframe_new_interpolation_type = "BEZIER"
 
 st.select(dinghy)
@@ -56,7 +60,7 @@ st.assign(
 )
 
 chance, crates = random.Random(3), []
-planks = st.paint((0.55, 0.33, 0.13), 0.7, bricks=(3, 0.125, (0.05, 0.025, 0.01)))
+planks = st.weathered(st.paint((0.26, 0.15, 0.07), 0.6, bricks=(3, 0.125, (0.03, 0.015, 0.01))))
 for number in range(9):
     angle, reach = 0.7 + number * 0.4, 1.25 + 0.42 * (number % 2) + chance.uniform(0, 0.1)
     place = (2.2 * reach * math.cos(angle), 1.55 * reach * math.sin(angle), 0.3)

@@ -91,8 +91,8 @@ def trace(
     """The `FIELDS` of n barriers, for drops that go at most so far and so high, in metres.
 
     `own` (n, 2, 3) is a point and the normal of the surface that each splash comes from. That
-    surface is left out, as the splash's own formula keeps drops off it. With `has_posts`, the caller
-    sees to any solid that only one direction meets.
+    surface is left out, as the splash's own formula keeps drops off it. With `has_posts`, the
+    caller sees to any solid that only one direction meets.
     """
     count, rings = len(centres), len(_RINGS) - 1
     reach = reach / _WAYS[1, 0]

@@ -273,3 +273,29 @@ def test_with_raytracing_eevee_mirrors_and_refracts_the_scene():
     assert traced[:30, :32].max() > 0.05 and plain[:30, :32].max() == 0  # the mirrored box
     rows = [np.average(np.arange(64), weights=e[:, 36:].sum(axis=1)) for e in (plain, traced)]
     assert rows[1] > rows[0] + 1.5  # the card under the water seems higher
+
+
+@pytest.mark.every_version
+@pytest.mark.parametrize("depth", [0, 5])
+def test_a_camera_under_water_sees_through_it_whether_or_not_it_has_a_floor(depth):
+    r.water(size=20, depth=depth, clarity=80)
+    s.shaded(s.box((1, 0.05, 1), (0, 3, -2)), "ShaderNodeEmission")
+    s.camera((0, 0, -2), (90, 0, 0), lens=400)
+    s.update()
+    red, _, blue = renders.picture(size=(4, 4), samples=32)[..., :3].mean(axis=(0, 1))
+    assert red / blue == approx(np.exp(-3 * (PURE[0] - PURE[2])), rel=0.15)
+
+
+@pytest.mark.long
+def test_with_raytracing_eevee_blurs_a_rough_sea_by_its_motion():
+    sunlit(), s.sea(wind_speed=14)
+    s.camera((0, 0, 10), (55, 0, 0), lens=50)
+    s.assign(s.scene().eevee, use_shadows=False, use_raytracing=True)
+    s.play(10)
+
+    def sharpness(shutter):
+        s.assign(s.scene().render, use_motion_blur=shutter > 0, motion_blur_shutter=shutter)
+        pixels = renders.picture(renders.EEVEE, (200, 120), 4)[..., 1]
+        return abs(np.diff(pixels, axis=0)).mean() / pixels.mean()
+
+    assert sharpness(8) < 0.7 * sharpness(0)

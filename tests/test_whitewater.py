@@ -119,6 +119,7 @@ def test_no_drop_goes_through_a_jetty_that_is_lowered_after_the_splash_has_playe
     deck.location.z = 0.7
     s.update()
     assert crossings(0.7) == 0
+    s.play(30, first=23)
     assert (r.droplets(water)["position"][:, 2] > 0.8).any()  # on the open side
 
 
@@ -145,6 +146,12 @@ def test_a_boat_leaves_a_v_of_white_crests_and_a_trail_of_air_that_outlasts_them
     x, across = s.position(boat)[0], np.linspace(-12, 12, 97)
     foam = np.array([channel(sea, Channel.FOAM, x - aft, across) for aft in np.arange(4, 14, 0.5)])
     assert min(foam[:, across < -2].max(), foam[:, across > 2].max()) > 0.25
+    for aft, out in ((0, 1.8), (3, 3.2)):  # the V starts at the bow, and opens by 15° to 35°
+        beside = channel(sea, Channel.FOAM, x - aft, across)
+        for side in (-1, 1):
+            rows = np.flatnonzero(side * across > 1)
+            crest = rows[beside[rows].argmax()]
+            assert beside[crest] > 0.4 and abs(across[crest]) == approx(out, abs=0.8)
     assert (foam[:, abs(across) < 4] > 0.7).mean() < 0.1  # and it is no slab
     air, foam = (channel(sea, each, x - 30, across) for each in (Channel.AIR, Channel.FOAM))
     assert abs(across[air.argmax()]) < 2 and air.max() > max(0.15, foam.max())
@@ -169,6 +176,30 @@ def test_foam_drifts_with_the_current_and_lasts_longer_on_the_sea():
     (salt, _), (salt_later, _) = patches(1025)
     assert there - here == approx(1, abs=0.15)
     assert 1 > salt_later / salt > 1.15 * fresh_later / fresh
+
+
+def test_white_water_behind_a_rock_has_height_and_froth_that_stays_on_its_side_of_a_wall():
+    water = r.water(size=12, current=(2.2, 0, 0))
+    s.sphere(0.9), s.box((40, 0.05, 2), (0, 0.6, 0), "Wall")
+    froth = np.vstack(s.play(40, each=lambda: r.droplets(water, Form.FROTH)["position"]))
+    assert len(froth) > 10_000 and froth[:, 1].max() < 0.575
+    assert np.linalg.norm(froth, axis=1).min() > 0.45
+    mesh = renders.probe()[water.name].mesh
+    over = mesh["position"][:, 2] - waterworks.sample(s.scene(), mesh["position"]).height
+    is_thick = mesh["ww_foam"] > 0.4
+    assert over[is_thick].mean() > 0.01 and over[is_thick].std() > 0.005
+    assert np.nanmax(abs(over[mesh["ww_foam"] < 0.1])) < 0.002  # its very edge has no height
+
+
+def test_bubbles_stay_under_a_rough_sea():
+    water, stone = r.water(size=40, wave_height=1.2, wavelength=14), s.sphere(0.5)
+    s.key(stone, "location", {1: (0, 0, 2), 25: (0, 0, -4)})
+
+    def highest():
+        points = r.droplets(water, Form.BUBBLES)["position"]
+        return (points[:, 2] - waterworks.sample(s.scene(), points).height).max(initial=-1)
+
+    assert -0.1 < max(s.play(80, each=highest)) < 0.35
 
 
 def air_in(water):

@@ -108,9 +108,10 @@ def test_a_drop_may_clear_a_low_wall_and_fall_beyond_it():
     assert passed["is_stopped"].tolist() == [True, False]  # 0.1 and 0.5 m up as they cross it
 
 
-@given(st.floats(0.001, 0.999), st.integers(50, 5000))
-def test_thinned_drops_fade_out_and_those_left_grow(share, drops):
-    kept = run(spray.thinned_size, np.arange(int(drops * share)), drops, share)
-    further = run(spray.thinned_size, np.arange(len(kept)), drops, 0.999 * share)
+@given(st.floats(0.001, 0.999), st.floats(0.1, 30))
+def test_thinned_drops_fade_out_and_those_left_grow_only_while_too_small_to_tell(share, pixel):
+    places = np.linspace(0, 1, 200)
+    kept, further = (run(spray.thinned_radius, 1, places, share * e, pixel) for e in (1, 0.999))
     assert (np.diff(kept) <= 1e-9).all() and further == approx(kept, abs=0.05)
-    assert len(kept) < 10 or kept[0] > 1
+    assert kept[0] == 1 if pixel < 0.9 else kept[0] > 1 or pixel < 1
+    assert kept[0] <= max(1, 1.11 * pixel)

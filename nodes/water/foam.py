@@ -60,7 +60,7 @@ def foam_at(place: Vector, scale: Scalar, amount: Scalar) -> Foam:
     thickness = broad + _CONTRAST * 0.5 * fine
     # Thin foam is one layer of clear bubbles, of which only the rims show.
     heaped = saturate(thickness / 6)
-    cover = _logistic(thickness + 2.2 * (rims - 0.6)) * (0.8 + 0.2 * heaped)
+    cover = _logistic(thickness + 2.2 * (rims - 0.6)) * (0.9 + 0.1 * heaped)
 
     cells = node("ShaderNodeTexVoronoi", plan, Scale=_DOMES, voronoi_dimensions="2D")
     radius = 0.3 * cells.vector("Color").x ** 3 * saturate(0.3 * broad + 1.5) + 1e-4
@@ -75,7 +75,7 @@ def foam_at(place: Vector, scale: Scalar, amount: Scalar) -> Foam:
     bumps = (0.7 * boils + 2.4 * clots) * _PLAN * saturate(0.4 + heaped)
     domes += boils * _PLAN * (0.45 * saturate(3 * (amount + AIR)))
     white = mix(
-        vector(0.5, 0.6, 0.6), vector(0.9, 0.9, 0.88), saturate(0.6 + 0.3 * fine + heaped / 3)
+        vector(0.5, 0.6, 0.6), vector(0.9, 0.9, 0.88), saturate(0.7 + 0.3 * fine + heaped / 4)
     )
     # Bubbles hang under the foam, and soften its edge.
     cloud = AIR * saturate(0.75 + 0.2 * middling) + 0.55 * _logistic(0.45 * broad) * saturate(

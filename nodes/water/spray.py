@@ -37,8 +37,8 @@ from .underwater import with_box
 
 # Vertices round a piece, and down it.
 _SMOOTH_GRID, _RAGGED_GRID, _BRIEF_GRID, _TUBE_GRID = (11, 26), (9, 16), (7, 3), (41, 56)
-_THROUGH_WAVES = 5  # pixels over which the surface blurs a bubble that is seen from above
-_FINER_MIST = 0.22  # of the size of other drops on the screen, so that its specks merge
+_THROUGH_WAVES = 5  # pixels over which the surface blurs what is seen through it
+_FINER_MIST = 0.36  # of the size of other drops on the screen, so that its specks merge
 _WELD = 2e-5  # m, within which the vertices of neighbouring pieces are one
 _VELOCITY = node("GeometryNodeInputNamedAttribute", "velocity", data_type="FLOAT_VECTOR").vector()
 _NORMAL = node("GeometryNodeInputNormal").vector()
@@ -48,11 +48,11 @@ _PIECE = from_leaves(Piece, lambda name, kind: attribute(f"piece_{name}", kind))
 def spray_group() -> NodeTree:
     """`Pixel` is the width of one: in metres, and what that gains in each from the camera.
 
-    `Sparing` is the share of the budget of points that is left unused. With `Hazy`, a camera under
-    water gets the `Haze`.
+    `Sparing` is the share of the budget of points that is left unused. A camera under water gets
+    the `Box` of underwater.py, which wears the `Haze`.
     """
     inputs = {"Field": "Object", "Material": "Material", "Pixel": "Vector", "Sparing": "Float"}
-    return geometry_group("Waterworks Spray", _spray, Haze="Material", Hazy="Float", **inputs)
+    return geometry_group("Waterworks Spray", _spray, Haze="Material", Box="Float", **inputs)
 
 
 def _spray() -> Socket:
@@ -66,8 +66,7 @@ def _spray() -> Socket:
     made = node("GeometryNodeSetMaterial", made, Material=INPUTS.socket("Material"))
     instance = node("GeometryNodeGeometryToInstance", made)
     instance = node("GeometryNodeSetInstanceTransform", instance, Transform=TO_LOCAL)
-    given = INPUTS.socket("Geometry")
-    given = where(INPUTS.scalar("Hazy") > 0, with_box(given, INPUTS.socket("Haze")), given)
+    given = with_box(INPUTS.socket("Geometry"), INPUTS.socket("Haze"), INPUTS.scalar("Box"))
     return where(number(FIELD, Head.PIECES) > 0, join(given, instance), given)
 
 
@@ -89,11 +88,12 @@ def _thinned(pieces: Socket, pixel: Vector, budget: Scalar) -> Socket:
     camera = node("GeometryNodeObjectInfo", node("GeometryNodeInputActiveCamera"))
     eye = camera.vector("Location")
     width = pixel.x + pixel.y * length(_PIECE.origin - eye)
-    width *= where(has_form(_PIECE, Form.BUBBLES) & (eye.z > _PIECE.level), _THROUGH_WAVES, 1)
     width *= where(has_form(_PIECE, Form.MIST), _FINER_MIST, 1)
-    share = spray.share_by_size(_PIECE.drop_radius, width)
+    height = (eye.z - _PIECE.level) * where(has_form(_PIECE, Form.BUBBLES), -1, 1)
+    share = spray.share_by_size(_PIECE.drop_radius, width * where(height < 0, _THROUGH_WAVES, 1))
     wanted = node("GeometryNodeAttributeStatistic", pieces, Attribute=_PIECE.drops * share)
-    return store(pieces, ww_share=share * minimum(budget / (wanted.scalar("Sum") + 1), 1))
+    afforded = minimum(budget / (wanted.scalar("Sum") + 1), 1)
+    return store(pieces, ww_share=share * afforded, ww_pixel=width)
 
 
 @part
@@ -124,8 +124,9 @@ def _points(pieces: Socket, is_adrift: bool) -> Socket:
     points = node("GeometryNodeDuplicateElements", seeds, Amount=amount)
     piece, rank = _piece_at(pieces, owner), points.output(1, Index)
     drop = (spray.drifting_drop if is_adrift else spray.flying_drop)(piece, rank)
-    share = sample(pieces, attribute("share", Scalar), owner)
-    radius = drop.radius * spray.thinned_size(rank, piece.drops, share)
+    share, pixel = (sample(pieces, attribute(each, Scalar), owner) for each in ("share", "pixel"))
+    place = (rank + 1) / (piece.drops * share + 1e-6)
+    radius = spray.thinned_radius(drop.radius, place, share, pixel)
     points, held = capture(points, drop.position, drop.velocity, radius)
     points = placed(keep(points, held[radius] > 0), held[drop.position])
     points = node("GeometryNodeSetPointRadius", points, Radius=held[radius])

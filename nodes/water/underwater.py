@@ -1,20 +1,28 @@
-"""The water as a volume. Cycles has it within the surface. EEVEE fills no open mesh, so it gets a
-box of the same round a camera that is under water.
-"""
+"""The water as a volume, and the box that each engine needs to show it to a camera under water."""
+
+from enum import IntEnum
 
 from bpy.types import Material
 
 from ...formula.maths import length, maximum, where
-from ...formula.values import Condition, condition, scalar, vector
+from ...formula.values import Condition, Scalar, condition, scalar, vector
 from ...physics.water.optics import PURE
-from ..building.builder import TO_LOCAL, TO_WORLD, Socket, join, node, store
-from ..building.shading import CLEAR, shared_material
+from ..building.builder import POSITION, TO_LOCAL, TO_WORLD, Socket, join, keep, node, placed, store
+from ..building.shading import CLEAR, PATH, mixed, output, shared_material
 
 # 1/m, of red, green and blue, from the object's colour; see `object_color`. From Blender 5, a
 # volume that reads any attribute is first probed at two million points.
 ABSORBED = vector(*PURE) + 1 / maximum(node("ShaderNodeObjectInfo").vector("Color"), 1e-6) - 1
 _SCATTERED = vector(0.11, 0.5, 0.9)  # over the blue that is absorbed. Fitted by eye
 _BOX = 120  # m along each edge
+
+
+class Box(IntEnum):
+    NONE = 0
+    FILLED = 1  # with haze, for EEVEE, which fills no open mesh
+    # For Cycles, under a bottomless sheet. It looks for a volume only if the camera is within the
+    # bounds of something that has one, and forgets it on rays that hit nothing.
+    WALLS = 2
 
 
 def haze(scatters: Condition) -> Socket:
@@ -32,27 +40,32 @@ def haze(scatters: Condition) -> Socket:
 def underwater_material() -> Material:
     def outputs() -> list[Socket]:
         in_eevee = node("ShaderNodeOutputMaterial", None, haze(condition(True)), target="EEVEE")
-        return [in_eevee, node("ShaderNodeOutputMaterial", CLEAR)]
+        is_light = PATH.condition("Is Shadow Ray") | PATH.condition("Is Diffuse Ray")
+        walls = mixed(is_light, node("ShaderNodeBsdfDiffuse", vector(0, 0, 0)), CLEAR)
+        return [in_eevee, output(walls, volume=node("ShaderNodeVolumeAbsorption", Density=1e-6))]
 
     return shared_material("Under Water", outputs, (1, 1, 1, 0))
 
 
-def with_box(water: Socket, material: Socket) -> Socket:
-    """Adds the box as an instance, if the camera is over some of the water and below its level."""
+def with_box(water: Socket, material: Socket, kind: Scalar) -> Socket:
+    """Adds a `Box` as an instance, if the camera is over some of the water and below its level."""
     camera = node("GeometryNodeInputActiveCamera")
-    eye, level = (
-        node("GeometryNodeObjectInfo", camera).vector("Location"),
-        TO_WORLD.vector("Location").z,
-    )
+    eye = node("GeometryNodeObjectInfo", camera).vector("Location")
+    level = TO_WORLD.vector("Location").z
     x, y, _ = node("GeometryNodeObjectInfo", camera, transform_space="RELATIVE").vector("Location")
     bounds = node("GeometryNodeBoundBox", water)
     low, high = bounds.vector("Min"), bounds.vector("Max")
     is_within = (low.x < x) & (x < high.x) & (low.y < y) & (y < high.y)
-    cube = node("GeometryNodeMeshCube", (_BOX,) * 3)
-    cube = node("GeometryNodeTransform", cube, Translation=vector(eye.x, eye.y, level - _BOX / 2))
-    box = node(
-        "GeometryNodeGeometryToInstance", node("GeometryNodeSetMaterial", cube, Material=material)
-    )
+
+    cube = node("GeometryNodeMeshCube", (1, 1, 1))
+    filled = placed(cube, POSITION * _BOX + vector(eye.x, eye.y, level - _BOX / 2))
+    edge = low + (high - low) * (POSITION + 0.5)
+    edge = node("FunctionNodeTransformPoint", edge, TO_WORLD).vector()
+    walls = keep(cube, POSITION.z < 0.25, "FACE")
+    walls = placed(walls, vector(edge.x, edge.y, level + (POSITION.z - 0.5) * _BOX))
+    box = where(kind > int(Box.FILLED), walls, filled)
+    box = node("GeometryNodeSetMaterial", box, Material=material)
+    box = node("GeometryNodeGeometryToInstance", box)
     box = node("GeometryNodeSetInstanceTransform", box, Transform=TO_LOCAL)
     boxed = join(water, store(box, "INSTANCE", ww_haze=scalar(1)))  # which exports leave out
-    return where(eye.z < level, where(is_within, boxed, water), water)
+    return where(kind > 0, where(eye.z < level, where(is_within, boxed, water), water), water)

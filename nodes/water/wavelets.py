@@ -16,7 +16,7 @@ _OCTAVES = 5
 _FINEST = 0.015  # m. Surface tension stiffens the water below this
 _SHORTEST = maximum(scalar_attribute(PREFIX + "glassy"), _FINEST)  # m: more in a faint wind
 _SLOPE = 0.42  # rms along one axis, of each of an octave's two layers, over the root of `TAIL`
-_VISIBILITY = 2200  # m, over which the waves fade to 1/e near the horizon. By eye
+_VISIBILITY = 900  # m, over which the waves fade to 1/e near the horizon. By eye
 _PLAN = vector(1, 1, 0)
 
 

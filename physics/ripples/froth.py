@@ -81,7 +81,7 @@ def _is_near_a_wall(patch: Patch, x: Array, y: Array, carried: Array) -> Array:
         return np.zeros(len(x), bool)
     is_shut = patch.walls.open_faces.min(axis=0) == 0
     sums = np.pad(is_shut, ((1, 0), (1, 0))).cumsum(axis=0).cumsum(axis=1)
-    ends = np.array([[x, y], [x, y] + carried[:, :2].T])
+    ends = np.array([x, y]) + np.multiply.outer([0, 1], carried[:, :2].T)
     reach = ends.min(axis=0) - _CLEAR_OF_WALLS, ends.max(axis=0) + _CLEAR_OF_WALLS + 1
     (left, near), (right, far) = np.clip(reach, 0, patch.shape[:, None]).astype(int)
     return np.asarray(sums[right, far] - sums[left, far] - sums[right, near] + sums[left, near] > 0)

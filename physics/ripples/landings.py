@@ -67,7 +67,7 @@ def _landings(pieces: Array, now: Conditions, cast: Cast | None) -> Array:
     if cast:
         ends = place + velocity * [1, 1, 0] * lasts[:, None]
         is_outside = run(barriers.reach_of, own, ends)["share"] > 1
-        below = 1.05 * (own["level"] - own["floor"]) * is_outside
+        below = 1.05 * np.maximum(own["level"] - own["floor"], 0) * is_outside
         lasts, is_outside = (rise + np.sqrt(rise**2 + 2 * gravity * below)) / gravity, below > 0
         ages = np.outer(lasts, np.linspace(0.02, 1, _SEGMENTS + 1))
         paths = place[:, None] + velocity[:, None] * ages[..., None]

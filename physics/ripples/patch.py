@@ -190,7 +190,7 @@ class Patch:
             # Water spills from the top of a wave, down its front.
             white = saturate(np.hypot(*slope) / onset - 0.8) * saturate(height / onset + 0.2)
             white *= saturate(self.climb[part] * (medium.frame_time / quickness / onset * 4) + 0.4)
-            white, foam = np.minimum(0.6 * white * foaminess, 1), self.white.foam[part]
+            white, foam = np.minimum(0.54 * white * foaminess, 1), self.white.foam[part]
             self._crests.append((part, white))
             foam += white * np.float32(min(_LEFT_BY_CRESTS * quickness, 1)) * (1 - foam)
         limit = (_CAVITY_SLOPE if has_cavity else _BREAKING_SLOPE) * self.cell

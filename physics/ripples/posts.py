@@ -1,8 +1,8 @@
 """A post is an upright cylinder that stands for a solid that a barrier's twelve rays miss.
 
-It may be a pile, a crate, a figure, or a corner that points at the splash, which a finer fan of rays
-finds. Or it is an overhang, such as a jetty's deck, which upright rays find. Each piece of spray
-keeps the one that lies most nearly in its way.
+It may be a pile, a crate, a figure, or a corner that points at the splash, which a finer fan of
+rays finds. Or it is an overhang, such as a jetty's deck, which upright rays find. Each piece of
+spray keeps the one that lies most nearly in its way.
 """
 
 import math

@@ -18,7 +18,7 @@ _ASIDE, _AHEAD = 0.46, 0.05
 _LIFE = 4.2  # times speed / gravity, for which one breaks
 _LONGEST_RUN = 3.2  # sizes of its hull that it may fall astern
 _WIDTH = 0.075, 0.05  # of that size: its spread at first, and what that gains
-_WHITEST = 0.85  # the share of its crest that is white
+_WHITEST = 0.95  # the share of its crest that is white
 _FOAM_LEFT, _AIR_LEFT = 0.2, 0.3  # of that, on and under the water that it has run over
 _CARRIED = 0.3  # of its velocity, that the surface takes on
 
@@ -48,7 +48,7 @@ def shed_by(bow: Bow, size: float, now: Conditions, cast: Cast) -> Array:
     # A bow wave breaks in fits, and so the V is feathered.
     fits = np.sin(np.outer([1, 1.13], [1.9, 3.1, 5.3]) * (now.time * speed / size) + [0, 2, 4])
     life = min(_LIFE * speed / now.gravity, _LONGEST_RUN * size / speed)
-    life *= 0.8 + 0.12 * fits.sum(axis=1)
+    life *= 0.85 + 0.09 * fits.sum(axis=1)
     thrown = saturate(1.5 * bow.launch[:, 2].max(keepdims=True) - 0.6)
     rollers["white"] = _WHITEST * thrown * (0.85 + 0.15 * fits[:, 2])
     paths = np.stack([place, place + velocity * life[:, None]], axis=1)
@@ -65,7 +65,7 @@ def advanced(rollers: Array, now: Conditions) -> Array:
 def stirs_of(rollers: Array, frame_time: float) -> Stirs:
     spent, velocity = rollers["age"] / (rollers["life"] + 1e-9), rollers["velocity"]
     spread = rollers["size"] * (_WIDTH[0] + _WIDTH[1] * spent)
-    white = rollers["white"] * rollers["length"] * (1 - spent**2)  # m of solid white crest
+    white = rollers["white"] * rollers["length"] * (1 - spent**3)  # m of solid white crest
     swept, place = white * length(velocity) * frame_time, rollers["place"][:, :2].T
     left = Stirs.of(place, 0 * spent, spread, _FOAM_LEFT * swept, _AIR_LEFT * swept)
     crest = white * spread * np.sqrt(2 * np.pi)

@@ -39,6 +39,7 @@ FASTEST_DROP = 1.6  # times its piece's velocity, with the ribs and all chance i
 FASTEST_BUBBLE, _RISE_BY_RADIUS = 0.26, 170
 _MIST_RISE = 0.55  # m/s, on the air that falling water drives before it
 _SMALLEST_SHOWN = 1.2  # pixels of the radius of a piece's largest drop, from which all are shown
+_LARGEST_GROWN = 1.1  # pixels of radius, up to which a drop may grow to stand for others
 _STRANDS = 4  # at least, that a piece's drops are strung along
 _PUFFS = 5  # that a piece's bubbles come in
 _RIBS, _RIB_HEIGHTS = vector(11, 26, 59), vector(0.13, 0.09, 0.06)  # round a whole waterline
@@ -231,10 +232,13 @@ def share_by_size(drop_radius: Scalar, pixel: Scalar) -> Scalar:
 
 
 @formula
-def thinned_size(rank: Scalar, drops: Scalar, share: Scalar) -> Scalar:
-    """Times its radius. Those kept grow to stand for the rest, and the last of them fade out."""
-    fading = saturate(1 - share) * saturate(5 * (rank + 1) / (drops * share + 1e-6) - 4)
-    return maximum(share, 0.01) ** -0.36 * (1 - fading)
+def thinned_radius(radius: Scalar, place: Scalar, share: Scalar, pixel: Scalar) -> Scalar:
+    """`place` is a drop's rank, as a share of those that are kept.
+
+    They grow to stand for the rest, but not to where the eye could tell. The last of them fade out.
+    """
+    grown = minimum(radius * maximum(share, 0.01) ** -0.4, _LARGEST_GROWN * pixel)
+    return maximum(radius, grown) * (1 - saturate(1 - share) * saturate(5 * place - 4))
 
 
 def droplets(pieces: Array, counts: Array) -> tuple[Array, dict[str, Array]]:

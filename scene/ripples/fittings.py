@@ -10,7 +10,7 @@ from ...nodes.jet_material import jet_material
 from ...nodes.water.bed import BEDS
 from ...nodes.water.ripples import ripples_group
 from ...nodes.water.spray import spray_group
-from ...nodes.water.underwater import underwater_material
+from ...nodes.water.underwater import Box, underwater_material
 from ...properties.effects import effect
 from ...properties.kinds import TRAITS, Kind
 from .. import water
@@ -61,11 +61,11 @@ def write(scene: Scene, obj: Object) -> None:
 
 
 def _write_spray(scene: Scene, obj: Object, spray: NodesModifier) -> None:
-    names, is_hazy = compat.input_names(spray), _may_dive_in_eevee(scene, obj)
-    objects.set_inputs(spray, Pixel=water.pixel_size(scene), Hazy=float(is_hazy))
+    names, box = compat.input_names(spray), _box_for(scene, obj)
+    objects.set_inputs(spray, Pixel=water.pixel_size(scene), Box=float(box))
     for name, make, is_used in (
         ("Material", jet_material, True),
-        ("Haze", underwater_material, is_hazy),
+        ("Haze", underwater_material, box != Box.NONE),
     ):
         held = compat.modifier_input(spray, name) if name in names else None
         is_old = (
@@ -75,13 +75,19 @@ def _write_spray(scene: Scene, obj: Object, spray: NodesModifier) -> None:
             objects.set_inputs(spray, **{name: make()})
 
 
-def _may_dive_in_eevee(scene: Scene, obj: Object) -> bool:
+def _box_for(scene: Scene, obj: Object) -> Box:
     """Only water whose level is its origin's has a box for a camera under it."""
     is_open = objects.is_generated(obj) and not water.container_of(obj)
     cameras = filter(None, (scene.camera, *(marker.camera for marker in scene.timeline_markers)))
     level = obj.matrix_world.translation.z
     may_dive = any(motion.may_move(e) or e.matrix_world.translation.z < level for e in cameras)
-    return is_open and may_dive and "EEVEE" in scene.render.engine
+    if not (is_open and may_dive):
+        return Box.NONE
+    if "EEVEE" in scene.render.engine:
+        return Box.FILLED
+    own = effect(obj).water
+    is_bare = scene.render.engine == "CYCLES" and not (own.depth or own.is_ocean)
+    return Box.WALLS if is_bare else Box.NONE
 
 
 def spray_modifier(obj: Object) -> NodesModifier | None:
