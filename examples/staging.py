@@ -58,6 +58,19 @@ def paint(colour, roughness=0.5, bricks=None, **inputs):
     return material
 
 
+def glass(index, roughness=0):
+    """EEVEE refracts nothing through a second such surface, so there it only fades."""
+    material = paint((1, 1, 1), roughness, Transmission_Weight=1, IOR=index)
+    nodes, link = material.node_tree.nodes, material.node_tree.links.new
+    kinds = "LayerWeight", "BsdfTransparent", "BsdfAnisotropic", "MixShader", "OutputMaterial"
+    weight, clear, mirror, mix, output = (nodes.new(f"ShaderNode{kind}") for kind in kinds)
+    weight.inputs["Blend"].default_value, mirror.inputs["Roughness"].default_value = 0.25, roughness
+    for source, socket in zip((weight, clear, mirror), mix.inputs, strict=True):
+        link(source.outputs[0], socket)
+    link(mix.outputs[0], assign(output, target="EEVEE").inputs[0])
+    return assign(material, surface_render_method="BLENDED", use_transparency_overlap=False)
+
+
 def _unfolded(nodes, link, place):
     """Coordinates that lie flat on each side of a box."""
 

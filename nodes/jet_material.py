@@ -25,6 +25,7 @@ _WHITE = (1, 1, 1, 1)
 _FROTH, _IS_SHEET = scalar_attribute(PREFIX + "froth"), scalar_attribute(PREFIX + "sheet") > 0.5
 _IS_AIR = scalar_attribute(PREFIX + "air") > 0.5  # a bubble or a cavity, in water
 _IS_CLOT = scalar_attribute(PREFIX + "clot")  # 1 for a drop that is full of bubbles
+_DISTANCE = node("ShaderNodeCameraData").scalar("View Distance")
 _IOR = where(_IS_AIR, 1 / WATER_IOR, WATER_IOR)
 _FLOW = vector_attribute(PREFIX + "flow")  # metres across the water, and the time that it left
 _STREAKS = saturate(
@@ -70,6 +71,8 @@ def _jet_in_eevee(opacity: Scalar) -> Socket:
     # Without ray tracing EEVEE refracts only the sky. So the scene shows through where the surface
     # faces the eye, and would hardly bend the light.
     rim = 1 - abs(dot(normal, eye))
+    # A stream would refract only the ground of the world, which is dark.
+    whiteness = where(is_drop | _IS_SHEET, whiteness, 0.3 + 0.7 * whiteness)
     solid = where(shows, saturate(1.1 * rim + whiteness + 0.12), 0)
     solid = where(_IS_SHEET, 1, solid)
     return faded(_clear_or_white(whiteness, normal), opacity * solid, shadow=0.5)
@@ -77,22 +80,22 @@ def _jet_in_eevee(opacity: Scalar) -> Socket:
 
 def _whiteness(radius: Scalar) -> Scalar:
     """How white water looks. It is clear up close, and far off its glints blur into white."""
-    distance = node("ShaderNodeCameraData").scalar("View Distance")
-    drop = maximum(0.7 - 0.56 * radius / distance / _CLEAR_ANGLE, 0.14 - 18 * radius / distance)
+    drop = maximum(0.7 - 0.56 * radius / _DISTANCE / _CLEAR_ANGLE, 0.14 - 24 * radius / _DISTANCE)
     # A stream glints in patches that travel with it, and is clear between them.
     frothy = where(_IS_SHEET, 0.45 * (1 + _ROPES) ** 2, 0.09) * minimum(_FROTH, 1.2) ** 2
-    rough = 0.01 + 0.005 * minimum(distance, 12) + frothy
+    rough = 0.01 + 0.005 * minimum(_DISTANCE, 12) + frothy
     stream = minimum(rough * 2 * _STREAKS**2 * (0.5 + _STREAKS), 0.35 + 0.55 * _STREAKS)
     return where(
         radius > 0,
-        saturate(maximum(drop * where(_IS_AIR, 1.3, 1), 0.7 * _IS_CLOT)),
+        saturate(maximum(drop * where(_IS_AIR, 1.3, 1), 0.5 * _IS_CLOT)),
         where(_IS_AIR, 0.8 * _FROTH * _STREAKS, stream),
     )
 
 
 def _clear_or_white(whiteness: Scalar, normal: Vector | None) -> Socket:
     clear = {"Base_Color": (0.93, 0.97, 1, 1), "Transmission_Weight": 1, "IOR": _IOR}
-    glass = node("ShaderNodeBsdfPrincipled", Roughness=0.1, Normal=normal, **clear)
+    roughness = clamp(0.06 * _DISTANCE, 0.02, 0.1)  # which lets far drops catch the light
+    glass = node("ShaderNodeBsdfPrincipled", Roughness=roughness, Normal=normal, **clear)
     # A sheet is one surface for two, so light goes straight through it.
     ripples = _STREAKS * minimum(_FROTH + 0.1, 1)
     rippled = node("ShaderNodeBump", Strength=0.5, Distance=0.006, Height=ripples)

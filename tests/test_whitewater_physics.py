@@ -113,5 +113,4 @@ def test_thinned_drops_fade_out_and_those_left_grow_only_while_too_small_to_tell
     places = np.linspace(0, 1, 200)
     kept, further = (run(spray.thinned_radius, 1, places, share * e, pixel) for e in (1, 0.999))
     assert (np.diff(kept) <= 1e-9).all() and further == approx(kept, abs=0.05)
-    assert kept[0] == 1 if pixel < 0.9 else kept[0] > 1 or pixel < 1
-    assert kept[0] <= max(1, 1.11 * pixel)
+    assert (kept[0] > 1) == (pixel > 4 / 3) and kept[0] <= max(1, 0.76 * pixel)

@@ -52,7 +52,7 @@ def foam_at(place: Vector, scale: Scalar, amount: Scalar) -> Foam:
     middling = _carried(plan / _MIDDLING, flow / _MIDDLING, clock, scalar(1.3))
     fine = _carried(turned(plan, 1) / _FINE, turned(flow, 1) / _FINE, clock, scalar(0.45))
     rims = bubble_rims(plan / _BUBBLES)
-    broad = 0.6 * lace(turned(plan, 2) / _COARSE) + 0.36 * _streaks(plan, middling)
+    broad = 0.48 * lace(turned(plan, 2) / _COARSE) + 0.55 * _streaks(plan, middling)
     # The sum of the patterns is about normal. Added to these odds, it keeps the mean cover true.
     share = clamp(amount, 1e-4, 0.995)
     odds = node("ShaderNodeMath", share / (1 - share), math.e, operation="LOGARITHM").scalar()
@@ -106,4 +106,4 @@ def _streaks(plan: Vector, dither: Scalar) -> Scalar:
     angle = node("ShaderNodeMath", _FLOW.y, _FLOW.x, operation="ARCTAN2").scalar()
     heading = nearest(angle * (_HEADINGS / math.tau) + 0.3 * dither) * (math.tau / _HEADINGS)
     along = turned(plan, -heading) * vector(0.13, 1, 0)
-    return (0.9 * noise(along / 11) + 0.4 * noise(along / 2.3)) * saturate(2.5 * length(_FLOW))
+    return (0.9 * noise(along / 11) + 0.4 * noise(along / 2.3)) * saturate(4 * length(_FLOW))

@@ -35,6 +35,7 @@ COLOR_KEY, CLARITY_KEY, SHAPE_KEY = "waterworks_color", "waterworks_clarity", "w
 BOTTOMLESS = 15  # m that bottomless water looks deep
 ENDLESS = 1000  # the width that marks an ocean. No other water's is over `BOTTOMLESS`
 _SEEN_DEPTH = 1.5  # m at which EEVEE takes things in bottomless water to be
+_MIRRORED_PATH = 9  # m of water through which EEVEE takes the surface to mirror things, from below
 _GLOW = 0.45  # share of its colour that deep water scatters back
 _CREST = vector(0.02, 0.17, 0.14)  # of the light behind a thin crest, what comes through it
 _SKY = vector(0.035, 0.06, 0.085)  # of the light on the back of a wave, shown as mirrored sky
@@ -239,7 +240,8 @@ def _in_eevee(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place:
     body = added(body, node("ShaderNodeBsdfTranslucent", vector(1e-4, 1e-4, 1e-4)))
     bent = node("ShaderNodeBsdfRefraction", through, IOR=WATER_IOR, Roughness=0, Normal=normal)
     seen = added(mixed(is_traced, _clear(through), bent), body)
-    blended = mixed(mirrored, seen, _mirror(wavelets.roughness, normal))
+    dimmed = where(is_below, vector(*(exp(-each * _MIRRORED_PATH) for each in look.absorbed)), 1)
+    blended = mixed(mirrored, seen, _mirror(wavelets.roughness, normal, dimmed))
     return mixed(PATH.condition("Is Shadow Ray") | _IS_UNSEEN, blended, CLEAR)
 
 
@@ -259,9 +261,9 @@ def _leaning_away(normal: Vector) -> Scalar:
     return shown * saturate(normal.z * 4 - 2) * saturate(4 * _STEEPNESS + 8 * abs(lean))
 
 
-def _mirror(roughness: Scalar, normal: Vector) -> Socket:
+def _mirror(roughness: Scalar, normal: Vector, tint: Vector = _WHITE) -> Socket:
     shape = {"Roughness": roughness, "Normal": normal}
-    return node("ShaderNodeBsdfAnisotropic", _WHITE, distribution="BECKMANN", **shape)
+    return node("ShaderNodeBsdfAnisotropic", tint, distribution="BECKMANN", **shape)
 
 
 def _clear(tint: Vector) -> Socket:

@@ -96,7 +96,10 @@ def _heaped(mesh: Socket, field: Socket, place: Vector, seconds: Scalar) -> Sock
     at = place * _PLAN / (_LUMP_WIDTH * cell) + _UP * (seconds * _LUMP_RATE / cell**0.5)
     lumps = node("ShaderNodeTexNoise", at, Scale=1, Detail=1, Roughness=0.7).scalar()
     height = saturate(3 * lumps - 1) * (_FOAM - _FLAT_FOAM) * (_LUMP_HEIGHT * cell**0.7)
-    return node("GeometryNodeSetPosition", mesh, _FOAM > _FLAT_FOAM, Offset=_UP * height)
+    boiling = 1 + _AIR
+    return node(
+        "GeometryNodeSetPosition", mesh, _FOAM > _FLAT_FOAM, Offset=_UP * (height * boiling)
+    )
 
 
 def unblurred(mesh: Socket) -> Socket:

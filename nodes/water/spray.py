@@ -38,7 +38,7 @@ from .underwater import with_box
 # Vertices round a piece, and down it.
 _SMOOTH_GRID, _RAGGED_GRID, _BRIEF_GRID, _TUBE_GRID = (11, 26), (9, 16), (7, 3), (41, 56)
 _THROUGH_WAVES = 5  # pixels over which the surface blurs what is seen through it
-_FINER_MIST = 0.36  # of the size of other drops on the screen, so that its specks merge
+_FINER_MIST = 0.38  # of the size of other drops on the screen, so that its specks merge
 _WELD = 2e-5  # m, within which the vertices of neighbouring pieces are one
 _VELOCITY = node("GeometryNodeInputNamedAttribute", "velocity", data_type="FLOAT_VECTOR").vector()
 _NORMAL = node("GeometryNodeInputNormal").vector()

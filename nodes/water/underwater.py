@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from bpy.types import Material
 
-from ...formula.maths import length, maximum, where
+from ...formula.maths import largest, length, maximum, where
 from ...formula.values import Condition, Scalar, condition, scalar, vector
 from ...physics.water.optics import PURE
 from ..building.builder import POSITION, TO_LOCAL, TO_WORLD, Socket, join, keep, node, placed, store
@@ -13,7 +13,6 @@ from ..building.shading import CLEAR, PATH, mixed, output, shared_material
 # 1/m, of red, green and blue, from the object's colour; see `object_color`. From Blender 5, a
 # volume that reads any attribute is first probed at two million points.
 ABSORBED = vector(*PURE) + 1 / maximum(node("ShaderNodeObjectInfo").vector("Color"), 1e-6) - 1
-_SCATTERED = vector(0.11, 0.5, 0.9)  # over the blue that is absorbed. Fitted by eye
 _BOX = 120  # m along each edge
 
 
@@ -27,7 +26,10 @@ class Box(IntEnum):
 
 def haze(scatters: Condition) -> Socket:
     """One node, as each counts for half of the shaders that Cycles allows a material."""
-    scattered = _SCATTERED * where(scatters, ABSORBED.z, 0)
+    # It scatters most in the colour that it absorbs least. Fitted by eye.
+    least = -largest(-ABSORBED)
+    tint = vector(*((least / each) ** 0.8 for each in ABSORBED))
+    scattered = tint * where(scatters, 0.9 * least / (1 + 3 * least), 0)
     # The node scatters its density times its colour. It absorbs the rest of that density, times 1
     # less the root of its absorption colour.
     density = length(ABSORBED + scattered) + 1e-6

@@ -23,7 +23,7 @@ _LARGEST_BUBBLE = 0.0016, 0.026  # m of radius, under a trickle and under a torr
 _LONGEST_RISE = 6.0  # s
 _MISTY = 60.0  # W that falling water must bring to one place, to raise mist there
 _MIST = 0.0019, 2.4, 0.6  # m of radius as it is drawn; s that it lasts; s in which it slows
-_SPECKS_A_JOULE = 75
+_SPECKS_A_JOULE = 160
 
 
 def are_due(now: Conditions) -> bool:
@@ -125,7 +125,7 @@ def _mist(pieces: Array, power: Array, now: Conditions) -> Array:
     pieces["drops"] = np.minimum(_SPECKS_A_JOULE * (power - _MISTY) * INTERVAL, _MOST_BUBBLES)
     pieces["drops"] *= now.settings.splash
     pieces["radius"] = 0.125 * power**0.25
-    pieces["velocity"] = pieces["velocity_end"] = pieces["velocity"] * [0.2, 0.2, -0.1]
+    pieces["velocity"] = pieces["velocity_end"] = pieces["velocity"] * [0.5, 0.5, -0.12]
     return pieces
 
 

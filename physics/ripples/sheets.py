@@ -16,7 +16,7 @@ _SHEET_BY_ROOT, _DROP_BY_ROOT = 0.005, 0.016  # √m: those, over the root of a 
 _MOST_DOTS, _MOST_DROPS = 12_000, 50_000  # in a crown
 _TEARING = 0.5  # of the time that the fastest water rises for, by which its sheet has torn
 _RAGGED_WEBERS = 1500, 40_000  # ρ·speed²·size/σ, from a smooth splash to one that shatters
-_DROP_COVER = 0.012, 2.6  # of a smooth and a ragged sheet's area, were its drops all the largest
+_DROP_COVER = 0.012, 2.2  # of a smooth and a ragged sheet's area, were its drops all the largest
 
 
 class Throw(NamedTuple):

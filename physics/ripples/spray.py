@@ -39,7 +39,7 @@ FASTEST_DROP = 1.6  # times its piece's velocity, with the ribs and all chance i
 FASTEST_BUBBLE, _RISE_BY_RADIUS = 0.26, 170
 _MIST_RISE = 0.55  # m/s, on the air that falling water drives before it
 _SMALLEST_SHOWN = 1.2  # pixels of the radius of a piece's largest drop, from which all are shown
-_LARGEST_GROWN = 1.1  # pixels of radius, up to which a drop may grow to stand for others
+_LARGEST_GROWN = 0.75  # pixels of radius, up to which a drop may grow to stand for others
 _STRANDS = 4  # at least, that a piece's drops are strung along
 _PUFFS = 5  # that a piece's bubbles come in
 _RIBS, _RIB_HEIGHTS = vector(11, 26, 59), vector(0.13, 0.09, 0.06)  # round a whole waterline
@@ -181,7 +181,8 @@ def flying_drop(piece: Piece, rank: Index) -> Droplet:
     age, fall = start.age, _UP * (piece.gravity * start.age)
     position = start.position + (launch - fall / 2) * age
 
-    size = mix(0.45 + 0.55 * stray.z, 0.2 + 0.2 * stray.z + 0.8 * (1 + rank / 4) ** -0.5, ragged)
+    ragged_size = 0.1 + 0.35 * stray.z**3 + 0.8 * (1 + rank / 4) ** -0.5
+    size = mix(0.45 + 0.55 * stray.z, ragged_size, ragged)
     radius = piece.drop_radius * size * saturate(4 * age / piece.tear_time - 0.3)
     passed = passage(barrier_of(piece), start.position, position, fall.z * age / 2)
     ground = where(passed.share > 1, piece.floor, piece.level)

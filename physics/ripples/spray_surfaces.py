@@ -99,7 +99,7 @@ def sheet_point(piece: Piece, along: Scalar, down: Scalar) -> Film:
         position,
         where(passed.is_stopped, _UP, _UP + _PLAN) * (start.velocity - _UP * (piece.gravity * age)),
         thickness,
-        ragged * (0.5 + 0.55 * saturate(torn)),
+        ragged * (0.33 + 0.7 * saturate(torn)),
         where(
             is_up & ~has_met_post(piece, start.position, position, sag),
             where(is_smooth, 1, whole),

@@ -162,10 +162,10 @@ def wash(stream: Array, frame_time: float) -> Stirs:
     chance = random_vector(np.arange(_BOILS), int(stream["time"] * 997) % 100_000)
     along, aside = chance[:, 0] ** 3 * width * (2 + speed), (chance[:, 1] - 0.5) * width
     place = stream["place"][:2, None] + np.outer(astern, along)
-    place += np.outer(astern[::-1] * [1, -1], aside * (1.5 + 0.5 * along / width))
+    place += np.outer(astern[::-1] * [1, -1], aside * (1.3 + 0.3 * along / width))
     rise = 0.35 * stream["volume"] * (chance[:, 2] - chance[:, 2].mean())
     white = width * speed * frame_time * np.clip(speed / _FOAMING_SPEED / 2 - 0.3, 0, 1) / _BOILS
     each = np.ones(_BOILS)
-    boils = Stirs.of(place, rise, each * width * 0.45, each * 5.5 * white, each * 17 * white)
+    boils = Stirs.of(place, rise, each * width * 0.45, each * 8 * white, each * 17 * white)
     velocity = np.outer(_WASH_AT_SURFACE * stream["velocity"][:2], each)
     return boils._replace(dragged=each * width**2, velocity=velocity)
