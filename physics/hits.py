@@ -28,3 +28,7 @@ class Hits:
 
 # Takes the points (n, k, 3) of n paths, and the times (n, k) at which water is there.
 Cast = Callable[[Array, Array], Hits]
+
+
+def cast_at_nothing(paths: Array, _times: Array) -> Hits:
+    return Hits.none(len(paths))

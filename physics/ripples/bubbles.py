@@ -39,7 +39,7 @@ def ride_the_waves(pieces: Array, now: Conditions) -> None:
     middle = (pieces["origin"] + pieces["origin_end"]) / 2
     middle += pieces["change"] * pieces["age"][:, None]
     middle[:, 2] = np.minimum(middle[:, 2], pieces["level"])
-    level = now.water.sample(middle.T).height
+    level = now.water.sample(middle.T, 6 * pieces["radius"]).height
     rise = np.where(level > NO_WATER, level - pieces["level"], 0)
     pieces["level"] += rise
     pieces["floor"] += rise * (pieces["form"] == Form.MIST)

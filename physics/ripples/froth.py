@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from ..arrays import Array, transform
+from ..arrays import Array, length
 from ..hashing import random_vector
 from ..water.query import NO_WATER
 from . import spray
@@ -50,7 +50,8 @@ def spat_by(patch: Patch, drift: Array, movers: list[Mover], now: Conditions) ->
     across = arm[:, [1, 0, 2]] * [1, -1, 0]
     flow = patch.white.flow[:, x // COARSE, y // COARSE].T + now.current
     # A crest runs over the water, and throws its froth the way that it faces.
-    falls = -np.array(np.gradient(patch.height, cell))[:, x, y].T
+    beside = patch.height[x - 1, y], patch.height[x, y - 1]
+    falls = (np.array(beside) - patch.height[x, y]).T / cell
     rise = _RISE * cell**0.25 * (0.35 + 0.65 * chance[:, 2] ** 2 + excess[cells])
     velocity = np.column_stack([0.5 * flow + falls.clip(-0.5, 0.5) * rise[:, None], rise])
     for end, side in (("", -_STRETCH), ("_end", _STRETCH)):
@@ -67,11 +68,11 @@ def spat_by(patch: Patch, drift: Array, movers: list[Mover], now: Conditions) ->
     # None may land beyond a wall or within a hull.
     carried = velocity * [1, 1, 0] * pieces["life"][:, None]
     is_clear = (level > NO_WATER) & ~_is_near_a_wall(patch, x, y, carried / cell)
-    for mover in movers:
-        box = mover.box()
-        margin = 1 + 2.5 * cell * np.linalg.norm(box[:3, :3], axis=1)
-        for at in (place, place + carried):
-            is_clear &= (abs(transform(box, at)) > margin).any(axis=1)
+    boxes = np.reshape([each.box() for each in movers], (-1, 4, 4))[:, None, :3]
+    margins = 1 + 2.5 * cell * length(boxes[..., :3])
+    for at in (place, place + carried):
+        within = at @ boxes[:, 0, :, :3].transpose(0, 2, 1) + boxes[..., 3]
+        is_clear &= (abs(within) > margins).any(axis=2).all(axis=0)
     return pieces[is_clear]
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from ...formula.numeric import run
 from .. import barriers
 from ..arrays import Array, expand, length, mix
-from ..hits import SOLID, Cast
+from ..hits import SOLID, Cast, cast_at_nothing
 from ..impacts import IMPACT, ImpactKind
 from ..water.query import NO_WATER
 from . import posts, spray
@@ -27,6 +27,9 @@ def land(pieces: Array, now: Conditions, cast: Cast) -> Array:
     rise = spray.FASTEST_DROP * np.maximum(launches, pieces["velocity_end"])[:, 2]
     rise = np.maximum(rise, spray.FASTEST_DROP * (launches + pieces["change"])[:, 2])
     flight, centre = 2 * rise / gravity, pieces["origin"].mean(axis=0)
+    pieces["life"] = pieces["duration"] + 0.9 * flight
+    if cast is cast_at_nothing:
+        return _landings(pieces, now, None)
     height = rise.max() ** 2 / (2 * gravity) + 1e-3
     far = length(pieces["origin"] - centre) + length(pieces["travel"])
     far += (length(launches * [1, 1, 0]) + 0.2 * rise) * flight
@@ -36,8 +39,8 @@ def land(pieces: Array, now: Conditions, cast: Cast) -> Array:
         pieces[name] = values
     posts.fit(pieces, centre, far.max(), height, now.time, cast)
     is_walled = any(each.any() for each in barrier.values())
-    pieces["life"] = pieces["duration"] + flight * (1.4 if is_walled else 0.9)
     if is_walled:
+        pieces["life"] += 0.5 * flight
         _find_floors(pieces, pieces["origin"] + launches * [1, 1, 0] * flight[:, None], now, cast)
     return _landings(pieces, now, cast if is_walled or pieces["post"].any() else None)
 

@@ -181,14 +181,14 @@ class Patch:
             slope *= self.walls.open_faces
         if (steepest := peak(slope)) <= 0.7 * onset:
             return
-        steep = (np.abs(slope, out=slope) > 0.7 * onset).any(axis=0)
+        steep = np.maximum(*np.abs(slope, out=slope)) > 0.7 * onset
         xs, ys = (np.flatnonzero(np.any(steep, axis=1 - axis)) for axis in range(2))
         part = np.s_[max(xs[0] - 3, 0) : xs[-1] + 4, max(ys[0] - 3, 0) : ys[-1] + 4]
         height, slope = self.height[part], slope[:, part[0], part[1]].copy()
         quickness = math.sqrt(medium.gravity / self.cell) * medium.frame_time
         if self.cell >= SMALLEST_FOAMY:
             # Water spills from the top of a wave, down its front.
-            white = saturate(np.hypot(*slope) / onset - 0.8) * saturate(height / onset + 0.2)
+            white = saturate(_size(slope) / onset - 0.8) * saturate(height / onset + 0.2)
             white *= saturate(self.climb[part] * (medium.frame_time / quickness / onset * 4) + 0.4)
             white, foam = np.minimum(0.54 * white * foaminess, 1), self.white.foam[part]
             self._crests.append((part, white))
@@ -199,7 +199,7 @@ class Patch:
             slope[0, -1], slope[1, :, -1] = 0, 0
             if self.walls:
                 slope *= self.walls.open_faces[:, part[0], part[1]]
-            excess = np.maximum(1 - limit / (np.hypot(*slope) + 1e-12), 0)
+            excess = np.maximum(1 - limit / (_size(slope) + 1e-12), 0)
             height += 0.2 * divergence(slope * excess)
 
     def sample(self, places: Array) -> Array:
@@ -237,6 +237,11 @@ def taper(shape: tuple[int, int]) -> Array:
     """1 within the sponge's inner edge, and 0 at the rim."""
     x, y = (smoothstep(1 - _into_sponge(count)) for count in shape)
     return np.outer(x, y).astype(np.float32)
+
+
+def _size(slope: Array) -> Array:
+    """Several times as quick as `np.hypot`."""
+    return np.sqrt(slope[0] ** 2 + slope[1] ** 2)
 
 
 def _into_sponge(count: int) -> Array:

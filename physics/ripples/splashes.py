@@ -39,7 +39,7 @@ class Splashes:
     def advance(
         self, contact: Contact | None, impacts: Array, now: Conditions
     ) -> tuple[list[Stirs], Array]:
-        """The stirs of hollows and rollers, and for each mover whether a hollow is all it does."""
+        """The stirs of hollows and rollers, and for each mover whether those are all it does."""
         kept = self._thrown, self._clouds, self._froth
         self._thrown, self._clouds, self._froth = (_aged(each, now) for each in kept)
         self._entries = {key: each for key, each in self._entries.items() if not each.is_over(now)}

@@ -84,7 +84,7 @@ class Rippling:
             rest_of=outline.surface.rest_of,
             walls_in=partial(self._sorter.walls_in, outline.level, leeway),
             enclosed_at=outline.level if outline.is_enclosed else None,
-            cast_past=partial(self._sorter.cast_past, now.solids.snapshot),
+            cast_past=partial(self._sorter.cast_past, now.solids),
         )
         if preroll:
             self.solver.preroll(conditions, now.impacts[_is_of_a_jet(now.impacts)], preroll)

@@ -9,7 +9,7 @@ import numpy as np
 from bpy.types import Collection, Object, Scene
 
 from ...physics.arrays import Array, transform
-from ...physics.hits import SOLID, Cast
+from ...physics.hits import SOLID, Cast, cast_at_nothing
 from ...physics.ripples.conditions import Conditions
 from ...physics.ripples.movers import Mover
 from ...physics.ripples.solver import cells_for
@@ -40,7 +40,8 @@ class Near:
     snapshot: Snapshot
     slab: Array  # (2, 3): the box that holds the surface
     colliders: dict[Solid, list[Collider]]
-    digest: int  # of those, and of any others that its spray may meet
+    in_reach: set[Key]  # those, and any others that its spray may meet
+    digest: int
 
 
 def near(snapshot: Snapshot, slab: Array, last: Near | None) -> Near:
@@ -60,7 +61,7 @@ def near(snapshot: Snapshot, slab: Array, last: Near | None) -> Near:
     met = [each for each in snapshot.solids(may_meet) if each.kind == SOLID]
     solids = compress(met, is_near(bounds_of(met)).tolist())
     found = {each: known.get(each) or list(colliders_in([each], is_near)) for each in solids}
-    return Near(snapshot, slab, found, sum(each.digest for each in met))
+    return Near(snapshot, slab, found, {e.key for e in met}, sum(e.digest for e in met))
 
 
 class SolidSorter:
@@ -147,10 +148,12 @@ class SolidSorter:
         key = (self._level, sum(each.digest for each in within)) if within else None
         return key, partial(self._segments, within)
 
-    def cast_past(self, snapshot: Snapshot, mover: Key | None) -> Cast:
+    def cast_past(self, now: Near, mover: Key | None) -> Cast:
         """As `Conditions.cast_past`. Other solids are taken to stay where they are."""
         own = self._assemblies[mover].keys if mover in self._assemblies else []
-        return partial(Caster(snapshot.changed(dict.fromkeys(own))).cast, clearance=Clearance())
+        if now.in_reach.issubset(own):
+            return cast_at_nothing
+        return partial(Caster(now.snapshot.changed(dict.fromkeys(own))).cast, clearance=Clearance())
 
     def _segments(self, walls: list[Collider]) -> Array:
         for each in walls:

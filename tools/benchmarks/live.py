@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 from unittest import mock
 
 import bpy
@@ -114,7 +114,7 @@ def run():
         table("With default settings", "Now (ms)", f"{EARLIER} (ms)", "Takes")
         for name in WORK:
             pairs = [(measured(name), measured(name, alias)) for _ in range(3)]
-            now, earlier = map(median, zip(*pairs, strict=True))
+            now, earlier = map(min, zip(*pairs, strict=True))  # others share the processor
             row(name, now, earlier, f"{now / earlier - 1:+.0%}")
     table("Example", "Frame (ms)", "Frames a second", f"Meets {GOAL}")
     for name in EXAMPLES:
