@@ -11,8 +11,9 @@ from pytest import approx
 from waterworks.formula.numeric import run
 from waterworks.physics import barriers
 from waterworks.physics.hits import SOLID, Hits
-from waterworks.physics.ripples import spray
+from waterworks.physics.ripples import froth, spray
 from waterworks.physics.ripples.conditions import Medium
+from waterworks.physics.ripples.patch import Patch
 from waterworks.physics.ripples.walls import Walls
 from waterworks.physics.ripples.whitewater import Whitewater
 
@@ -72,6 +73,16 @@ def test_air_spreads_comes_up_as_foam_and_outlasts_it():
     after(white, 2)
     assert white.foam.max() > 0.005 and white.flow[0, 14, 11] > 0.01 > -0.01 > white.flow[0, 9, 11]
     assert after(white, 6).air.sum() / 16 > 3 * math.exp(-8 / 2.54)
+
+
+def test_thick_foam_stands_in_lumps_that_change_and_thin_foam_lies_flat():
+    patch, foam = Patch(0.1, np.zeros(2), 96), np.full(SHAPE, 0.1, np.float32)
+    foam[48:], (first, later) = 0.6, np.zeros((2, *SHAPE), np.float32)
+    froth.heap(first, foam, patch, 0), froth.heap(later, foam, patch, 0.3)
+    assert (
+        not first[:48].any() and first.min() == 0 and 0.02 < first[48:].mean() < first.max() < 0.1
+    )
+    assert np.corrcoef(first[48:].ravel(), later[48:].ravel())[0, 1] < 0.5
 
 
 def cast_in_a_tube(radius, top):

@@ -21,9 +21,7 @@ from .wavelets import PEAK, TAIL
 
 _BEND = vector_attribute(PREFIX + "bend")  # 1/m: the height's second derivatives in xx, yy and xy
 _TURNING = 1 - 1 / WATER_IOR  # rad by which a slope of 1 turns light that comes from above
-_BLUR = (
-    0.09  # of the area under a patch of surface: the least that the sun's width lets it shrink to
-)
+_BLUR = 0.09  # of a patch's area: the least that the sun's width lets its light shrink to
 _PLAN = vector(1, 1, 0)
 
 
@@ -59,7 +57,7 @@ def caustics_at(place: Vector, depth: Scalar, stirred: Scalar) -> Scalar:
     xx, yy, xy = _BEND * throw
     area = (1 + xx) * (1 + yy) - xy * xy  # under a patch of the surface, over that patch's own
     # Where it shrinks, the light is bright and narrow. Seen from the surface it would look wide.
-    focused = mix(0.72, 1, saturate(1 - 2 * abs(area - 1))) + 2.6 / (1 + (area / _BLUR) ** 2)
+    spread, focused = mix(0.72, 1, saturate(1 - 2 * abs(area - 1))), 2.6 / (1 + (area / _BLUR) ** 2)
 
     tile = minimum(maximum(2.2 * PEAK, 2.4), 5)
     slope = SURFACE.vector("Normal") * _PLAN
@@ -68,4 +66,5 @@ def caustics_at(place: Vector, depth: Scalar, stirred: Scalar) -> Scalar:
     run = vector(0.055, 0.02, 0) * place.z
     net = mix(caustic(at + run), caustic(turned(at, 2.1) * 1.37 - run), 0.33)
     rough = saturate(40 * sqrt(TAIL) + stirred)
-    return focused * mix(1, net, rough * saturate(1.3 * depth) * saturate(1.6 - 0.12 * depth))
+    net = mix(1, net, rough * saturate(1.3 * depth) * saturate(1.6 - 0.12 * depth))
+    return spread * net + focused * mix(1, net, 0.3)  # the net must not hide the real lines

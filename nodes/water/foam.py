@@ -28,8 +28,9 @@ FOAM, AIR = scalar_attribute(PREFIX + "foam"), scalar_attribute(PREFIX + "air")
 _FLOW = vector_attribute(PREFIX + "flow")
 _STIR = vector_attribute(PREFIX + "stir")  # the flow that `place` does not follow, and seconds
 _COARSE, _MIDDLING, _FINE, _BUBBLES = 31.0, 5.3, 1.03, 0.37  # m across each size's tile
-_CONTRAST = 2.3  # by which a deviation of the lace raises the logarithm of the odds of foam
+_CONTRAST = 3.0  # by which a deviation of the lace raises the logarithm of the odds of foam
 _PROBIT = 1.7  # the logistic curve is about the normal one, stretched by this
+_SKEW = 0.3  # deviations that make up for the lace's holes being wider than its webs. Measured
 _DOMES = 31  # in a metre, of the few large bubbles that glint
 _HEADINGS = 12  # in a turn, to the nearest of which streaks lie
 _PLAN = vector(1, 1, 0)
@@ -52,18 +53,18 @@ def foam_at(place: Vector, scale: Scalar, amount: Scalar) -> Foam:
     middling = _carried(plan / _MIDDLING, flow / _MIDDLING, clock, scalar(1.3))
     fine = _carried(turned(plan, 1) / _FINE, turned(flow, 1) / _FINE, clock, scalar(0.45))
     rims = bubble_rims(plan / _BUBBLES)
-    broad = 0.48 * lace(turned(plan, 2) / _COARSE) + 0.55 * _streaks(plan, middling)
+    broad = 0.55 * lace(turned(plan, 2) / _COARSE) + 0.55 * _streaks(plan, middling)
     # The sum of the patterns is about normal. Added to these odds, it keeps the mean cover true.
     share = clamp(amount, 1e-4, 0.995)
     odds = node("ShaderNodeMath", share / (1 - share), math.e, operation="LOGARITHM").scalar()
-    broad = _CONTRAST * (broad + 0.57 * middling) + odds * math.hypot(_CONTRAST / _PROBIT, 1)
-    thickness = broad + _CONTRAST * 0.5 * fine
+    broad = _CONTRAST * (broad + 0.7 * middling + _SKEW) + odds * math.hypot(_CONTRAST / _PROBIT, 1)
+    thickness = broad + _CONTRAST * 0.4 * fine
     # Thin foam is one layer of clear bubbles, of which only the rims show.
-    heaped = saturate(thickness / 6)
-    cover = _logistic(thickness + 2.2 * (rims - 0.6)) * (0.9 + 0.1 * heaped)
+    heaped = saturate(thickness / 7.5)
+    cover = _logistic(thickness + 2.8 * (rims - 0.6)) * (0.9 + 0.1 * heaped)
 
     cells = node("ShaderNodeTexVoronoi", plan, Scale=_DOMES, voronoi_dimensions="2D")
-    radius = 0.3 * cells.vector("Color").x ** 3 * saturate(0.3 * broad + 1.5) + 1e-4
+    radius = 0.3 * cells.vector("Color").x ** 3 * saturate(0.23 * broad + 1.5) + 1e-4
     within = cells.scalar() / radius
     is_dome = saturate((1 - within) * 50)
     domes = (plan - cells.vector("Position")) * _PLAN * (is_dome * _DOMES / radius)
@@ -72,13 +73,13 @@ def foam_at(place: Vector, scale: Scalar, amount: Scalar) -> Foam:
     # Thick foam is heaped in clots, which shade one another.
     boils = lumps * 2.2 + turned(chop(turned(plan, 1.3) / 0.7 + _STIR.z * 0.11), -1.3) * 2.8
     clots = turned(chop(turned(plan, -1) / 0.23 - _STIR.z * 0.2), 1)
-    bumps = (0.7 * boils + 2.4 * clots) * _PLAN * saturate(0.4 + heaped)
+    bumps = (0.7 * boils + 1.8 * clots) * _PLAN * saturate(0.4 + heaped)
     domes += boils * _PLAN * (0.45 * saturate(3 * (amount + AIR)))
     white = mix(
-        vector(0.5, 0.6, 0.6), vector(0.9, 0.9, 0.88), saturate(0.7 + 0.3 * fine + heaped / 4)
+        vector(0.62, 0.7, 0.7), vector(0.93, 0.93, 0.91), saturate(0.7 + 0.3 * fine + heaped / 4)
     )
     # Bubbles hang under the foam, and soften its edge.
-    cloud = AIR * saturate(0.75 + 0.2 * middling) + 0.55 * _logistic(0.45 * broad) * saturate(
+    cloud = AIR * saturate(0.75 + 0.2 * middling) + 0.45 * _logistic(0.45 * broad) * saturate(
         5 * amount
     )
     normal = unit(SURFACE.vector("Normal") + bumps)

@@ -51,7 +51,7 @@ _HAS_BED = (_DEPTH > 0) & (_DEPTH < 0.98 * BOTTOMLESS)
 _STEEPNESS = saturate(5 * sqrt(TAIL))
 _IS_ABYSS = scalar_attribute(PREFIX + "abyss") > 0.5
 _RIPPLES = vector_attribute(PREFIX + "ripples")  # x and y, and seconds
-_STIRRED = 3 * AIR + length(vector_attribute(PREFIX + "bend"))
+_STIRRED = 3 * AIR + 0.3 * length(vector_attribute(PREFIX + "bend"))
 _IS_UNSEEN = scalar_attribute(PREFIX + "unseen") > 0.5
 
 _PLACE = where(length(_RIPPLES) > 0, _RIPPLES, SURFACE.vector("Position"))

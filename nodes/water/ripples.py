@@ -6,7 +6,7 @@ from functools import reduce
 from bpy.types import NodeTree
 
 from ...formula.functions import Uniform
-from ...formula.maths import dot, floor, largest, minimum, saturate, where
+from ...formula.maths import dot, floor, largest, minimum, where
 from ...formula.values import Condition, Record, Scalar, Vector, scalar, vector
 from ...physics.water.field import MAX_TILES, Channel, Head, Slot, slot_start
 from ..building.builder import (
@@ -36,9 +36,6 @@ IS_PENDING = abs(number(FIELD, Head.COLUMNS) - 2) + number(FIELD, Head.TILES) < 
 _PLAN, _UP = vector(1, 1, 0), vector(0, 0, 1)
 _LEVELS = 12  # of subdivision, at most
 _SMOOTHED_UP_TO = 16  # cells across a face
-_FLAT_FOAM = 0.15  # the share up to which foam is one layer of bubbles
-_LUMP_WIDTH = 2.6  # cells
-_LUMP_HEIGHT, _LUMP_RATE = 1.0, 0.7  # m and 1/s, of solid foam on cells of 1 m
 _FOAM, _FLOW = attribute("foam", Scalar), attribute("flow", Vector)  # 0 unless the mesh has them
 _AIR = attribute("air", Scalar)
 
@@ -85,21 +82,7 @@ def rippled(
     stirred = where(share > 0.001, _with_tiles(stirred, later, place, share), stirred)
     seconds = number(field, Head.TIME) + between(field).y
     stirred = store(stirred, ww_stir=(_FLOW - followed) * _PLAN + _UP * seconds)
-    stirred = _heaped(stirred, field, place - current * seconds, seconds)
     return where(number(field, Head.TILES) > 0, stirred, mesh)
-
-
-@part
-def _heaped(mesh: Socket, field: Socket, place: Vector, seconds: Scalar) -> Socket:
-    """Thick foam stands on the water in lumps a few cells wide, which come and go. By eye."""
-    cell = minimum(finest_cell(field, scalar(0), scalar(0)), 1)
-    at = place * _PLAN / (_LUMP_WIDTH * cell) + _UP * (seconds * _LUMP_RATE / cell**0.5)
-    lumps = node("ShaderNodeTexNoise", at, Scale=1, Detail=1, Roughness=0.7).scalar()
-    height = saturate(3 * lumps - 1) * (_FOAM - _FLAT_FOAM) * (_LUMP_HEIGHT * cell**0.7)
-    boiling = 1 + _AIR
-    return node(
-        "GeometryNodeSetPosition", mesh, _FOAM > _FLAT_FOAM, Offset=_UP * (height * boiling)
-    )
 
 
 def unblurred(mesh: Socket) -> Socket:

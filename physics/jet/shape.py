@@ -220,12 +220,12 @@ def on_the_strip(packet: Packet, ring: Ring, side: Scalar) -> Vector:
         dot(folds + flaps, vector(0.5, 0.3, 0.15)) * 0.07 * minimum(packet.slugs, 1) * ring.age**2
     )
     outward = unit(cross(along, ring.water.velocity))
-    sway = dot(flaps, vector(0.2, 0.1, 0.05)) * 0.3 * minimum(packet.slugs, 1) * ring.age**2
+    sway = dot(flaps, vector(0.2, 0.1, 0.05)) * 0.1 * minimum(packet.slugs, 1) * ring.age**2
     # No lip is even. Where more water comes over, it flies further and draws its neighbours in.
     ropes = lip * vector(2.9, 6.7, 12.1) + sin(ring.left_at * vector(1.1, 1.9, 3.1)) * 0.5
     uneven = minimum(packet.slugs, 1) * minimum(ring.age, 0.8) * minimum(10 * packet.diameter, 0.5)
     height += dot(sin(ropes), vector(0.35, 0.25, 0.12)) * uneven
-    sway += dot(cos(ropes), vector(0.5, 0.2, 0.06)) * uneven * minimum(ring.age, 0.8)
+    sway += dot(cos(ropes), vector(0.3, 0.15, 0.06)) * uneven * minimum(ring.age, 0.8)
     return ring.water.position + offset + outward * height + along * sway
 
 

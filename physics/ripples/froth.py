@@ -1,14 +1,14 @@
-"""Water that is breaking or boiling spits drops, which stand over its foam as a low froth.
+"""Gives thick foam its height: it stands on the water in lumps, and spits a low froth of drops.
 
-They are pieces of spray with no sheet, and hop too little to need a barrier. Constants are fitted
-by eye.
+The drops are pieces of spray with no sheet, and hop too little to need a barrier. Constants are
+fitted by eye.
 """
 
 import math
 
 import numpy as np
 
-from ..arrays import Array, length
+from ..arrays import Array, length, saturate
 from ..hashing import random_vector
 from ..water.query import NO_WATER
 from . import spray
@@ -19,6 +19,11 @@ from .patch import Patch
 from .whitewater import COARSE
 
 SMALLEST_CELL = 0.02  # m. Surface tension holds any smaller water together
+_FLAT_FOAM = 0.15  # the share up to which foam is one layer of bubbles
+_LUMP_HEIGHT = 1.1  # m, of solid foam over cells of 1 m
+# The lumps are five waves: their radians in a cell along x and y, and in a second over 1 m cells.
+_LUMP_WAVES = np.array([[1.73, -0.61, 0.97, -1.39, 0.29], [0.47, 1.87, 1.13, 0.79, -0.83]])
+_LUMP_RATES = np.array([2.3, -1.9, -1.3, 1.7, 1.1])
 _SPITTING = 0.4  # the share of foam from which it spits. Only new foam is so thick
 _MOST_PIECES, _MOST_DROPS = 40, 900  # that a patch starts in an interval; in each of those
 _CELLS_A_PIECE = 0.8  # of solid white
@@ -26,6 +31,16 @@ _RISE = 2.6  # m/s over cells of 1 m. It goes by their fourth root
 _DROP = 0.03  # m of radius over those, for the largest drop. It goes by their root
 _STRETCH = 1.8  # cells from a piece's middle to its ends
 _CLEAR_OF_WALLS = 3  # cells
+
+
+def heap(heights: Array, foam: Array, patch: Patch, time: float) -> None:
+    """Adds the lumps, which come and go, to a copy of the patch's heights."""
+    cells = np.flatnonzero(foam > _FLAT_FOAM)
+    places = np.column_stack(np.divmod(cells, foam.shape[1])) + patch.corner
+    angles = places @ _LUMP_WAVES + _LUMP_RATES * (time / patch.cell**0.5)
+    waves = np.sin((angles % math.tau).astype(np.float32))
+    lumps = saturate(0.5 + 0.22 * waves.sum(axis=1) + 0.25 * waves[:, 0] * waves[:, 3])
+    heights.flat[cells] += lumps * (foam.flat[cells] - _FLAT_FOAM) * _LUMP_HEIGHT * patch.cell**0.7
 
 
 def spat_by(patch: Patch, drift: Array, movers: list[Mover], now: Conditions) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..water.field import AT_REST, Channel, Tile, pack
+from . import froth
 from .patch import STEPS_A_CELL, Patch, taper
 from .solver import RippleSolver
 from .whitewater import COARSE, FLOW_STEP, FOAM_STEPS
@@ -29,7 +30,7 @@ class Grid:
 
 def frame_of(solver: RippleSolver, grid: Grid | None, lowest: float, time: float) -> Array:
     """As physics/water/field.py packs it. `lowest` is `Head.LOWEST`."""
-    tiles = [tile for patch in solver.patches for tile in _tiles(patch, solver.drift)]
+    tiles = [tile for patch in solver.patches for tile in _tiles(patch, solver.drift, time)]
     ripples, lines = [each for each in tiles if each.channel == Channel.RIPPLE], []
     if grid and ripples:
         previewed = min(grid.viewport_detail, grid.detail), grid.viewport_share
@@ -39,10 +40,11 @@ def frame_of(solver: RippleSolver, grid: Grid | None, lowest: float, time: float
     return pack(tiles, pieces, lines, lowest, time) if tiles or len(pieces) else AT_REST
 
 
-def _tiles(patch: Patch, drift: Array) -> Iterator[Tile]:
+def _tiles(patch: Patch, drift: Array, time: float) -> Iterator[Tile]:
     """Values are rounded, so that what is at rest is 0, and files compress well."""
     fade, step = taper(patch.height.shape), np.float32(patch.cell / STEPS_A_CELL)
     steps, foam = patch.height * fade, patch.foam * fade
+    froth.heap(steps, foam, patch, time)
     np.rint(np.divide(steps, step, out=steps), out=steps)
     np.floor(np.multiply(foam, np.float32(FOAM_STEPS - 0.5), out=foam), out=foam)
     fade = fade[::COARSE, ::COARSE]
