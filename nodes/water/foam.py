@@ -30,7 +30,7 @@ _STIR = vector_attribute(PREFIX + "stir")  # the flow that `place` does not foll
 _COARSE, _MIDDLING, _FINE, _BUBBLES = 31.0, 5.3, 1.03, 0.37  # m across each size's tile
 _CONTRAST = 3.0  # by which a deviation of the lace raises the logarithm of the odds of foam
 _PROBIT = 1.7  # the logistic curve is about the normal one, stretched by this
-_SKEW = 0.3  # deviations that make up for the lace's holes being wider than its webs. Measured
+_SKEW = 0.25  # deviations that make up for the lace's holes being wider than its webs. Measured
 _DOMES = 31  # in a metre, of the few large bubbles that glint
 _HEADINGS = 12  # in a turn, to the nearest of which streaks lie
 _PLAN = vector(1, 1, 0)
@@ -53,11 +53,13 @@ def foam_at(place: Vector, scale: Scalar, amount: Scalar) -> Foam:
     middling = _carried(plan / _MIDDLING, flow / _MIDDLING, clock, scalar(1.3))
     fine = _carried(turned(plan, 1) / _FINE, turned(flow, 1) / _FINE, clock, scalar(0.45))
     rims = bubble_rims(plan / _BUBBLES)
-    broad = 0.55 * lace(turned(plan, 2) / _COARSE) + 0.55 * _streaks(plan, middling)
+    broad = 0.64 * lace(turned(plan, 2) / _COARSE) + 0.55 * _streaks(plan, middling)
     # The sum of the patterns is about normal. Added to these odds, it keeps the mean cover true.
     share = clamp(amount, 1e-4, 0.995)
     odds = node("ShaderNodeMath", share / (1 - share), math.e, operation="LOGARITHM").scalar()
-    broad = _CONTRAST * (broad + 0.7 * middling + _SKEW) + odds * math.hypot(_CONTRAST / _PROBIT, 1)
+    broad = _CONTRAST * (broad + 0.62 * middling + _SKEW) + odds * math.hypot(
+        _CONTRAST / _PROBIT, 1
+    )
     thickness = broad + _CONTRAST * 0.4 * fine
     # Thin foam is one layer of clear bubbles, of which only the rims show.
     heaped = saturate(thickness / 7.5)
@@ -79,9 +81,8 @@ def foam_at(place: Vector, scale: Scalar, amount: Scalar) -> Foam:
         vector(0.62, 0.7, 0.7), vector(0.93, 0.93, 0.91), saturate(0.7 + 0.3 * fine + heaped / 4)
     )
     # Bubbles hang under the foam, and soften its edge.
-    cloud = AIR * saturate(0.75 + 0.2 * middling) + 0.45 * _logistic(0.45 * broad) * saturate(
-        5 * amount
-    )
+    hanging = 0.45 * _logistic(0.45 * broad) * saturate(5 * amount)
+    cloud = hanging + AIR * clamp(1.1 + 0.2 * middling, 0.5, 1.5)
     normal = unit(SURFACE.vector("Normal") + bumps)
     return Foam(cover, white, normal, saturate(cloud), domes)
 

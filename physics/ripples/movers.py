@@ -23,7 +23,7 @@ _FOAMING_SPEEDS = 0.5, 3.0  # m/s through the water, from no foam to solid white
 _OWN_WAVES = 3  # the most that a body's own waves reach, over the water that it pushes up
 _RUBBING = (2.5, 8), (0.06, 0.3)  # m/s, and the share of that at which a hull's side makes foam
 _RUBBED_FOAM = (1, 4), (0, 0.5)  # m/s, and the share of the water along it that is then white
-_SHED, _DROWNED = 0.09, 0.4  # of that white water, what stays as foam and what goes under as air
+_SHED, _DROWNED = 0.05, 0.4  # of that white water, what stays as foam and what goes under as air
 _DEEPEST = 64  # cells, below which a point makes no ripples
 _WAKE_FRACTION = 0.25  # of a hull's speed, that the water beside it takes on (Taylor 1910)
 

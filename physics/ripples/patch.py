@@ -39,7 +39,7 @@ _VISIBLE = 6  # steps of height, for which the window grows
 # cells smooth a crest's true slope away. Fitted by eye.
 _WHITENING_SLOPES = (0.016, 0.06, 0.25, 0.5, 2), (0.5, 0.36, 0.15, 0.09, 0.07)
 _WHITEST_CREST = 0.8  # the most of a bow wave that foam covers. By eye
-_LEFT_BY_CRESTS = 0.07  # of √(g/cell): how fast a white crest leaves foam behind it. By eye
+_LEFT_BY_CRESTS = 0.05  # of √(g/cell): how fast a white crest leaves foam behind it. By eye
 
 
 class Patch:

@@ -18,8 +18,8 @@ _ASIDE, _AHEAD = 0.46, 0.05
 _LIFE = 4.2  # times speed / gravity, for which one breaks
 _LONGEST_RUN = 3.2  # sizes of its hull that it may fall astern
 _WIDTH = 0.075, 0.05  # of that size: its spread at first, and what that gains
-_WHITEST = 0.95  # the share of its crest that is white
-_FOAM_LEFT, _AIR_LEFT = 0.09, 0.2  # of that, on and under the water that it has run over
+_WHITEST = 1.3  # of its crest that is white. It is over 1, as the cells blur it
+_FOAM_LEFT, _AIR_LEFT = 0.05, 0.15  # of that, on and under the water that it has run over
 _CARRIED = 0.3  # of its velocity, that the surface takes on
 
 ROLLER = np.dtype(

@@ -20,8 +20,8 @@ _WAVE_SHARE = 0.02  # of an impact's energy. The rest is lost in eddies and spra
 _FOAMING_SPEED = 1.0  # m/s, at which a stream begins to drag air under
 _ENTRAINED = 0.15  # of a jet's velocity, that the surface round its crater takes on
 _WASH_AT_SURFACE = 0.5  # likewise, over a propeller
-_SHOWERED = 0.3  # of the square of the spread of a landing of spray, that it makes white
-_THINNEST_SHOWER = 0.004  # m of spray that must fall on the water to make it white
+_SHOWERED = 0.15  # of the square of the spread of a landing of spray, that it makes white
+_THINNEST_SHOWER = 0.02  # m of spray that must fall on the water to make it white
 _DEEP_AIR = 16  # times the area that a jet makes white, under which it drives air
 _BOILS = 6  # a frame, in a propeller's wash
 _SMALLEST_FOAMING = 2e-7  # m³. A lone raindrop leaves no foam
@@ -166,6 +166,6 @@ def wash(stream: Array, frame_time: float) -> Stirs:
     rise = 0.35 * stream["volume"] * (chance[:, 2] - chance[:, 2].mean())
     white = width * speed * frame_time * np.clip(speed / _FOAMING_SPEED / 2 - 0.3, 0, 1) / _BOILS
     each = np.ones(_BOILS)
-    boils = Stirs.of(place, rise, each * width * 0.45, each * 8 * white, each * 17 * white)
+    boils = Stirs.of(place, rise, each * width * 0.45, each * 6 * white, each * 20 * white)
     velocity = np.outer(_WASH_AT_SURFACE * stream["velocity"][:2], each)
     return boils._replace(dragged=each * width**2, velocity=velocity)

@@ -24,7 +24,7 @@ FRESH_FOAM_LIFE, SEA_FOAM_LIFE = 2.54, 3.85
 SMALLEST_FOAMY = 0.008  # m of a cell. Surface tension keeps smaller things from trapping air
 FLOW_LIFE = 4.0  # s, to 1/e
 _AIR_LIFE = 4.5  # times the foam's, under cells of 1 m. It goes by their root, as air goes deeper
-_SURFACING = 0.14  # of the air that is lost, that comes back as foam
+_SURFACING = 0.05  # of the air that is lost, that comes back as foam
 _UPWELLING = 0.005  # of gravity, by which air drives the surface down its own gradient of a cell
 _EDDY_MIXING = 0.25  # 1/s: the share of its flow and air that a cell trades with each neighbour
 _YIELDING = 7.0  # 1/s, at which a flow that converges over a cell or two is evened out
@@ -32,7 +32,7 @@ _VEERING = 1.5  # rad by which eddies turn the flow, in the time that it takes t
 _FASTEST_VEERING = 3.0  # rad/s
 _COURANT = 0.7  # the most of a cell's contents that leaves it in a step
 _MOST_STEPS = 3  # in a frame. A faster flow carries things more slowly than it runs
-_CHURNED = 0.62  # the most foam that stirring leaves, as it drowns bubbles too
+_CHURNED = 0.55  # the most foam that stirring leaves, as it drowns bubbles too
 _CROWDED_LIFE = 0.15  # s to 1/e, of any foam beyond that which the flow heaps up
 
 
