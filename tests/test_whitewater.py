@@ -186,6 +186,7 @@ def test_white_water_behind_a_rock_has_froth_that_stays_on_its_side_of_a_wall():
     assert np.linalg.norm(froth, axis=1).min() > 0.45
 
 
+@pytest.mark.long
 def test_bubbles_stay_under_a_rough_sea():
     water, stone = r.water(size=40, wave_height=1.2, wavelength=14), s.sphere(0.5)
     s.key(stone, "location", {1: (0, 0, 2), 25: (0, 0, -4)})

@@ -30,7 +30,7 @@ _STIR = vector_attribute(PREFIX + "stir")  # the flow that `place` does not foll
 _COARSE, _MIDDLING, _FINE, _BUBBLES = 31.0, 5.3, 1.03, 0.37  # m across each size's tile
 _CONTRAST = 3.0  # by which a deviation of the lace raises the logarithm of the odds of foam
 _PROBIT = 1.7  # the logistic curve is about the normal one, stretched by this
-_SKEW = 0.25  # deviations that make up for the lace's holes being wider than its webs. Measured
+_SKEW = 0.25  # deviations that make up for the lace's holes being wider than its webs
 _DOMES = 31  # in a metre, of the few large bubbles that glint
 _HEADINGS = 12  # in a turn, to the nearest of which streaks lie
 _PLAN = vector(1, 1, 0)
@@ -57,9 +57,8 @@ def foam_at(place: Vector, scale: Scalar, amount: Scalar) -> Foam:
     # The sum of the patterns is about normal. Added to these odds, it keeps the mean cover true.
     share = clamp(amount, 1e-4, 0.995)
     odds = node("ShaderNodeMath", share / (1 - share), math.e, operation="LOGARITHM").scalar()
-    broad = _CONTRAST * (broad + 0.62 * middling + _SKEW) + odds * math.hypot(
-        _CONTRAST / _PROBIT, 1
-    )
+    odds *= math.hypot(_CONTRAST / _PROBIT, 1)
+    broad = _CONTRAST * (broad + 0.62 * middling + _SKEW) + odds
     thickness = broad + _CONTRAST * 0.4 * fine
     # Thin foam is one layer of clear bubbles, of which only the rims show.
     heaped = saturate(thickness / 7.5)

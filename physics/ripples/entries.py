@@ -45,7 +45,7 @@ _PINCH_OFF = 2.06  # of √(radius/g): when the cavity closes (Duclaux)
 # The hollow in the surface is three rings of stirs. The rows are their radius, over the rim's;
 # their volume, over size² · depth; their spread, over the size; and their foam and air, over size².
 _HOLLOW = np.array(
-    [[0.5, 1.15, 2.5], [-0.4, -1.3, 1.7], [0.2, 0.2, 0.33], [0.7, 1.6, 0.5], [4, 5, 0]]
+    [[0.5, 1.15, 2.5], [-0.4, -1.3, 1.7], [0.2, 0.2, 0.33], [1.1, 2.4, 0.8], [4, 5, 0]]
 )
 _AWASH = 0.35  # of its size that may stand out of the water, with the hollow still closing over it
 _COLUMN_SPEED = 0.62, 0.65  # of the entry's speed, and of size / period, which add up

@@ -47,7 +47,7 @@ def spat_by(patch: Patch, drift: Array, movers: list[Mover], now: Conditions) ->
     """The pieces of one interval. `drift` is how far the current has carried the patch."""
     excess = patch.foam.ravel() - np.float32(_SPITTING)
     cells, cell = np.flatnonzero(excess > 0), patch.cell
-    total = np.cumsum(excess[cells])
+    total = np.cumsum(excess[cells], dtype=float)
     wanted = float(total[-1]) / _CELLS_A_PIECE if len(cells) else 0
     if (count := min(int(wanted), _MOST_PIECES)) == 0:
         return np.empty(0, spray.PIECE)
