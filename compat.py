@@ -116,23 +116,24 @@ def curve_to_mesh_takes_scale(node: Node) -> bool:
 
 
 def is_steady_input(node: bpy.types.Node, socket: bpy.types.NodeSocket) -> bool:
-    is_radius = (node.type, socket.identifier) == ("CURVE_TO_MESH", "Scale")
+    """These three ask for `bl_idname`, as Blender searches a long list for a node's `type`."""
+    is_radius = socket.identifier == "Scale" and node.bl_idname == "GeometryNodeCurveToMesh"
     return socket.enabled and not is_radius and socket.identifier not in UNSTEADY_IN_NODES
 
 
 def steady_input_name(node: bpy.types.Node, socket: bpy.types.NodeSocket) -> str:
     """Up to Blender 4, Compare has other identifiers for its inputs of each type."""
-    return socket.name if node.type == "COMPARE" else socket.identifier
+    return socket.name if node.bl_idname == "FunctionNodeCompare" else socket.identifier
 
 
 def steady_name(node: bpy.types.Node, output: bpy.types.NodeSocket) -> str | int:
     """Blender has renamed many outputs, and has put new ones before the old in three nodes."""
-    if node.type == "CAPTURE_ATTRIBUTE":
+    if node.bl_idname == "GeometryNodeCaptureAttribute":
         return output.name
     if node.bl_idname == "GeometryNodeSeparateComponents":
         return output.identifier
     names = [each.identifier for each in node.outputs if each.enabled]
-    if node.type == "LIGHT_PATH":
+    if node.bl_idname == "ShaderNodeLightPath":
         names.sort(key=lambda name: name == "Is Volume Scatter Ray")  # 4.2 lacks it
     return names.index(output.identifier)
 

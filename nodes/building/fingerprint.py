@@ -5,13 +5,13 @@ counts, and the number is the same in every version. The layout of the nodes doe
 """
 
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 
 import bpy
 import numpy as np
-from bpy.types import Image, Material, Node, NodeSocket, NodeTree, bpy_struct
+from bpy.types import Image, Material, Node, NodeSocket, NodeTree, NodeTreeInterfaceSocket, bpy_struct
 
 from ... import compat
 
@@ -32,7 +32,7 @@ _compared: dict[str, _Comparison] = {}  # by a node's type and settings
 
 
 def fingerprint(block: NodeTree | Material | Image) -> int:
-    """It adds a tree to the file for a moment, so do not call it while drawing."""
+    """It may add a tree to the file for a moment, so do not call it while drawing."""
     if isinstance(block, Image):
         pixels = np.empty(len(block.pixels), np.float32)  # type: ignore[arg-type]
         block.pixels.foreach_get(pixels)
@@ -47,7 +47,9 @@ def fingerprint(block: NodeTree | Material | Image) -> int:
         )
         facts += [name in driven or _plain(getattr(block, name)) for name in _MATERIAL_SETTINGS]
     if tree:
-        with _scratch(tree.bl_idname) as scratch:
+        with ExitStack() as stack:
+            # Removing a tree is slow, so it is made only if a node needs it.
+            scratch = cache(lambda: stack.enter_context(_scratch(tree.bl_idname)))
             facts += [bool(tree.animation_data), _of_nodes(tree, scratch)]
     return _number(facts)
 
@@ -65,7 +67,7 @@ def _scratch(kind: str) -> Iterator[NodeTree]:
         bpy.data.node_groups.remove(tree)
 
 
-def _of_nodes(tree: NodeTree, scratch: NodeTree) -> list[int]:
+def _of_nodes(tree: NodeTree, scratch: Callable[[], NodeTree]) -> list[int]:
     """Each node's number includes those of the nodes that feed it, so names play no part."""
     sources: dict[NodeSocket, list[tuple[Node, NodeSocket]]] = {}
     for link in tree.links:
@@ -96,26 +98,32 @@ def _of_nodes(tree: NodeTree, scratch: NodeTree) -> list[int]:
     return sorted(number(node) for node in tree.nodes if node not in feeding)
 
 
-def _against_a_new_node(node: Node, scratch: NodeTree) -> _Comparison:
+def _against_a_new_node(node: Node, scratch: Callable[[], NodeTree]) -> _Comparison:
     """The settings in which `node` differs from a new one, and the inputs' defaults then."""
     if node.bl_idname == "NodeUndefined":  # of a later Blender
         return [], {}
     marks: list[object] = [node.label] if node.label else []
     if node.mute and node.type != "TEX_IMAGE":  # the snow's image is a setting of the effect
         marks.append("muted")
+    if hasattr(node, "node_tree"):
+        return marks, _defaults_of(node.node_tree)
     kind: type = type(node)
     settings = [_plain(getattr(node, name)) for name in _own_settings(kind)]
-    key = repr([scratch.bl_idname, node.bl_idname, settings])
-    if key not in _compared or hasattr(node, "node_tree"):
-        _compared[key] = _compare(node, _own_settings(kind), scratch)
+    key = repr([type(node.id_data).__name__, node.bl_idname, settings])
+    if key not in _compared:
+        _compared[key] = _compare(node, _own_settings(kind), scratch())
     changed, defaults = _compared[key]
     return marks + changed, defaults
 
 
+def _defaults_of(group: NodeTree | None) -> dict[str, object]:
+    items = group.interface.items_tree if group and group.interface else ()
+    sockets = (each for each in items if isinstance(each, NodeTreeInterfaceSocket))
+    return {each.identifier: _plain(getattr(each, "default_value", None)) for each in sockets}
+
+
 def _compare(node: Node, settings: list[str], scratch: NodeTree) -> _Comparison:
     new = scratch.nodes.new(node.bl_idname)
-    if group := getattr(node, "node_tree", None):
-        new.node_tree = group  # type: ignore[attr-defined]
     changed: list[object] = []
     for name in settings:
         value = getattr(node, name)

@@ -62,12 +62,20 @@ def give_up(block: Block) -> None:
     block[_EDITED] = True
 
 
-def is_still_ours(block: Block) -> bool:
-    """A block that turns out to be edited is given up, so that it is not examined again."""
+def is_still_ours(block: Block, examined: set[int] | None = None) -> bool:
+    """A block that turns out to be edited is given up, so that it is not examined again.
+
+    Groups share those within them. Calls with no edit between them can share `examined`, the
+    session ids of the blocks that have been looked at.
+    """
     if not block.get(ROLE) or block.library or is_given_up(block):
         return False
+    examined = set() if examined is None else examined
+    if block.session_uid in examined:
+        return True
+    examined.add(block.session_uid)
     has_its_name = re.sub(r"\.\d{3,}$", "", block.name) == given_name(block)
-    within = [is_still_ours(group) for group in _groups_within(block)]
+    within = [is_still_ours(group, examined) for group in _groups_within(block)]
     if not (has_its_name and all(within) and block.get(_FINGERPRINT) == fingerprint(block)):
         give_up(block)
     return not is_given_up(block)

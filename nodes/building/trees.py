@@ -63,7 +63,7 @@ def _new_node(tree: NodeTree, setup: Setup, operands: Sequence[Expression]) -> N
 
 
 def _is_implied(made: Node, key: Key) -> bool:
-    is_radius = (made.type, key) == ("CURVE_TO_MESH", "Scale")
+    is_radius = key == "Scale" and made.bl_idname == "GeometryNodeCurveToMesh"
     return is_radius and not compat.curve_to_mesh_takes_scale(made)
 
 

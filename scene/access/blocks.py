@@ -92,10 +92,10 @@ def renew(obj: Object) -> None:
 
 def purge_unused() -> None:
     """Drops ours once nothing uses them. Those that the user has edited are kept in the file."""
-    data, freed = bpy.data, set[str]()
+    data, freed, examined = bpy.data, set[str](), set[int]()
     for blocks in (data.collections, data.materials, data.node_groups, data.images):
         while unused := [b for b in blocks if b.get(ROLE) and b.users == 0 and not b.library]:
-            ours = list(filter(_is_disposable, unused))
+            ours = [block for block in unused if _is_disposable(block, examined)]
             for block in set(unused) - set(ours):
                 del block[ROLE]
                 block.use_fake_user = True
@@ -107,10 +107,10 @@ def purge_unused() -> None:
             made.name = name  # built beside the one that it replaced, it was numbered
 
 
-def _is_disposable(block: ID) -> bool:
+def _is_disposable(block: ID, examined: set[int]) -> bool:
     if not isinstance(block, stamps.Block) or block[ROLE] == CURVES:
         return True
-    return stamps.is_still_ours(block)
+    return stamps.is_still_ours(block, examined)
 
 
 def _is_replaceable(group: NodeTree) -> bool:
