@@ -11,6 +11,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import waterworks
 from support import crashes, library
 from support.processes import TESTS
 from support.stress import runs
@@ -105,4 +106,5 @@ def main(arguments=None):
 
 
 if __name__ == "__main__":
+    waterworks.register()  # or bpy crashes at exit, and the command fails: see exit_cleanly
     sys.exit(main())
