@@ -11,7 +11,15 @@ from functools import cache, partial
 
 import bpy
 import numpy as np
-from bpy.types import Image, Material, Node, NodeSocket, NodeTree, NodeTreeInterfaceSocket, bpy_struct
+from bpy.types import (
+    Image,
+    Material,
+    Node,
+    NodeSocket,
+    NodeTree,
+    NodeTreeInterfaceSocket,
+    bpy_struct,
+)
 
 from ... import compat
 
