@@ -1,8 +1,10 @@
 """One cache for all that is simulated: rows K1 to K5, and what a new effect gets from it."""
 
+import gc
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
+from weakref import WeakValueDictionary
 
 import bpy
 import numpy as np
@@ -24,6 +26,7 @@ from waterworks.properties.kinds import Kind
 from waterworks.scene.access import jobs, objects
 from waterworks.scene.cache import fields, runs
 from waterworks.scene.cache.stepped import SteppedEffect
+from waterworks.scene.colliders import reading
 from waterworks.scene.shot import table
 
 
@@ -148,6 +151,16 @@ def test_a_busy_shot_bakes_as_it_played(has_played, names):
             live, baked = played[frame - 1][name], found[name]
             assert np.abs(baked.points - live.points).max() < 1e-4, (frame, name)
             assert np.max(abs(baked.mesh.get("ww_wet", 0) - live.mesh.get("ww_wet", 0))) < 0.02
+
+
+def test_closing_a_file_frees_the_meshes_that_were_read(monkeypatch):
+    monkeypatch.setattr(reading, "_distinct", read := WeakValueDictionary())
+    busy_shot(frames=12)
+    s.play(12)
+    assert len(read) > 2
+    s.reset()
+    gc.collect()
+    assert not list(read.values())
 
 
 def test_twelve_bursts_wet_a_wall_in_a_bake_as_they_did_live():

@@ -13,6 +13,7 @@ from support.jets import hits, packets, water_of
 from support.scenes import ww
 from waterworks.physics.hits import WATER
 from waterworks.scene.access import meshes
+from waterworks.scene.colliders import reading
 from waterworks.scene.shot import advice
 
 
@@ -180,7 +181,8 @@ def test_what_only_renders_is_not_hit_and_gets_a_warning_with_a_fix():
     assert hits(jet)["hit_point"][:, 0] == approx(5)
 
 
-def test_one_bvh_serves_every_copy_of_a_mesh_until_it_is_edited():
+def test_one_bvh_serves_every_copy_of_a_mesh_until_it_is_edited(monkeypatch):
+    monkeypatch.setattr(reading, "_distinct", {})  # or an earlier test's wall may lend its BVH
     first = wall(4)
     s.key(first, "location", {1: (4, 0, 1), 48: (5, 0, 1)})
     s.scene().collection.objects.link(s.assign(wall(6).copy(), data=first.data))

@@ -41,18 +41,19 @@ class _Sampled:
         used, corners = np.unique(found.corners, return_inverse=True)
         self._used = [used[(used >= a) & (used < b)] - a for a, b in pairwise(firsts)]
         self.points = replace(found, corners=corners.reshape(3, -1))
-        self._rigid: tuple[list[Geometry], Array, Array, Array] | None = None
+        # Meshes go by their digests, as one that is held here would never leave `_shared`.
+        self._rigid: tuple[list[int], Array, Array, Array] | None = None
 
     def placed(self, members: list[Collider]) -> tuple[Array, Array]:
         """The points in the world, and the area of each as a vector that points outward."""
-        geometries, first = [each.geometry for each in members], members[0]
+        digests, first = [each.geometry.digest for each in members], members[0]
         layout = first.inverse @ np.array([e.matrix for e in members]) if members[1:] else _SAME
         known = self._rigid
         is_alike = known and (known[1] is layout or abs(known[1] - layout).max() < _RIGID)
-        if not (known and is_alike and known[0] == geometries):
-            parts = zip(layout, geometries, self._used, strict=True)
-            vertices = [transform(matrix, mesh.vertices[used]) for matrix, mesh, used in parts]
-            known = self._rigid = geometries, layout, *self.points.on(np.concatenate(vertices))
+        if not (known and is_alike and known[0] == digests):
+            parts = zip(layout, members, self._used, strict=True)
+            vertices = [transform(matrix, e.geometry.vertices[used]) for matrix, e, used in parts]
+            known = self._rigid = digests, layout, *self.points.on(np.concatenate(vertices))
         (a, b, c), (d, e, f), (g, h, i) = first.matrix[:3, :3].tolist()
         cofactors = [  # which turn an area as the matrix turns its edges
             [e * i - f * h, c * h - b * i, b * f - c * e],
