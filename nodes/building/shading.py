@@ -56,7 +56,7 @@ def scalar_attribute(name: str) -> Scalar:
 
 
 def mixed(share: Number | Condition, first: Socket, second: Socket) -> Socket:
-    """Cycles skips the nodes of a side that has no share."""
+    """Cycles skips the nodes of a side that has no share, if the sides have no shader in common."""
     return node("ShaderNodeMixShader", share, first, second)
 
 

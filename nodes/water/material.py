@@ -174,17 +174,22 @@ def _in_cycles(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place
     veil *= 1 - minimum(light.glow, 1)
 
     normal, lit = wavelets.normal, where(CREST > 0, light.inward, SURFACE.vector("Normal"))
-    bent = node("ShaderNodeBsdfRefraction", veil, IOR=WATER_IOR, Roughness=0, Normal=normal)
-    clear = added(bent, node("ShaderNodeBsdfDiffuse", light.glow, Normal=lit))
-    reflected = node("ShaderNodeFresnel", WATER_IOR, normal).scalar()
-    bare = mixed(reflected, clear, _mirror(wavelets.roughness, normal))
 
-    # From below, what lights the foam comes through it.
+    def depths(share: Scalar | float) -> Socket:
+        shape = {"IOR": WATER_IOR, "Roughness": 0, "Normal": normal}
+        bent = node("ShaderNodeBsdfRefraction", veil * share, **shape)
+        return added(bent, node("ShaderNodeBsdfDiffuse", light.glow * share, Normal=lit))
+
+    reflected = node("ShaderNodeFresnel", WATER_IOR, normal).scalar()
+    bare = mixed(reflected, depths(1), _mirror(wavelets.roughness, normal))
+
+    # If this shared a shader with bare water, Cycles would work out the foam there too.
     cloud = where(_IS_UNDER, 0, foam.cloud)
-    pale = node("ShaderNodeBsdfDiffuse", _aerated(look, cloud))
+    cloudy = added(depths(1 - cloud), node("ShaderNodeBsdfDiffuse", _aerated(look, cloud) * cloud))
     glinting = unit(normal + foam.domes)
     reflected = node("ShaderNodeFresnel", WATER_IOR, glinting).scalar()
-    stirred = mixed(reflected, mixed(cloud, clear, pale), _mirror(wavelets.roughness, glinting))
+    stirred = mixed(reflected, cloudy, _mirror(wavelets.roughness, glinting))
+    # From below, what lights the foam comes through it.
     above = node("ShaderNodeBsdfDiffuse", foam.color, Normal=foam.normal)
     froth = mixed(_IS_UNDER, above, node("ShaderNodeBsdfTranslucent", foam.color * 0.6))
     traced = mixed(
