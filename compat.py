@@ -110,14 +110,18 @@ def keep_from_lighting(material: Material) -> None:
         cast(Any, material).cycles.emission_sampling = "NONE"
 
 
-def curve_to_mesh_takes_scale(node: Node) -> bool:
-    """Before 4.5 the node scales its profile by the curve's radius unasked."""
-    return any(socket.identifier == "Scale" for socket in node.inputs)
+def _is_curve_scale(node: Node, key: object) -> bool:
+    """It asks for `bl_idname`, as Blender searches a long list for a node's `type`."""
+    return key == "Scale" and node.bl_idname == "GeometryNodeCurveToMesh"
+
+
+def is_implied_input(node: Node, key: object) -> bool:
+    """Before 4.5, Curve to Mesh has no Scale, and scales by the curve's radius unasked."""
+    return _is_curve_scale(node, key) and all(each.identifier != key for each in node.inputs)
 
 
 def is_steady_input(node: bpy.types.Node, socket: bpy.types.NodeSocket) -> bool:
-    """These three ask for `bl_idname`, as Blender searches a long list for a node's `type`."""
-    is_radius = socket.identifier == "Scale" and node.bl_idname == "GeometryNodeCurveToMesh"
+    is_radius = _is_curve_scale(node, socket.identifier)
     return socket.enabled and not is_radius and socket.identifier not in UNSTEADY_IN_NODES
 
 

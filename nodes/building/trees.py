@@ -33,7 +33,7 @@ def fill(tree: NodeTree, ends: Sequence[Expression]) -> None:
         for key, operand in zip(setup.linked, each.operands, strict=True):
             if operand.op is Op.CONSTANT:
                 _set(inputs[key], operand.payload)
-            elif not _is_implied(made, key):
+            elif not compat.is_implied_input(made, key):
                 source, output = _source(operand)
                 tree.links.new(outputs[source][output], inputs[key])
     _arrange(tree, wanted)
@@ -60,11 +60,6 @@ def _new_node(tree: NodeTree, setup: Setup, operands: Sequence[Expression]) -> N
         while len(made.index_switch_items) < len(operands) - 1:
             made.index_switch_items.new()
     return made
-
-
-def _is_implied(made: Node, key: Key) -> bool:
-    is_radius = key == "Scale" and made.bl_idname == "GeometryNodeCurveToMesh"
-    return is_radius and not compat.curve_to_mesh_takes_scale(made)
 
 
 def _by_key(sockets: Iterable[NodeSocket]) -> dict[Key, NodeSocket]:
