@@ -1,6 +1,7 @@
 """Foam, air, bubbles, and spray among solids, through the operators."""
 
 import math
+from unittest import mock
 
 import bpy
 import numpy as np
@@ -15,7 +16,7 @@ from support.scenes import ww
 from waterworks.physics.ripples import spray
 from waterworks.physics.ripples.spray import MAX_POINTS, Form
 from waterworks.physics.water.field import Channel, summed, tiles_in
-from waterworks.scene.cache import fields
+from waterworks.scene.cache import fields, runs
 
 
 def channel(water, which, x, y):
@@ -107,15 +108,15 @@ def test_no_drop_goes_through_a_jetty_that_is_lowered_after_the_splash_has_playe
         crown = r.pieces(water, Form.SHEET)
         count = 0
         for _ in range(60):
-            before = spray.droplets(crown, crown["drops"] / 10)[1]
+            before = spray.droplets(crown, crown["drops"] / 5)[1]
             crown["age"] += 0.02
-            after = spray.droplets(crown, crown["drops"] / 10)[1]
+            after = spray.droplets(crown, crown["drops"] / 5)[1]
             (x, _, z), earlier = after["position"].T, before["position"][:, 2]
             is_through = (z - height) * (earlier - height) < 0
             count += (is_through & (x > 0.95) & (after["radius"] > 0)).sum()
         return count
 
-    assert crossings(0.7) > 100
+    assert crossings(0.7) > 300
     deck.location.z = 0.7
     s.update()
     assert crossings(0.7) == 0
@@ -178,12 +179,20 @@ def test_foam_drifts_with_the_current_and_lasts_longer_on_the_sea():
     assert 1 > salt_later / salt > 1.15 * fresh_later / fresh
 
 
-def test_white_water_behind_a_rock_has_froth_that_stays_on_its_side_of_a_wall():
+def test_white_water_behind_a_rock_has_height_and_froth_that_stays_on_its_side_of_a_wall():
     water = r.water(size=12, current=(2.2, 0, 0))
     s.sphere(0.9), s.box((40, 0.05, 2), (0, 0.6, 0), "Wall")
     froth = np.vstack(s.play(40, each=lambda: r.droplets(water, Form.FROTH)["position"]))
     assert len(froth) > 10_000 and froth[:, 1].max() < 0.575
     assert np.linalg.norm(froth, axis=1).min() > 0.45
+    mesh = renders.probe()[water.name].mesh
+    runs.forget(s.scene())
+    with mock.patch("waterworks.physics.ripples.froth.heap"):
+        s.play(40)
+    over = mesh["position"][:, 2] - waterworks.sample(s.scene(), mesh["position"]).height
+    is_thick = mesh["ww_foam"] > 0.4
+    assert over[is_thick].mean() > 0.01 and over[is_thick].std() > 0.005
+    assert np.nanmax(abs(over[mesh["ww_foam"] == 0])) < 0.002
 
 
 @pytest.mark.long
