@@ -14,6 +14,7 @@ from .scene.access import jobs, members, objects, state
 from .scene.access.narrow import layout_of, scene_of, some
 from .scene.access.state import Change
 from .scene.cache import fields
+from .scene.flow import settling
 from .scene.shot import display, guests, lifecycle, rendering, saved, undo
 from .viewport import drawing
 
@@ -228,6 +229,9 @@ def _tick() -> float:
             if scene == context.scene and not lifecycle.is_following(scene):
                 refresh(context)  # the add-on was enabled, the scene changed, or a drag ended
             display.update(scene)
+            if settling.is_waiting(scene):
+                with objects.in_context(window=window):
+                    bpy.ops.waterworks.settle_flow("INVOKE_DEFAULT")  # type: ignore[attr-defined]
             if members.file_has_effects():
                 undo.mark_if_active(scene)
     return _TICK_IN_A_RENDER if jobs.is_rendering() else _TICK

@@ -3,24 +3,28 @@
 import bpy
 
 from . import compat, handlers
+from .gpu_shaders import stencil
 from .operators import boats, delivery, presets
 from .operators import buoyancy as buoyancy_operators
+from .operators import flow as flow_operators
 from .operators import jet as jet_operators
 from .operators import shot as shot_operators
 from .operators import snow as snow_operators
 from .operators import wetness as wetness_operators
 from .panels import buoyancy as buoyancy_panels
+from .panels import flow as flow_panels
 from .panels import jet as jet_panels
 from .panels import listing, menus
 from .panels import shot as shot_panels
 from .panels import snow as snow_panels
 from .panels import wetness as wetness_panels
-from .properties import buoyancy, changes, effects, jet, snow, water, wetness
+from .properties import buoyancy, changes, effects, flow, jet, snow, water, wetness
 from .scene import rig
 from .scene.access import state
 from .scene.access.state import Change
 from .scene.buoyancy import hydrostatics
 from .scene.cache import fields
+from .scene.flow import sources
 from .scene.shot import bake, table
 from .viewport import resources
 
@@ -32,6 +36,9 @@ CLASSES = (
     snow.SnowProperties,
     snow.CoverProperties,
     wetness.WetnessProperties,
+    flow.SpringProperties,
+    flow.RiverProperties,
+    flow.ReleaseProperties,
     effects.ObjectProperties,
     effects.SceneProperties,
     jet_operators.AddJet,
@@ -50,6 +57,10 @@ CLASSES = (
     buoyancy_operators.MoveApart,
     buoyancy_operators.Settle,
     buoyancy_operators.BakeToKeyframes,
+    flow_operators.AddSpring,
+    flow_operators.AddRiver,
+    flow_operators.ReleaseWater,
+    flow_operators.SettleFlow,
     boats.FollowPath,
     boats.MakeGuide,
     snow_operators.AddSnow,
@@ -76,6 +87,9 @@ CLASSES = (
     listing.EffectsPanel,
     jet_panels.JetPanel,
     buoyancy_panels.WaterPanel,
+    flow_panels.SpringPanel,
+    flow_panels.RiverPanel,
+    flow_panels.ReleasePanel,
     buoyancy_panels.FloaterPanel,
     snow_panels.SnowPanel,
     snow_panels.RainPanel,
@@ -102,6 +116,7 @@ def register() -> None:
     buoyancy.measurers.append(hydrostatics.read)
     effects.status_readers.append(bake.status_now)
     effects.carrier_finders.append(table.carrier_of)
+    flow.water_finders.append(sources.water_of)
     for menu, entry in _ENTRIES:
         menu.append(entry)  # type: ignore[arg-type]
     handlers.attach()
@@ -118,10 +133,11 @@ def unregister() -> None:
     handlers.detach()
     state.outdate(None, Change.LOAD)
     resources.release()
+    stencil.release()
     for menu, entry in _ENTRIES:
         menu.remove(entry)  # type: ignore[arg-type]
     readers = buoyancy.measurers, effects.status_readers, effects.carrier_finders
-    for hooks in (changes.listeners, *readers):
+    for hooks in (changes.listeners, flow.water_finders, *readers):
         hooks.clear()
     for owner, _ in _POINTERS:
         del owner.waterworks  # type: ignore[union-attr]

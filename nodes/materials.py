@@ -3,6 +3,8 @@
 Their numbers are fitted by eye.
 """
 
+from functools import partial
+
 from bpy.types import Material, ShaderNodeTexImage
 
 from ..formula.maths import across, dot, length, mix, saturate, where
@@ -21,8 +23,9 @@ from .building.shading import (
     shared_material,
     vector_attribute,
 )
+from .flow.shading import fall_material
 from .jet_material import jet_material
-from .water.material import water_material
+from .water.material import FLOWING, water_material
 from .water.underwater import underwater_material
 from .wetness.material import film_material
 
@@ -50,6 +53,8 @@ def cover_material() -> Material:
 MATERIALS = {
     "Jet Water": jet_material,
     "Water": water_material,
+    FLOWING: partial(water_material, FLOWING),
+    "Falling Water": fall_material,
     "Snowflakes": snow_material,
     "Under Water": underwater_material,
     "Water Sheet": sheet_material,

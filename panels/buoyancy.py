@@ -9,7 +9,7 @@ from ..properties.water import WaterProperties
 from ..scene.access import objects
 from ..scene.access.narrow import scene_of
 from ..scene.buoyancy import hulls, parts, paths
-from ..scene.water import is_ocean
+from ..scene.water import flows, is_ocean
 from .base import EffectPanel, fields, material_slot, wind
 
 
@@ -23,6 +23,13 @@ class WaterPanel(EffectPanel[WaterProperties]):
             layout.label(text="Its waves are those of its mesh", icon="INFO")
             fields(layout, group, "color", "clarity", "density", "depth", "current")
             self._draw_ripples(layout, group)
+            return
+        if flows(obj):
+            fields(layout, group, "roughness", "flow_cell", "preroll", "color", "clarity")
+            self._draw_ripples(layout, group)
+            if body := self.section(layout, "Display"):
+                material_slot(body, obj)
+                fields(body, group, "detail", "density")
             return
         # A container settles these.
         sway, depth = ((), ()) if group.basin else (("choppiness",), ("depth",))

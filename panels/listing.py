@@ -11,7 +11,17 @@ from ..scene.access.members import members_of
 from ..scene.access.narrow import layout_of, scene_of
 from .base import Sidebar
 
-_Icon = Literal["MOD_FLUIDSIM", "MOD_OCEAN", "RIGID_BODY", "FREEZE", "MOD_SHRINKWRAP", "MATFLUID"]
+_Icon = Literal[
+    "MOD_FLUIDSIM",
+    "MOD_OCEAN",
+    "RIGID_BODY",
+    "FREEZE",
+    "MOD_SHRINKWRAP",
+    "MATFLUID",
+    "FORCE_CURVE",
+    "FORCE_FORCE",
+    "CUBE",
+]
 _ICONS: dict[Kind, _Icon] = {
     Kind.JET: "MOD_FLUIDSIM",
     Kind.WATER: "MOD_OCEAN",
@@ -19,6 +29,9 @@ _ICONS: dict[Kind, _Icon] = {
     Kind.SNOW: "FREEZE",
     Kind.COVER: "MOD_SHRINKWRAP",
     Kind.WETNESS: "MATFLUID",
+    Kind.SPRING: "FORCE_FORCE",
+    Kind.RIVER: "FORCE_CURVE",
+    Kind.RELEASE: "CUBE",
 }
 
 

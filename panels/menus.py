@@ -13,6 +13,7 @@ from ..scene.access.narrow import layout_of
 _Icon = Literal[
     "MOD_FLUIDSIM", "FREEZE", "MOD_OCEAN", "RIGID_BODY", "MOD_WAVE", "MOD_SHRINKWRAP", "PINNED",
     "MOD_FLUID", "WORLD", "CURVE_DATA", "MATFLUID", "MOD_PARTICLES", "FORCE_TURBULENCE",
+    "FORCE_CURVE", "FORCE_FORCE", "CUBE",
 ]  # fmt: skip
 
 
@@ -39,6 +40,12 @@ class WaterMenu(_Group):
     }
 
 
+class FlowMenu(_Group):
+    bl_idname = "WATERWORKS_MT_flow"
+    bl_label = "Flowing Water"
+    buttons = {"add_river": "FORCE_CURVE", "add_spring": "FORCE_FORCE", "release_water": "CUBE"}
+
+
 class FloatingMenu(_Group):
     bl_idname = "WATERWORKS_MT_floating"
     bl_label = "Floating"
@@ -62,7 +69,7 @@ class WeatherMenu(_Group):
     }
 
 
-GROUPS = (WaterMenu, FloatingMenu, JetsMenu, WeatherMenu)
+GROUPS = (WaterMenu, FlowMenu, FloatingMenu, JetsMenu, WeatherMenu)
 
 
 class AddMenu(bpy.types.Menu):

@@ -23,7 +23,7 @@ class Run(Generic[State]):
     exact_until: int  # the last frame that it reached from the start of the shot with no gap
     digests: dict[int, int] = field(default_factory=dict)
     frames: dict[int, Array] = field(default_factory=dict)  # the numbers of those that have any
-    nbytes: int = 0  # of `frames`
+    nbytes: int = 0  # of `frames`. An array that repeats the one before it counts once
 
     def note(self, frame: int, digest: int | None, numbers: Array) -> None:
         if self.exact_until == self.last and frame == self.last + 1:
@@ -32,12 +32,13 @@ class Run(Generic[State]):
         if digest is not None:
             self.digests[frame] = digest
         if len(numbers):
+            self.nbytes += numbers.nbytes * (numbers is not self.frames.get(frame - 1))
             self.frames[frame] = numbers
-            self.nbytes += numbers.nbytes
 
     def drop_oldest(self) -> None:
         self.first = next(iter(self.frames)) + 1
-        self.nbytes -= self.frames.pop(self.first - 1).nbytes
+        oldest = self.frames.pop(self.first - 1)
+        self.nbytes -= oldest.nbytes * (oldest is not self.frames.get(self.first))
 
 
 class Visit(NamedTuple, Generic[State]):

@@ -18,6 +18,7 @@ from mathutils import Vector
 from ..stored_format import FORMAT_VERSION
 from .buoyancy import FloaterProperties, PartProperties
 from .fields import count, number, settings, stored, toggle, vector
+from .flow import ReleaseProperties, RiverProperties, SpringProperties
 from .jet import JetProperties
 from .kinds import TRAITS, Kind
 from .snow import CoverProperties, SnowProperties
@@ -64,6 +65,9 @@ class ObjectProperties(bpy.types.PropertyGroup):
     snow: SnowProperties = stored(PointerProperty, type=SnowProperties)
     cover: CoverProperties = stored(PointerProperty, type=CoverProperties)
     wetness: WetnessProperties = stored(PointerProperty, type=WetnessProperties)
+    spring: SpringProperties = stored(PointerProperty, type=SpringProperties)
+    river: RiverProperties = stored(PointerProperty, type=RiverProperties)
+    release: ReleaseProperties = stored(PointerProperty, type=ReleaseProperties)
     part: PartProperties = stored(PointerProperty, type=PartProperties)
 
     @property

@@ -18,6 +18,9 @@ class Kind(StrEnum):
     ANCHOR = "ANCHOR"  # what they push off
     PIECE = "PIECE"  # of a concave body's collision shape
     WETNESS = "WETNESS"  # a film on its parent
+    SPRING = "SPRING"  # these three feed the scene's flowing water
+    RIVER = "RIVER"
+    RELEASE = "RELEASE"
 
 
 @dataclass(frozen=True)
@@ -63,18 +66,23 @@ TRAITS = {
         lies_on_its_parent=True,
         exported_colour="Wet",
     ),
+    Kind.SPRING: Traits(is_mesh=False, is_solid=False),
+    Kind.RIVER: Traits(is_mesh=False, is_solid=False),
+    Kind.RELEASE: Traits(is_solid=False),
     Kind.STREAM: Traits("Waterworks Jet", is_helper=True, is_solid=False, exported_colour=""),
     Kind.PUSHER: Traits(is_helper=True, is_solid=False, is_mesh=False),
     Kind.ANCHOR: Traits(is_helper=True, is_solid=False),
     Kind.PIECE: Traits(is_helper=True, is_solid=False),
 }
 EFFECTS = tuple(kind for kind, traits in TRAITS.items() if not traits.is_helper)
+SOURCES = Kind.SPRING, Kind.RIVER, Kind.RELEASE
 HELPERS = tuple(kind for kind, traits in TRAITS.items() if traits.is_helper)
 
 _NOUNS = {
     Kind.JET: "a jet", Kind.WATER: "water", Kind.FLOATER: "a floating body",
     Kind.SNOW: "snow or rain", Kind.COVER: "a snow cover", Kind.WETNESS: "a wet film",
-    Kind.STREAM: "a jet's water",
+    Kind.STREAM: "a jet's water", Kind.SPRING: "a spring", Kind.RIVER: "a river",
+    Kind.RELEASE: "released water",
 }  # fmt: skip
 
 

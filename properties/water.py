@@ -119,11 +119,25 @@ class WaterProperties(bpy.types.PropertyGroup):
     )  # fmt: skip
     colliders: Collection | None = link(
         "Colliders",
-        "What makes and reflects ripples. Empty means all that is enabled in viewport and render",
+        "Its ground, and what disturbs it. Empty means all that is enabled in viewport and render",
         Collection,
     )
 
-    # See scene/cache/fields.py. One holds its ripples, and one the water in flooded boats.
+    roughness: float = number(
+        "Roughness", "Of the ground, as Manning's n: 0.015 is asphalt, and 0.05 a stony stream",
+        0.03, (0, 1), (0, 0.15),
+    )  # fmt: skip
+    flow_cell: float = number(
+        "Flow Cell", "The finest detail of the flow. 0 chooses by its sources and its ground",
+        0, (0, 1000), (0, 2), "length", keyable=False,
+    )  # fmt: skip
+    preroll: float = number(
+        "Pre-roll", "How long its springs have run before the first frame",
+        0, (0, 86_400), (0, 120), "time", keyable=False,
+    )  # fmt: skip
+    flows: bool = stored(BoolProperty)  # it runs over the ground, from the scene's sources
+    # See scene/cache/fields.py. They hold its flow, its ripples, and the water in flooded boats.
+    flow_field: Object | None = stored(PointerProperty, type=Object)
     field: Object | None = stored(PointerProperty, type=Object)
     flood_field: Object | None = stored(PointerProperty, type=Object)
     is_mesh: bool = stored(BoolProperty)  # the user's own mesh, from Make Water

@@ -4,6 +4,7 @@ Cycles tints by the true length of each ray in the water. EEVEE cannot, and take
 the mesh's nodes have sounded, or else the one that the water seems to have.
 """
 
+from functools import partial
 from typing import cast
 
 from bpy.types import FCurve, Material
@@ -25,6 +26,7 @@ from ..building.shading import (
     shared_material,
     vector_attribute,
 )
+from ..flow.shading import riding_wavelets, river_foam
 from .caustics import caustics_at
 from .foam import AIR, FOAM, Foam, foam_at
 from .underwater import ABSORBED, haze
@@ -32,6 +34,8 @@ from .wavelets import CREST, TAIL, WHITECAPS, Wavelets, in_the_wind, wavelets_at
 
 # Custom properties. The shape is the depth that it seems to have, its width, and 1 if it is closed.
 COLOR_KEY, CLARITY_KEY, SHAPE_KEY = "waterworks_color", "waterworks_clarity", "waterworks_shape"
+FLOWING = "Flowing Water"
+ROLES = "Water", FLOWING
 BOTTOMLESS = 15  # m that bottomless water looks deep
 ENDLESS = 1000  # the width that marks an ocean. No other water's is over `BOTTOMLESS`
 _SEEN_DEPTH = 1.5  # m at which EEVEE takes things in bottomless water to be
@@ -63,13 +67,18 @@ _EYE = SURFACE.vector("Incoming")
 _IS_UNDER = SURFACE.condition("Backfacing")
 
 
-def water_material() -> Material:
+def water_material(role: str = ROLES[0]) -> Material:
     # Solid shading shows waves only by their highlights, which metal widens.
     solid = {"roughness": 0.3, "metallic": 0.7}
     # Without overlap, a far wave cannot be drawn over a near one.
     in_eevee = {"use_transparency_overlap": False, "use_raytrace_refraction": True}
     return shared_material(
-        "Water", _water, (0.1, 0.45, 0.7, 0.8), _follow_raytracing, **solid, **in_eevee
+        role,
+        partial(_water, role == FLOWING),
+        (0.1, 0.45, 0.7, 0.8),
+        _follow_raytracing,
+        **solid,
+        **in_eevee,
     )
 
 
@@ -101,11 +110,16 @@ class _Light(Record):
     murk: Scalar  # as the look's, for the depth that the water really has here
 
 
-def _water() -> list[Socket]:
+def _water(flows: bool) -> list[Socket]:
     """The numbers in this file that have no source are fitted by eye."""
-    look, wavelets = _look_of_the_object(), wavelets_at(_PLACE)
-    foam = foam_at(_PLACE, saturate(0.03 + look.width / 4), in_the_wind(FOAM, _PLACE))
-    murks = look.murk * (1 - _shallowness(look)), look.murk
+    look = _look_of_the_object()
+    if flows:  # its mesh knows its depth
+        wavelets, foam = riding_wavelets(_PLACE), river_foam(_PLACE)
+        murks = look.murk, look.murk
+    else:
+        wavelets = wavelets_at(_PLACE)
+        foam = foam_at(_PLACE, saturate(0.03 + look.width / 4), in_the_wind(FOAM, _PLACE))
+        murks = look.murk * (1 - _shallowness(look)), look.murk
     in_cycles, in_eevee = (
         shader(look, _inner_light(look, murk, wavelets.normal), wavelets, foam, _PLACE)
         for shader, murk in zip((_in_cycles, _in_eevee), murks, strict=True)

@@ -26,6 +26,7 @@ from ..building.builder import (
     store,
 )
 from ..building.groups import INPUTS, geometry_group, part
+from ..flow.surface import FLOW_SOCKETS, flowing_water
 from ..slow_motion import SOCKETS, STRETCH
 from ..timeline import Row
 from . import basin, bed, horizon, ripples, sea
@@ -34,6 +35,7 @@ from .caustics import with_bend
 _LEVEL = vector(1, 1, 0)
 _STILL = "Still"  # does not read the time, and so costs nothing at a new frame
 _FILLED = "Filled"
+FLOWING = "Flowing"
 NATURAL, OCEAN = "Natural", "Ocean"  # the variants whose waves are a sea
 
 
@@ -43,6 +45,8 @@ def variant_name(is_still: bool, is_filled: bool) -> str:
 
 def water_group(variant: str = "") -> NodeTree:
     inputs = {"Material": "Material", "Field": "Object"}
+    if variant == FLOWING:
+        return geometry_group("Waterworks Water", flowing_water, variant, **inputs, **FLOW_SOCKETS)
     inputs |= {"Basin": "Object"} if _FILLED in variant else bed.SOCKETS
     inputs |= {"Bodies": "Collection", "Body_Cell": "Float"} if variant == OCEAN else {}
     inputs |= SOCKETS if variant in (NATURAL, OCEAN) else {}

@@ -56,7 +56,8 @@ def cloud(start: Array, end: Array, radius: Array, count: Array, now: Conditions
     pieces["drops"] = np.minimum(count, _MOST_BUBBLES) * now.settings.splash
     pieces["drop_radius"] = np.clip(radius / 9, *_LARGEST_BUBBLE)
     pieces["radius"], pieces["tear_time"] = radius, 0.25
-    pieces["change"][:, :2], pieces["gravity"], pieces["angle_end"] = now.current, now.gravity, 1
+    current = now.current_at(pieces["origin"][:, :2])
+    pieces["change"][:, :2], pieces["gravity"], pieces["angle_end"] = current, now.gravity, 1
     return pieces
 
 

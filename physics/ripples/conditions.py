@@ -48,6 +48,11 @@ class Conditions:
     walls_in: Callable[[Array], tuple[object, Callable[[], Array]]]
     enclosed_at: float | None  # the level, if the water's own edge is a wall
     cast_past: Callable[[Key | None], Cast]  # at all the solids but those of one mover
+    flow_at: Callable[[Array], Array] | None = None  # (2, n) m/s at places, in water that flows
+
+    def current_at(self, places: Array) -> Array:
+        """(n, 2) m/s at places (n, 2), or (2,) where it is the same at all."""
+        return self.flow_at(places.T).T if self.flow_at else self.current
 
     @property
     def medium(self) -> Medium:

@@ -63,7 +63,7 @@ def spat_by(patch: Patch, drift: Array, movers: list[Mover], now: Conditions) ->
     pieces, turn = np.zeros(count, spray.PIECE), math.tau * chance[:, 1]
     arm = np.column_stack([np.cos(turn), np.sin(turn), 0 * turn])
     across = arm[:, [1, 0, 2]] * [1, -1, 0]
-    flow = patch.white.flow[:, x // COARSE, y // COARSE].T + now.current
+    flow = patch.white.flow[:, x // COARSE, y // COARSE].T + now.current_at(place[:, :2])
     # A crest runs over the water, and throws its froth the way that it faces.
     beside = patch.height[x - 1, y], patch.height[x, y - 1]
     falls = (np.array(beside) - patch.height[x, y]).T / cell

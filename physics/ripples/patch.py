@@ -48,6 +48,7 @@ class Patch:
         self.focus = focus  # (2,) m: the middle of what stirs it
         self.most = int(_SIZES[np.searchsorted(_SIZES, min(most, MAX_CELLS))])  # cells across
         self.corner = np.floor(focus / cell / COARSE).astype(int) * COARSE - _SIZES[0] // 2
+        self.slip = np.zeros(2)  # m that a flow has carried it, short of moving its corner
         self._state = np.zeros((4, _SIZES[0], _SIZES[0]), np.float32)
         self.white = Whitewater(cell, self.shape)
         self._crests: list[Inflow] = []  # how white they are, at this frame alone
@@ -88,6 +89,12 @@ class Patch:
         is_flat = peak(self.height) < 1.5 * step and peak(self.climb) * period < 1.5 * step
         return is_flat and self.white.is_calm()
 
+    def carry(self, distance: Array) -> None:
+        """Moves all that it holds by (2,) m."""
+        cells = np.round((self.slip + distance) / (COARSE * self.cell)).astype(int) * COARSE
+        self.corner, self.slip = self.corner + cells, self.slip + distance - cells * self.cell
+        self.focus, self.stirred = self.focus + distance, self.stirred + distance
+
     def follow(self) -> None:
         """Moves and sizes the window to hold what stirs it, and as much of the waves as fits."""
         self._crests = []
@@ -125,7 +132,8 @@ class Patch:
 
     def take_in(self, made: Stirs) -> Inflow:
         """Adds the stirs' whitewater at once. Gives their water, for `advance` to let in."""
-        at, spread = made.place / self.cell - self.corner[:, None], made.spread / self.cell
+        at = (made.place - self.slip[:, None]) / self.cell - self.corner[:, None]
+        spread = made.spread / self.cell
         at = np.clip(at, 0, self.shape[:, None] - 1)
         if self.walls:  # by their middles, as a hull may lie against a thin wall
             counts = np.bincount(made.group)
@@ -204,7 +212,7 @@ class Patch:
 
     def sample(self, places: Array) -> Array:
         """(2, n): the height and the climb at `places` (2, n)."""
-        origin = (self.corner + 0.5) * self.cell
+        origin = (self.corner + 0.5) * self.cell + self.slip
         return summed([Tile(Channel.RIPPLE, origin, self.cell, self._state[::3])], places)
 
     def _steadied(self, fall: Array, earlier: Array) -> Array:

@@ -58,7 +58,8 @@ def shed_by(bow: Bow, size: float, now: Conditions, cast: Cast) -> Array:
 
 def advanced(rollers: Array, now: Conditions) -> Array:
     rollers["age"] += now.frame_time
-    rollers["place"][:, :2] += (rollers["velocity"][:, :2] + now.current) * now.frame_time
+    current = now.current_at(rollers["place"][:, :2])
+    rollers["place"][:, :2] += (rollers["velocity"][:, :2] + current) * now.frame_time
     return rollers[rollers["age"] < rollers["life"]]
 
 

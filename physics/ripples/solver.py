@@ -79,7 +79,7 @@ class RippleSolver:
     def _spit(self, movers: list[Mover], now: Conditions) -> None:
         for patch in self.patches if bubbles.are_due(now) else ():
             if patch.cell >= froth.SMALLEST_CELL:
-                self.splashes.add_froth(froth.spat_by(patch, self.drift, movers, now))
+                self.splashes.add_froth(froth.spat_by(patch, self.drift + patch.slip, movers, now))
 
     def _craters(self, impacts: Array, now: Conditions) -> tuple[Stirs, Array]:
         """The stirs of jets, rain and falling spray, and the cell that each group asks for."""
@@ -106,6 +106,10 @@ class RippleSolver:
     def _stir(self, made: Stirs, cells: Array, now: Conditions, has_waves: bool = True) -> None:
         """Shares the stirs among the patches, and steps all that are not calm."""
         medium, settings = now.medium, now.settings
+        if now.flow_at and self.patches:  # each rides on the flow at its own middle
+            flows = now.flow_at(np.array([patch.focus for patch in self.patches]).T)
+            for patch, flow in zip(self.patches, flows.T, strict=True):
+                patch.carry(flow * now.frame_time)
         made = made.scaled(settings.ripples, settings.foam)
         # Faint stirs would keep a patch at work for a body that has all but come to rest.
         width = np.maximum(made.spread, cells[made.group])

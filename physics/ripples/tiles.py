@@ -30,7 +30,9 @@ class Grid:
 
 def frame_of(solver: RippleSolver, grid: Grid | None, lowest: float, time: float) -> Array:
     """As physics/water/field.py packs it. `lowest` is `Head.LOWEST`."""
-    tiles = [tile for patch in solver.patches for tile in _tiles(patch, solver.drift, time)]
+    tiles = [
+        tile for patch in solver.patches for tile in _tiles(patch, solver.drift + patch.slip, time)
+    ]
     ripples, lines = [each for each in tiles if each.channel == Channel.RIPPLE], []
     if grid and ripples:
         previewed = min(grid.viewport_detail, grid.detail), grid.viewport_share

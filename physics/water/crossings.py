@@ -27,34 +27,42 @@ def spread(low: Array, high: Array, counts: Iterable[int]) -> list[Array]:
     return [a + (np.arange(n + 2) - offset) * ((b - a) / n) for a, b, n, offset in rows]
 
 
+def slices(
+    vertices: Array, triangles: Array, planes: Array, axis: int
+) -> tuple[Array, Array, Array, Array]:
+    """The segments in which planes cut the triangles: each one's triangle, plane and two ends.
+
+    The planes are square to `axis`, at rising coordinates.
+    """
+    passed = np.searchsorted(planes, vertices[:, axis])[triangles.T]
+    owner, step = expand(np.ptp(passed, axis=0))
+    row, corners = passed.min(axis=0)[owner] + step, vertices[triangles[owner]]
+    corners = np.take_along_axis(corners, corners[:, :, axis].argsort(axis=1)[..., None], 1)
+    (low, middle, high), at = corners.transpose(1, 0, 2), planes[row]
+
+    def along(start: Array, end: Array) -> Array:
+        share = (at - start[:, axis]) / (end[:, axis] - start[:, axis])
+        return np.asarray(start + (end - start) * share[:, None])
+
+    is_early = (at < middle[:, axis])[:, None]
+    other_end = along(np.where(is_early, low, middle), np.where(is_early, middle, high))
+    return owner, row, along(low, high), other_end
+
+
 def crossings(vertices: Array, triangles: Array, axes: Axes, axis: int) -> Crossings:
     """Of the lines that run along `axis`."""
     u, v = (axis + 1) % 3, (axis + 2) % 3
-    firsts, spans = [], []
-    for other in (u, v):
-        passed = np.searchsorted(axes[other], vertices[:, other])[triangles.T]
-        firsts.append(passed.min(axis=0))
-        spans.append(passed.max(axis=0) - firsts[-1])
-
+    passed = np.searchsorted(axes[v], vertices[:, v])[triangles.T]
+    triangles = triangles[np.ptp(passed, axis=0) > 0]
     # Each triangle is scanned row by row, as a sliver's box can hold most of the lattice.
-    owner, step = expand(spans[0] * (spans[1] > 0))
-    row, corners = firsts[0][owner] + step, vertices[triangles[owner]]
-    corners = np.take_along_axis(corners, corners[:, :, u].argsort(axis=1)[..., None], 1)
-    low, middle, high = corners.transpose(1, 0, 2)
-    at = axes[u][row]
-
-    def along(start: Array, end: Array) -> Array:
-        return start + (end - start) * ((at - start[:, u]) / (end[:, u] - start[:, u]))[:, None]
-
-    is_early = (at < middle[:, u])[:, None]
-    one = along(low, high)
-    other_end = along(np.where(is_early, low, middle), np.where(is_early, middle, high))
+    owner, row, one, other_end = slices(vertices, triangles, axes[u], u)
     ends = np.searchsorted(axes[v], [one[:, v], other_end[:, v]])
     scan, step = expand(np.ptp(ends, axis=0))
     column, one, run = ends.min(axis=0)[scan] + step, one[scan], (other_end - one)[scan]
     place = one[:, axis] + run[:, axis] * (axes[v][column] - one[:, v]) / run[:, v]
 
-    normal = unit(cross(middle - low, high - low))[scan]
+    a, b, c = vertices[triangles[owner]].transpose(1, 0, 2)
+    normal = unit(cross(b - a, c - a))[scan]
     normal *= np.where(normal[:, [axis]] < 0, -1, 1)
     line = row[scan] * len(axes[v]) + column
     order = np.lexsort((place, line))

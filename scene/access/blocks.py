@@ -10,6 +10,7 @@ from ...nodes.building import stamps
 from ...nodes.building.builder import ROLE
 from ...nodes.exports import BLANK, MESHES, blank_group, meshes_group
 from ...nodes.field import PICKER, picker_group
+from ...nodes.flow.channel import CHANNEL, channel_group
 from ...nodes.jet import jet_group
 from ...nodes.materials import MATERIALS
 from ...nodes.origin import mirror_group, origin_group
@@ -28,6 +29,7 @@ GROUPS: dict[str, Callable[[str], NodeTree]] = {
     "Waterworks Jet": lambda _: jet_group(),
     "Waterworks Water": water_group,
     "Waterworks Ripples": lambda _: ripples_group(),
+    CHANNEL: lambda _: channel_group(),
     PICKER: lambda _: picker_group(),
     "Waterworks Spray": lambda _: spray_group(),
     "Waterworks Keep Out": lambda _: keep_out_group(),

@@ -131,6 +131,10 @@ class Effect:
         lying = self.carriers(scene) if TRAITS[self.kind].lies_on_its_parent else []
         return [each for each in lying if each.parent == obj]
 
+    def going_with(self, scene: Scene, removed: list[Object]) -> list[Object]:
+        """Its carriers that would be of no use without those that are being removed."""
+        return []
+
     def remove(self, scene: Scene, carriers: list[Object]) -> list[Object]:
         """Takes it off the user's own objects. Returns those that it added, to be deleted."""
         return carriers

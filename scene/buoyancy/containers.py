@@ -1,20 +1,29 @@
-"""Makes containers that Fill has filled into passive rigid bodies, and restores them afterwards."""
+"""Makes what holds water into passive rigid bodies, and restores it afterwards.
+
+That is the containers that Fill has filled, and the ground that flowing water may come to.
+"""
 
 import json
 
+import numpy as np
 from bpy.types import Object, Scene
 
+from ...physics.arrays import Array, length
 from ...physics.errors import Refusal
-from ...properties.effects import effect
-from ...properties.kinds import Kind
+from ...physics.meshes.boxes import bounds_under
+from ...properties.effects import effect, is_baked, kind_of
+from ...properties.kinds import SOURCES, Kind
 from .. import rig, water
-from ..access import objects
+from ..access import motion, objects
 from ..access.members import find_again, members_of
+from ..colliders import listing
 
 # A custom property: the settings of the user's own rigid body, or null if it had none.
 _FORMER = "waterworks_former_body"
 _MARGIN = 0.002  # of the hollow's size. Blender's default of 4 cm would fill a glass
 _MOST_MARGIN = 0.004  # m, as a small thing may float in a large pool
+_PILED_UP = 2.0  # m that water may stand over its source
+_MOST_GROUNDS = 400
 # As it is kinematic, keys and parents can move it.
 _NEEDED = {"collision_shape": "MESH", "mesh_source": "FINAL", "use_margin": True, "kinematic": True}
 
@@ -23,7 +32,7 @@ def hold(scene: Scene) -> None:
     """Makes each container a passive rigid body, but only once something floats, as each costs."""
     if not find_again(scene)[Kind.FLOATER] or rig.is_users_bake(scene):
         return
-    for container, size in _containers(scene, []).items():
+    for container, size in (_grounds(scene, []) | _containers(scene, [])).items():
         body = container.rigid_body
         is_skipped = body and (body.type == "ACTIVE" or container.get(_FORMER))
         if is_skipped or not objects.is_local(container):
@@ -53,7 +62,7 @@ def require_empty(scene: Scene, bodies: list[Object]) -> None:
 def freed_by(scene: Scene, removed: list[Object]) -> list[Object]:
     """The containers that `hold` has changed, and that are not needed once `removed` are gone."""
     has_bodies = set(members_of(scene)[Kind.FLOATER]) - set(removed)
-    needed = _containers(scene, removed) if has_bodies else {}
+    needed = _grounds(scene, removed) | _containers(scene, removed) if has_bodies else {}
     changed = (obj for obj in scene.objects if obj.get(_FORMER) and objects.is_local(obj))
     return [obj for obj in changed if obj not in needed and obj not in members_of(scene).effects]
 
@@ -68,6 +77,38 @@ def release(scene: Scene, freed: list[Object]) -> None:
         elif body and body.type == "PASSIVE":  # an active one is the user's doing
             rig.remove_bodies(scene, [container])
         rig.outdate(scene)
+
+
+def follow_ground(scene: Scene) -> None:
+    """After an edit, which may have added some."""
+    is_due = members_of(scene)[Kind.FLOATER] and not is_baked(scene)
+    if is_due and any(objects.is_local(obj) and not obj.rigid_body for obj in _grounds(scene, [])):
+        hold(scene)
+
+
+def _grounds(scene: Scene, without: list[Object]) -> dict[Object, float]:
+    """The still meshes that reach below a flow's highest source, the nearest to a body first.
+
+    One that the user has made a rigid body stays as it is.
+    """
+    found = members_of(scene)
+    flowing = [obj for obj in found[Kind.WATER] if water.flows(obj) and obj not in without]
+    sources = [obj for kind in SOURCES for obj in found[kind] if obj not in without]
+    if not (flowing and sources and found[Kind.FLOATER]):
+        return {}
+    listed = listing.listing_for(scene, effect(flowing[0]).water.colliders)
+    still = (o for o in listed.shown.values() if o.type == "MESH" and not motion.may_move(o))
+    free = [o for o in still if kind_of(o) == Kind.NONE and (o.get(_FORMER) or not o.rigid_body)]
+    boxes = {obj: _box_of(obj) for obj in (*free, *sources)}
+    top = np.inf if found[Kind.RIVER] else max(boxes[obj][1, 2] for obj in sources) + _PILED_UP
+    bodies = np.array([rig.start_pose(scene, obj).translation for obj in found[Kind.FLOATER]])
+    gaps = {obj: length(bodies - bodies.clip(*boxes[obj])).min() for obj in free}
+    low = sorted((obj for obj in free if boxes[obj][0, 2] < top), key=gaps.__getitem__)
+    return dict.fromkeys(low[:_MOST_GROUNDS], np.inf)
+
+
+def _box_of(obj: Object) -> Array:
+    return bounds_under(np.array(obj.matrix_world), np.array(obj.bound_box)[[0, 6]])
 
 
 def _containers(scene: Scene, without: list[Object]) -> dict[Object, float]:

@@ -41,6 +41,7 @@ class FloaterEffect(PushingEffect):
         measuring.note_repair(scene)
         changed = floaters.join_world(scene)
         changed |= parts.repair(scene)
+        containers.follow_ground(scene)
         changed |= guides.repair(scene)
         floaters.unmirror(scene)
         floaters.bring_origins_back(scene)

@@ -5,6 +5,7 @@ picks one; nodes/field.py gives that layout. The image's file lies in Blender's 
 and is packed only while the .blend is saved. In a mesh, old bakes would stay in the undo steps.
 """
 
+from itertools import compress, pairwise
 from pathlib import Path
 from typing import cast
 from uuid import uuid4
@@ -102,15 +103,16 @@ def store(scene: Scene, field: Object, frames: dict[int, Array]) -> None:
     first, last = min(frames), max(frames)
     rows = [frames.get(frame, NO_NUMBERS) for frame in range(first, last + 1)]
     sizes = np.array(list(map(len, rows)))
-    lines = -(-sizes // LINE)
+    is_new = np.array([True, *(row is not before for before, row in pairwise(rows))])
+    lines = -(-sizes // LINE)  # a frame that repeats the one before it shares that one's lines
     mesh_of(field).vertices.add(len(rows) + 1)  # the row after the last frame is empty
-    table = np.column_stack([np.cumsum(lines) - lines, sizes, 0 * sizes])
+    table = np.column_stack([np.cumsum(lines * is_new) - lines, sizes, 0 * sizes])
     write_attribute(mesh_of(field), "frames", table)
-    pixels = np.zeros(lines.sum() * LINE, np.float32)
-    for numbers, line in zip(rows, table[:, 0].tolist(), strict=True):
+    pixels = np.zeros(lines[is_new].sum() * LINE, np.float32)
+    for numbers, line in compress(zip(rows, table[:, 0].tolist(), strict=True), is_new):
         pixels[line * LINE :][: len(numbers)] = numbers
     image, picker = _saved_image(field, pixels), objects.add_modifier(field, picker_group())
-    objects.set_inputs(picker, Image=image, Lines=float(lines.sum()), First=float(first))
+    objects.set_inputs(picker, Image=image, Lines=len(pixels) / LINE, First=float(first))
     objects.set_inputs(picker, Frame_Rate=units.frame_rate(scene))
     set_slowing(scene, field)
 

@@ -117,6 +117,10 @@ def baking(scene: Scene) -> Iterator[None]:
         _cache.of(scene).is_baking = False
 
 
+def is_baking(scene: Scene) -> bool:
+    return _cache.of(scene).is_baking
+
+
 def played_until(scene: Scene) -> int | None:
     """The last frame up to which all has been played exactly, or None if nothing is simulated."""
     ends = (

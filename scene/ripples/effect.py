@@ -127,7 +127,9 @@ class RipplesEffect(SteppedEffect[RippleInputs, Rippling], PushingEffect):
         run = runs.run_of(scene, self, obj, timing.frame(scene))
         if run is None or not np.isfinite(slab := run.state.slab.copy()).all():
             return np.empty((0, 3))
-        if any(effect(obj).water.current[:2]):  # in which any still thing makes a wake
+        if any(effect(obj).water.current[:2]) or water.flows(
+            obj
+        ):  # in which any still thing makes a wake
             return slab
         tiles = (tile for each in run.frames.values() for tile in tiles_in(each, Channel.RIPPLE))
         corners = np.reshape([tile.box for tile in tiles], (-1, 2))

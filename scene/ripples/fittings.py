@@ -77,7 +77,7 @@ def _write_spray(scene: Scene, obj: Object, spray: NodesModifier) -> None:
 
 def _box_for(scene: Scene, obj: Object) -> Box:
     """Only water whose level is its origin's has a box for a camera under it."""
-    is_open = objects.is_generated(obj) and not water.container_of(obj)
+    is_open = objects.is_generated(obj) and not (water.container_of(obj) or water.flows(obj))
     cameras = filter(None, (scene.camera, *(marker.camera for marker in scene.timeline_markers)))
     level = obj.matrix_world.translation.z
     may_dive = any(motion.may_move(e) or e.matrix_world.translation.z < level for e in cameras)

@@ -6,6 +6,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...physics.arrays import Array
+from ...physics.flow.surface import FlowSurface
 from ...physics.ripples.tiles import Grid
 from ...physics.water.mesh_water import MeshWater
 from ...physics.water.query import NO_WATER
@@ -13,6 +14,7 @@ from ...physics.water.waves import WaveSurface
 from ...properties.effects import effect
 from .. import water
 from ..access import timing
+from ..water.queries import Surface
 
 _FINEST_IN_THE_OPEN = 2**-6  # m. Finer cells would hold too little of a pebble's rings
 _CELLS_ACROSS_A_VESSEL = 64  # at least
@@ -21,7 +23,7 @@ _PROBES = 9  # along each edge of a mesh, to find its level
 
 @dataclass(frozen=True)
 class Outline:
-    surface: WaveSurface | MeshWater
+    surface: Surface
     slab: Array  # (2, 3): a box that holds the surface
     level: float
     swell: float  # m that the surface may be above or below that
@@ -43,6 +45,9 @@ def outline_of(scene: Scene, obj: Object) -> Outline | None:
     surface = water.surface_of(scene, obj, timing.frame(scene))
     if isinstance(surface, WaveSurface):
         return _generated(obj, surface)
+    if isinstance(surface, FlowSurface):
+        slab, swell = surface.bounds.astype(float), float(np.ptp(surface.bounds[:, 2])) / 2
+        return Outline(surface, slab, slab[1, 2], swell, surface.depth, False, None)
     return _of_a_mesh(surface) if surface else None
 
 

@@ -1,5 +1,6 @@
 """Gives one water's solver what the scene holds at each frame."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...physics.arrays import Array
+from ...physics.flow.surface import FlowSurface
 from ...physics.impacts import ImpactKind, Impacts, id_of
 from ...physics.ripples.conditions import Conditions, Settings
 from ...physics.ripples.solver import RippleSolver
@@ -44,6 +46,8 @@ def inputs(scene: Scene, obj: Object, impacts: Impacts) -> RippleInputs:
     slab = outline.slab if outline else np.full((2, 3), np.inf)
     solids = _last_near[obj.session_uid] = near(snapshot, slab, _last_near.get(obj.session_uid))
     landed = impacts((frame - 1) / fps, frame / fps)
+    if outline and isinstance(outline.surface, FlowSurface):
+        landed = _lifted(landed, outline.surface, id_of(obj.session_uid))
     landed = landed[landed["target"] == id_of(obj.session_uid)]
     preroll = _preroll(scene, landed) if frame <= timing.start(scene) else 0.0
     facts = preroll, landed["place"].tobytes(), landed["volume"].tobytes(), _settings(obj)
@@ -70,21 +74,24 @@ class Rippling:
             [np.minimum(self.slab, outline.slab)[0], np.maximum(self.slab, outline.slab)[1]]
         )
         current, leeway = outline.surface.current[:2], max(outline.swell, outline.finest / 2)
+        flow = outline.surface if isinstance(outline.surface, FlowSurface) else None
+        walls_in = partial(self._sorter.walls_in, outline.level, leeway)
         conditions = Conditions(
             time=units.current_time(scene),
             frame_time=(frames or 1) / units.frame_rate(scene),
             gravity=water.gravity_for(scene),
             level=outline.level,
             # Rounded, or a rising level would need new plans each frame.
-            depth=float(f"{outline.depth:.2g}"),
+            depth=float(f"{outline.depth:.{1 if flow else 2}g}"),
             settings=settings,
             water=outline.surface,
             current=current,
             finest=outline.finest,
             rest_of=outline.surface.rest_of,
-            walls_in=partial(self._sorter.walls_in, outline.level, leeway),
+            walls_in=_no_walls if flow else walls_in,
             enclosed_at=outline.level if outline.is_enclosed else None,
             cast_past=partial(self._sorter.cast_past, now.solids),
+            flow_at=flow.velocity_at if flow else None,
         )
         if preroll:
             self.solver.preroll(conditions, now.impacts[_is_of_a_jet(now.impacts)], preroll)
@@ -99,6 +106,22 @@ class Rippling:
             self.slab = np.array([reached.min(axis=0), reached.max(axis=0)])
         lowest = outline.slab[0, 2] - outline.finest
         return frame_of(self.solver, outline.grid, lowest, conditions.time)
+
+
+def _no_walls(box: Array) -> tuple[object, Callable[[], Array]]:
+    """A flow has no one level at which to cut them. Its banks hide the ripples that reach them."""
+    return None, partial(np.empty, (0, 2, 2))
+
+
+def _lifted(impacts: Array, flow: FlowSurface, own: int) -> Array:
+    """Jets are traced to a flow's bed. Those that land under it go to its surface."""
+    height = flow.sample(impacts["place"].T).height
+    is_under = (
+        _is_of_a_jet(impacts) & (height > impacts["place"][:, 2]) & (impacts["source"] != own)
+    )
+    lifted = impacts.copy()
+    lifted["target"][is_under], lifted["place"][is_under, 2] = own, height[is_under]
+    return lifted
 
 
 def _is_of_a_jet(impacts: Array) -> Array:
@@ -131,6 +154,8 @@ def _facts(scene: Scene, obj: Object, outline: Outline) -> object:
     shape: object = obj.matrix_world.copy().freeze()
     if isinstance(surface, WaveSurface):
         shape = outline.slab.tobytes(), surface.waves.tobytes(), surface.orbits.tobytes()
+    elif isinstance(surface, FlowSurface):
+        shape = surface.digest
     elif timing.frame(scene) == timing.start(scene):
         shape = repr(water.first_shape(scene, obj))
     return shape, outline.depth, water.gravity_for(scene), surface.current.tobytes(), own.detail

@@ -62,6 +62,7 @@ STEPS: dict[int, Callable[[list[Object]], None]] = {
     4: lambda _: None,  # a guide's keys and a cover that lack our checksum count as the user's
     5: lambda _: None,  # Fields have another layout, and are written anew as the shot plays
     6: lambda _: None,  # so have packets and pieces of spray, and the materials are renewed
+    7: lambda _: None,  # no water flows until a source is added
 }
 
 

@@ -22,6 +22,8 @@ def with_effects(scene: Scene, selected: list[Object]) -> list[Object]:
 
 def remove(scene: Scene, targets: list[Object]) -> None:
     """Objects that Waterworks added are deleted. The user's own meshes stay."""
+    others = (obj for each in table.EFFECTS for obj in each.going_with(scene, targets))
+    targets = list(dict.fromkeys([*targets, *others]))
     for obj in targets:
         objects.require_local(obj)
     carriers = {each: [obj for obj in targets if carries(obj, each.kind)] for each in table.EFFECTS}

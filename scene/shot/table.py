@@ -15,6 +15,7 @@ from ..buoyancy.effect import FloaterEffect
 from ..buoyancy.floods import FloodEffect
 from ..cache.runs import Stepped
 from ..cache.stepped import SteppedEffect
+from ..flow.effect import FLOW, ReleaseEffect, RiverEffect, SpringEffect
 from ..jet.effect import JETS
 from ..ripples.effect import RipplesEffect
 from ..water.effect import WaterEffect
@@ -25,6 +26,10 @@ from ..wetness.effect import WetnessEffect
 EFFECTS: tuple[Effect, ...] = (
     JETS,
     WaterEffect(),
+    SpringEffect(),
+    RiverEffect(),
+    ReleaseEffect(),
+    FLOW,
     RipplesEffect(),
     FloaterEffect(),
     FloodEffect(),

@@ -6,6 +6,8 @@ from .making import KEEP_OUT
 from .queries import (
     calm_surfaces,
     first_shape,
+    flow_surfaces,
+    flows,
     gravity_for,
     has_ripples,
     is_drawn,
@@ -21,6 +23,8 @@ __all__ = [
     "calm_surfaces",
     "container_of",
     "first_shape",
+    "flow_surfaces",
+    "flows",
     "follow_rain",
     "gravity_for",
     "has_ripples",

@@ -5,7 +5,7 @@ from bpy.types import NodesModifier, Object, Scene
 
 from ...nodes.building import stamps
 from ...nodes.building.builder import ROLE
-from ...nodes.water.surface import NATURAL, OCEAN, variant_name, water_group
+from ...nodes.water.surface import FLOWING, NATURAL, OCEAN, variant_name, water_group
 from ...physics.errors import quoted
 from ...properties.effects import carries, effect, is_baked, unmark
 from ...properties.kinds import EFFECTS, TRAITS, Kind
@@ -68,7 +68,7 @@ class WaterEffect(TabledEffect, PushingEffect):
     def follow(self, scene: Scene, evaluation: Evaluation) -> None:
         filling.follow(scene, evaluation, self.carriers(scene))
         is_asked = members_of(scene)[Kind.FLOATER] or any(
-            map(queries.has_ripples, self.carriers(scene))
+            queries.has_ripples(obj) or effect(obj).water.flows for obj in self.carriers(scene)
         )
         if is_asked and not timing.is_between(scene):
             queries.follow(scene, evaluation.depsgraph)
@@ -91,8 +91,8 @@ class WaterEffect(TabledEffect, PushingEffect):
             self.write(scene)
 
     def drawn_modifier(self, obj: Object) -> NodesModifier | None:
-        """Water in a container keeps its mesh, as that has the container's shape."""
-        return None if basins.lining_of(obj) else self.modifier(obj)
+        """Water keeps its mesh where that has the shape of a container, or of the ground."""
+        return None if basins.lining_of(obj) or effect(obj).water.flows else self.modifier(obj)
 
     def after_setting(self, scene: Scene, obj: Object) -> None:
         if carries(obj, self.kind) and objects.is_local(obj):
@@ -158,7 +158,12 @@ class WaterEffect(TabledEffect, PushingEffect):
 def _advise_on_detail(obj: Object) -> list[Advice]:
     water = effect(obj).water
     cell = water.size * max(map(abs, obj.matrix_world.to_scale()[:2])) / water.detail
-    if water.basin or not water.wave_height or water.wavelength >= _FEWEST_FACES * cell:
+    if (
+        water.basin
+        or water.flows
+        or not water.wave_height
+        or water.wavelength >= _FEWEST_FACES * cell
+    ):
         return []
     needed = water.detail * _FEWEST_FACES * cell / water.wavelength
     text = (
@@ -171,6 +176,8 @@ def _advise_on_detail(obj: Object) -> list[Advice]:
 
 def _wanted_variant(scene: Scene, obj: Object) -> str:
     timeline = wave_timeline(scene, obj)
+    if effect(obj).water.flows:
+        return FLOWING
     if timeline.lists:
         return OCEAN if queries.is_ocean(obj) else NATURAL
     columns = timeline.columns

@@ -9,7 +9,7 @@ from bpy.types import Object
 from ...nodes.building.builder import ROLE
 from ...nodes.exports import BLANK
 from ...nodes.materials import sheet_material
-from ...nodes.water.material import BOTTOMLESS, CLARITY_KEY, COLOR_KEY, ENDLESS, SHAPE_KEY
+from ...nodes.water.material import BOTTOMLESS, CLARITY_KEY, COLOR_KEY, ENDLESS, ROLES, SHAPE_KEY
 from ...physics.meshes.boxes import bounds_under
 from ...physics.timeline import Timeline
 from ...physics.water.optics import object_color
@@ -22,6 +22,7 @@ from .queries import is_ocean
 
 _DEEPEST_SEEN = 4.0  # m
 _OCEAN_SHEET = 400.0  # m across. Any larger, and View All would lose the scene
+_FLOW_WIDTH = 4.0  # m
 _FORMER_COLOR = "waterworks_former_color"
 _THICK = 0.1  # of its width: a user's mesh that is higher is a body of water, and not a sheet
 
@@ -33,7 +34,7 @@ def write(obj: Object) -> None:
         if not np.array_equal(obj.get(key, ()), np.array(value)):
             obj[key] = value
             obj.update_tag(refresh={"OBJECT"})
-    if not any(slot.material and slot.material.get(ROLE) == "Water" for slot in obj.material_slots):
+    if not any(slot.material and slot.material.get(ROLE) in ROLES for slot in obj.material_slots):
         _restore_color(obj)
     elif not np.allclose(_rgb(obj), tint := object_color(water.color[:], water.clarity)):
         obj[_FORMER_COLOR] = list(obj.get(_FORMER_COLOR, _rgb(obj)))
@@ -84,6 +85,8 @@ def _shape(obj: Object) -> list[float]:
     """A sheet seems no deeper than it is wide, so that a puddle is not as dark as a lake."""
     water = effect(obj).water
     if objects.is_generated(obj):
+        if water.flows:  # its nodes give the depth
+            return [1.0, _FLOW_WIDTH, 0.0]
         if water.is_ocean and not water.basin:
             return [float(BOTTOMLESS), float(ENDLESS), 0.0]
         width = water.size * max(map(abs, obj.matrix_world.to_scale()[:2]))

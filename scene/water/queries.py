@@ -9,6 +9,7 @@ from bpy.types import Depsgraph, Object, Scene
 from mathutils import Matrix
 
 from ...physics.arrays import Array, transform
+from ...physics.flow.surface import FlowSurface
 from ...physics.history import FrameHistory
 from ...physics.timeline import Timeline, make_timeline
 from ...physics.water import waves
@@ -22,7 +23,8 @@ from ...properties.kinds import TRAITS, Kind
 from ..access import animation, objects, timelines, timing, units
 from ..access.members import members_of
 from ..access.meshes import read_geometry
-from ..access.state import Part
+from ..access.state import Memo, Part
+from ..cache import fields
 from . import lenses
 from .basins import basin_of
 
@@ -33,6 +35,7 @@ _SETTINGS = (
 _OF_A_SEA = (
     *_SETTINGS, "wind_speed", "fetch", "swell_height", "swell_period", "swell_direction", "foam",
 )  # fmt: skip
+Surface = WaveSurface | MeshWater | FlowSurface
 MAX_OCEAN_DETAIL = 768  # about five million points
 _STANDARD_GRAVITY = 9.81  # keeps waves moving in a scene that has switched gravity off
 _FRAMES_KEPT = 3  # enough for a speed and an acceleration
@@ -61,6 +64,7 @@ class _Waves:
 
 
 _seen: Part[dict[int, _Seen]] = Part(lambda _: {})
+_last_flows: Memo[FlowSurface] = Memo()  # by water
 _last_waves = Part(lambda _: _Waves(None, [], {}))
 
 
@@ -83,7 +87,12 @@ def wave_timeline(scene: Scene, obj: Object) -> Timeline:
 
 def is_ocean(obj: Object) -> bool:
     water = effect(obj).water
-    return water.is_ocean and not water.basin and objects.is_generated(obj)
+    return water.is_ocean and not (water.basin or water.flows) and objects.is_generated(obj)
+
+
+def flows(obj: Object) -> bool:
+    """With its nodes applied, it is a mesh like any other."""
+    return effect(obj).water.flows and objects.is_generated(obj)
 
 
 def is_drawn(obj: Object) -> bool:
@@ -127,8 +136,13 @@ def surfaces(scene: Scene, frame: float) -> list[Water]:
     return list(filter(None, found))
 
 
-def surface_of(scene: Scene, obj: Object, frame: float) -> WaveSurface | MeshWater | None:
-    """None for a mesh that has not been followed yet."""
+def surface_of(scene: Scene, obj: Object, frame: float) -> Surface | None:
+    """None for a mesh that has not been followed yet, and for a flow that is dry.
+
+    A flow is as it was last shown, whatever the frame.
+    """
+    if flows(obj):
+        return _flow_surface(scene, obj)
     return wave_surfaces(scene, frame).get(obj.session_uid) or _mesh_surface(scene, obj, frame)
 
 
@@ -140,7 +154,8 @@ def has_ripples(obj: Object) -> bool:
 
 def wave_surfaces(scene: Scene, frame: float) -> dict[int, WaveSurface]:
     """Those of `surfaces` that have a formula, by `session_uid`. Alike askers get the same dict."""
-    generated = list(filter(objects.is_generated, members_of(scene)[Kind.WATER]))
+    with_nodes = filter(objects.is_generated, members_of(scene)[Kind.WATER])
+    generated = [obj for obj in with_nodes if not effect(obj).water.flows]
     tables = [wave_timeline(scene, obj) for obj in generated]
     placings = [_placing(scene, obj, frame) for obj in generated]
     key = generated and (frame, generated, list(map(id, tables)), placings)
@@ -210,9 +225,26 @@ def _placing(scene: Scene, obj: Object, frame: float) -> tuple[Matrix, float]:
 
 def _mesh_surface(scene: Scene, obj: Object, frame: float) -> MeshWater | None:
     (recent, ahead), water = _recent(scene, obj, frame), effect(obj).water
-    fields = [each.heights for each in recent if each.heights]
+    heights = [each.heights for each in recent if each.heights]
     settings = gravity_for(scene), water.depth, water.density, np.array(water.current)
-    return MeshWater(fields, 1 / units.frame_rate(scene), ahead, *settings) if fields else None
+    return MeshWater(heights, 1 / units.frame_rate(scene), ahead, *settings) if heights else None
+
+
+def flow_surfaces(scene: Scene) -> list[FlowSurface]:
+    found = (_flow_surface(scene, obj) for obj in members_of(scene)[Kind.WATER] if flows(obj))
+    return list(filter(None, found))
+
+
+def _flow_surface(scene: Scene, obj: Object) -> FlowSurface | None:
+    own, known = effect(obj).water, _last_flows.get(obj.session_uid)
+    numbers = fields.numbers_in(scene, own.flow_field)
+    if len(numbers) == 0:
+        return None
+    if not (
+        known and known.numbers.ctypes.data == numbers.ctypes.data and known.density == own.density
+    ):
+        known = _last_flows[obj.session_uid] = FlowSurface(numbers, own.density)
+    return known
 
 
 def gravity_for(scene: Scene) -> float:

@@ -27,6 +27,7 @@ from .poses import Pose
 
 _RAYS_A_FRAME = 1500  # to the sky, from a mesh that moves. Its points take turns
 _LANDINGS_KEPT = 32
+_FLOW_PROBES = 40  # over a flowing water
 _PROBES = 9  # along each side of a mesh's bounds, at which the water's height is tried
 
 _exposed: Memo[tuple[object, Film]] = Memo()  # by film, as the rain found it
@@ -151,5 +152,7 @@ def _preroll(scene: Scene) -> float:
 
 def _middles(scene: Scene, low: Array, high: Array) -> list[Array]:
     """A small water may lie between the probes."""
-    places = (np.array(obj.matrix_world.translation) for obj in members_of(scene)[Kind.WATER])
+    places = [np.array(obj.matrix_world.translation) for obj in members_of(scene)[Kind.WATER]]
+    flows = (each.some_places(_FLOW_PROBES) for each in water.flow_surfaces(scene))
+    places += [place for each in flows for place in each]
     return [np.append(np.clip(place, low, high)[:2], low[2]) for place in places]

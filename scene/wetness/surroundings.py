@@ -116,6 +116,12 @@ def _roofs_and_waters(scene: Scene) -> int:
     roofs = [following.solids(scene, rain.colliders).digest for rain in rains if rain.shelter]
     levels = (obj.matrix_world.translation[:] for obj in members_of(scene)[Kind.WATER])
     waves = water.wave_surfaces(scene, timing.frame(scene)).values()
+    flows = (each.digest for each in water.flow_surfaces(scene))
     return hash(
-        (*roofs, *levels, *((each.waves.tobytes(), each.level, each.size) for each in waves))
+        (
+            *roofs,
+            *levels,
+            *flows,
+            *((each.waves.tobytes(), each.level, each.size) for each in waves),
+        )
     )

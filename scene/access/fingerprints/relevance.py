@@ -104,7 +104,9 @@ def bears_on_motion(curve: FCurve) -> bool:
 def only_shows_an_effect(modifier: types.Modifier) -> bool:
     """One of ours whose inputs follow from the settings."""
     group = getattr(modifier, "node_group", None)
-    return bool(group and ROLE in group and not group[ROLE].endswith(("Origin", "Mirror")))
+    return bool(
+        group and ROLE in group and not group[ROLE].endswith(("Origin", "Mirror", "Channel"))
+    )
 
 
 @cache

@@ -1,0 +1,182 @@
+"""What a flow throws into the air: the sheets of its falls, their drops, and the froth of rapids.
+
+Each drop flies the same arc again and again, from a start that the time alone decides, so none is
+stored. Sizes and counts are fitted by eye.
+"""
+
+from ...formula.maths import (
+    cross,
+    floor,
+    fract,
+    length,
+    maximum,
+    minimum,
+    mix,
+    random,
+    saturate,
+    sqrt,
+    unit,
+    where,
+)  # fmt: skip
+from ...formula.values import Index, Record, Scalar, Vector, scalar, vector
+from ...physics.flow.falls import Fall
+from ...physics.flow.frames import Head
+from ..building.builder import (
+    IN_VIEWPORT,
+    INDEX,
+    POSITION,
+    Socket,
+    attribute,
+    capture,
+    join,
+    node,
+    placed,
+    store,
+)  # fmt: skip
+from ..building.groups import part
+from ..field import number
+
+SECONDS = node("GeometryNodeInputSceneTime").scalar()
+_LAYERS = 3  # of a sheet, from its front to its back
+_MOST_DROPS, _MOST_FROTH = 150_000, 60_000
+_IN_VIEWPORTS = 0.03  # the share of those that they show
+_PLAN, _UP = vector(1, 1, 0), vector(0, 0, 1)
+
+
+class _Lip(Record):
+    place: Vector
+    velocity: Vector
+    width: Scalar
+    depth: Scalar
+    drop: Scalar
+    foam: Scalar
+    gravity: Scalar
+    seconds: Scalar  # that its water falls for
+    seed: Scalar
+
+
+def in_the_air(field: Socket, surface: Socket, splash: Scalar, stretch: Scalar) -> Socket:
+    """In the world. `surface` has a vertex on each cell."""
+    share = splash * where(IN_VIEWPORT, _IN_VIEWPORTS, 1)
+    falling = join(_fall_sheets(field), _fall_drops(field, share))
+    falling = where(number(field, Head.FALLS) > 0, falling, node("GeometryNodePoints", 0))
+    whole = where(IN_VIEWPORT, falling, join(falling, _froth(field, surface, splash)))
+    velocity = node(
+        "GeometryNodeInputNamedAttribute", "velocity", data_type="FLOAT_VECTOR"
+    ).vector()
+    return store(whole, velocity=velocity * (1 / stretch))
+
+
+def _seed_at(place: Vector, cell: Scalar) -> Scalar:
+    """It stays with a cell from frame to frame."""
+    x, y, _ = floor(fract(place / (cell * 509) + 1e-4) * 1018)
+    return x * 1024 + y
+
+
+@part
+def _lip(field: Socket, row: Scalar) -> _Lip:
+    first, gravity = number(field, Head.FIRST_FALL) + row * len(Fall), number(field, Head.GRAVITY)
+    x, y, z, u, v, width, depth, drop, foam = (number(field, first + each) for each in Fall)
+    place, seconds = vector(x, y, z), sqrt(2 * drop / gravity)
+    seed = _seed_at(place, number(field, Head.CELL))
+    return _Lip(place, vector(u, v, 0), width, depth, drop, foam, gravity, seconds, seed)
+
+
+@part
+def _fall_sheets(field: Socket) -> Socket:
+    """A ribbon for each stretch of lip and each layer. They part into ropes as they fall."""
+    count, cell = number(field, Head.FALLS), number(field, Head.CELL)
+    seeds = node("GeometryNodePoints", count * where(IN_VIEWPORT, 1, _LAYERS), (0, 0, 0))
+    seeds, own = capture(seeds, INDEX)
+    grid = node("GeometryNodeMeshGrid", 1, 1, where(IN_VIEWPORT, 2, 5), where(IN_VIEWPORT, 9, 40))
+    mesh = node(
+        "GeometryNodeRealizeInstances", node("GeometryNodeInstanceOnPoints", seeds, Instance=grid)
+    )
+    layer = floor((own[INDEX] + 0.5) / count)
+    lip, back = _lip(field, own[INDEX] - layer * count), layer / (_LAYERS - 1)
+    across, down, speed = POSITION.x, POSITION.y + 0.5, length(lip.velocity)
+    ahead = unit(lip.velocity)
+    side = cross(ahead, _UP) * (across * maximum(1.25 * lip.width, 0.6 * cell))
+    age = mix(-0.8 * cell / speed, 1.04 * lip.seconds, down)
+    fallen = 0.5 * lip.gravity * maximum(age, 0) ** 2
+    # The pattern stays with the water that left the lip at one place and time.
+    left = (lip.place + side) * _PLAN + vector(layer * 7.3, 0, SECONDS - age)
+    ropes, lumps = (
+        node("ShaderNodeTexNoise", left * scale, Scale=1, Detail=2).vector("Color") - 0.5
+        for scale in (vector(2.1, 2.1, 0.5), vector(6, 6, 7))
+    )
+    stray = (ropes * 0.85 + lumps * 0.4) * _PLAN * sqrt(fallen) * minimum(sqrt(fallen), 0.6)
+    thrown = lip.velocity * (age * (1 - 0.3 * back * saturate(10 * age)))
+    place = (
+        lip.place + side + thrown + stray - _UP * (fallen + 0.8 * back * lip.depth + 0.02 * cell)
+    )
+    # A sheet stays glassy for a few times its own depth.
+    froth = lip.foam + fallen / (0.25 + 3.5 * lip.depth) + 0.15 * back
+    body = saturate(0.3 + 2.2 * sqrt(lip.depth * speed) - 0.06 * sqrt(fallen))
+    mesh = store(mesh, ww_froth=froth, ww_opacity=body, ww_pattern=left)
+    mesh = store(mesh, velocity=lip.velocity - _UP * (lip.gravity * maximum(age, 0)))
+    return node("GeometryNodeSetShadeSmooth", placed(mesh, place))
+
+
+@part
+def _fall_drops(field: Socket, share: Scalar) -> Socket:
+    """A third are shed on the way down, and the rest thrown up from below, or drift as mist."""
+    seeds, own = capture(node("GeometryNodePoints", number(field, Head.FALLS)), INDEX)
+    lip = _lip(field, own[INDEX])
+    power = lip.width * sqrt(lip.depth * length(lip.velocity) * lip.drop) * sqrt(lip.drop)
+    points, rank = _repeated(seeds, 26_000 * power * share, _MOST_DROPS * share)
+    luck = random(rank, lip.seed)
+    is_shed, is_mist = luck.x < 0.25, luck.x > 0.62
+    landing = lip.place + lip.velocity * lip.seconds - _UP * lip.drop
+    burst = lip.gravity * lip.seconds * (0.1 + 0.36 * luck.y**3)
+    life = where(is_shed, lip.seconds, where(is_mist, 1.6 + lip.seconds, 2 * burst / lip.gravity))
+    age, chance = _flight(rank, lip.seed, life)
+    side = cross(unit(lip.velocity), _UP) * (lip.width * (luck.z - 0.5))
+    outward = (chance * length(chance) * 2.6 + unit(lip.velocity) * 0.25) * _PLAN
+    launch = where(is_shed, lip.velocity + outward * 0.55, (outward + _UP) * burst)
+    start = where(is_shed, lip.place - _UP * (lip.depth * luck.y), landing + chance * _PLAN * 0.4)
+    flown = start + side + (launch - _UP * (0.5 * lip.gravity * age)) * age
+    drift = (outward * 1.1 + _UP * (0.12 + 0.7 * luck.y**2)) * (0.55 * sqrt(lip.drop))
+    place = where(is_mist, start + side + drift * sqrt(age), flown)
+    size = where(is_mist, 0.0019 * saturate(3 - 3 * age / life), 0.0022 + 0.011 * luck.z**7)
+    radius = size * sqrt(maximum(lip.drop / 3, 0.05)) * saturate(5 * age / life)
+    velocity = where(is_mist, drift * 0.5, launch - _UP * (lip.gravity * age))
+    return _as_drops(points, place, velocity, radius)
+
+
+@part
+def _froth(field: Socket, surface: Socket, splash: Scalar) -> Socket:
+    """Drops hop where the water is both white and rough."""
+    cell, gravity = number(field, Head.CELL), number(field, Head.GRAVITY)
+    foam, flow = attribute("foam", Scalar), attribute("flow", Vector)
+    rise = sqrt(gravity * (2.2 * attribute("wave", Scalar) + 0.02))
+    seeds = node("GeometryNodeMeshToPoints", surface, foam > 0.3)
+    points, rank = _repeated(seeds, (foam - 0.25) * rise * (22 * splash), _MOST_FROTH * splash)
+    seed = _seed_at(POSITION, cell)
+    luck = random(rank, seed)
+    life = 2 * rise * (0.3 + 0.9 * luck.x**2) / gravity
+    age, chance = _flight(rank, seed, life)
+    launch = flow * 0.7 + chance * _PLAN * rise + _UP * (life * gravity / 2)
+    place = POSITION + chance * _PLAN * cell + (launch - _UP * (0.5 * gravity * age)) * age
+    radius = sqrt(cell / 0.15) * (0.002 + 0.008 * luck.y**6)
+    return _as_drops(points, place, launch - _UP * (gravity * age), radius)
+
+
+def _repeated(seeds: Socket, wanted: Scalar, most: Scalar) -> tuple[Socket, Index]:
+    """So many of each, or as many fewer as the budget asks. Also gives each one's rank."""
+    total = node("GeometryNodeAttributeStatistic", seeds, Attribute=wanted).scalar("Sum")
+    amount = floor(wanted * minimum(most / (total + 1), 1) + 0.5)
+    points = node("GeometryNodeDuplicateElements", seeds, Amount=amount)
+    return points, points.output(1, Index)
+
+
+def _flight(rank: Index, seed: Scalar, life: Scalar) -> tuple[Scalar, Vector]:
+    """A drop's age, and three numbers about 0 that are new for each of its flights."""
+    clock = SECONDS / life + random(rank, seed + 1).x
+    return fract(clock) * life, random(rank, seed + 2 + fract(floor(clock) / 64) * 64) - 0.5
+
+
+def _as_drops(points: Socket, place: Vector, velocity: Vector, radius: Scalar) -> Socket:
+    points, held = capture(points, place, velocity, radius)
+    points = node("GeometryNodeSetPointRadius", placed(points, held[place]), Radius=held[radius])
+    return store(points, velocity=held[velocity], ww_clot=scalar(1))

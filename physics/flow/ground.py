@@ -1,0 +1,169 @@
+"""Reads the ground under a flow's tiles as the water comes to them.
+
+A cell may have several floors, as under a bridge. It takes the highest that is no higher than the
+water that arrives, but none under ground that the water has already run on. So a roof is ground
+only for water that starts on it.
+"""
+
+from collections.abc import Callable, Iterable
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array
+from . import sections
+from .lattice import TILE, keys_of, tiles_of
+from .sections import NARROWEST_GAP, Triangles, Window
+from .step import SHUT
+
+BLOCK = 4  # tiles along the edge of what is read at once
+_MOST_FLOORS = 8  # over one cell, from the lowest up
+_INLET_CELLS = 24  # across the square in which the ground round a source is looked at
+_INLET_SHARE = 0.3  # of that square, that is ground round a source in a terrain's very corner
+_CELLS = np.indices((TILE, TILE)).reshape(2, 1, -1)
+
+TrianglesIn = Callable[[Array], Triangles]  # those that may reach into a box (2, 2) in plan
+
+
+class Layer(IntEnum):
+    """Heights for each cell, which are infinite where there is no such thing."""
+
+    BED = 0
+    LID, LID_TOP = 1, 2  # of the first solid over the bed
+    WALL_X, WALL_X_TOP = 3, 4  # of the first steep face on the way to the next cell
+    WALL_Y, WALL_Y_TOP = 5, 6
+
+
+class Footing(NamedTuple):
+    """What a point has under it."""
+
+    floor: float  # NaN if it has none
+    is_buried: bool
+
+
+class Ground:
+    def __init__(self, cell: float, triangles_in: TrianglesIn) -> None:
+        self.cell, self.triangles_in = cell, triangles_in
+        self._blocks: dict[int, list[Array]] = {}  # by key: its floors, and its walls each way
+        self._trodden: set[float] = set()  # the solids that water has run on
+        self._hollow: set[int] = set()  # those that water has started within, as rooms
+        self._inlets: list[
+            tuple[Array, float]
+        ] = []  # a place, and how far round it the edge is shut
+
+    @property
+    def boxes(self) -> Array:
+        """(n, 2, 2): all that has been read."""
+        corners = tiles_of(np.array(list(self._blocks), np.int64)).T * (BLOCK * TILE)
+        return np.stack([corners, corners + BLOCK * TILE + 1], axis=1) * self.cell
+
+    def at_another_cell(self, cell: float, triangles_in: TrianglesIn) -> "Ground":
+        other = Ground(cell, triangles_in)
+        other._trodden, other._hollow = set(self._trodden), set(self._hollow)
+        other._inlets = list(self._inlets)
+        other._blocks = dict(self._blocks) if cell == self.cell else {}
+        return other
+
+    def forget(self, box: Array) -> None:
+        """All that has been read in a box (2, 2), where the ground has changed."""
+        is_met = ((self.boxes[:, 0] <= box[1]) & (self.boxes[:, 1] >= box[0])).all(axis=1)
+        self._blocks = {
+            k: v for (k, v), met in zip(self._blocks.items(), is_met, strict=True) if not met
+        }
+
+    def tread(self, solids: Iterable[int]) -> None:
+        """Water is to run on these, and never under them."""
+        self._trodden.update(solids)
+
+    def stand_on(self, point: Array, leeway: float, may_be_indoors: bool = False) -> Footing:
+        """Where a source is. It may lie `leeway` metres under its floor."""
+        window = Window(np.floor(point[:2] / self.cell).astype(int), (1, 1), self.cell)
+        mesh = self.triangles_in(window.box)
+        _, heights, triangles, facing = sections.crossings_of(mesh, window)
+        solids, is_over = mesh.solid[triangles], heights > point[2] + leeway
+        for solid in np.unique(solids).tolist():
+            over, under = (facing[(solids == solid) & each].sum() for each in (is_over, ~is_over))
+            if over * under < 0 and (over < 0 or may_be_indoors):  # a room's normals point in
+                self._hollow.add(solid)
+        spans = sections.columns(mesh, window, np.array(list(self._hollow)))
+        is_under = spans.high <= point[2] + leeway
+        is_within = ~is_under & (spans.low < point[2])
+        if is_within.any() or not is_under.any():
+            return Footing(np.nan, len(spans.high) > 0)
+        self._trodden.add(float(mesh.solid[spans.triangle[is_under][-1]]))
+        return Footing(float(spans.high[is_under][-1]), False)
+
+    def let_in_at(self, place: Array, reach: float) -> None:
+        """Shuts the ground's edge round a source where a valley comes in over that edge.
+
+        The ground is cut from a larger one there, which would not let the water run back out.
+        """
+        cell = 2 * reach / _INLET_CELLS
+        corner = np.round((place[:2] - reach) / cell).astype(int)
+        window = Window(corner, (_INLET_CELLS, _INLET_CELLS), cell)
+        mesh = self.triangles_in(window.box)
+        cells, heights, triangles, _ = sections.crossings_of(mesh, window)
+        is_ground = np.isin(mesh.solid[triangles], list(self._trodden))
+        ground = np.full(window.shape, -np.inf)
+        np.maximum.at(ground.ravel(), cells[is_ground], heights[is_ground])
+        is_there = np.isfinite(ground)
+        is_edge = is_there & np.any(np.gradient(is_there.astype(float)), axis=0)
+        lowest = np.where(is_there, ground, np.inf)
+        way_on = min(lowest[[0, -1]].min(), lowest[:, [0, -1]].min())  # out of the square
+        is_wide = is_edge.any() and is_there.mean() > _INLET_SHARE
+        if is_wide and way_on < ground[is_edge].min() - 1e-3 * reach:
+            self._inlets.append((place[:2], reach))
+
+    def floors_at(self, cells: Array, level: float) -> Array:
+        """The beds that those cells (2, n) would have."""
+        keys, row = np.unique(keys_of(cells // TILE), return_inverse=True)
+        return np.asarray(self.read(keys, np.full(len(keys), level))[Layer.BED, row, *cells % TILE])
+
+    def read(self, keys: Array, levels: Array) -> Array:
+        """(layers, tiles, TILE, TILE). `levels` are those of the water that comes to each."""
+        tiles, found = tiles_of(keys), np.empty((len(Layer), len(keys), TILE * TILE))
+        blocks, block_of = np.unique(keys_of(tiles // BLOCK), return_inverse=True)
+        x, y = (tiles % BLOCK * TILE)[:, :, None] + _CELLS
+        for number, block in enumerate(blocks.tolist()):
+            rows = np.flatnonzero(block_of == number)
+            cells = (x[rows] * (BLOCK * TILE) + y[rows]).ravel()
+            floors, *walls = (each[:, cells] for each in self._block(block))
+            chosen = self._choose(floors, levels[rows].repeat(TILE * TILE))
+            bed = _picked(floors, chosen)[1]
+            clear = bed[:, None] + NARROWEST_GAP * self.cell
+            steep = (_picked(each, (each[1] > clear).argmax(axis=1)) for each in walls)
+            layers = np.vstack([bed, _picked(floors, chosen + 1)[:2], *steep])
+            found[:, rows] = layers.reshape(len(Layer), len(rows), -1)
+        for place, reach in self._inlets:
+            offset = (tiles[:, :, None] * TILE + _CELLS + 0.5) * self.cell - place[:, None, None]
+            is_shut = np.isinf(found[Layer.BED]) & (abs(offset).max(axis=0) < reach)
+            found[Layer.BED] = np.where(is_shut, SHUT / 2, found[Layer.BED])
+        return found.reshape(len(Layer), -1, TILE, TILE)
+
+    def _choose(self, floors: Array, levels: Array) -> Array:
+        low, high, solid = floors
+        reached = np.maximum((high <= levels[:, None]).sum(axis=1) - 1, 0)
+        if high.shape[1] == 2:  # no cell has a choice
+            return reached
+        bottom, top, taken = _picked(floors, reached)
+        is_sheet = (top <= levels) & (top - NARROWEST_GAP * self.cell < bottom)
+        self._trodden.update(np.unique(taken[is_sheet]).tolist())
+        is_repeat = np.tril(solid[:, :, None] == solid[:, None, :], -1).any(axis=2)
+        is_base = np.isin(solid, list(self._trodden)) & ~is_repeat
+        return np.asarray(np.maximum(reached, (is_base * np.arange(low.shape[1])).max(axis=1)))
+
+    def _block(self, key: int) -> list[Array]:
+        if key not in self._blocks:
+            size = BLOCK * TILE
+            window = Window(tiles_of(np.array(key)) * size, (size, size), self.cell)
+            mesh = self.triangles_in(window.box)
+            floors = sections.columns(mesh, window, np.array(list(self._hollow)))
+            found = [(floors, [floors.low, floors.high, mesh.solid[floors.triangle]])]
+            found += [(w := sections.walls(mesh, window, axis), [w.low, w.high]) for axis in (0, 1)]
+            self._blocks[key] = [sections.stacked(*e, size * size, _MOST_FLOORS) for e in found]
+        return self._blocks[key]
+
+
+def _picked(table: Array, chosen: Array) -> Array:
+    return np.asarray(table[:, np.arange(len(chosen)), chosen])

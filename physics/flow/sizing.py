@@ -1,0 +1,82 @@
+"""Chooses a flow's cell, and foresees whether one that the user has set will fit the limits."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..meshes.surface import enclosed_volume
+from .frames import Plane
+from .solver import MAX_CELLS, MAX_STEPS
+from .sources import Sources
+
+_SIZES = np.outer(10.0 ** np.arange(-4, 5), [1, 1.25, 2, 2.5, 4, 5]).ravel()  # m
+_ACROSS = 22  # cells across a stream
+_ACROSS_A_BLOCK = 50
+_ACROSS_THE_GROUND = 40  # at least, the long way
+_USUAL_CELLS = 150_000  # at most, that a cell is chosen for
+_USUAL_STEPS = 16  # in a frame, likewise
+_STREAM_WIDTH = 3.5  # m for 1 m³/s. It goes by the root (Lacey 1930 gives 4.8 for canals)
+_SPREAD_DEPTH = 0.04  # m to which 1 m³/s thins out over open ground. It goes by the power 0.3
+_SPREAD_OF_A_BLOCK = 12  # times its own area, that it comes to cover
+_SPARE = 1.6  # cells for each wet one
+
+
+class Demand(NamedTuple):
+    """What a flow is likely to come to."""
+
+    detail: float  # m: the cell that shows its sources well
+    area: float  # m² that it wets
+    speed: float  # m/s, of its fastest signal
+    least_area: float  # m² that it is sure to wet
+
+
+def demand_of(
+    sources: Sources, seconds: float, ground: tuple[float, float], gravity: float
+) -> Demand:
+    """`ground` is the length and the width of all that it could run on. Springs are at their most."""
+    details, area, least, depth = [max(ground) / _ACROSS_THE_GROUND or 0.2], 0.0, 0.0, 0.0
+    for spring in (each for each in sources.springs if each.flow > 0):
+        width = _STREAM_WIDTH * spring.flow**0.45
+        details.append(max(width / _ACROSS, spring.spread / 5))
+        area += spring.flow * seconds / (_SPREAD_DEPTH * spring.flow**0.3)
+        least, depth = least + math.pi * spring.spread**2, max(depth, width / 10)
+    for river in sources.rivers:
+        details.append(river.width / _ACROSS)
+        area, least = area + river.width * river.length, least + river.width * river.length
+        depth = max(depth, river.depth)
+    for block in sources.blocks:
+        size = np.ptp(block.mesh.vertices, axis=0)
+        plan = abs(enclosed_volume(block.mesh.vertices, block.mesh.corners)) / max(size[2], 1e-9)
+        details.append(min(math.sqrt(plan) / _ACROSS_A_BLOCK * 2, size[2] / 5))
+        area, least, depth = area + _SPREAD_OF_A_BLOCK * plan, least + plan, max(depth, size[2])
+    area = max(min(area, ground[0] * ground[1]), least)
+    return Demand(min(details), area, 2.5 * math.sqrt(gravity * depth), least)
+
+
+def chosen_cell(demand: Demand, frame_time: float) -> float:
+    least = math.sqrt(demand.area / _USUAL_CELLS), demand.speed * frame_time / _USUAL_STEPS
+    return _rounded_up(max(demand.detail * 0.8, *least))
+
+
+def why_unfit(demand: Demand, cell: float, frame_time: float, frames: int, most_bytes: int) -> str:
+    """Which limit that cell would pass, and the one that would fit. `frames` are those that differ."""
+    cells = _SPARE * demand.least_area / cell**2
+    steps, held = demand.speed * frame_time / cell, cells * len(Plane) * 4 * frames
+    for what, amount, limit in (
+        ("cells", cells, MAX_CELLS),
+        ("steps a frame", steps, MAX_STEPS),
+        ("MB", held / 1e6, most_bytes / 1e6),
+    ):
+        if amount > limit:
+            excesses = math.sqrt(cells / MAX_CELLS), steps / MAX_STEPS, math.sqrt(held / most_bytes)
+            fits = _rounded_up(cell * max(excesses))
+            return (
+                f"would take {amount:,.0f} {what}, and the limit is {limit:,.0f}. "
+                f"A Flow Cell of {fits:g} m would fit"
+            )
+    return ""
+
+
+def _rounded_up(size: float) -> float:
+    return float(f"{_SIZES[min(np.searchsorted(_SIZES, size * 0.999), len(_SIZES) - 1)]:.3g}")

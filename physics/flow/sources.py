@@ -1,0 +1,152 @@
+"""Where a flow's water comes from: springs, rivers and blocks that are let go."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array
+from . import channel, sections
+from .sections import Triangles, Window
+from .solver import NO_INFLOW, Flow, Inflow
+from .step import SHUT
+
+LOWEST_FLOOR = -1e30  # as a level from which to find the ground
+INLET_REACH = 5  # radii round a source, within which the ground's edge may be shut
+# m of radius for 1 m³/s, going by the power 0.4. In less, it would stand half as high as wide.
+_NARROWEST = 0.46
+_POINTS_A_WIDTH = 6  # along a river's course
+_MOST_POINTS = 20_000
+
+
+class Spring(NamedTuple):
+    name: str
+    place: tuple[float, ...]
+    flow: float  # m³/s
+    radius: float  # m
+
+    @property
+    def spread(self) -> float:
+        """m: its radius, or as much more as its flow needs."""
+        return float(max(self.radius, _NARROWEST * abs(self.flow) ** 0.4))
+
+
+class River(NamedTuple):
+    name: str
+    points: Array  # (n, 2)
+    width: float  # m
+    depth: float  # m
+    flow: float  # m³/s, and 0 fills it
+    has_outlet: bool
+    grounds: tuple[int, ...]  # the solids that it has cut
+
+    @property
+    def length(self) -> float:
+        return float(np.hypot(*np.diff(self.points, axis=0).T).sum())
+
+
+class Block(NamedTuple):
+    name: str
+    mesh: Triangles
+
+
+class Sources(NamedTuple):
+    springs: list[Spring]
+    rivers: list[River]
+    blocks: list[Block]
+
+
+class Course(NamedTuple):
+    """A river as it lies on the ground, from its upper end."""
+
+    points: Array  # (2, n)
+    bed: Array  # (n,) m: the height of its middle
+    slope: float
+    ends_on_ground: bool
+
+
+def joined(inflows: list[Inflow]) -> Inflow:
+    return Inflow(*(np.concatenate(e, axis=-1) for e in zip(NO_INFLOW, *inflows, strict=True)))
+
+
+def disc(place: Array, radius: float, cell: float) -> Array:
+    """(2, n): the cells within it, which are at least the four nearest."""
+    reach = max(radius / cell, 1.0)
+    first = np.floor(place[:2] / cell - reach).astype(int)
+    cells = np.indices([int(2 * reach) + 2] * 2).reshape(2, -1) + first[:, None]
+    return cells[:, np.hypot(*(cells + 0.5 - place[:2, None] / cell)) <= reach]
+
+
+def poured(flow: Flow, spring: Spring, floor: float) -> Inflow:
+    """Evenly over its disc, apart from what is past the ground's edge, or on top of a wall."""
+    cells = disc(np.array(spring.place), spring.spread, flow.cell)
+    level = np.full(cells.shape[1], floor + flow.cell)
+    index = flow.cover(cells, level)
+    rise = flow.bed.height[index] - floor
+    is_open = abs(rise) <= max(spring.spread / 2, abs(rise).min())
+    share = np.full(is_open.sum(), spring.flow / is_open.sum())
+    return Inflow(cells[:, is_open], share, level[is_open])
+
+
+def release(flow: Flow, block: Block) -> float:
+    """Stands it on the ground, and gives its volume in m³. What hung in the air drops at once."""
+    plan = block.mesh.vertices[:, :2] / flow.cell
+    first, end = np.floor(plan.min(axis=0)).astype(int), np.ceil(plan.max(axis=0)).astype(int)
+    window = Window(first, tuple(np.maximum(end - first, 1)), flow.cell)
+    cell, low, high, _ = sections.columns(block.mesh, window, np.empty(0))
+    cells = first[:, None] + np.divmod(cell, window.shape[1])
+    index = flow.cover(cells, (low + high) / 2)
+    bed = flow.bed.height[index]
+    added = (high - np.maximum(low, bed)).clip(0) * ~flow.bed.is_void[index]
+    # Water that is there already has taken up some of the block.
+    there = (bed + flow.grids["depth"][index] - np.maximum(low, bed)).clip(0, added)
+    flow.grids["depth"] = flow.grids["depth"] + np.bincount(index, added - there, flow.lattice.size)
+    return float(added.sum()) * flow.cell**2
+
+
+def course_of(flow: Flow, river: River) -> Course | None:
+    """None if it is over no ground."""
+    flow.ground.tread(river.grounds)
+    run = np.append(0, np.cumsum(np.hypot(*np.diff(river.points, axis=0).T)))
+    count = int(np.clip(_POINTS_A_WIDTH * run[-1] / river.width, 2, _MOST_POINTS))
+    along = np.linspace(0, run[-1], count)
+    points = np.array([np.interp(along, run, axis) for axis in river.points.T])
+    bed = flow.ground.floors_at(np.floor(points / flow.cell).astype(int), LOWEST_FLOOR)
+    rows = np.flatnonzero(bed < SHUT / 2)
+    if len(rows) < 2:
+        return None
+    ends = len(rows) // 10 + 1  # a rock may lie on either
+    is_reversed = bed[rows[:ends]].min() < bed[rows[-ends:]].min()
+    rows = rows[::-1] if is_reversed else rows
+    bed = np.minimum.accumulate(bed[rows])
+    stride = min(_POINTS_A_WIDTH, len(rows) - 1)
+    slopes = (bed[:-stride] - bed[stride:]) / (stride * along[1])
+    gentle = slopes[slopes <= max(channel.STEEPEST_REACH, 2 * np.median(slopes))]
+    slope = max(float(gentle.mean()), channel.LEAST_SLOPE)
+    return Course(points[:, rows], bed, slope, rows[-1] in (0, count - 1))
+
+
+def fed(flow: Flow, river: River, course: Course, discharge: float) -> Inflow:
+    """Over the first stretch of its bed."""
+    middle = course.points[:, min(_POINTS_A_WIDTH // 3, course.points.shape[1] - 1)]
+    spring = Spring(river.name, tuple(middle), discharge, 0.4 * river.width)
+    return poured(flow, spring, float(course.bed[0]))
+
+
+def prime(flow: Flow, river: River, course: Course, depth: float, speed: float) -> None:
+    """Fills its bed with running water, as a first guess."""
+    offsets = disc(np.zeros(2), 0.6 * river.width, flow.cell)
+    cells = np.floor(course.points / flow.cell).astype(int)[:, :, None] + offsets[:, None]
+    point = np.arange(cells.shape[1]).repeat(cells.shape[2])
+    nearest_last = np.argsort(-np.tile(np.hypot(*(offsets + 0.5)), cells.shape[1]), kind="stable")
+    cells, point = cells.reshape(2, -1)[:, nearest_last], point[nearest_last]
+    index = flow.cover(cells, course.bed[point] + depth)
+    own = (course.bed[point] + depth - flow.bed.height[index]).clip(0, 1.2 * depth)
+    tangent = np.gradient(course.points, axis=1)
+    velocity = (tangent * (speed / (np.hypot(*tangent) + 1e-12)))[:, point] * (own > 0)
+    for name, values in (
+        ("depth", own * ~flow.bed.is_void[index]),
+        *zip("uv", velocity, strict=True),
+    ):
+        grid = flow.grids[name].copy()
+        grid[index] = values
+        flow.grids[name] = grid

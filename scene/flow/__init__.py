@@ -1,0 +1,1 @@
+"""Water that flows, and the springs, rivers and released blocks that feed it."""

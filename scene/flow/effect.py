@@ -1,0 +1,248 @@
+"""Flowing water and its sources, as the shot sees them."""
+
+import numpy as np
+from bpy.types import Collection, Object, Scene
+
+from ... import compat
+from ...nodes.building import stamps
+from ...nodes.flow.shading import fall_material
+from ...physics.arrays import Array
+from ...physics.errors import Refusal
+from ...physics.flow import falls
+from ...physics.flow.solver import MAX_CELLS, MAX_STEPS
+from ...physics.impacts import Impacts, id_of
+from ...physics.replay import Run
+from ...properties.effects import effect, is_baked, unmark
+from ...properties.kinds import TRAITS, Kind
+from .. import rig, water
+from ..access import animation, motion, objects, timing
+from ..access.effect import Advice, Effect
+from ..access.evaluation import Evaluation
+from ..access.fingerprints import dependencies
+from ..access.fingerprints.contents import Reader
+from ..access.members import members_of
+from ..access.narrow import mesh_of
+from ..access.state import Part
+from ..access.step import PushingEffect
+from ..cache import fields, runs
+from ..cache.fields import NO_NUMBERS
+from ..cache.stepped import SteppedEffect
+from ..colliders import listing
+from . import channels, inputs, making, settling, solids, sources
+from .flowing import Flowing
+from .inputs import FlowInputs
+
+_FACES_FOR_DETAIL = 14  # times the square of the Render Detail: the most that a render gets
+_HIGHEST = 1e5  # m, up and down, within which a solid over its tiles may have shaped it
+
+_last_problems: Part[dict[str, str]] = Part(lambda _: {})  # as the last bake ended
+
+
+class FlowEffect(SteppedEffect[FlowInputs, Flowing], PushingEffect):
+    kind = Kind.WATER
+    field_name, stores_hits = "flow_field", True
+    inexact_text = "The flow needs every frame up to this one"
+
+    def is_on(self, obj: Object) -> bool:
+        return water.flows(obj)
+
+    def first_frame(self, scene: Scene) -> int:
+        start = timing.start(scene)
+        return min(start, rig.first_frame(scene)) if members_of(scene)[Kind.FLOATER] else start
+
+    def key(self, scene: Scene, obj: Object) -> object:
+        shapes = sources.shapes_digest(sources.read(scene))
+        return (
+            shapes,
+            inputs.size_of(scene, obj),
+            effect(obj).water.preroll,
+            settling.is_unfinished(obj),
+        )
+
+    def inputs(self, scene: Scene, obj: Object, impacts: Impacts) -> FlowInputs | None:
+        is_run = obj == sources.flowing_water(scene) and not inputs.size_of(scene, obj).problem
+        return inputs.read(scene, obj, impacts) if is_run else None
+
+    def start(self, scene: Scene, obj: Object, inputs: FlowInputs) -> Flowing:
+        return Flowing(scene, obj, inputs)
+
+    def advance(
+        self, scene: Scene, obj: Object, state: Flowing, inputs: FlowInputs, frames: int
+    ) -> Array:
+        return state.advance(scene, obj, inputs, frames)
+
+    def is_exact(self, scene: Scene, obj: Object, run: Run[Flowing] | None, frame: int) -> bool:
+        """A river that was settled at the first frame is the same at all, if nothing disturbs it."""
+        if run is None or not run.state.running.is_ready:
+            return run is None and not (
+                obj == sources.flowing_water(scene) and sources.all_of(scene)
+            )
+        if frame <= self.first_frame(scene) or super().is_exact(scene, obj, run, frame):
+            return True
+        _, movers = solids.ground_and_movers(scene, obj, run.state.running.sources)
+        return run.state.has_always_been_settled and not movers and inputs.is_unchanging(scene, obj)
+
+    def follow(self, scene: Scene, evaluation: Evaluation) -> None:
+        if members_of(scene)[Kind.RIVER] or members_of(scene)[Kind.RELEASE]:
+            sources.follow(scene, evaluation)
+
+    def write(self, scene: Scene) -> None:
+        for obj in filter(objects.is_local, self.stepped(scene)):
+            own, modifier = effect(obj).water, objects.find_modifier(obj, TRAITS[self.kind].role)
+            if modifier and "Fall Material" in compat.input_names(modifier):
+                held = compat.modifier_input(modifier, "Fall Material")
+                is_old = held and stamps.is_outdated(held) and stamps.is_still_ours(held)
+                if not held or (is_old and not fields.is_locked(own.flow_field)):
+                    objects.set_inputs(modifier, Fall_Material=fall_material())
+                faces = float(_FACES_FOR_DETAIL * own.detail**2)
+                objects.set_inputs(modifier, Flow=own.flow_field, Faces=faces, Splash=own.splash)
+
+    def colliders_of(self, scene: Scene, obj: Object) -> list[Collection | None]:
+        return [effect(obj).water.colliders] if self.is_on(obj) else []
+
+    def before_frame(self, scene: Scene) -> None:
+        """Its mesh is evaluated again once this frame's flow is known, so it starts dry."""
+        for field in filter(None, map(self.holder, runs.live(scene, self))):
+            if objects.is_writable(field) and len(mesh_of(field).vertices):
+                fields.show(scene, field, NO_NUMBERS, NO_NUMBERS)
+
+    def solver_inputs(self, scene: Scene) -> object:
+        obj, found = sources.flowing_water(scene), members_of(scene)
+        if obj is None or not found[Kind.FLOATER]:
+            return None
+        listed = listing.listing_for(scene, effect(obj).water.colliders)
+        keyed = (each for each in listed.movable if not animation.is_simulated(each))
+        acting = [*sources.all_of(scene), *keyed, *found[Kind.JET], *water.rains(scene)]
+        ground, _ = solids.ground_and_movers(scene, obj, sources.read(scene))
+        return dependencies.digest_of(acting), ground.digest, settling.is_unfinished(obj)
+
+    def impacts(self, scene: Scene, since: float, until: float) -> list[Array]:
+        """Of its falls, where they come down in another water."""
+        found, flowing = [], sources.flowing_water(scene)
+        for flow in water.flow_surfaces(scene) if flowing else ():
+            for obj, other in inputs.other_waters(scene)[0].items() if len(flow.lips) else ():
+                landed = falls.impacts_in(flow.lips, other, flow.gravity, until - since)
+                landed["time"], landed["target"] = until, id_of(obj.session_uid)
+                landed["source"] = id_of(flowing.session_uid) if flowing else 0
+                found.append(landed)
+        return found
+
+    def check_bake(self, scene: Scene) -> None:
+        for obj in runs.live(scene, self):
+            objects.require_local(obj)
+            if cause := inputs.size_of(scene, obj).problem:
+                raise Refusal(cause)
+
+    def sources(self, scene: Scene, reader: Reader) -> dict[Object, list[Object]]:
+        found = members_of(scene)
+        acting = [*sources.all_of(scene), *found[Kind.JET], *found[Kind.WATER], *found[Kind.SNOW]]
+        return dict.fromkeys(self.stepped(scene), acting)
+
+    def reach(self, scene: Scene, obj: Object) -> Array:
+        run = runs.run_of(scene, self, obj, timing.frame(scene))
+        corners = run.state.bounds.reshape(-1, 2) if run else np.empty((0, 2))
+        return np.column_stack([corners, np.resize([-_HIGHEST, _HIGHEST], len(corners))])
+
+    def advise(self, scene: Scene, obj: Object) -> list[Advice]:
+        if obj not in runs.live(scene, self):
+            return []
+        if (first := sources.flowing_water(scene)) and obj != first:
+            return [Advice(f'All sources feed "{first.name}"', "waterworks.remove", "Remove")]
+        if cause := inputs.size_of(scene, obj).problem:
+            reset = ("data_path", "object.waterworks.water.flow_cell"), ("value", 0.0)
+            return [Advice(cause, "wm.context_set_float", "Choose It for Me", reset)]
+        if settling.is_stopped(obj):
+            return [Advice("It has not settled yet", "waterworks.settle_flow", "Settle Flow")]
+        return [Advice(text, "", "") for text in self._problems(scene, obj).values()]
+
+    def advise_on_bake(self, scene: Scene) -> list[Advice]:
+        problems = _last_problems.of(scene) if is_baked(scene) and self.stepped(scene) else {}
+        return [Advice(text, "", "") for text in problems.values()]
+
+    def catch_up(self, scene: Scene) -> None:
+        """Problems are kept for after a bake, which ends the run."""
+        for obj in runs.live(scene, self) if runs.is_baking(scene) else ():
+            _last_problems.put(scene, self._problems(scene, obj, timing.frame(scene) - 1))
+
+    def meant_by(self, selected: Object) -> list[Object]:
+        return []
+
+    def going_with(self, scene: Scene, removed: list[Object]) -> list[Object]:
+        """The water goes with its last source, and the sources with their water."""
+        obj, feeding = sources.flowing_water(scene), sources.all_of(scene)
+        if obj in removed:
+            return feeding if set(self.stepped(scene)) <= set(removed) else []
+        return [obj] if obj and feeding and set(feeding) <= set(removed) else []
+
+    def remove(self, scene: Scene, carriers: list[Object]) -> list[Object]:
+        return []
+
+    def _problems(self, scene: Scene, obj: Object, frame: int | None = None) -> dict[str, str]:
+        """By the name of the object that each is about."""
+        run = runs.run_of(scene, self, obj, timing.frame(scene) if frame is None else frame)
+        if run is None:
+            return {}
+        flow, named = run.state.running.flow, run.state.running.problems.items()
+        found = {name: f'"{name}" {text}, so it gives no water' for name, text in named}
+        for has_passed, limit in (
+            (flow.has_overrun, f"spread over {MAX_CELLS:,} cells, and goes no further"),
+            (flow.has_lagged, f"needed over {MAX_STEPS} steps a frame, and runs slow"),
+        ):
+            if has_passed:
+                found[obj.name] = (
+                    f'"{obj.name}" has {limit}. Try a Flow Cell of {2 * flow.cell:g} m'
+                )
+        return found
+
+
+class _SourceEffect(Effect):
+    def must_be_evaluated(self, scene: Scene) -> list[Object]:
+        return [obj for obj in self.carriers(scene) if obj.animation_data or motion.may_move(obj)]
+
+    def advise(self, scene: Scene, obj: Object) -> list[Advice]:
+        if (flowing := sources.flowing_water(scene)) is None:
+            return [Advice("Its flowing water has been deleted", "waterworks.remove", "Remove")]
+        if cause := sources.problem_with(scene, obj):
+            return [Advice(cause, "", "")]
+        found = FLOW.advise(scene, flowing)
+        return [
+            each
+            for each in found
+            if f'"{obj.name}"' in each.text or f'"{flowing.name}"' in each.text
+        ]
+
+
+class SpringEffect(_SourceEffect):
+    kind = Kind.SPRING
+
+
+class RiverEffect(_SourceEffect):
+    kind = Kind.RIVER
+
+    def repair(self, scene: Scene) -> bool:
+        return channels.repair(scene)
+
+    def write(self, scene: Scene) -> None:
+        channels.write(scene)
+
+    def after_setting(self, scene: Scene, obj: Object) -> None:
+        if obj in self.carriers(scene):
+            channels.write(scene)
+
+    def remove(self, scene: Scene, carriers: list[Object]) -> list[Object]:
+        for obj in carriers:
+            channels.fill_in(scene, obj)
+            unmark(obj, self.kind)
+        return []
+
+
+class ReleaseEffect(_SourceEffect):
+    kind = Kind.RELEASE
+
+    def remove(self, scene: Scene, carriers: list[Object]) -> list[Object]:
+        for obj in carriers:
+            making.take_back(obj)
+        return []
+
+
+FLOW = FlowEffect()
