@@ -1,4 +1,4 @@
-"""Waterworks: seas, boats, water jets, rain and snow.
+"""Waterworks: seas, rivers, boats, water jets, rain and snow.
 
 Imports stay inside the functions, so that `physics` can be imported without Blender.
 """
@@ -14,8 +14,10 @@ if TYPE_CHECKING:
 
 def sample(scene: "Scene", points: "ArrayLike") -> "Samples":
     """The height, velocity, depth and foam of any water at `points` (n, 3), at the frame shown."""
+    from . import handlers
     from .scene.water import sampling
 
+    handlers.settle(scene)
     return sampling.sample(scene, points)
 
 

@@ -48,6 +48,13 @@ def refresh(context: Context) -> None:
     _set_running(_is_needed())
 
 
+def settle(scene: Scene) -> None:
+    """Before a script's query, which is to find the flowing water as a render would."""
+    objects.view_layer_of(scene).update()
+    if settling.finish(scene):
+        lifecycle.refresh(scene, some(objects.view_layer_of(scene).depsgraph))
+
+
 def after_setting(scene: Scene, owner: ID) -> None:
     """Blender lets no exception out of a property's callback, so a refusal is only announced."""
     try:

@@ -99,7 +99,7 @@ class SettleFlow(Action):
     needs = (_flowing_water,)
 
     def run(self, context: Context) -> None:
-        settling.work(scene_of(context), None)
+        settling.finish(scene_of(context))
 
     def invoke(self, context: Context, event: Event) -> Outcome:
         if bpy.app.background:

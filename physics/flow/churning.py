@@ -10,8 +10,8 @@ from ...formula.maths import exp, maximum, minimum, sqrt
 from ...formula.stencil import Around
 from ...formula.values import Record, Scalar
 
-_WHITENING = 0.2  # m³/s²: the energy over density and area that covers 63% of the water in foam
-_QUIET_BED, _QUIET_JUMP = 0.55, 0.05  # m³/s³ that the bed and a jump can take with no foam
+_WHITENING = 0.13  # m³/s²: the energy over density and area that covers 63% of the water in foam
+_QUIET_BED, _QUIET_JUMP = 0.4, 0.03  # m³/s³ that the bed and a jump can take with no foam
 _BED_SHARE = 0.2  # of the rest of what the bed takes, that goes into foam
 _FOAM_LIFE, _WAVE_LIFE = 0.9, 1.6  # s, to 1/e. A river's foam bursts sooner than a whitecap's
 _WAVE_GAIN = 0.9  # m of amplitude, for each metre by which a disturbance lifts the water

@@ -28,7 +28,8 @@ _THINNEST = 0.01, 0.01  # of a cell, and in m at most: the depth from which wate
 _FRINGE = 2  # cells of the banks into which the surface runs on
 _CLIFF = 2.0  # the slope from which a fall takes the place of the surface
 _SHORTEST_WAVE = 3.0  # cells, below which a standing wave does not show
-_STEEPEST_WAVE = 0.35  # of the depth, that an amplitude reaches. By eye
+# An amplitude stays under these shares: of the depth, and of its length plus the depth. By eye.
+_SHOALING, _STEEPEST, _BOIL = 0.35, 0.045, 0.06
 
 
 class Head(IntEnum):
@@ -60,8 +61,10 @@ def frame_of(flow: Flow, lips: Array, gravity: float, foaminess: float, ripples:
     x, y = falls.velocity_of(flow)
     flags = WET_BIT * is_wet + SHOWN_BIT * _is_shown(lattice, level, bed, is_wet, is_near, cell)
     steps = [np.rint(np.clip(each * is_wet / FLOW_STEP, -2047, 2047)) for each in (x, y)]
-    wave = np.minimum(grids["wave"], _STEEPEST_WAVE * depth + 0.1 * cell) * is_wet
-    is_long = np.clip((x * x + y * y) * (2 * np.pi / gravity / _SHORTEST_WAVE / cell) - 1, 0, 1)
+    length = (x * x + y * y) * (2 * np.pi / gravity)  # of a wave that stands still
+    highest = np.minimum(_SHOALING * depth + 0.1 * cell, _STEEPEST * length + _BOIL * depth)
+    wave = np.minimum(grids["wave"], highest) * is_wet
+    is_long = np.clip(length / (_SHORTEST_WAVE * cell) - 1, 0, 1)
     white = np.zeros_like(level)
     for share in (
         grids["foam"] * is_wet * foaminess,

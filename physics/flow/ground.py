@@ -7,6 +7,7 @@ only for water that starts on it.
 
 from collections.abc import Callable, Iterable
 from enum import IntEnum
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,8 @@ _INLET_SHARE = 0.3  # of that square, that is ground round a source in a terrain
 _CELLS = np.indices((TILE, TILE)).reshape(2, 1, -1)
 
 TrianglesIn = Callable[[Array], Triangles]  # those that may reach into a box (2, 2) in plan
+_Name = tuple[float, int, frozenset[int]]  # of a block: its cell, its key, and the hollow solids
+Blocks = dict[_Name, list[Array]]  # the floors of each, and its walls each way
 
 
 class Layer(IntEnum):
@@ -43,9 +46,11 @@ class Footing(NamedTuple):
 
 
 class Ground:
-    def __init__(self, cell: float, triangles_in: TrianglesIn) -> None:
+    def __init__(self, cell: float, triangles_in: TrianglesIn, known: Blocks | None = None) -> None:
+        """`known` is shared with whatever else reads the same triangles."""
         self.cell, self.triangles_in = cell, triangles_in
-        self._blocks: dict[int, list[Array]] = {}  # by key: its floors, and its walls each way
+        self.blocks: Blocks = {} if known is None else known
+        self._asked: set[_Name] = set()
         self._trodden: set[float] = set()  # the solids that water has run on
         self._hollow: set[int] = set()  # those that water has started within, as rooms
         self._inlets: list[
@@ -54,23 +59,20 @@ class Ground:
 
     @property
     def boxes(self) -> Array:
-        """(n, 2, 2): all that has been read."""
-        corners = tiles_of(np.array(list(self._blocks), np.int64)).T * (BLOCK * TILE)
-        return np.stack([corners, corners + BLOCK * TILE + 1], axis=1) * self.cell
+        """(n, 2, 2): all that has been asked for."""
+        return _boxes_of(self._asked)
 
-    def at_another_cell(self, cell: float, triangles_in: TrianglesIn) -> "Ground":
-        other = Ground(cell, triangles_in)
+    def copy(self, cell: float, triangles_in: TrianglesIn) -> "Ground":
+        other = Ground(cell, triangles_in, self.blocks)
         other._trodden, other._hollow = set(self._trodden), set(self._hollow)
-        other._inlets = list(self._inlets)
-        other._blocks = dict(self._blocks) if cell == self.cell else {}
+        other._inlets, other._asked = list(self._inlets), set(self._asked)
         return other
 
     def forget(self, box: Array) -> None:
         """All that has been read in a box (2, 2), where the ground has changed."""
-        is_met = ((self.boxes[:, 0] <= box[1]) & (self.boxes[:, 1] >= box[0])).all(axis=1)
-        self._blocks = {
-            k: v for (k, v), met in zip(self._blocks.items(), is_met, strict=True) if not met
-        }
+        boxes = _boxes_of(self.blocks)
+        is_kept = ~((boxes[:, 0] <= box[1]) & (boxes[:, 1] >= box[0])).all(axis=1)
+        self.blocks = dict(compress(self.blocks.items(), is_kept))
 
     def tread(self, solids: Iterable[int]) -> None:
         """Water is to run on these, and never under them."""
@@ -154,16 +156,25 @@ class Ground:
         return np.asarray(np.maximum(reached, (is_base * np.arange(low.shape[1])).max(axis=1)))
 
     def _block(self, key: int) -> list[Array]:
-        if key not in self._blocks:
+        self._asked.add(name := (self.cell, key, frozenset(self._hollow)))
+        if name not in self.blocks:
             size = BLOCK * TILE
             window = Window(tiles_of(np.array(key)) * size, (size, size), self.cell)
             mesh = self.triangles_in(window.box)
             floors = sections.columns(mesh, window, np.array(list(self._hollow)))
             found = [(floors, [floors.low, floors.high, mesh.solid[floors.triangle]])]
             found += [(w := sections.walls(mesh, window, axis), [w.low, w.high]) for axis in (0, 1)]
-            self._blocks[key] = [sections.stacked(*e, size * size, _MOST_FLOORS) for e in found]
-        return self._blocks[key]
+            self.blocks[name] = [sections.stacked(*e, size * size, _MOST_FLOORS) for e in found]
+        return self.blocks[name]
 
 
 def _picked(table: Array, chosen: Array) -> Array:
     return np.asarray(table[:, np.arange(len(chosen)), chosen])
+
+
+def _boxes_of(names: Iterable[_Name]) -> Array:
+    cells, keys = np.array([name[0] for name in names]), [name[1] for name in names]
+    corners = tiles_of(np.array(keys, np.int64)).T * (BLOCK * TILE)
+    return np.asarray(
+        np.stack([corners, corners + BLOCK * TILE + 1], axis=1) * cells[:, None, None]
+    )

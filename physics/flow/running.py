@@ -137,7 +137,7 @@ class Running:
         narrowest = min(self.sources.rivers[number].width for number in self._courses)
         flows = [fine]
         if narrowest >= 2 * _COARSEST * fine.cell:
-            coarse = fine.ground.at_another_cell(2 * fine.cell, fine.ground.triangles_in)
+            coarse = fine.ground.copy(2 * fine.cell, fine.ground.triangles_in)
             flows.insert(0, Flow(coarse, self._backend))
         for number, flow in enumerate(flows):
             self.flow, self._watch = flow, _Watch()

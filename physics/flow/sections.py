@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, expand
+from ..arrays import Array, cross, expand
 from ..water.crossings import slices
 
 _OFF_CENTRE = 0.50013, 0.50029  # of a cell, so that no line lies in a model's edges
@@ -88,9 +88,11 @@ def columns(mesh: Triangles, window: Window, hollow: Array) -> Spans:
 def walls(mesh: Triangles, window: Window, axis: int) -> Spans:
     """The steep faces between each cell's centre and that of the next along `axis`."""
     other, centres = 1 - axis, window.centres(axis, more=1)
-    owner, row, one, end = slices(mesh.vertices, mesh.corners, window.centres(other), other)
-    is_steep = abs(end[:, 2] - one[:, 2]) > _WALL_SLOPE * abs(end[:, axis] - one[:, axis])
-    owner, row, one, run = owner[is_steep], row[is_steep], one[is_steep], (end - one)[is_steep]
+    a, b, c = mesh.vertices.take(mesh.corners.T, axis=0)
+    normal = abs(cross(b - a, c - a))
+    steep = np.flatnonzero(normal[:, axis] > _WALL_SLOPE * normal[:, 2])
+    owner, row, one, end = slices(mesh.vertices, mesh.corners[steep], window.centres(other), other)
+    owner, run = steep[owner], end - one
     ends = np.searchsorted(centres, [one[:, axis], one[:, axis] + run[:, axis]]) - 1
     first, last = np.maximum(ends.min(axis=0), 0), np.minimum(ends.max(axis=0), len(centres) - 2)
     scan, step = expand(np.maximum(last - first + 1, 0))

@@ -10,7 +10,7 @@ from ...physics.arrays import Array
 from ...physics.errors import Refusal
 from ...physics.flow import falls
 from ...physics.flow.solver import MAX_CELLS, MAX_STEPS
-from ...physics.impacts import Impacts, id_of
+from ...physics.impacts import IMPACT, Impacts, id_of
 from ...physics.replay import Run
 from ...properties.effects import effect, is_baked, unmark
 from ...properties.kinds import TRAITS, Kind
@@ -52,16 +52,19 @@ class FlowEffect(SteppedEffect[FlowInputs, Flowing], PushingEffect):
 
     def key(self, scene: Scene, obj: Object) -> object:
         shapes = sources.shapes_digest(sources.read(scene))
-        return (
-            shapes,
-            inputs.size_of(scene, obj),
-            effect(obj).water.preroll,
-            settling.is_unfinished(obj),
-        )
+        sizes = inputs.size_of(scene, obj), effect(obj).water.preroll
+        return shapes, sizes, settling.round_of(scene, obj)
 
     def inputs(self, scene: Scene, obj: Object, impacts: Impacts) -> FlowInputs | None:
         is_run = obj == sources.flowing_water(scene) and not inputs.size_of(scene, obj).problem
         return inputs.read(scene, obj, impacts) if is_run else None
+
+    def foreseen(self, scene: Scene, obj: Object, frame: int) -> FlowInputs | None:
+        """A settled flow that nothing disturbs needs no playing."""
+        if not (settling.may_start_settled(obj) and inputs.is_unchanging(scene, obj)):
+            return None
+        found = self.inputs(scene, obj, lambda *_: np.empty(0, IMPACT))
+        return found if found and not found.movers else None
 
     def start(self, scene: Scene, obj: Object, inputs: FlowInputs) -> Flowing:
         return Flowing(scene, obj, inputs)
@@ -85,6 +88,8 @@ class FlowEffect(SteppedEffect[FlowInputs, Flowing], PushingEffect):
     def follow(self, scene: Scene, evaluation: Evaluation) -> None:
         if members_of(scene)[Kind.RIVER] or members_of(scene)[Kind.RELEASE]:
             sources.follow(scene, evaluation)
+        if self.stepped(scene):
+            settling.follow(scene, evaluation)
 
     def write(self, scene: Scene) -> None:
         for obj in filter(objects.is_local, self.stepped(scene)):

@@ -1,6 +1,7 @@
 """Runs a flow up to its first frame, and keeps that until something that it rests on changes.
 
-Scripts and bakes wait for it. The interface gives it a moment, and an operator then does the rest.
+After an edit it gets only a moment, as more edits may follow. In the interface an operator then does
+the rest. A script waits for it at its next frame or query, and so does a bake.
 """
 
 import time
@@ -14,6 +15,7 @@ from ...physics.flow.ground import Ground
 from ...physics.flow.running import Forcing, Running
 from ...properties.effects import effect
 from ..access import jobs
+from ..access.evaluation import Evaluation
 from ..access.state import Memo, Part
 from ..cache import runs
 from . import backends, solids, sources
@@ -26,11 +28,13 @@ _MOMENT = 0.15  # s
 @dataclass
 class _Settling:
     key: object
+    cell: float
     reader: GroundReader
     running: Running
     steps: Iterator[float]
     progress: float = 0
     is_stopped: bool = False  # by the user
+    is_shown_early: bool = False
 
     def work(self, seconds: float | None) -> None:
         until = time.monotonic() + (seconds or 0)
@@ -40,7 +44,22 @@ class _Settling:
 
 
 _settlings: Memo[_Settling] = Memo(outlasts_undo=True)  # by water
+_rounds: Memo[int] = Memo(outlasts_undo=True)
+_is_needed = Part(lambda _: False)  # this evaluation must show it settled
 _is_watched = Part(lambda _: False, outlasts_undo=True)  # an operator is at it
+
+
+def follow(scene: Scene, evaluation: Evaluation) -> None:
+    is_edit = evaluation.is_edit and evaluation.is_told
+    _is_needed.put(scene, bpy.app.background and not is_edit)
+
+
+def round_of(scene: Scene, obj: Object) -> int:
+    """Changes when an unsettled state that has been handed out must make way for the settled one."""
+    known, count = _settlings.get(obj.session_uid), _rounds.get(obj.session_uid, 0)
+    if known and known.is_shown_early and (known.running.is_ready or _must_finish(scene)):
+        known.is_shown_early, _rounds[obj.session_uid] = False, count + 1
+    return _rounds.get(obj.session_uid, 0)
 
 
 def first_state(
@@ -51,20 +70,25 @@ def first_state(
     key = sources.shapes_digest(inputs.sources), inputs.cell, preroll, forcing.key
     reader = GroundReader(inputs.ground, inputs.cell, known and known.reader)
     if not (known and known.key == key and _has_the_same_ground(known, reader)):
-        running = Running(Ground(inputs.cell, reader), inputs.sources, backends.grids_for)
-        known = _Settling(key, reader, running, running.start(forcing, preroll))
+        running = Running(_ground_for(inputs, reader, known), inputs.sources, backends.grids_for)
+        known = _Settling(key, inputs.cell, reader, running, running.start(forcing, preroll))
         _settlings[obj.session_uid] = known
-    if bpy.app.background or runs.is_baking(scene) or not jobs.may_write():
+    if _must_finish(scene):
         known.work(None)
     elif not (known.is_stopped or known.progress):
-        known.work(_MOMENT)
-    flow = known.running.flow
-    return known.running.copy(flow.ground.at_another_cell(flow.cell, reader)), reader
+        known.work(_MOMENT * (not bpy.app.background))
+    flow, known.is_shown_early = known.running.flow, not known.running.is_ready
+    return known.running.copy(flow.ground.copy(flow.cell, reader)), reader
 
 
 def is_unfinished(obj: Object) -> bool:
     known = _settlings.get(obj.session_uid)
     return bool(known and not known.running.is_ready)
+
+
+def may_start_settled(obj: Object) -> bool:
+    known = _settlings.get(obj.session_uid)
+    return bool(known and (known.running.is_settled or not known.running.is_ready))
 
 
 def is_stopped(obj: Object) -> bool:
@@ -93,9 +117,29 @@ def work(scene: Scene, seconds: float | None) -> float | None:
     return None if known.running.is_ready else known.progress
 
 
+def finish(scene: Scene) -> bool:
+    """Returns whether there was work left."""
+    obj = sources.flowing_water(scene) if _settlings else None
+    return bool(obj and is_unfinished(obj)) and work(scene, None) is None
+
+
 def stop(scene: Scene) -> None:
     if (obj := sources.flowing_water(scene)) and is_unfinished(obj):
         _settlings[obj.session_uid].is_stopped = True
+
+
+def _ground_for(inputs: FlowInputs, reader: GroundReader, last: _Settling | None) -> Ground:
+    """With what the last settling has read, wherever that still holds."""
+    if last is None or last.cell != inputs.cell:
+        return Ground(inputs.cell, reader)
+    ground = Ground(inputs.cell, reader, last.running.flow.ground.blocks)
+    for box in solids.changes(last.reader.ground, reader.ground):
+        ground.forget(box)
+    return ground
+
+
+def _must_finish(scene: Scene) -> bool:
+    return _is_needed.of(scene) or runs.is_baking(scene) or not jobs.may_write()
 
 
 def _has_the_same_ground(known: _Settling, reader: GroundReader) -> bool:

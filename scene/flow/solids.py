@@ -23,6 +23,7 @@ from ..colliders.solids import Collider, Key, Scatter, Solid, bounds_of, collide
 
 _SMALLEST_INSTANCE = 0.7  # cells across. Grass and gravel are the ground's roughness
 _CROP_ABOVE = 200  # triangles
+_FIRST_INSTANCE, _INSTANCES = 1 << 32, 1 << 48  # the numbers of solids that are instances
 
 
 class _Sorted(NamedTuple):
@@ -99,10 +100,10 @@ class GroundReader:
                 rows = np.flatnonzero(
                     is_wanted(bounds) & (widths > _SMALLEST_INSTANCE * self._cell)
                 )
-                found += [_cropped(*_measured(solid.collider(row)), box) for row in rows.tolist()]
+                found += _instances(solid, rows, box)
             elif len(solid.geometry.triangles) > _CROP_ABOVE:
                 if (key := solid.digest) not in self._placed:
-                    self._placed[key] = self._earlier.get(key) or _measured(solid)
+                    self._placed[key] = self._earlier.get(key) or _measured(_triangles_of(solid))
                 found.append(_cropped(*self._placed[key], box))
             else:
                 found.append(_triangles_of(solid))
@@ -155,16 +156,32 @@ def _triangles_of(collider: Collider) -> Triangles:
     """A plain object's solid has the number of its owner, by which a river names its ground."""
     corners, key = collider.geometry.without_twins, collider.key
     is_mirrored = np.linalg.det(collider.matrix[:3, :3]) < 0
-    number = key[0] if len(key) == 1 else (1 << 32) + hash(key) % (1 << 48)
+    number = key[0] if len(key) == 1 else _FIRST_INSTANCE + hash(key) % _INSTANCES
     vertices = transform(collider.matrix, collider.geometry.vertices)
     return Triangles(
         vertices, corners[:, :: -1 if is_mirrored else 1], np.full(len(corners), number)
     )
 
 
-def _measured(collider: Collider) -> tuple[Triangles, Array, Array]:
-    mesh = _triangles_of(collider)
-    a, b, c = (np.ascontiguousarray(mesh.vertices[:, :2].T).take(e, axis=1) for e in mesh.corners.T)
+def _instances(scatter: Scatter, rows: Array, box: Array) -> Iterator[Triangles]:
+    """Those of each mesh all at once."""
+    for choice in np.unique(scatter.choices[rows]).tolist():
+        geometry, own = scatter.geometries[choice], rows[scatter.choices[rows] == choice]
+        matrices, corners = scatter.matrices[own].astype(float), geometry.without_twins
+        vertices = (
+            geometry.vertices @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]
+        )
+        firsts = np.arange(len(own))[:, None, None] * len(geometry.vertices)
+        numbers = (_FIRST_INSTANCE + (scatter.ids[own] ^ hash(scatter.key)) % _INSTANCES).repeat(
+            len(corners)
+        )
+        mesh = Triangles(vertices.reshape(-1, 3), (firsts + corners).reshape(-1, 3), numbers)
+        yield _cropped(*_measured(mesh), box)
+
+
+def _measured(mesh: Triangles) -> tuple[Triangles, Array, Array]:
+    plan = np.ascontiguousarray(mesh.vertices[:, :2].T)
+    a, b, c = (plan.take(each, axis=1) for each in mesh.corners.T)
     return mesh, np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
 
 

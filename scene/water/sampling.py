@@ -30,11 +30,13 @@ class Samples(NamedTuple):
 
 
 def sample(scene: Scene, points: ArrayLike) -> Samples:
-    """`points` are (n, 3), in the world. Of several waters, each takes the nearest."""
+    """`points` are (n, 3), in the world. Of several waters, each takes the nearest.
+
+    The scene must have been evaluated since its last edit.
+    """
     places, view_layer = np.array(points, float).reshape(-1, 3).T, objects.view_layer_of(scene)
     if not np.isfinite(places).all():
         raise ValueError("The points to sample must be finite")
-    view_layer.update()  # a script's last settings may not have been evaluated yet
     queries.follow(scene, some(view_layer.depsgraph))
     count = places.shape[1]
     found = Samples(np.full(count, np.nan), np.zeros((count, 3)), *np.zeros((2, count)))

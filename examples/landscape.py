@@ -1,0 +1,127 @@
+"""Ground, stones and plants for the examples out of doors. Nothing here is Waterworks."""
+
+import math
+import random
+
+import bpy
+import numpy as np
+from mathutils import Vector, noise
+from mathutils.bvhtree import BVHTree
+
+import staging as st
+
+
+def mesh(name, points, faces, material, is_smooth=True):
+    data = bpy.data.meshes.new(name)
+    data.from_pydata(points, [], faces)
+    data.materials.append(material)
+    data.shade_smooth() if is_smooth else data.shade_flat()
+    bpy.context.scene.collection.objects.link(obj := bpy.data.objects.new(name, data))
+    return obj
+
+
+def terrain(xs, ys, height, material):
+    points = [(x, y, height(x, y)) for x in xs for y in ys]
+    firsts = (i * len(ys) + j for i in range(len(xs) - 1) for j in range(len(ys) - 1))
+    faces = [(n, n + len(ys), n + len(ys) + 1, n + 1) for n in firsts]
+    return mesh("Terrain", points, faces, material)
+
+
+def spaced(near, far, step):
+    """From −far to far: `step` apart up to `near`, and ever wider beyond."""
+    half = [0.0]
+    while half[-1] < far:
+        half.append(half[-1] + step * (1 + 0.5 * max(half[-1] - near, 0)))
+    return np.array([*(-each for each in half[:0:-1]), *half])
+
+
+def varied(material, amount=0.5):
+    """Each instance gets its own shade."""
+    nodes, link = material.node_tree.nodes, material.node_tree.links.new
+    colour = next(node for node in nodes if node.type == "BSDF_PRINCIPLED").inputs["Base Color"]
+    chance, span, shade = (
+        nodes.new(f"ShaderNode{n}") for n in ("ObjectInfo", "MapRange", "HueSaturation")
+    )
+    span.inputs[3].default_value, span.inputs[4].default_value = 1 - amount, 1 + amount
+    shade.inputs["Color"].default_value = colour.default_value
+    if colour.is_linked:
+        link(colour.links[0].from_socket, shade.inputs["Color"])
+    link(chance.outputs["Random"], span.inputs[0])
+    link(span.outputs[0], shade.inputs["Value"])
+    link(shade.outputs[0], colour)
+    return material
+
+
+def stone(material, seed, detail=2):
+    """About a metre across, and worn round."""
+    obj = st.solid("ico_sphere", (0, 0, 0), (1, 1, 1), material, "Stone", subdivisions=detail)
+    for vertex in obj.data.vertices:
+        vertex.co *= 1 + 0.55 * noise.noise(vertex.co * 1.7 + Vector((seed, 0, 0)))
+        vertex.co *= Vector((1.15, 0.9, 0.62))
+    obj.data.shade_smooth()
+    return obj
+
+
+def _leaves(name, sprigs, material):
+    """Each sprig is a place, a direction and a width."""
+    points = []
+    for place, way, width in sprigs:
+        side = way.cross(noise.random_unit_vector()).normalized() * (width / 2)
+        points += [place, place + way * 0.45 + side, place + way, place + way * 0.45 - side]
+    faces = np.arange(len(points)).reshape(-1, 4).tolist()
+    return mesh(name, points, faces, material, is_smooth=False)
+
+
+def fir(material, bark):
+    """A metre tall."""
+    sprigs = []
+    for _ in range(150):
+        height, turn = random.uniform(0.1, 0.99), random.uniform(0, math.tau)
+        reach = (0.2 * (1 - height) + 0.008) * random.uniform(0.6, 1.1)
+        bough = Vector((math.cos(turn), math.sin(turn), -0.4)) * reach
+        for _ in range(round(8 + 260 * reach)):
+            place = Vector((0, 0, height)) + bough * random.random() ** 0.6
+            way = bough.normalized() + noise.random_unit_vector() * 0.9
+            sprigs.append((place + noise.random_unit_vector() * 0.008, way * 0.02, 0.006))
+    trunk = st.solid("cone", (0, 0, 0.45), (0.025, 0.025, 1), bark, vertices=7)
+    st.select(trunk, _leaves("Fir", sprigs, material))
+    bpy.ops.object.join()
+    return bpy.context.object
+
+
+def bush(material):
+    """A metre across."""
+    sprigs = []
+    for _ in range(70):
+        tip = noise.random_unit_vector() * random.uniform(0.3, 0.55)
+        tip.z = 1.4 * abs(tip.z)
+        for _ in range(70):
+            place = tip * random.random() ** 0.3 + noise.random_unit_vector() * 0.06
+            sprigs.append((place, noise.random_unit_vector() * 0.04, 0.018))
+    return _leaves("Bush", sprigs, material)
+
+
+def tuft(material):
+    """Of grass, a metre across."""
+    places = [noise.random_unit_vector() * Vector((0.5, 0.5, 0)) for _ in range(260)]
+    ways = (Vector((0, 0, 0.3)) + noise.random_unit_vector() * 0.17 for _ in places)
+    return _leaves("Grass", [(*each, 0.014) for each in zip(places, ways, strict=True)], material)
+
+
+def surface_of(ground):
+    """Gives the place on it under an x and y, and the normal there."""
+    tree = BVHTree.FromObject(ground, bpy.context.evaluated_depsgraph_get())
+    return lambda x, y: tree.ray_cast((x, y, 1000), (0, 0, -1))[:2]
+
+
+def scatter(model, spots, tilt=0.0):
+    """Instances it, at each place and size."""
+    points = []
+    for place, size in spots:
+        up = (Vector((0, 0, 1)) + noise.random_unit_vector() * tilt).normalized()
+        one = up.cross(noise.random_unit_vector()).normalized() * (size / math.sqrt(2))
+        points += [place + one, place + up.cross(one), place - one, place - up.cross(one)]
+    faces = np.arange(len(points)).reshape(-1, 4).tolist()
+    model.parent = holder = mesh(f"{model.name} Scatter", points, faces, None)
+    st.assign(holder, show_instancer_for_render=False, show_instancer_for_viewport=False)
+    return st.assign(holder, instance_type="FACES", use_instance_faces_scale=True)
