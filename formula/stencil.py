@@ -124,7 +124,7 @@ def _scratch(number: int) -> Array:
 
 @cache
 class _Program:
-    """A stencil as a list of numpy calls, which allocate nothing. Each value has a numbered slot."""
+    """A stencil as a list of numpy calls that allocate nothing. Each value has a slot."""
 
     def __init__(self, function: Function) -> None:
         stencil = self.stencil = stencil_of(function)
@@ -183,7 +183,9 @@ class _Program:
             _run(self._calls, values)
 
 
-def _column(grids: Grids, name: str, x: int, strips: slice, spare: Array) -> Array:
+def _column(
+    grids: Grids, name: str, x: int, strips: "slice[int, int, None]", spare: Array
+) -> Array:
     """Those strips of a grid, or the ones to one side of them."""
     whole = grids[name].reshape(-1, STRIP)
     if x == 0:

@@ -14,6 +14,8 @@ from ..formula.functions import Function
 from ..formula.values import Record, Scalar, Vector
 from ..physics import quads
 from ..physics.arrays import Array
+from ..physics.flow import frames
+from ..physics.flow.falls import Fall
 from ..physics.jet import packets, shape, splat
 from ..physics.ripples import spray, spray_surfaces
 from ..physics.water import field, sea, waves
@@ -22,6 +24,7 @@ from . import glsl
 
 QUADS_AN_INSTANCE = 512  # a GPU idles on instances of only four vertices
 PACKETS_A_ROW = 64  # of the texture that holds them
+QUADS_A_FALL = 8  # down each stretch of a lip
 TUBE_SIDES = 12
 VEILS = 6  # copies of a water's surface, each further back, by which things fade with their depth
 
@@ -35,7 +38,9 @@ class Program:
     samplers: tuple[str, ...] = ()
     formulas: tuple[Function, ...] = ()  # that the vertex stage calls
     readers: str = ""  # GLSL that fills their records
-    shared: str = ""  # a file for both stages. The fragment stage then has the formulas too
+    shared: tuple[
+        str, ...
+    ] = ()  # files for both stages. The fragment stage then has the formulas too
 
     def pack(
         self, view: Array, projection: Array, values: Mapping[str, Array | float | Sequence[float]]
@@ -119,6 +124,17 @@ def _snow() -> Program:
     )
 
 
+def _defined(values: Mapping[str, float]) -> str:
+    return "".join(f"#define {name} {value + 0}\n" for name, value in values.items())
+
+
+_OF_THE_FIELD = {
+    **{f"FIRST_{each.name}": field.slot_start(each, 0) for each in field.Channel},
+    **{f"SLOT_{each.name}": each for each in field.Slot},
+    **{"SLOT": len(field.Slot), "MAX_TILES": field.MAX_TILES},
+}
+_OF_A_FLOW = "TILE", "FLOW_LEVELS", "FLOW_STEP", "WHITE_LEVELS", "HIGHEST_WAVE", "SHOWN_BIT"
+
 STREAM = _jet(
     ("jet_stream_vertex",),
     "jet_stream_fragment",
@@ -147,7 +163,7 @@ RAIN_SPLASHES = Program(
 WATER = Program(
     vertex=("water_vertex",),
     fragment="water_fragment",
-    shared="water",
+    shared=("water", "field", "water_look"),
     scalars=(
         "pixel",
         "waves",
@@ -164,13 +180,30 @@ WATER = Program(
     ),
     samplers=("wave_table", "field_table", "roof_heights"),
     formulas=(waves.gerstner, sea.whitecap_foam),
-    readers="".join(
-        f"#define {name} {int(value)}\n"
-        for name, value in {
-            **{f"FIRST_{each.name}": field.slot_start(each, 0) for each in field.Channel},
-            **{f"SLOT_{each.name}": each for each in field.Slot},
-            **{"SLOT": len(field.Slot), "MAX_TILES": field.MAX_TILES, "VEILS": VEILS},
-        }.items()
+    readers=_defined({**_OF_THE_FIELD, "VEILS": VEILS}),
+)
+FLOW = Program(
+    vertex=("flow_vertex",),
+    fragment="flow_fragment",
+    shared=("field", "water_look"),
+    scalars=("pixel", "seconds", "level", "turbidity", "opacity"),
+    vectors=("centre", "drift", "tint"),
+    samplers=("flow_table", "field_table"),
+    readers=_defined(
+        {
+            **_OF_THE_FIELD,
+            **{f"HEAD_{each.name}": each for each in frames.Head},
+            **{f"TILE_{each.name}": each for each in frames.Slot},
+            **{f"PLANE_{each.name}": each for each in frames.Plane},
+            **{f"FALL_{each.name}": each for each in Fall},
+            **{
+                "HEAD_SIZE": len(frames.Head),
+                "TILE_SIZE": len(frames.Slot),
+                "FALL_SIZE": len(Fall),
+            },
+            **{name: getattr(frames, name) for name in _OF_A_FLOW},
+            "QUADS_A_FALL": QUADS_A_FALL,
+        }
     ),
 )
 WATER_VEILS = replace(WATER, fragment="water_veil_fragment")
@@ -207,8 +240,8 @@ def fragment_source(program: Program) -> str:
 def _library(program: Program) -> str:
     declared = ("inputs", "corner", "surface", "shade", "colour", *program.samplers)
     generated = [source("common"), glsl.library(program.formulas, declared), program.readers]
-    generated += [source(program.shared)] if program.shared else []
-    return "\n".join([_macros(program), *(generated if program.formulas else [])])
+    generated += map(source, program.shared)
+    return "\n".join([_macros(program), *(generated if program.formulas or program.shared else [])])
 
 
 def source(name: str) -> str:

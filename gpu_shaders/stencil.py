@@ -41,7 +41,7 @@ class GpuGrids(Grids):
     def __getitem__(self, name: str) -> Array:
         if name in self._newer and compat.is_main_thread():
             pixels = self._textures[name].read()
-            pixels.dimensions = self._rows * _WIDTH  # type: ignore[attr-defined]
+            pixels.dimensions = [self._rows * _WIDTH]
             super().__setitem__(name, np.asarray(pixels, np.float32)[: self.size])
             self._newer.remove(name)
         return super().__getitem__(name)
@@ -94,8 +94,8 @@ def source_of(function: Function) -> str:
         strip = f"int({read('sides', f'index / {STRIP} * 2 + {number}')})"
         lines.append(f"  int {side} = {strip} * {STRIP} + index % {STRIP};\n")
     # Along y first, and then along x, as numpy goes.
-    for name, side, y in (("north_west", 1, 1), ("south_east", 0, -1)):
-        strip = f"int({read('sides', f'(index + {y}) / {STRIP} * 2 + {side}')})"
+    for name, number, y in (("north_west", 1, 1), ("south_east", 0, -1)):
+        strip = f"int({read('sides', f'(index + {y}) / {STRIP} * 2 + {number}')})"
         lines.append(f"  int {name} = {strip} * {STRIP} + (index + {y}) % {STRIP};\n")
     lines.append("  int here = index, north = index + 1, south = index - 1;\n")
     for each in function.parameters:
@@ -139,5 +139,5 @@ def _shader(function: Function) -> GPUShader:
 def _texture(values: Array) -> GPUTexture:
     padded = np.zeros(-(-len(values) // _WIDTH) * _WIDTH, np.float32)
     padded[: len(values)] = values
-    pixels = gpu.types.Buffer("FLOAT", len(padded), padded)  # type: ignore[call-arg]
+    pixels = gpu.types.Buffer("FLOAT", len(padded), padded)  # type: ignore[arg-type]
     return GPUTexture((_WIDTH, len(padded) // _WIDTH), format="R32F", data=pixels)

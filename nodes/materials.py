@@ -3,6 +3,7 @@
 Their numbers are fitted by eye.
 """
 
+from collections.abc import Callable
 from functools import partial
 
 from bpy.types import Material, ShaderNodeTexImage
@@ -50,7 +51,7 @@ def cover_material() -> Material:
 
 
 # By role.
-MATERIALS = {
+MATERIALS: dict[str, Callable[[], Material]] = {
     "Jet Water": jet_material,
     "Water": water_material,
     FLOWING: partial(water_material, FLOWING),

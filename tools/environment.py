@@ -61,8 +61,13 @@ def for_linters() -> Path:
     return _environment("lint", "3.11")
 
 
+def for_peers() -> Path:
+    """What the benchmarks run beside."""
+    return _environment("peers", "3.11")
+
+
 def lock() -> None:
-    wanted = {"lint": ("3.11", _LINTERS)}
+    wanted = {"lint": ("3.11", _LINTERS), "peers": ("3.11", ("anuga",))}
     for version, python in PYTHONS.items():
         numpy = "numpy<2" if version < "5" else "numpy"  # as Blender bundles it
         wanted[f"bpy-{version}"] = python, (f"bpy=={version}.*", numpy, *_TOOLS)

@@ -1,6 +1,7 @@
-"""Draws open water for the eye of a view: its waves, ripples and foam, and what is seen through it.
+"""Draws water for the eye of a view: its waves, ripples and foam, and what is seen through it.
 
-It takes three calls. Veils fade what lies under the surface, the surface's depth hides its own far
+Flowing water takes one call, and open water three.
+ Veils fade what lies under the surface, the surface's depth hides its own far
 side, and then it is shaded. The cost on the CPU does not grow with the detail.
 """
 
@@ -13,10 +14,12 @@ import numpy as np
 from bpy.types import Object, Scene
 from gpu.types import GPUTexture
 
-from ..gpu_shaders.programs import VEILS, WATER, WATER_VEILS
+from ..gpu_shaders.programs import FLOW, QUADS_A_FALL, VEILS, WATER, WATER_VEILS
 from ..nodes.water.material import BOTTOMLESS
 from ..physics.arrays import Array, length
 from ..physics.buoyancy.flooding import Boat
+from ..physics.flow.frames import CELLS, Head
+from ..physics.flow.surface import FlowSurface
 from ..physics.hashing import random_vector
 from ..physics.hits import SOLID
 from ..physics.meshes.tiling import padded
@@ -47,13 +50,15 @@ _FOAM_SIZE = 1.1  # m, of the largest holes in foam on wide water
 _BOATS_SEEN = 30  # times as far as the nearest open boat, within which others are kept dry
 _LINE = 4096  # numbers in a row of the field's texture, as gpu_shaders/water.glsl reads it
 
-_uploaded: Memo[tuple[Array, GPUTexture]] = Memo()  # by water, its field
+_uploaded: Memo[tuple[Array, GPUTexture]] = Memo()  # by Field
 _open_boats: Part[dict[Object, list[Object]]] = Part(lambda _: {}, Change.EDIT)
 _meshes: Memo[Geometry] = Memo(until_edited=True)  # of those boats
 
 
 def draw(scene: Scene, obj: Object, view: View) -> None:
     surface, own = water.surface_of(scene, obj, timing.now(scene)), effect(obj).water
+    if isinstance(surface, FlowSurface):
+        _draw_flow(scene, obj, surface, view)
     if not isinstance(surface, WaveSurface):
         return
     axes, row = (
@@ -80,7 +85,7 @@ def draw(scene: Scene, obj: Object, view: View) -> None:
     boats = _boats_afloat(scene, obj, surface, eye)
     heights, detail = _hull_map(scene, obj, list(boats.values()), values), own.viewport_detail
     waves = _with_wavelets(surface, row, timing.now(scene) / units.frame_rate(scene))
-    textures = _field_texture(scene, obj), heights
+    textures = _field_texture(scene, own.field), heights
     _draw_sheet(
         view, eye, surface.matrix[:3, 3], axes, waves, textures, detail, values | {"is_inside": 0}
     )
@@ -92,6 +97,23 @@ def draw(scene: Scene, obj: Object, view: View) -> None:
             )
             middle[2], calm = flood[Boat.LEVEL], (resources.blank_texture(), heights)
             _draw_sheet(view, eye, middle, plan, waves[:0], calm, 4, values | {"is_inside": 1})
+
+
+def _draw_flow(scene: Scene, obj: Object, flow: FlowSurface, view: View) -> None:
+    """A quad for each cell, and a few for each stretch of a fall."""
+    own, size = effect(obj).water, math.sqrt(0.2 * flow.cell)
+    values = {
+        "seconds": timing.now(scene) / units.frame_rate(scene),
+        "level": flow.bounds[:, 2].mean(),
+        "turbidity": SECCHI / own.clarity,
+        "opacity": 0.3 if view.is_see_through else 1,
+        "centre": np.zeros(3),
+        "drift": np.array([size, 0, 0.45 / size]),
+        "tint": np.array(own.color[:]),
+    }
+    textures = _field_texture(scene, own.flow_field), _field_texture(scene, own.field)
+    count = int(flow.numbers[Head.TILES]) * CELLS + len(flow.lips) * QUADS_A_FALL
+    resources.run_quads(FLOW, count, view, values, textures)
 
 
 def _draw_sheet(
@@ -176,15 +198,14 @@ def _with_wavelets(surface: WaveSurface, row: dict[str, Array], seconds: float) 
     return np.concatenate([table[np.argsort(wavenumber)], added])
 
 
-def _field_texture(scene: Scene, obj: Object) -> GPUTexture:
+def _field_texture(scene: Scene, field: Object | None) -> GPUTexture:
     """Orbiting a paused view uploads nothing."""
-    numbers, known = (
-        fields.numbers_in(scene, effect(obj).water.field),
-        _uploaded.get(obj.session_uid),
-    )
-    if known is None or not np.array_equal(known[0], numbers):
+    if field is None:
+        return resources.blank_texture()
+    numbers, known = fields.numbers_in(scene, field), _uploaded.get(field.session_uid)
+    if known is None or not (known[0] is numbers or np.array_equal(known[0], numbers)):
         texels = padded(numbers, (len(numbers) // _LINE + 1) * _LINE).reshape(-1, _LINE // 4, 4)
-        known = _uploaded[obj.session_uid] = numbers, resources.texture(texels)
+        known = _uploaded[field.session_uid] = numbers, resources.texture(texels)
     return known[1]
 
 

@@ -60,7 +60,7 @@ from .falls import SECONDS
 FLOW_SOCKETS = {
     "Flow": "Object", "Fall_Material": "Material", "Faces": "Float", "Splash": "Float", **SOCKETS,
 }  # fmt: skip
-_VIEWPORT_CELLS = 30_000  # above which viewports show every other one
+_VIEWPORT_CELLS = 250_000  # above which viewports show every other one
 _PLAN, _UP = vector(1, 1, 0), vector(0, 0, 1)
 _FOAM, _AIR, _DEPTH = (attribute(name, Scalar) for name in ("foam", "air", "depth"))
 _FLOW = attribute("flow", Vector)
@@ -86,7 +86,7 @@ def flowing_water() -> Socket:
         ON_BORDER,
         Distance=1e-5,
     )
-    is_rippled = ripples.finest_cell(ripples.FIELD, scalar(1e9), scalar(0)) < cell / 4
+    is_rippled = ripples.finest_cell(ripples.FIELD, scalar(1e9), scalar(0)) < cell / 2
     mesh, held = capture(where(IN_VIEWPORT, mesh, where(is_rippled, finer, mesh)), _FLOW)
     mesh = ripples.rippled(mesh, ripples.FIELD, POSITION, held[_FLOW], vector(0, 0, 0))
     mesh = where(IN_VIEWPORT, mesh, store(mesh, velocity=_FLOW * (1 / STRETCH)))

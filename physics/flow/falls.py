@@ -43,12 +43,12 @@ def find(flow: Flow, gravity: float) -> Array:
     """(n, len(Fall))"""
     lattice, grids, cell = flow.lattice, flow.grids, flow.cell
     depth, found = grids["depth"], []
-    for axis, way in AXES.items():
+    for axis, step in AXES.items():
         flux, over = grids[f"q{axis}"], depth - grids[f"near_{axis}"]
-        beyond = lattice.beside(depth, *way) - grids[f"far_{axis}"]
+        beyond = lattice.beside(depth, *step) - grids[f"far_{axis}"]
         is_steep = np.where(flux > 0, beyond, over) < -_STEEP * cell
         faces = np.flatnonzero(is_steep & (np.maximum(over, beyond) > WET) & (flux != 0))
-        sign, ways = np.sign(flux[faces]).astype(int), np.array(way)[:, None]
+        sign, ways = np.sign(flux[faces]).astype(int), np.array(step)[:, None]
         upper = lattice.cells[:, faces] + ways * (sign < 0)
         found.append((upper, ways * sign, np.maximum(over, beyond)[faces], abs(flux[faces])))
     upper, way, thickness, flux = (
@@ -78,6 +78,10 @@ def find(flow: Flow, gravity: float) -> Array:
     foot = level[passed[np.arange(len(top)), reach]]
     drop = (level[top] - foot) * (is_foot.any(axis=1) & (foot > -SHUT / 2))
     speed = np.maximum(speed, reach * cell / np.sqrt(2 * drop.clip(cell) / gravity))
+    pool = place + heading * (speed * np.sqrt(2 * drop.clip(0) / gravity) / cell)
+    pool = lattice.index_of(np.floor(pool).astype(int))
+    is_in_a_pool = (depth[pool] > WET) & (abs(level[pool] - foot) < drop / 2)
+    drop = np.where(is_in_a_pool, level[top] - level[pool], drop)
     columns = *(place * cell), level[top], *(heading * speed), facing * cell, flux / facing / speed
     lips = np.column_stack([*columns, drop, grids["foam"][top]])
     return lips[drop - thickness > _LOWEST * cell]

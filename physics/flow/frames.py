@@ -54,10 +54,11 @@ def frame_of(flow: Flow, lips: Array, gravity: float, foaminess: float, ripples:
     """`lips` are from falls.py. The last two scale the foam and the waves."""
     lattice, cell, grids = flow.lattice, flow.cell, flow.grids
     depth, bed = flow.own_depth, flow.bed.height.astype(np.float32)
-    is_wet = depth > np.clip(_THINNEST[0] * cell, WET, _THINNEST[1])
+    thinnest = min(max(_THINNEST[0] * cell, WET), _THINNEST[1])
+    is_wet = depth > thinnest
     if not is_wet.any():
         return NO_FLOW
-    level, is_near = _with_fringe(flow, bed, is_wet)
+    level, is_near = _with_fringe(flow, bed, is_wet, thinnest)
     x, y = falls.velocity_of(flow)
     flags = WET_BIT * is_wet + SHOWN_BIT * _is_shown(lattice, level, bed, is_wet, is_near, cell)
     steps = [np.rint(np.clip(each * is_wet / FLOW_STEP, -2047, 2047)) for each in (x, y)]
@@ -79,9 +80,9 @@ def frame_of(flow: Flow, lips: Array, gravity: float, foaminess: float, ripples:
     return _packed(lattice, rows, planes, lips, cell, gravity)
 
 
-def _with_fringe(flow: Flow, bed: Array, is_wet: Array) -> tuple[Array, Array]:
+def _with_fringe(flow: Flow, bed: Array, is_wet: Array, thinnest: float) -> tuple[Array, Array]:
     """The level, carried on from the wet cells into those round them, and which cells have one."""
-    lattice, depth = flow.lattice, flow.grids["depth"]
+    lattice, depth, has_left = flow.lattice, flow.grids["depth"], flow.has_left
 
     def summed(grid: Array) -> Array:
         grid = grid + lattice.beside(grid, 0, 1) + lattice.beside(grid, 0, -1)
@@ -89,15 +90,17 @@ def _with_fringe(flow: Flow, bed: Array, is_wet: Array) -> tuple[Array, Array]:
 
     level, known = (bed + depth) * is_wet, is_wet.astype(np.float32)
     # Where the ground is lower, as ahead of a flood, the surface dips under it. So too in a lake.
-    floor = np.where(flow.bed.is_void, np.float32(SHUT), bed + depth * flow.has_left)
-    sunk = np.minimum(depth * is_wet, flow.cell / 4) * ~flow.has_left
+    floor = np.where(flow.bed.is_void, np.float32(SHUT), bed + depth * has_left)
+    sunk = np.minimum(depth * is_wet, flow.cell / 4)
     for ring in range(1, _FRINGE + 1):
         counts = summed(known)
         share = (1 - known) / np.maximum(counts, 1)
         sunk = sunk + summed(sunk) * share
-        dip = np.where(flow.has_left, 0.1 * ring * ring * sunk, ring * sunk)
+        dip = ring * sunk * (1 - 0.9 * has_left).astype(np.float32)
         is_new = (counts > 0) & (known == 0)
-        level = np.where(is_new, np.minimum(summed(level) * share, floor - dip), level)
+        carried = summed(level) * share
+        carried = np.where(carried > floor + 2 * thinnest, floor - dip, carried)
+        level = np.where(is_new, carried - has_left * dip, level)
         known = (counts > 0).astype(np.float32)
     return level, (known > 0) & ~flow.bed.is_void
 

@@ -21,7 +21,7 @@ from .step import SHUT
 BLOCK = 4  # tiles along the edge of what is read at once
 _MOST_FLOORS = 8  # over one cell, from the lowest up
 _INLET_CELLS = 24  # across the square in which the ground round a source is looked at
-_INLET_SHARE = 0.3  # of that square, that is ground round a source in a terrain's very corner
+_INLET_SHARE = 0.1  # of that square, that must be ground
 _CELLS = np.indices((TILE, TILE)).reshape(2, 1, -1)
 
 TrianglesIn = Callable[[Array], Triangles]  # those that may reach into a box (2, 2) in plan
@@ -131,7 +131,7 @@ class Ground:
             rows = np.flatnonzero(block_of == number)
             cells = (x[rows] * (BLOCK * TILE) + y[rows]).ravel()
             floors, *walls = (each[:, cells] for each in self._block(block))
-            chosen = self._choose(floors, levels[rows].repeat(TILE * TILE))
+            chosen = self._choose(floors, levels[rows].clip(max=SHUT).repeat(TILE * TILE))
             bed = _picked(floors, chosen)[1]
             clear = bed[:, None] + NARROWEST_GAP * self.cell
             steep = (_picked(each, (each[1] > clear).argmax(axis=1)) for each in walls)

@@ -1,4 +1,4 @@
-"""A flow from its sources to its frames. One that has settled is not stepped, and keeps one frame."""
+"""A flow from its sources to its frames. One that has settled keeps one frame."""
 
 import math
 from collections.abc import Iterator
@@ -13,16 +13,19 @@ from .bed import Mover
 from .ground import Ground
 from .lattice import TILE
 from .solver import NO_INFLOW, WET, Backend, Conditions, Flow, Inflow
-from .sources import INLET_REACH, Course, River, Sources, Spring
+from .sources import Course, River, Sources, Spring
 
 HEAVY_RAIN = 20 / 3.6e6  # m/s, from which dry ground sheds it. Lighter rain soaks in
 _CATCHMENT = 16  # tiles each way from a source, over which it does
+_BACKWATER = 3  # widths round a river's head, within which the ground's edge is shut
 _WINDOW = 20  # times √(cell/g), over which a flow is watched
 _BALANCE = 0.015  # of what comes in, by which a settled flow's volume may still change
 _FLUTTER = 0.03  # of its depth, by which its surface may
 _AT_REST = 2e-5  # likewise, where nothing comes in
-_SETTLING_WORK = 1.1e8  # cell-steps, at most, on each of the two lattices
-_FEWEST_STEPS = 1200  # that a river of any size is given
+_SETTLING_WORK = 9e7  # cell-steps, at most, on each of the two lattices
+_FEWEST_STEPS = 900  # that a river of any size is given
+_EVENED_STEPS = 500  # of those, during which its reaches are evened out
+_NEARLY = 5  # times the bounds above, within which a river counts as settled after that work
 _STEP_OVERHEAD = 10_000  # cells that take as long as a step's fixed cost
 _COARSEST = 8  # cells across a river, on the lattice that settles it first
 
@@ -71,7 +74,7 @@ class Running:
         for number, river in enumerate(self.sources.rivers):
             if course := sources.course_of(self.flow, river):
                 self._courses[number] = course
-                self.flow.ground.let_in_at(course.points[:, 0], INLET_REACH * river.width / 2)
+                self.flow.ground.let_in_at(course.points[:, 0], _BACKWATER * river.width)
             else:
                 self.problems[river.name] = "is over no ground"
         for spring in forcing.springs:
@@ -143,16 +146,25 @@ class Running:
             self.flow, self._watch = flow, _Watch()
             if number:
                 _refine(flows[0], fine)
-            for river, course, discharge in () if number else self._rivers(forcing):
+            beds = [
+                (river, course, discharge, sources.bed_cells(river, course, flow.cell))
+                for river, course, discharge in self._rivers(forcing)
+            ]
+            for river, course, discharge, bed in () if number else beds:
                 whole = self._filling_flow(river, course, forcing)
                 depth = river.depth * min(math.sqrt(discharge / whole), 1 + channel.FREEBOARD)
                 speed = discharge / (channel.AREA * river.width * max(depth, 1e-3))
-                sources.prime(flow, river, course, depth, speed)
+                sources.prime(flow, course, bed, depth, speed)
             flow.trim(self._conditions(forcing))
             most = max(_SETTLING_WORK / (flow.lattice.size + _STEP_OVERHEAD), _FEWEST_STEPS)
+            is_alone = not any(map(self._joins_another, self._courses.values()))
             while flow.steps < most and not (self.is_settled or flow.has_overrun):
                 self._run(self._window(forcing) / 4, forcing, most_steps=100)
+                if is_alone and flow.steps < _EVENED_STEPS:
+                    for _, course, discharge, bed in beds:
+                        sources.even_out(flow, course, bed, discharge)
                 yield (number + min(flow.steps / most, 1)) / len(flows)
+        self._watch.lower_the_bar()
 
     def _rivers(self, forcing: Forcing) -> Iterator[tuple[River, Course, float]]:
         for number, course in self._courses.items():
@@ -178,7 +190,7 @@ class Running:
                 where = "under the ground" if footing.is_buried else "over no ground"
                 self.problems[spring.name] = f"is {where}"
             elif not self.is_ready and spring.flow >= 0:
-                ground.let_in_at(place, INLET_REACH * spring.spread)
+                ground.let_in_at(place, spring.backwater)
         return self._floors[spring.place]
 
     def _conditions(self, forcing: Forcing) -> Conditions:
@@ -216,27 +228,30 @@ class _Watch:
 
     def __init__(self) -> None:
         self._seconds, self._calm = 0.0, 0
+        self._unrest = math.inf  # at the last look, where 1 is the most that is calm
         self._last: tuple[Array, Array] | None = None  # its cells, and their depths
 
     @property
     def is_settled(self) -> bool:
         return self._calm >= 2
 
+    def lower_the_bar(self) -> None:
+        self._calm = 2 if self._unrest < _NEARLY else self._calm
+
     def is_due(self, seconds: float, window: float) -> bool:
         self._seconds += seconds
         return self._seconds >= window - 1e-6
 
     def look_at(self, flow: Flow) -> None:
-        depth, supplied = flow.own_depth, flow.supply() * self._seconds / flow.cell**2
-        is_calm = False
+        depth, supplied = flow.added_depth, flow.supply() * self._seconds / flow.cell**2
         if self._last:
             change = depth.astype(float)
-            index = flow.lattice.index_of(self._last[0])
-            change -= np.bincount(index, self._last[1], len(change))
+            change -= np.bincount(flow.lattice.index_of(self._last[0]), self._last[1], len(change))
             flutter = abs(change).sum() / (depth.sum(dtype=float) + WET)
-            is_balanced = abs(change.sum()) <= _BALANCE * supplied
-            is_calm = (is_balanced and flutter < _FLUTTER) if supplied else flutter < _AT_REST
-        self._calm, self._seconds = (self._calm + 1) * bool(is_calm), 0.0
+            self._unrest = flutter / _AT_REST
+            if supplied:
+                self._unrest = max(abs(change.sum()) / (_BALANCE * supplied), flutter / _FLUTTER)
+        self._calm, self._seconds = (self._calm + 1) * bool(self._unrest < 1), 0.0
         self._last = flow.lattice.cells[:, depth != 0], depth[depth != 0]
 
 

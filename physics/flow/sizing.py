@@ -34,7 +34,7 @@ class Demand(NamedTuple):
 def demand_of(
     sources: Sources, seconds: float, ground: tuple[float, float], gravity: float
 ) -> Demand:
-    """`ground` is the length and the width of all that it could run on. Springs are at their most."""
+    """`ground` is the length and the width of all that it could run on."""
     details, area, least, depth = [max(ground) / _ACROSS_THE_GROUND or 0.2], 0.0, 0.0, 0.0
     for spring in (each for each in sources.springs if each.flow > 0):
         width = _STREAM_WIDTH * spring.flow**0.45
@@ -60,7 +60,7 @@ def chosen_cell(demand: Demand, frame_time: float) -> float:
 
 
 def why_unfit(demand: Demand, cell: float, frame_time: float, frames: int, most_bytes: int) -> str:
-    """Which limit that cell would pass, and the one that would fit. `frames` are those that differ."""
+    """Which limit that cell passes, and one that would fit. `frames` are those that differ."""
     cells = _SPARE * demand.least_area / cell**2
     steps, held = demand.speed * frame_time / cell, cells * len(Plane) * 4 * frames
     for what, amount, limit in (
@@ -79,4 +79,4 @@ def why_unfit(demand: Demand, cell: float, frame_time: float, frames: int, most_
 
 
 def _rounded_up(size: float) -> float:
-    return float(f"{_SIZES[min(np.searchsorted(_SIZES, size * 0.999), len(_SIZES) - 1)]:.3g}")
+    return float(f"{_SIZES[min(int(np.searchsorted(_SIZES, size * 0.999)), len(_SIZES) - 1)]:.3g}")

@@ -23,6 +23,8 @@ _COURANT = 0.8  # of a cell that the fastest signal crosses in a step, along x a
 _LONGEST_STEP = 0.5  # of √(cell/g), for dry ground, where no signal sets a limit
 _ROUND = 3  # steps from one look at the speed and the tiles to the next
 _MARGIN = 2  # cells of dry ground round the water, at least
+_SHALLOWS = 1.5  # cells of another water's depth, from which that takes all that comes
+_MERGED = 0.05  # cells over another water's level, within which the flow is part of it
 _POND = 0.005  # m, from which water takes the rain that falls on it
 _STATE = ("depth", "u", "v", "qx", "qy", "foam", "wave", "phase", "plunge")
 _WAYS = [(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y]
@@ -61,6 +63,9 @@ class Flow:
         self._levels = np.empty(0)  # for each tile, that of the water which first came to it
         self.steps = 0  # in all
         self.has_overrun = self.has_lagged = False  # it has met `MAX_CELLS`, or `MAX_STEPS`
+        self._mouths_key: object = None  # as they were last found
+        self._has_mouths = self._has_movers = False
+        self._inflow: Array = np.zeros(0)  # the grid of that name, before drains are limited
         self._lay_out({})
         self._was_wet = np.zeros(self.lattice.size, bool)  # when the tiles were last chosen
 
@@ -71,7 +76,7 @@ class Flow:
         return other
 
     def fetch(self) -> None:
-        """Brings its state back from wherever it is stepped, so that any thread can go on with it."""
+        """Brings its state back from a GPU, so that any thread can go on with it."""
         for name in _STATE:
             self.grids[name]
 
@@ -84,6 +89,20 @@ class Flow:
     def own_depth(self) -> Array:
         """Without what is in another water, or past the ground's edge."""
         return np.asarray(self.grids["depth"] * ~self.has_left)
+
+    @property
+    def added_depth(self) -> Array:
+        """As `own_depth`, and without what another water would have there anyway."""
+        return np.asarray(np.maximum(self.own_depth - self._others.clip(0, SHUT), 0))
+
+    @property
+    def has_left(self) -> Array:
+        """For each cell, whether its water is past the edge, or no higher than another water."""
+        return (
+            np.asarray(self.grids["depth"] <= self._others)
+            if self._has_mouths
+            else self.bed.is_void
+        )
 
     def cover(self, cells: Array, levels: Array) -> Array:
         """Makes sure that it has those cells (2, n), and gives their index in its grids."""
@@ -113,7 +132,9 @@ class Flow:
         self.meet(now)
         while left > 1e-9 and self.steps < last and len(self.lattice.keys):
             # 1. Wake the tiles that the water is about to reach.
-            if self.grids["depth"].take(self._rim).max(initial=0) > WET and not self.has_overrun:
+            if (
+                self.grids["depth"].take(self._rim[0]) > self._rim[1]
+            ).any() and not self.has_overrun:
                 self.trim(now, lead=TILE)
             # 2. Let water leave, and choose the step.
             grids, shared = self.grids, {"cell": self.cell, "gravity": now.gravity}
@@ -135,6 +156,7 @@ class Flow:
 
     def trim(self, now: Conditions, lead: int = _MARGIN) -> None:
         """Keeps the tiles round the water. Where that has spread, it looks `lead` cells ahead."""
+        self.meet(now)
         lattice, is_wet = self.lattice, self.own_depth > WET
         is_inner = is_wet.copy()
         for way in ((1, 0), (-1, 0), (0, 1), (0, -1)):
@@ -218,15 +240,17 @@ class Flow:
         for name, values in state.items():
             self.grids[name] = values
         self._set_solids(self.bed.grids)
-        self.has_left, self._has_movers = self.bed.is_void, False
-        self._mouths_key: object = None
-        self._inflow, self._rim, self._drains = np.zeros(self.lattice.size), *np.empty((2, 0), int)
+        self._has_mouths = self._has_movers = False
+        self._others = np.zeros(self.lattice.size)  # the depth up to which each cell has left
+        self._rim = np.empty(0, int), np.empty(0)  # cells near a missing tile, and when each is wet
+        self._mouths_key = None
+        self._inflow, self._drains = np.zeros(self.lattice.size), np.empty(0, int)
 
     def _set_solids(self, grids: dict[str, Array]) -> None:
         for name, values in grids.items():
             self.grids[name] = values
         # The depth at which each cell's water may touch a solid that hangs over one of its faces.
-        touch = np.full(self.lattice.size, SHUT)
+        touch: Array = np.full(self.lattice.size, SHUT)
         for axis, (x, y) in AXES.items():
             near_side, far_side = (
                 grids[f"opening_{axis}"] + self.bed.grids[f"{side}_{axis}"]
@@ -241,7 +265,7 @@ class Flow:
     def _find_mouths(self, now: Conditions) -> None:
         """Water leaves where the ground ends, where another water stands, and at an outlet."""
         bed, places = self.bed, (self.lattice.cells + 0.5) * self.cell
-        deepest, self.has_left = np.where(bed.is_void, 0, SHUT), bed.is_void
+        deepest, self._others = np.where(bed.is_void, 0, SHUT), np.where(bed.is_void, np.inf, -1)
         for x, y, radius, depth in now.outlets:
             is_within = np.hypot(places[0] - x, places[1] - y) < max(radius, self.cell)
             lowest = bed.height[is_within & ~bed.is_void].min(initial=SHUT)
@@ -249,7 +273,13 @@ class Flow:
         if now.other_level:
             other = now.other_level(np.vstack([places, bed.height + 0.1 * self.cell])) - bed.height
             is_mouth = (other > 0) & ~bed.is_void
-            self.has_left, deepest = bed.is_void | is_mouth, np.where(is_mouth, other, deepest)
-            self.grids["depth"] = np.where(is_mouth, other, self.grids["depth"])
+            # In that one's shallows the flow runs on over it, and so comes down to it gradually.
+            deepest = np.where(is_mouth & (other > _SHALLOWS * self.cell), other, deepest)
+            self._others = np.where(is_mouth, other + _MERGED * self.cell, self._others)
+            self._others[is_mouth & (deepest < SHUT)] = np.inf
+            depth = self.grids["depth"]
+            self.grids["depth"] = np.where(is_mouth, np.maximum(depth, other), depth)
+        self._has_mouths = bool(now.other_level)
         self.grids["deepest"] = deepest
-        self._rim = np.flatnonzero(self.lattice.near_the_edge(_MARGIN, *_WAYS) & ~self.has_left)
+        rim = np.flatnonzero(self.lattice.near_the_edge(_MARGIN, *_WAYS) & (deepest > 0))
+        self._rim = rim, np.maximum(self._others[rim], WET)

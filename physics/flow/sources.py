@@ -6,15 +6,19 @@ import numpy as np
 
 from ..arrays import Array
 from . import channel, sections
+from .lattice import keys_of
 from .sections import Triangles, Window
 from .solver import NO_INFLOW, Flow, Inflow
 from .step import SHUT
 
 LOWEST_FLOOR = -1e30  # as a level from which to find the ground
-INLET_REACH = 5  # radii round a source, within which the ground's edge may be shut
+_BACKWATER = 12  # m up a gentle valley that 1 m³/s backs up, going by the power 0.4. By eye
 # m of radius for 1 m³/s, going by the power 0.4. In less, it would stand half as high as wide.
 _NARROWEST = 0.46
 _POINTS_A_WIDTH = 6  # along a river's course
+_POINTS_A_REACH = 3 * _POINTS_A_WIDTH
+_BANKS = 0.75  # widths from its middle, within which a river's water lies
+_EVENING = 0.25  # of its depth, for an excess of all its flow. Manning's law would give 0.6
 _MOST_POINTS = 20_000
 
 
@@ -28,6 +32,11 @@ class Spring(NamedTuple):
     def spread(self) -> float:
         """m: its radius, or as much more as its flow needs."""
         return float(max(self.radius, _NARROWEST * abs(self.flow) ** 0.4))
+
+    @property
+    def backwater(self) -> float:
+        """m round it, within which the ground's edge is shut if a valley comes in there."""
+        return float(max(5 * self.spread, _BACKWATER * abs(self.flow) ** 0.4))
 
 
 class River(NamedTuple):
@@ -132,13 +141,40 @@ def fed(flow: Flow, river: River, course: Course, discharge: float) -> Inflow:
     return poured(flow, spring, float(course.bed[0]))
 
 
-def prime(flow: Flow, river: River, course: Course, depth: float, speed: float) -> None:
+def bed_cells(river: River, course: Course, cell: float) -> tuple[Array, Array]:
+    """Those (2, n) between its banks, and the nearest point of its course to each."""
+    offsets: Array = disc(np.zeros(2), _BANKS * river.width, cell)
+    cells = (np.floor(course.points / cell).astype(int)[:, :, None] + offsets[:, None]).reshape(
+        2, -1
+    )
+    point = np.arange(course.points.shape[1]).repeat(offsets.shape[1])
+    order = np.argsort((((cells + 0.5) * cell - course.points[:, point]) ** 2).sum(axis=0))
+    nearest = order[np.unique(keys_of(cells[:, order]), return_index=True)[1]]
+    return cells[:, nearest], point[nearest]
+
+
+def even_out(flow: Flow, course: Course, bed: tuple[Array, Array], discharge: float) -> None:
+    """Deepens each reach that carries too little, and lowers each that carries too much.
+
+    Left to itself, a long river would take minutes to wash a first guess out of its bed.
+    """
+    index, reach = flow.lattice.index_of(bed[0]), bed[1] // _POINTS_A_REACH
+    way = np.gradient(course.points, axis=1)
+    lengths = np.bincount(np.arange(way.shape[1]) // _POINTS_A_REACH, np.hypot(*way))
+    way = (way / (np.hypot(*way) + 1e-12))[:, bed[1]]
+    passing = flow.grids["qx"][index] * way[0] + flow.grids["qy"][index] * way[1]
+    carried = np.bincount(reach, passing, len(lengths)) * flow.cell**2 / lengths
+    excess = np.clip(carried / discharge - 1, -0.2, 0.2)
+    excess[[0, -1]] = 0  # where the water comes and goes
+    middles = (np.arange(len(lengths)) + 0.5) * _POINTS_A_REACH
+    depth = flow.grids["depth"].copy()
+    depth[index] *= 1 - _EVENING * np.interp(bed[1], middles, excess) * ~flow.has_left[index]
+    flow.grids["depth"] = depth
+
+
+def prime(flow: Flow, course: Course, bed: tuple[Array, Array], depth: float, speed: float) -> None:
     """Fills its bed with running water, as a first guess."""
-    offsets = disc(np.zeros(2), 0.6 * river.width, flow.cell)
-    cells = np.floor(course.points / flow.cell).astype(int)[:, :, None] + offsets[:, None]
-    point = np.arange(cells.shape[1]).repeat(cells.shape[2])
-    nearest_last = np.argsort(-np.tile(np.hypot(*(offsets + 0.5)), cells.shape[1]), kind="stable")
-    cells, point = cells.reshape(2, -1)[:, nearest_last], point[nearest_last]
+    cells, point = bed
     index = flow.cover(cells, course.bed[point] + depth)
     own = (course.bed[point] + depth - flow.bed.height[index]).clip(0, 1.2 * depth)
     tangent = np.gradient(course.points, axis=1)

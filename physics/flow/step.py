@@ -74,9 +74,14 @@ def moved_water(
 
 
 @formula
-def _next_velocity(face: _Face, passage: Scalar, drag: Scalar, pace: _Pace) -> Scalar:
-    """`passage` is the depth through which it flows, and `drag` is g·n²/∛h."""
-    own, depths = face.velocity, maximum(face.depths, DRY)
+def _next_velocity(
+    face: _Face, moving: Scalar, passage: Scalar, drag: Scalar, pace: _Pace
+) -> Scalar:
+    """`moving` is what of its cells' depths is free to move, and `passage` what flows through it.
+
+    `drag` is g·n²/∛h.
+    """
+    own, depths = face.velocity, maximum(moving, DRY)
     # 1. Water that comes in brings its momentum, which gives bores their true speed.
     brought = maximum(face.from_behind, 0) * (face.behind - own)
     brought += minimum(face.from_ahead, 0) * (own - face.ahead)
@@ -101,7 +106,7 @@ def _upwind(velocity: Scalar, near: Scalar, far: Scalar) -> Scalar:
 @formula
 def _open_face(face: _Face, drag: Scalar, pace: _Pace) -> _Passed:
     near, far = maximum(face.near, 0), maximum(face.far, 0)
-    velocity = _next_velocity(face, maximum(near, far), drag, pace)
+    velocity = _next_velocity(face, face.depths, maximum(near, far), drag, pace)
     return _Passed(velocity, _upwind(velocity, near, far))
 
 
@@ -116,7 +121,9 @@ def _covered_face(
     near, far = maximum(face.near, 0), maximum(face.far, 0)
     held_near, held_far = (minimum(maximum(each - opening, 0), solid) for each in (near, far))
     near, far = near - held_near, far - held_far
-    velocity = _next_velocity(face, maximum(near, far), drag, pace)
+    coming = abs(face.from_behind) + abs(face.from_ahead) + abs(face.from_right + face.from_left)
+    moving = minimum(maximum(face.depths - held_near - held_far, coming * pace.ratio), face.depths)
+    velocity = _next_velocity(face, moving, maximum(near, far), drag, pace)
     return _Passed(velocity, _upwind(velocity, near, far) + _upwind(carried, held_near, held_far))
 
 
@@ -138,7 +145,7 @@ def moved_faces(
     near_x: Scalar, far_x: Scalar, near_y: Scalar, far_y: Scalar,
     step: Uniform[Scalar], cell: Uniform[Scalar], gravity: Uniform[Scalar],
 ) -> Faces:  # fmt: skip
-    """`near_x` is the height of the east face's sill over this cell's bed, and `far_x` the next's."""
+    """The east face's sill is `near_x` over this cell's bed, and `far_x` over the next one's."""
     pace, drags = _Pace(step / cell, gravity, scalar(cell)), _drags(drag)
     x = _open_face(_east_face(depth, u, qx, qy, [near_x, far_x]), drags[0], pace)
     y = _open_face(_north_face(depth, v, qx, qy, [near_y, far_y]), drags[1], pace)

@@ -15,6 +15,8 @@ from .lattice import TILE, find, keys_of
 
 _CORNERS = np.array([[0, 1, 0, 1], [0, 0, 1, 1]])[:, :, None]
 _UNDER = 3.0  # cells under the bed, to which a point is still in the water. A cell's bed is rough
+_FILM = 0.02  # cells of depth, up to which water may lie between cells that count as dry
+_WALL = 2.0  # the slope from which a rise of the bed is one
 _STEEPEST = 0.5  # slope that a body feels. It falls over anything steeper
 
 
@@ -113,18 +115,20 @@ class FlowSurface:
         wet_weights = weights * is_wet
         wetness = wet_weights.sum(axis=0)
         wet_weights /= np.maximum(wetness, 1e-9)
-        # At a cliff or the ground's edge the surface has no face, and the nearest cell stands alone.
+        # At a cliff or the ground's edge there is no face, and the nearest cell stands alone.
         is_joined = flags[0] & frames.SHOWN_BIT > 0
         nearest = (np.arange(4)[:, None] == weights.argmax(axis=0)).astype(np.float32)
         weights = np.where(is_joined, weights, nearest)
         rise = [(1 - y) * (level[1] - level[0]) + y * (level[3] - level[2])]
         rise += [(1 - x) * (level[2] - level[0]) + x * (level[3] - level[1])]
         slope = np.array(rise) * (is_joined & (is_wet.min(axis=0) > 0)) / np.float32(self.cell)
-        # A bank or a wall would lift the bed halfway to it, and dry the water beside it.
+        # A wall would lift the bed halfway to it, and dry the water beside it.
         wet_bed = (wet_weights * bed).sum(axis=0)
         height, floor = (weights * level).sum(axis=0), (weights * bed).sum(axis=0)
-        floor = np.where(is_joined & (wetness > 0.5) & (floor > height), wet_bed, floor)
-        is_there = ((weights * is_wet).sum(axis=0) > 0) & (height > floor)
+        is_at_a_wall = bed.max(axis=0) - wet_bed > _WALL * self.cell
+        floor = np.where(is_joined & (wetness > 0.5) & is_at_a_wall, wet_bed, floor)
+        is_shore = is_joined & (height - floor < _FILM * self.cell)
+        is_there = (((weights * is_wet).sum(axis=0) > 0) | is_shore) & (height > floor)
         steps = np.array(np.divmod(flow, FLOW_LEVELS)) - FLOW_LEVELS // 2
         velocity = (wet_weights * steps).sum(axis=1) * np.float32(FLOW_STEP)
         foam = (wet_weights * (flags // (4 * WHITE_LEVELS**2))).sum(axis=0) / (WHITE_LEVELS - 2)

@@ -49,6 +49,7 @@ class Patch:
         self.most = int(_SIZES[np.searchsorted(_SIZES, min(most, MAX_CELLS))])  # cells across
         self.corner = np.floor(focus / cell / COARSE).astype(int) * COARSE - _SIZES[0] // 2
         self.slip = np.zeros(2)  # m that a flow has carried it, short of moving its corner
+        self.masking = 1.0  # times higher than on still water, that its ripples must be to show
         self._state = np.zeros((4, _SIZES[0], _SIZES[0]), np.float32)
         self.white = Whitewater(cell, self.shape)
         self._crests: list[Inflow] = []  # how white they are, at this frame alone
@@ -85,9 +86,9 @@ class Patch:
 
     def is_calm(self) -> bool:
         # A standing wave passes through flat, so the climb counts too.
-        step, period = self.cell / STEPS_A_CELL, math.sqrt(self.cell)
+        step, period = self.masking * self.cell / STEPS_A_CELL, math.sqrt(self.cell)
         is_flat = peak(self.height) < 1.5 * step and peak(self.climb) * period < 1.5 * step
-        return is_flat and self.white.is_calm()
+        return is_flat and self.white.is_calm(self.masking**0.5)
 
     def carry(self, distance: Array) -> None:
         """Moves all that it holds by (2,) m."""
@@ -99,8 +100,10 @@ class Patch:
         """Moves and sizes the window to hold what stirs it, and as much of the waves as fits."""
         self._crests = []
         needed = np.floor(self.stirred / self.cell).astype(int) + np.array([[-MARGIN], [MARGIN]])
-        seen = abs(self.height[::2, ::2]) > _VISIBLE * self.cell / STEPS_A_CELL
-        seen |= self.white.foam[::2, ::2] > 2 / FOAM_STEPS
+        seen = (
+            abs(self.height[::2, ::2]) > max(_VISIBLE, self.masking / 2) * self.cell / STEPS_A_CELL
+        )
+        seen |= self.white.foam[::2, ::2] > max(2, self.masking**0.5) / FOAM_STEPS
         corner, shape = self.corner.copy(), self.shape
         for axis in range(2):
             (low, high), lines = needed[:, axis], 2 * np.flatnonzero(seen.any(axis=1 - axis))

@@ -18,6 +18,7 @@ from .stirs import Stirs
 from .walls import crossed_cells
 
 _FAINTEST = 0.2  # steps of height in a frame, which a stir must reach to keep a patch awake
+_MASKING = 100.0  # s²/m². At 2 m/s a stream's own chop is a few centimetres high. By eye
 _CRATER_SIZE, _SPRAY_SIZE = 4, 0.7  # of its radius, and of its solid: the size that picks a cell
 _LONGEST_PREROLL, _PREROLLED_FRAMES = 4.0, 10  # s of foam, and frames of waves
 _CRATER_GROUP = 32  # cells across the square within which one source's craters stay together
@@ -110,12 +111,17 @@ class RippleSolver:
             flows = now.flow_at(np.array([patch.focus for patch in self.patches]).T)
             for patch, flow in zip(self.patches, flows.T, strict=True):
                 patch.carry(flow * now.frame_time)
+                patch.masking = float(_masking(flow))
         made = made.scaled(settings.ripples, settings.foam)
         # Faint stirs would keep a patch at work for a body that has all but come to rest.
         width = np.maximum(made.spread, cells[made.group])
         strength = np.bincount(made.group, abs(made.volume) / width**2, len(cells))
         count = np.bincount(made.group, minlength=len(cells))
-        is_felt = strength > _FAINTEST * cells / STEPS_A_CELL * np.sqrt(count)
+        faintest = _FAINTEST * cells / STEPS_A_CELL * np.sqrt(count)
+        if now.flow_at and len(made.group):
+            middles = [np.bincount(made.group, each, len(cells)) for each in made.place]
+            faintest *= _masking(now.flow_at(np.array(middles) / np.maximum(count, 1)))
+        is_felt = strength > faintest
         made = made.take(is_felt[made.group])
         made = made._replace(place=now.rest_of(made.place) - self.drift[:, None])
         chosen = np.full(len(cells), -1)
@@ -165,6 +171,11 @@ def cells_for(sizes: Array, now: Conditions) -> Array:
     """The cell, in m, that a thing of each size asks for."""
     fixed = now.settings.cell
     return np.full(len(sizes), fixed) if fixed else sharing.cell_for(sizes, now.finest)
+
+
+def _masking(flow: Array) -> Array:
+    """How many times higher a ripple must be to show, on water that runs at (2, ...) m/s."""
+    return np.asarray(1 + _MASKING * (flow**2).sum(axis=0))
 
 
 def _boxes(made: Stirs) -> Array:

@@ -52,8 +52,10 @@ class Whitewater:
         """The share of what lies deeper that its bubbles hide."""
         return self._coarse[2]
 
-    def is_calm(self) -> bool:
-        return max(self.foam.max(), self.air.max()) < 1 / FOAM_STEPS and peak(self.flow) < FLOW_STEP
+    def is_calm(self, steps: float = 1) -> bool:
+        """Within so many of the steps to which it is rounded."""
+        is_clear = max(self.foam.max(), self.air.max()) < steps / FOAM_STEPS
+        return is_clear and peak(self.flow) < steps * FLOW_STEP
 
     def move(self, shift: Array, shape: Array) -> None:
         """To a window that starts `shift` cells further on. Both are multiples of `COARSE`."""

@@ -4,6 +4,7 @@ That is the containers that Fill has filled, and the ground that flowing water m
 """
 
 import json
+import math
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -23,6 +24,8 @@ _FORMER = "waterworks_former_body"
 _MARGIN = 0.002  # of the hollow's size. Blender's default of 4 cm would fill a glass
 _MOST_MARGIN = 0.004  # m, as a small thing may float in a large pool
 _PILED_UP = 2.0  # m that water may stand over its source
+# Blender multiplies it by a body's 0.5, which is then about that of wet wood on gravel.
+_GROUND_FRICTION = 1.0
 _MOST_GROUNDS = 400
 # As it is kinematic, keys and parents can move it.
 _NEEDED = {"collision_shape": "MESH", "mesh_source": "FINAL", "use_margin": True, "kinematic": True}
@@ -38,6 +41,7 @@ def hold(scene: Scene) -> None:
         if is_skipped or not objects.is_local(container):
             continue
         wanted = _NEEDED | {"collision_margin": min(_MARGIN * size, _MOST_MARGIN)}
+        wanted |= {"friction": _GROUND_FRICTION} if math.isinf(size) else {}
         former = body and {name: getattr(body, name) for name in wanted}
         simulated = rig.ensure_world(scene)
         if body is None and container in simulated.objects[:]:  # only a new link gives it settings

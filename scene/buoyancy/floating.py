@@ -1,7 +1,7 @@
 """Turns the water's loads on floating bodies into what the solver must be given at each step."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -24,7 +24,7 @@ from ..access.members import members_of
 from ..access.narrow import some, world_of
 from ..access.state import Part
 from ..access.step import Poses, Step
-from . import hulls, insides, steering
+from . import drifting, hulls, insides, steering
 
 _UNSCALED, _CALM = np.ones(3), np.zeros(6)
 
@@ -104,6 +104,11 @@ def push(scene: Scene, step: Step) -> None:
         return
     if step.is_from_rest or last not in run.states:
         track = Track.at_rest(step.start.position[rows], step.start.rotation[rows])
+        if step.is_first:
+            drift = floaters.objects, floaters.shapes, floaters.mass, track.position
+            track = replace(
+                track, velocity=np.pad(drifting.first_velocity(scene, *drift), ((0, 0), (0, 4)))
+            )
         courses = floaters.boats.courses({}, last, rig.clock(scene).frame_time)
         run.states.note(last, _State(track, courses, {}, Flood.dry(len(floaters.open))))
     if not step.is_first:

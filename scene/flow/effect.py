@@ -75,7 +75,7 @@ class FlowEffect(SteppedEffect[FlowInputs, Flowing], PushingEffect):
         return state.advance(scene, obj, inputs, frames)
 
     def is_exact(self, scene: Scene, obj: Object, run: Run[Flowing] | None, frame: int) -> bool:
-        """A river that was settled at the first frame is the same at all, if nothing disturbs it."""
+        """A flow that starts settled is the same at every frame, if nothing disturbs it."""
         if run is None or not run.state.running.is_ready:
             return run is None and not (
                 obj == sources.flowing_water(scene) and sources.all_of(scene)
@@ -84,6 +84,9 @@ class FlowEffect(SteppedEffect[FlowInputs, Flowing], PushingEffect):
             return True
         _, movers = solids.ground_and_movers(scene, obj, run.state.running.sources)
         return run.state.has_always_been_settled and not movers and inputs.is_unchanging(scene, obj)
+
+    def can_wait(self, scene: Scene, obj: Object) -> bool:
+        return water.is_drawn(obj)
 
     def follow(self, scene: Scene, evaluation: Evaluation) -> None:
         if members_of(scene)[Kind.RIVER] or members_of(scene)[Kind.RELEASE]:
@@ -107,7 +110,8 @@ class FlowEffect(SteppedEffect[FlowInputs, Flowing], PushingEffect):
 
     def before_frame(self, scene: Scene) -> None:
         """Its mesh is evaluated again once this frame's flow is known, so it starts dry."""
-        for field in filter(None, map(self.holder, runs.live(scene, self))):
+        shown = (obj for obj in runs.live(scene, self) if not self.can_wait(scene, obj))
+        for field in filter(None, map(self.holder, shown)):
             if objects.is_writable(field) and len(mesh_of(field).vertices):
                 fields.show(scene, field, NO_NUMBERS, NO_NUMBERS)
 

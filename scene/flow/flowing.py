@@ -51,7 +51,7 @@ class Flowing:
         flow = self.running.flow
         if not movers:
             return []
-        corners, bounds = flow.lattice.tiles.T * (TILE * flow.cell), bounds_of(movers)
+        corners, bounds = flow.lattice.tiles.T * (TILE * flow.cell), bounds_of([*movers])
         tops = flow.lattice.by_tile(flow.bed.height + 2 * flow.own_depth).max(axis=(1, 2))
         is_over = (bounds[:, None, 0, :2] <= corners + TILE * flow.cell) & (
             bounds[:, None, 1, :2] >= corners

@@ -25,7 +25,12 @@ from ..colliders.snapshots import Index, Snapshot
 from . import channels, sources
 from .solids import GroundReader
 
-_LOOK = {"ripples": 1, "color": (0.035, 0.07, 0.04), "clarity": 3.0}  # of a clean stream. By eye
+_LOOK = {
+    "ripples": 1,
+    "ripple_reach": 192,
+    "color": (0.035, 0.07, 0.04),
+    "clarity": 3.0,
+}  # of a clean stream. By eye
 _RADIUS = 0.5  # m, of a new spring of 1 m³/s. It goes by the power 0.4
 _MOST_TRIED = 8  # meshes, as the ground of a river
 _LEAKIEST = 0.02  # the share of a closed mesh's edges that may lack a second face

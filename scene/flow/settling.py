@@ -68,7 +68,7 @@ def first_state(
     """A copy, which is not ready if the settling has yet to finish."""
     preroll, known = effect(obj).water.preroll, _settlings.get(obj.session_uid)
     key = sources.shapes_digest(inputs.sources), inputs.cell, preroll, forcing.key
-    reader = GroundReader(inputs.ground, inputs.cell, known and known.reader)
+    reader = GroundReader(inputs.ground, inputs.cell, known.reader if known else None)
     if not (known and known.key == key and _has_the_same_ground(known, reader)):
         running = Running(_ground_for(inputs, reader, known), inputs.sources, backends.grids_for)
         known = _Settling(key, inputs.cell, reader, running, running.start(forcing, preroll))

@@ -1,6 +1,7 @@
 """Sorts a flow's colliders into its ground and what moves over it, and gives their triangles."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -55,14 +56,13 @@ def extent_of(ground: Snapshot) -> tuple[float, float]:
 
 def meeting(boxes: Array, bounds: Array) -> Array:
     """For each of `bounds` (n, 2, 3), whether it overlaps any of `boxes` (m, 2, 2) in plan."""
+    rows, is_met = np.arange(len(bounds)), np.zeros(len(bounds), bool)
     if len(boxes) > 1:  # most lie far from all of them
         whole = np.array([[boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)]])
-        rows, is_met = np.flatnonzero(meeting(whole, bounds)), np.zeros(len(bounds), bool)
-        low, high = bounds[rows, None, 0, :2], bounds[rows, None, 1, :2]
-        is_met[rows] = ((low <= boxes[:, 1]) & (high >= boxes[:, 0])).all(axis=2).any(axis=1)
-        return is_met
-    is_over = (bounds[:, None, 0, :2] <= boxes[:, 1]) & (bounds[:, None, 1, :2] >= boxes[:, 0])
-    return np.asarray(is_over.all(axis=2).any(axis=1))
+        rows = np.flatnonzero(meeting(whole, bounds))
+    low, high = bounds[rows, None, 0, :2], bounds[rows, None, 1, :2]
+    is_met[rows] = np.any(np.all((low <= boxes[:, 1]) & (high >= boxes[:, 0]), axis=2), axis=1)
+    return is_met
 
 
 def digest_within(ground: Snapshot, boxes: Array) -> int:
@@ -137,13 +137,15 @@ def _sort(scene: Scene, listed: Listing, solids: Snapshot, given: Sources) -> _S
     places = [np.array(spring.place) for spring in given.springs]
     places += [block.mesh.vertices.mean(axis=0) for block in given.blocks]
     for place in places if moving else ():
-        box = np.array([[place[:2], place[:2]]])
-        under = solids.solids(
-            lambda b, box=box, z=place[2]: meeting(box, b) & (b[:, 0, 2] < z + 0.01)
-        )  # type: ignore[misc]
+        under = solids.solids(partial(_is_under, place))
         if (owners := {each.owner for each in under} - passed) <= moving:
             moving -= owners
     return _Sorted(listed, sorted(passed & listed.shown.keys()), sorted(moving))
+
+
+def _is_under(place: Array, bounds: Array) -> Array:
+    is_over = meeting(np.array([[place[:2], place[:2]]]), bounds)
+    return np.asarray(is_over & (bounds[:, 0, 2] < place[2] + 0.01))
 
 
 def _solids_of(scene: Scene, owners: Iterable[int]) -> Iterator[Solid]:

@@ -34,6 +34,8 @@ class Outline:
     @property
     def finest(self) -> float:
         """The smallest cell that is chosen."""
+        if isinstance(self.surface, FlowSurface):  # whose mesh shows none that are finer
+            return float(2 ** np.round(np.log2(self.surface.cell / 2)))
         width = max(float(np.ptp(self.slab, axis=0)[:2].max()), 1e-3)
         return min(
             _FINEST_IN_THE_OPEN, float(2 ** np.round(np.log2(width / _CELLS_ACROSS_A_VESSEL)))

@@ -46,7 +46,7 @@ def inputs(scene: Scene, obj: Object, impacts: Impacts) -> RippleInputs:
     slab = outline.slab if outline else np.full((2, 3), np.inf)
     solids = _last_near[obj.session_uid] = near(snapshot, slab, _last_near.get(obj.session_uid))
     landed = impacts((frame - 1) / fps, frame / fps)
-    if outline and isinstance(outline.surface, FlowSurface):
+    if len(landed) and outline and isinstance(outline.surface, FlowSurface):
         landed = _lifted(landed, outline.surface, id_of(obj.session_uid))
     landed = landed[landed["target"] == id_of(obj.session_uid)]
     preroll = _preroll(scene, landed) if frame <= timing.start(scene) else 0.0

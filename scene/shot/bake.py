@@ -146,7 +146,8 @@ def _check_memory(scene: Scene, before: int, frames_left: int) -> None:
         largest = max(members_of(scene).effects, key=partial(runs.held_bytes, scene))
         raise Refusal(
             f'The frames of "{largest.name}" would take {whole / 2**30:.1f} GB, and the limit '
-            f"is {runs.MAX_BYTES / 2**30:g}. Lower its Reach, raise its cell size, or bake fewer frames"
+            f"is {runs.MAX_BYTES / 2**30:g}. Lower its Reach, raise its cell size, "
+            "or bake fewer frames"
         )
 
 

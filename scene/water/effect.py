@@ -52,11 +52,12 @@ class WaterEffect(TabledEffect, PushingEffect):
         """Blender's Convert took the sheet that stood in for it, and the user meant its surface."""
         sheet = mesh_of(obj)
         kept = [each for each in sheet.materials if each and each.get(ROLE) != "Water Sheet"]
+        own = effect(obj).water
         obj.data = table = bpy.data.meshes.new(sheet.name)
         table.materials.append(next(iter(kept), None))
-        modifier = objects.add_modifier(obj, water_group())
+        modifier = objects.add_modifier(obj, water_group(FLOWING if own.flows else ""))
         self.write(scene)
-        objects.set_inputs(modifier, Field=effect(obj).water.field)
+        objects.set_inputs(modifier, Field=own.field, Flow=own.flow_field)
         (layer := objects.view_layer_of(scene)).update()
         obj.data = bpy.data.meshes.new_from_object(obj.evaluated_get(some(layer.depsgraph)))
         objects.remove_modifier(obj, modifier)
@@ -91,8 +92,8 @@ class WaterEffect(TabledEffect, PushingEffect):
             self.write(scene)
 
     def drawn_modifier(self, obj: Object) -> NodesModifier | None:
-        """Water keeps its mesh where that has the shape of a container, or of the ground."""
-        return None if basins.lining_of(obj) or effect(obj).water.flows else self.modifier(obj)
+        """Water in a container keeps its mesh, as that has the container's shape."""
+        return None if basins.lining_of(obj) else self.modifier(obj)
 
     def after_setting(self, scene: Scene, obj: Object) -> None:
         if carries(obj, self.kind) and objects.is_local(obj):

@@ -55,6 +55,8 @@ def fit_sheet(obj: Object, timeline: Timeline) -> None:
     if blank := objects.find_modifier(obj, BLANK):
         columns, size = timeline.columns, _OCEAN_SHEET if is_ocean(obj) else effect(obj).water.size
         amplitudes = (columns[name][:, 2] for name in columns if name.startswith("orbit"))
+        if effect(obj).water.flows:  # no one sheet could lie under it, so this one cannot be seen
+            size = 1e-3
         swell = 1.25 * columns["sea"][:, 0] if timeline.lists else sum(amplitudes)
         sunk = float(np.max(swell)) + 1.05 * seen_depth(obj)
         objects.set_inputs(blank, Size=size, Sunk=sunk, Look=sheet_material())

@@ -55,5 +55,6 @@ def sample(scene: Scene, points: ArrayLike) -> Samples:
             found.depth[rows] = found.height[rows] - surface.bed(
                 places[:, rows], waves.height[rows]
             )
+            found.depth[rows] = np.maximum(found.depth[rows], 0)  # a ripple may be deeper
             found.foam[rows] = np.maximum(saturate(foam[0]), surface.whitecaps(rest))
     return found

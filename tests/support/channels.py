@@ -100,10 +100,10 @@ def bore(flow, seconds=2.5):
 
 def uniform(discharge, slope, roughness):
     """The depths along the middle of a long slope."""
-    flow = channel(0, 60, lambda x: -slope * x)
+    flow = channel(0, 50, lambda x: -slope * x, cell=0.2)
     inflow = fed(flow, (0, 0), (1, 0.8), 0.8 * discharge)
-    flow.advance(90, Conditions(roughness=roughness, inflow=inflow), 10**6)
-    return along(flow, np.arange(25, 35, 0.1))
+    flow.advance(70, Conditions(roughness=roughness, inflow=inflow), 10**6)
+    return along(flow, np.arange(25, 35, 0.2))
 
 
 def weir_head():

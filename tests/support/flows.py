@@ -1,5 +1,7 @@
 """Ground for water to flow over, and ways to measure it."""
 
+from contextlib import contextmanager
+
 import bpy
 import numpy as np
 
@@ -18,7 +20,9 @@ def terrain(height, x=(-20, 20), y=(-10, 10), spacing=0.5, name="Terrain"):
         -1, 3
     )
     first = (np.arange(len(xs) - 1)[:, None] * len(ys) + np.arange(len(ys) - 1)).reshape(-1, 1)
-    return s.mesh(name, vertices.tolist(), (first + [0, len(ys), len(ys) + 1, 1]).tolist())
+    return s.mesh(
+        name, vertices.tolist(), (first + np.array([0, len(ys), len(ys) + 1, 1])).tolist()
+    )
 
 
 def slope(grade=0.01, **options):
@@ -86,6 +90,18 @@ def discharge(x, y=(-10, 10)):
     ys = np.arange(*y, 0.02)
     found = at(*((x, each) for each in ys))
     return float((found.depth * found.velocity[:, 0]).sum() * 0.02)
+
+
+@contextmanager
+def on_a_farm(folder):
+    """The saved file, opened with no add-on."""
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "farm.blend"))
+    waterworks.unregister()
+    try:
+        bpy.ops.wm.open_mainfile(filepath=str(folder / "farm.blend"))
+        yield
+    finally:
+        waterworks.register()
 
 
 def _with(water, settings):

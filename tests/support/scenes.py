@@ -129,6 +129,13 @@ def model_path(name):
     return MODELS / name
 
 
+def terrain_path(name):
+    folder = MODELS.parent / "terrain"
+    if not folder.exists():
+        pytest.skip(f"{name} is in ../shared/terrain, and there is no such folder")
+    return folder / name
+
+
 def model(name):
     """The first object. All that came in is selected."""
     path, importers = (

@@ -42,7 +42,7 @@ def _properties():
 def _data():
     """The attributes and custom properties of each kind of object, in a baked shot."""
     s.reset()
-    shots.build_with_marks()
+    shots.build_with_a_river()
     s.ww.bake()
     found = {"record": sorted(s.scene().waterworks["bake_record"].keys())}
     for obj in bpy.data.objects:
@@ -64,7 +64,7 @@ def _blocks():
         "Waterworks Blank": ["", "Emblem", "Sheet"],
         "Waterworks Meshes": ["", "Foam", "Wet"],
         "Waterworks Mirror": "XYZ",
-        "Waterworks Water": ["", "Still", "Filled", "Filled Still", "Natural", "Ocean"],
+        "Waterworks Water": ["", "Still", "Filled", "Filled Still", "Natural", "Ocean", "Flowing"],
     }
     for role, build in blocks.GROUPS.items():
         for variant in variants.get(role, [""]):

@@ -8,7 +8,7 @@ import json
 import bpy
 import numpy as np
 
-from support import renders
+from support import flows, renders
 from support import scenes as s
 from support.scenes import ww
 
@@ -60,6 +60,13 @@ def build_with_marks():
     s.key(s.box((0.3,) * 3, name="Sledge"), "location", {1: (2.3, 0, 2.25), 48: (3.7, 0, 2.25)})
 
 
+def build_with_a_river():
+    """Adds what format 8 brought, out of the way of the rest."""
+    build_with_marks()
+    ground = flows.terrain(lambda x, y: 3 - 0.02 * y - 1.5 * (y > 33), (-3, 3), (28, 36), 0.25)
+    flows.river(ground, (0, 27), (0, 37), width=2, depth=0.3, flow_cell=0.25, detail=4, splash=0.02)
+
+
 if __name__ == "__main__":
     import waterworks
     from support import schema
@@ -69,7 +76,7 @@ if __name__ == "__main__":
     stem = s.ROOT / "tests" / "released" / f"format-{FORMAT_VERSION}"
     stem.with_suffix(".json").write_text(json.dumps(schema.describe(), indent=1) + "\n")
     s.reset()
-    build_with_marks()
+    build_with_a_river()
     ww.bake()
     bpy.ops.wm.save_as_mainfile(filepath=f"{stem}.blend", compress=True)
     np.savez_compressed(stem, **{k: v.astype("f4") for k, v in rendered(30).items()})

@@ -5,11 +5,35 @@ import sys
 import bpy
 
 import waterworks
-from benchmarks import baking, crowds, floating, jets, live, marks, ocean, ripples, snow, whitewater
+from benchmarks import (
+    baking,
+    crowds,
+    floating,
+    flow,
+    jets,
+    live,
+    marks,
+    ocean,
+    ripples,
+    snow,
+    whitewater,
+)
 
 SUITES = {
     each.__name__.split(".")[1]: each.run
-    for each in (live, baking, floating, ripples, whitewater, ocean, jets, snow, marks, crowds)
+    for each in (
+        live,
+        baking,
+        floating,
+        flow,
+        ripples,
+        whitewater,
+        ocean,
+        jets,
+        snow,
+        marks,
+        crowds,
+    )
 }
 
 if unknown := set(sys.argv[1:]) - set(SUITES):

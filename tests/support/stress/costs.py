@@ -9,7 +9,7 @@ UNEDITED = ("count", "drop_rate", "detail", "viewport_detail", "resolution")
 _ANY = float("inf")
 _RANGES = {
     Kind.JET: {"drop_rate": (0, 500)},
-    Kind.WATER: {"detail": (0, 12), "viewport_detail": (0, 8)},
+    Kind.WATER: {"detail": (0, 12), "viewport_detail": (0, 8), "preroll": (0, 1)},
     Kind.SNOW: {"count": (0, 100)},
     Kind.COVER: {"detail": (0.125, _ANY)},
     Kind.WETNESS: {"detail": (0.125, _ANY)},
@@ -24,3 +24,5 @@ def lighten():
             for name, (least, most) in _RANGES.get(kind, {}).items():
                 if not least <= (value := getattr(group, name)) <= most:
                     setattr(group, name, min(max(value, least), most))
+            if kind == Kind.WATER and group.flows and group.flow_cell < 0.4:
+                group.flow_cell = 0.4

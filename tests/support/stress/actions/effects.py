@@ -53,6 +53,25 @@ def fill(user):
     press_to_add(user, ww.fill, level=user.choose(0, 0.5, 0.8, 1))
 
 
+def flow(user):
+    """A source of flowing water, over new ground or whatever is there."""
+    x, y, z = s.scene().cursor.location = user.place()
+    ground = (
+        user.box((6, 6, 0.2), (x, y, z - 0.5), name="Ground") if user.does(0.7) else user.pick()
+    )
+    choice = user.chance.random()
+    if choice < 0.4:
+        press_to_add(user, ww.add_spring, flow=user.choose(0.2, 0.2, 0, -1, 1e4))
+    elif choice < 0.7:
+        path = user.named(boats.line((x - 2, y), (x + 2, y))) if user.does(0.8) else user.pick()
+        if ground:
+            s.select(ground)
+        press_to_add(user, ww.add_river, path=path.name if path else "", width=1.5, depth=0.1)
+    else:
+        s.select(user.box((1, 1, 0.5), (x, y, z))) if user.does(0.8) else user.pick()
+        press_to_add(user, ww.release_water)
+
+
 def boat(user):
     """Of new parts, or of whatever is there."""
     if user.does(0.5):
@@ -162,7 +181,7 @@ def button(user):
     buttons = (
         ww.settle, ww.fire, ww.bake_to_keyframes, ww.use_crystal, ww.update_snow_cover,
         ww.float_as_placed, ww.move_apart, ww.make_one_body, ww.reset_nodes, ww.match_render,
-        ww.enable_colliders, ww.make_guide, ww.reach_horizon, ww.aim_at,
+        ww.enable_colliders, ww.make_guide, ww.reach_horizon, ww.aim_at, ww.settle_flow,
     )  # fmt: skip
     user.press(user.choose(*[each for each in buttons if each.poll()] or buttons))
 
@@ -198,6 +217,6 @@ def edit_nodes(user):
 
 
 WEIGHTS = {
-    add: 8, fill: 1.5, boat: 2, send: 2, second_boat: 1, colliders: 1, remove: 3, edit: 10, key: 4,
+    add: 8, fill: 1.5, flow: 2.5, boat: 2, send: 2, second_boat: 1, colliders: 1, remove: 3, edit: 10, key: 4,
     preset: 2, own_preset: 1, button: 4, shot: 2, edit_nodes: 0.7,
 }  # fmt: skip
