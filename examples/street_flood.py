@@ -45,7 +45,7 @@ ww.add_spring(flow=14)
 spring = bpy.context.object.waterworks.spring
 spring.radius = 3.5
 mud = {"color": (0.3, 0.19, 0.09), "clarity": 0.12}
-st.assign(spring.water.waterworks.water, roughness=0.022, flow_cell=0.125, preroll=5, **mud)
+st.assign(spring.water.waterworks.water, roughness=0.022, flow_cell=0.125, preroll=8.5, **mud)
 
 green, wood = st.paint((0.02, 0.09, 0.04), 0.4), st.weathered(st.paint((0.3, 0.2, 0.1), 0.7))
 loose = []

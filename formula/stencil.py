@@ -22,6 +22,7 @@ from .values import Record, Scalar, from_leaves, leaves
 
 STRIP = 8  # cells. numpy has a quick way to gather rows of 32 bytes
 _BATCH = 16_384  # strips that are worked on at once, so that what is between stays in the cache
+_LINE, _PAGE = 16, 1024  # numbers in a line of that cache, and in a page of memory
 
 
 class Around(Record):
@@ -107,7 +108,7 @@ class Grids:
 
     def _held(self, grids: dict[str, Array], name: str) -> Array:
         if name not in grids:
-            grids[name] = np.zeros(self.size, np.float32)
+            grids[name] = _aligned(self.size, len(self._grids) + len(self._spares))
         return grids[name]
 
 
@@ -117,9 +118,15 @@ def beside(grid: Array, sides: dict[int, Array], x: int, y: int) -> Array:
     return np.roll(moved, -y) if y else moved
 
 
+def _aligned(size: int, number: int) -> Array:
+    """Zeros that start on a line of the processor's cache, and on another for each `number`."""
+    room = np.zeros(size + _PAGE, np.float32)
+    return room[(5 * _LINE * number - room.ctypes.data // 4) % _PAGE :][:size]
+
+
 @cache
 def _scratch(number: int) -> Array:
-    return np.zeros((_BATCH + 2) * STRIP, np.float32)
+    return _aligned((_BATCH + 2) * STRIP, 7 * number)
 
 
 @cache
@@ -134,7 +141,7 @@ class _Program:
         self._calls: list[_Call] = []
         self._reads = {slots[each]: read for each, read in stencil.reads.items()}
         self._writes = {slots[each]: name for name, each in stencil.results.items()}
-        self._bounds: dict[int, Array] = {}
+        self._bounds: dict[int, Array] = {}  # by the slot of a number, an array that is full of it
         self._between: list[int] = []  # slots for what is neither read nor written
         last_use = {operand: each for each in stencil.order for operand in each.operands}
         varying = {each for each, read in stencil.reads.items() if read.name in stencil.grids}
@@ -147,9 +154,9 @@ class _Program:
                 continue
             varying.add(each)
             # numpy finds the larger of two arrays several times as fast as of one and a number.
-            if each.op in (Op.MINIMUM, Op.MAXIMUM) and each.operands[1].op is Op.CONSTANT:
+            if each.op in (Op.MINIMUM, Op.MAXIMUM) and each.operands[1] not in varying:
+                self._bounds[operands[1]] = np.zeros(_BATCH * STRIP, np.float32)
                 operands[1] += len(slots)
-                self._bounds[operands[1]] = np.full(_BATCH * STRIP, each.operands[1].payload, "f")
             done = {slots[operand] for operand in each.operands if last_use[operand] is each}
             free += done.intersection(self._between)
             if slots[each] not in self._writes:
@@ -179,7 +186,8 @@ class _Program:
             for number, slot in enumerate(self._between):
                 values[slot] = _scratch(number)[:count]
             for slot, bound in self._bounds.items():
-                values[slot] = bound[:count]
+                values[slot + len(self._values)] = bound[:count]
+                bound[:count] = values[slot]
             _run(self._calls, values)
 
 
@@ -201,6 +209,6 @@ def _call(operation: Expression, operands: list[int], result: int) -> _Call:
 def _run(calls: list[_Call], values: list[Array]) -> None:
     for ufunc, first, second, result in calls:
         if second < 0:
-            ufunc(values[first], out=values[result])
+            ufunc(values[first], values[result])
         else:
-            ufunc(values[first], values[second], out=values[result])
+            ufunc(values[first], values[second], values[result])

@@ -72,7 +72,7 @@ def test_a_river_runs_downhill_as_wide_and_deep_as_asked_on_the_first_frame(grad
 
 
 def test_editing_the_curve_moves_the_river_and_its_bed():
-    ground, water, curve = short_river()
+    ground, _, curve = short_river()
     curve.location.y = 2.5
     curve.waterworks.river.width = 3
     s.update()

@@ -1,8 +1,7 @@
 """Draws water for the eye of a view: its waves, ripples and foam, and what is seen through it.
 
-Flowing water takes one call, and open water three.
- Veils fade what lies under the surface, the surface's depth hides its own far
-side, and then it is shaded. The cost on the CPU does not grow with the detail.
+Open water takes three calls. Veils fade what lies under the surface, the surface's depth hides its
+own far side, and then it is shaded. The cost on the CPU does not grow with the detail.
 """
 
 import math

@@ -19,9 +19,9 @@ from .step import DRY, SHUT
 MAX_CELLS = 3_000_000  # so that float32 can number all that a frame holds
 MAX_STEPS = 400  # in a frame
 WET = 3 * DRY  # m, from which water keeps its tile
-_COURANT = 0.8  # of a cell that the fastest signal crosses in a step, along x and y together
+_COURANT = 0.92  # of a cell that the fastest signal crosses in a step, along x and y together
 _LONGEST_STEP = 0.5  # of √(cell/g), for dry ground, where no signal sets a limit
-_ROUND = 3  # steps from one look at the speed and the tiles to the next
+_ROUND = 4  # steps from one look at the speed and the tiles to the next
 _MARGIN = 2  # cells of dry ground round the water, at least
 _SHALLOWS = 1.5  # cells of another water's depth, from which that takes all that comes
 _MERGED = 0.05  # cells over another water's level, within which the flow is part of it

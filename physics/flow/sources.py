@@ -159,7 +159,7 @@ def even_out(flow: Flow, course: Course, bed: tuple[Array, Array], discharge: fl
     Left to itself, a long river would take minutes to wash a first guess out of its bed.
     """
     index, reach = flow.lattice.index_of(bed[0]), bed[1] // _POINTS_A_REACH
-    way = np.gradient(course.points, axis=1)
+    way = np.asarray(np.gradient(course.points, axis=1))
     lengths = np.bincount(np.arange(way.shape[1]) // _POINTS_A_REACH, np.hypot(*way))
     way = (way / (np.hypot(*way) + 1e-12))[:, bed[1]]
     passing = flow.grids["qx"][index] * way[0] + flow.grids["qy"][index] * way[1]

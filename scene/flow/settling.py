@@ -1,7 +1,7 @@
 """Runs a flow up to its first frame, and keeps that until something that it rests on changes.
 
-After an edit it gets only a moment, as more edits may follow. In the interface an operator then does
-the rest. A script waits for it at its next frame or query, and so does a bake.
+After an edit it gets only a moment, as more may follow. In the interface an operator then does the
+rest. A script waits for it at its next frame or query, and so does a bake.
 """
 
 import time
@@ -55,7 +55,7 @@ def follow(scene: Scene, evaluation: Evaluation) -> None:
 
 
 def round_of(scene: Scene, obj: Object) -> int:
-    """Changes when an unsettled state that has been handed out must make way for the settled one."""
+    """Changes when an unsettled state that has been shown must make way for the settled one."""
     known, count = _settlings.get(obj.session_uid), _rounds.get(obj.session_uid, 0)
     if known and known.is_shown_early and (known.running.is_ready or _must_finish(scene)):
         known.is_shown_early, _rounds[obj.session_uid] = False, count + 1

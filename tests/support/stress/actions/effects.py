@@ -217,6 +217,6 @@ def edit_nodes(user):
 
 
 WEIGHTS = {
-    add: 8, fill: 1.5, flow: 2.5, boat: 2, send: 2, second_boat: 1, colliders: 1, remove: 3, edit: 10, key: 4,
-    preset: 2, own_preset: 1, button: 4, shot: 2, edit_nodes: 0.7,
+    add: 8, fill: 1.5, flow: 2.5, boat: 2, send: 2, second_boat: 1, colliders: 1, remove: 3,
+    edit: 10, key: 4, preset: 2, own_preset: 1, button: 4, shot: 2, edit_nodes: 0.7,
 }  # fmt: skip
