@@ -19,17 +19,6 @@ from waterworks.scene.flow import backends
 SEEDS = st.integers(0, 10_000)
 
 
-def rough(seed, height=0.3, base=0.0, cliffs=0.0):
-    """8 m square, with a wall round it."""
-    chance, x = np.random.default_rng(seed), np.linspace(0, 8, 17)
-    heights = base + height * chance.random((17, 17))
-    heights += cliffs * chance.integers(-1, 2, (5, 5)).repeat(4, 0).repeat(4, 1)[:17, :17]
-    sides = [((-1, -1), (9, 0)), ((-1, 8), (9, 9)), ((-1, 0), (0, 8)), ((8, 0), (9, 8))]
-    low, high = base - 1000, base + 1e4
-    walls = (c.block((*a, low), (*b, high), 2 + n) for n, (a, b) in enumerate(sides))
-    return c.relief(x, x, heights), *walls
-
-
 def shown(flow):
     return FlowSurface(frames.frame_of(flow, falls.find(flow, c.G), c.G, 1, 1), 1000)
 
@@ -71,27 +60,19 @@ def test_the_merewether_flood_reaches_its_marks():
 @settings(max_examples=8)
 @given(SEEDS, st.sampled_from([0, 3000]), st.floats(0.05, 0.5))
 def test_a_lake_stays_at_rest_on_any_bed_at_any_altitude(seed, base, level):
-    flow = c.fill(c.over(0.25, *rough(seed, base=base)), (0, 0), (8, 8), base + level)
-    before = flow.grids["depth"].copy()
-    flow.advance(5, Conditions(roughness=0), 10**6)
-    assert flow.grids["depth"].sum() == pytest.approx(before.sum(), rel=1e-5)
-    wet = flow.grids["depth"] > 0
-    assert abs((flow.bed.height + flow.grids["depth"])[wet] - base - level).max() < 1e-4
+    assert c.at_rest(seed, base, level) < 1e-4
 
 
 @settings(max_examples=3)
 @given(SEEDS, st.sampled_from([0, 0.03]))
 def test_a_closed_scene_keeps_its_volume_for_a_minute(seed, roughness):
-    flow = c.fill(c.over(0.25, *rough(seed)), (0, 0), (3, 3), 1.2)
-    before = flow.volume
-    flow.advance(60, Conditions(roughness=roughness), 10**6)
-    assert flow.volume == pytest.approx(before, rel=1e-3)
+    assert abs(c.volume_lost(seed, roughness)) < 1e-3
 
 
 @settings(max_examples=10)
 @given(SEEDS, st.sampled_from([2, 50]), st.sampled_from([0.01, 5, 10_000]), st.floats(0, 0.1))
 def test_cliffs_pits_and_any_flow_give_no_nan_and_no_spike(seed, cliffs, discharge, roughness):
-    flow, seconds = c.over(0.25, *rough(seed, cliffs=cliffs)), min(2, 300 / discharge)
+    flow, seconds = c.over(0.25, *c.rough(seed, cliffs=cliffs)), min(2, 300 / discharge)
     inflow = c.fed(flow, (1, 1), (7, 7), discharge, level=200)
     flow.advance(seconds, Conditions(roughness=roughness, inflow=inflow), 10**6)
     depth = flow.grids["depth"]
@@ -180,7 +161,7 @@ def test_a_cliff_has_a_lip_that_carries_all_the_flow_and_whitens_the_pool():
 @settings(max_examples=5)
 @given(SEEDS)
 def test_a_frame_gives_back_the_state(seed):
-    flow = c.play(c.fill(c.over(0.25, *rough(seed, 0.1)), (0, 0), (8, 4), 0.8), 1, Conditions())
+    flow = c.play(c.fill(c.over(0.25, *c.rough(seed, 0.1)), (0, 0), (8, 4), 0.8), 1, Conditions())
     wet = np.flatnonzero(flow.own_depth > 0.01)
     found = shown(flow).columns((flow.lattice.cells[:, wet] + 0.5001) * 0.25)
     assert found.level - found.bed == pytest.approx(flow.grids["depth"][wet], abs=1e-3)

@@ -1,4 +1,4 @@
-"""Runs the floating experiments, and rewrites the table and the plot of docs/floating.md."""
+"""Runs the experiments on floating and flow, and rewrites the tables and the plot of docs/floating.md."""
 
 import re
 
@@ -8,7 +8,7 @@ import numpy as np
 
 import waterworks
 from environment import ROOT
-from support import experiments
+from support import channels, experiments
 from support import scenes as s
 
 PAGE = ROOT / "docs" / "floating.md"
@@ -25,6 +25,61 @@ def theory(share):
 def fresh(experiment, *arguments):
     s.reset()
     return experiment(*arguments)
+
+
+def flow_rows():
+    dam, x = channels.along(channels.dam_break(), [0, 5]), channels.jump()[0]
+    bore = channels.bore(channels.dam_break(tail=0.2))
+    slopes = [channels.uniform(*each).mean() for each in ((0.5, 0.01, 0.03), (0.1, 0.2, 0.05))]
+    rise, loss = channels.at_rest(0), channels.volume_lost(0)
+    found = [
+        (
+            "1 m let go on a dry bed, after 2.5 s: at the dam; 5 m on (Ritter)",
+            "0.444; 0.206 m",
+            f"{dam[0]:.3f}; {dam[1]:.3f} m",
+        ),
+        (
+            "The same into 0.2 m: the bore (Stoker)",
+            "0.508 m, 2.97 m/s",
+            f"{bore[0]:.3f} m, {bore[1]:.2f} m/s",
+        ),
+        (
+            "0.5 m²/s on 1%; 0.1 m²/s on 20% (Manning)",
+            "0.320; 0.067 m",
+            f"{slopes[0]:.3f}; {slopes[1]:.3f} m",
+        ),
+        (
+            "0.3 m²/s over a broad weir: its head",
+            "0.314 m",
+            f"{channels.weir_head():.3f} m",
+        ),
+        (
+            "0.18 m²/s over a bump: the jump",
+            "x = 11.67 m",
+            f"x = {x:.2f} m",
+        ),
+        (
+            "A lake on rough ground; a closed scene for 60 s",
+            "At rest; keeps its volume",
+            f"{1000 * rise:.4f} mm; {100 * loss:.4f}% lost",
+        ),
+    ]
+    if (town := s.MODELS.parent / "terrain" / "merewether.npz").exists():
+        misses = ", ".join(f"{each:+.2f}" for each in channels.flood_marks(town))
+        found.append(("The Merewether flood of 2007: over its five marks", "0", f"{misses} m"))
+    return [
+        "| Flow | Known | Waterworks |",
+        "|---|---|---|",
+        *(f"| {' | '.join(r)} |" for r in found),
+    ]
+
+
+def rewrite(rows):
+    """The table that has the same heading."""
+    table = "\n".join(rows) + "\n"
+    old = re.escape(rows[0]) + r"\n(\|.*\n)*"
+    PAGE.write_text(re.sub(old, table, PAGE.read_text("utf-8")), "utf-8")
+    print(table)
 
 
 def main():
@@ -80,9 +135,8 @@ def main():
     bar.legend()
     sphere.legend()
     figure.savefig(PAGE.parent / "images" / "validation.png", dpi=100)
-    table = "\n".join(rows) + "\n"
-    PAGE.write_text(re.sub(r"\| Experiment .*\n(\|.*\n)*", table, PAGE.read_text("utf-8")), "utf-8")
-    print(table)
+    rewrite(rows)
+    rewrite(flow_rows())
 
 
 if __name__ == "__main__":

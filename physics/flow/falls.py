@@ -8,7 +8,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, clamp
 from ..impacts import IMPACT, ImpactKind
 from ..water.query import Water
 from .bed import AXES
@@ -34,9 +34,16 @@ class Fall(IntEnum):
 
 
 def velocity_of(flow: Flow) -> tuple[Array, Array]:
-    """At each cell's centre."""
-    u, v = flow.grids["u"], flow.grids["v"]
-    return (u + flow.lattice.beside(u, -1, 0)) / 2, (v + flow.lattice.beside(v, 0, -1)) / 2
+    """At each cell's centre: its flux over its depth, but no faster than through its faces."""
+    grids, found = flow.grids, []
+    for name, (axis, (x, y)) in zip("uv", AXES.items(), strict=True):
+        flux, speed = grids[f"q{axis}"], abs(grids[name])
+        flux, speed = (
+            flux + flow.lattice.beside(flux, -x, -y),
+            np.maximum(speed, flow.lattice.beside(speed, -x, -y)),
+        )
+        found.append(clamp(flux / (2 * np.maximum(grids["depth"], WET)), -speed, speed))
+    return found[0], found[1]
 
 
 def find(flow: Flow, gravity: float) -> Array:

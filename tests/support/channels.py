@@ -122,6 +122,35 @@ def jump():
     return x[np.gradient(along(flow, x)).argmax()], along(flow, x, "foam").max()
 
 
+def rough(seed, height=0.3, base=0.0, cliffs=0.0):
+    """8 m square, with a wall round it."""
+    chance, x = np.random.default_rng(seed), np.linspace(0, 8, 17)
+    heights = base + height * chance.random((17, 17))
+    heights += cliffs * chance.integers(-1, 2, (5, 5)).repeat(4, 0).repeat(4, 1)[:17, :17]
+    sides = [((-1, -1), (9, 0)), ((-1, 8), (9, 9)), ((-1, 0), (0, 8)), ((8, 0), (9, 8))]
+    low, high = base - 1000, base + 1e4
+    walls = (block((*a, low), (*b, high), 2 + n) for n, (a, b) in enumerate(sides))
+    return relief(x, x, heights), *walls
+
+
+def at_rest(seed, base=0, level=0.2):
+    """The most that a lake's surface is off its level, after 5 s."""
+    flow = fill(over(0.25, *rough(seed, base=base)), (0, 0), (8, 8), base + level)
+    wet = flow.lattice.cells[:, flow.grids["depth"] > 0]
+    flow.advance(5, Conditions(roughness=0), 10**6)
+    return abs(
+        (flow.bed.height + flow.grids["depth"])[flow.lattice.index_of(wet)] - base - level
+    ).max()
+
+
+def volume_lost(seed, roughness=0.03):
+    """As a share, in a minute."""
+    flow = fill(over(0.25, *rough(seed)), (0, 0), (3, 3), 1.2)
+    before = flow.volume
+    flow.advance(60, Conditions(roughness=roughness), 10**6)
+    return 1 - flow.volume / before
+
+
 def flood_marks(path, cell=2.0):
     """By how much the Merewether flood is over each of its marks."""
     town = np.load(path)

@@ -134,6 +134,8 @@ def edit(user, keyed=False):
         if each.type in {"FLOAT", "INT", "BOOLEAN"} and each.identifier not in UNEDITED
         and not (each.is_readonly or each.is_hidden)
     ]  # fmt: skip
+    if not editable:  # as for released water
+        return
     keyable = [each for each in editable if keyed and each.is_animatable]
     setting = user.choose(*keyable or editable)
     if setting.type == "BOOLEAN":
