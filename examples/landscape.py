@@ -53,12 +53,12 @@ def varied(material, amount=0.5):
 
 
 def stone(material, seed, detail=2):
-    """About a metre across, and worn round."""
+    """About a metre across, and chipped."""
     obj = st.solid("ico_sphere", (0, 0, 0), (1, 1, 1), material, "Stone", subdivisions=detail)
     for vertex in obj.data.vertices:
-        vertex.co *= 1 + 0.55 * noise.noise(vertex.co * 1.7 + Vector((seed, 0, 0)))
+        vertex.co *= 0.7 + 0.7 * noise.voronoi(vertex.co * 1.9 + Vector((seed, 0, 0)))[0][0]
         vertex.co *= Vector((1.15, 0.9, 0.62))
-    obj.data.shade_smooth()
+    obj.data.set_sharp_from_angle(angle=0.6)
     return obj
 
 

@@ -45,7 +45,7 @@ course = bpy.data.objects.new("Course", bpy.data.curves.new("Course", "CURVE"))
 scene.collection.objects.link(course)
 spline = course.data.splines.new("NURBS")
 spline.points.add(19)
-for point, y in zip(spline.points, np.linspace(40, 0.5, 20), strict=True):
+for point, y in zip(spline.points, np.linspace(44, 0.5, 20), strict=True):
     point.co = (middle(y), y, 0, 1)
 spline.use_endpoint_u = True
 
@@ -54,7 +54,7 @@ ww.add_river(path=course.name, width=4.5, depth=0.4)
 water = bpy.context.object
 water.waterworks.water.flow_cell = 0.125
 
-on_ground, pale = land.surface_of(ground), st.weathered(st.paint((0.2, 0.17, 0.135), 0.6), 0.35)
+on_ground, pale = land.surface_of(ground), st.weathered(st.paint((0.15, 0.12, 0.085), 0.55), 0.6)
 for aside, y, size in (
     (-1.6, 1, 1), (1.3, 4.5, 1), (-1.3, 8, 1.1), (1.4, 11.5, 0.9), (-0.9, 16, 1), (0.8, 21, 1.2),
     (3, -0.2, 1.7), (-3.3, -0.4, 1.8), (3.1, -1.2, 1.6), (-3.3, -1.5, 1.8), (4.4, -2, 1.9),
@@ -69,11 +69,11 @@ def spots(count, asides, ys, sizes):
         y, aside = random.uniform(*ys), random.uniform(*asides) * random.choice((-1, 1))
         place, normal = on_ground(middle(y) + aside, y)
         is_in_the_pool = asides[0] > 1 and y < 1.5 and abs(aside) < 5.5
-        if place and normal.z > 0.7 and not is_in_the_pool:
+        if place and normal.z > 0.86 and not is_in_the_pool:
             yield place, sizes[0] + (sizes[1] - sizes[0]) * random.random() ** 4
 
 
-land.varied(pale, 0.7)
+land.varied(pale, 0.85)
 for seed in range(3):
     land.scatter(land.stone(pale, seed), spots(5000, (0, 6), (-12, 30), (0.07, 0.42)), 0.4)
 needles = land.varied(st.paint((0.018, 0.04, 0.014), 0.7))
@@ -93,7 +93,11 @@ for obj in scene.objects:
 course.waterworks.river.has_outlet = False  # so it runs on, over the ledge
 
 start = on_ground(middle(12.5), 12.5)[0] + Vector((-0.2, 0, 0.45))
-log = st.solid("cylinder", start, (0.24, 0.24, 1.5), bark, "Log", turn=(90, 0, 25))
+log = st.solid("uv_sphere", start, (0.3, 0.3, 1.7), bark, "Log", turn=(90, 0, 25))
+for vertex in log.data.vertices:  # blunt at its ends, and gnarled
+    vertex.co.xy *= (1 + 0.3 * noise.noise(vertex.co * 7)) / max(
+        1 - 1.3 * vertex.co.z**2, 0.1
+    ) ** 0.45
 solids.objects.link(log)
 st.select(log)
 ww.make_float()

@@ -4,8 +4,8 @@ import bpy
 import numpy as np
 import pytest
 
+from support import boats, offscreen, renders
 from support import flows as f
-from support import offscreen, renders
 from support import scenes as s
 from support.scenes import ww
 from waterworks.scene.cache import runs
@@ -160,6 +160,23 @@ def test_a_moored_body_holds_against_the_stream_and_makes_ripples():
     )
 
 
+@pytest.mark.long
+def test_a_boat_makes_way_against_the_stream_and_leaves_a_wake():
+    ground = f.slope(0.003, x=(-20, 30), y=(-15, 15), spacing=10)
+    f.river(ground, (-21, 0), (31, 0), width=14, depth=1.6)
+    boat = boats.afloat(location=(20, 0, f.at((20, 0)).height[0] + 0.1))
+    path = boats.line((20, 0), (-15, 0))
+    s.select(boat)
+    ww.follow_path(path=path.name, speed=2)
+    s.play(73)
+    assert s.position(boat)[:2] == pytest.approx((14, 0), abs=0.3)
+    across = np.arange(-3, 3, 0.2)
+    ahead, astern = (f.at(*((x, y) for y in across)) for x in (6, 18))
+    assert ahead.velocity[:, 0].min() > 1.5
+    assert np.ptp(astern.height) > 0.05 + np.ptp(ahead.height)
+    assert astern.foam.max() > 0.1 + ahead.foam.max()
+
+
 def test_a_fall_has_a_sheet_and_drops_and_carries_a_log_over():
     ground = f.terrain(lambda x, y: -0.02 * x - 3.0 * (x > 0), x=(-12, 12), y=(-5, 5), spacing=0.25)
     water, _ = f.river(ground, (-13, 0), (13, 0), width=3, depth=0.5)
@@ -215,6 +232,14 @@ def test_instanced_rocks_and_a_displaced_terrain_are_its_bed():
     found = f.at((2, 0), (-2, 0))
     assert found.depth[0] == 0
     assert found.height[1] - found.depth[1] == pytest.approx(0.5, abs=1e-3)
+
+
+def test_a_block_floods_the_closed_room_that_it_is_in():
+    s.box((12, 2, 2.5), (0, 0, 1.25), name="Room")
+    f.release((3, 2, 1.5), (-4.5, 0, 0.75))
+    s.play(60)
+    assert f.volume() == pytest.approx(9, rel=0.01)
+    assert 0.1 < f.at((4, 0), z=1).height[0] < 0.6
 
 
 def test_a_keyed_gate_holds_the_water_until_it_lifts():

@@ -38,7 +38,7 @@ from ..field import number
 
 SECONDS = node("GeometryNodeInputSceneTime").scalar()
 _LAYERS = 3  # of a sheet, from its front to its back
-_MOST_DROPS, _MOST_FROTH = 150_000, 60_000
+_MOST_DROPS, _MOST_FROTH = 150_000, 100_000
 _IN_VIEWPORTS = 0.03  # the share of those that they show
 _PLAN, _UP = vector(1, 1, 0), vector(0, 0, 1)
 
@@ -111,7 +111,7 @@ def _fall_sheets(field: Socket) -> Socket:
         lip.place + side + thrown + stray - _UP * (fallen + 0.8 * back * lip.depth + 0.02 * cell)
     )
     # A sheet stays glassy for a few times its own depth.
-    froth = lip.foam + fallen / (0.25 + 3.5 * lip.depth) + 0.15 * back
+    froth = 0.7 * lip.foam + fallen / (0.3 + 4 * lip.depth) + 0.1 * back
     body = saturate(0.3 + 2.2 * sqrt(lip.depth * speed) - 0.06 * sqrt(fallen))
     mesh = store(mesh, ww_froth=froth, ww_opacity=body, ww_pattern=left)
     mesh = store(mesh, velocity=lip.velocity - _UP * (lip.gravity * maximum(age, 0)))
@@ -128,7 +128,7 @@ def _fall_drops(field: Socket, share: Scalar) -> Socket:
     luck = random(rank, lip.seed)
     is_shed, is_mist = luck.x < 0.25, luck.x > 0.62
     landing = lip.place + lip.velocity * lip.seconds - _UP * lip.drop
-    burst = lip.gravity * lip.seconds * (0.1 + 0.36 * luck.y**3)
+    burst = lip.gravity * lip.seconds * (0.13 + 0.42 * luck.y**3)
     life = where(is_shed, lip.seconds, where(is_mist, 1.6 + lip.seconds, 2 * burst / lip.gravity))
     age, chance = _flight(rank, lip.seed, life)
     side = cross(unit(lip.velocity), _UP) * (lip.width * (luck.z - 0.5))
@@ -138,7 +138,7 @@ def _fall_drops(field: Socket, share: Scalar) -> Socket:
     flown = start + side + (launch - _UP * (0.5 * lip.gravity * age)) * age
     drift = (outward * 1.1 + _UP * (0.12 + 0.7 * luck.y**2)) * (0.55 * sqrt(lip.drop))
     place = where(is_mist, start + side + drift * sqrt(age), flown)
-    size = where(is_mist, 0.0019 * saturate(3 - 3 * age / life), 0.0022 + 0.011 * luck.z**7)
+    size = where(is_mist, 0.0028 * saturate(3 - 3 * age / life), 0.003 + 0.014 * luck.z**6)
     radius = size * sqrt(maximum(lip.drop / 3, 0.05)) * saturate(5 * age / life)
     velocity = where(is_mist, drift * 0.5, launch - _UP * (lip.gravity * age))
     return _as_drops(points, place, velocity, radius)
@@ -151,14 +151,14 @@ def _froth(field: Socket, surface: Socket, splash: Scalar) -> Socket:
     foam, flow = attribute("foam", Scalar), attribute("flow", Vector)
     rise = sqrt(gravity * (2.2 * attribute("wave", Scalar) + 0.02))
     seeds = node("GeometryNodeMeshToPoints", surface, foam > 0.3)
-    points, rank = _repeated(seeds, (foam - 0.25) * rise * (22 * splash), _MOST_FROTH * splash)
+    points, rank = _repeated(seeds, (foam - 0.25) * rise * (70 * splash), _MOST_FROTH * splash)
     seed = _seed_at(POSITION, cell)
     luck = random(rank, seed)
     life = 2 * rise * (0.3 + 0.9 * luck.x**2) / gravity
     age, chance = _flight(rank, seed, life)
     launch = flow * 0.7 + chance * _PLAN * rise + _UP * (life * gravity / 2)
     place = POSITION + chance * _PLAN * cell + (launch - _UP * (0.5 * gravity * age)) * age
-    radius = sqrt(cell / 0.15) * (0.002 + 0.008 * luck.y**6)
+    radius = sqrt(cell / 0.15) * (0.002 + 0.011 * luck.y**6)
     return _as_drops(points, place, launch - _UP * (gravity * age), radius)
 
 

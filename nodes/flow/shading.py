@@ -53,11 +53,11 @@ def riding_wavelets(place: Vector) -> Wavelets:
     ruffled = maximum(1 + 0.45 * noise(plan / (60 * size) - 0.02 * place.z), 0.25)
     own = SURFACE.vector("Normal")
     tilt = slope * _PLAN * (sqrt(TAIL / squares) * ruffled * own.z / DEVIATION)
-    return Wavelets(unit(own - tilt), 0.03 + 0.3 * sqrt(TAIL))
+    return Wavelets(unit(own - tilt), 0.015 + 0.15 * sqrt(TAIL))
 
 
 def river_foam(place: Vector) -> Foam:
-    return foam_at(place, minimum(0.03 + 2.4 * GRAIN, 3), FOAM)
+    return foam_at(place, minimum(0.03 + 4.5 * GRAIN, 4), FOAM)
 
 
 def fall_material() -> Material:
@@ -71,7 +71,7 @@ def _falling() -> list[Socket]:
     thick = 0.6 * ropes + 0.8 * streaks
     white = saturate(1.2 * minimum(froth, 1.1) - 0.45 + 0.42 * thick)
     # It frays where it is thinnest, once it has broken up.
-    cover = saturate(1.3 * (thick + mix(3, 1.9 * body - 1.6, saturate(froth))))
+    cover = saturate(0.55 * (thick + mix(4, 1.9 * body - 1.3, saturate(froth))))
     # Light crosses a hand's width of the water on its way back from the bubbles.
     tint = vector(*(1 / (1 + 0.12 * each) for each in ABSORBED))
     bumped = node("ShaderNodeBump", Strength=0.6, Distance=0.012, Height=thick).vector()
@@ -79,9 +79,9 @@ def _falling() -> list[Socket]:
     mirror = node("ShaderNodeBsdfAnisotropic", _WHITE, 0.12, Normal=bumped)
     clear = node("ShaderNodeBsdfTransparent", tint * tint * 0.92)
     glassy = mixed(0.05 + 0.9 * grazing**4, clear, mirror)
-    bubbly = scattering(mix(tint, _WHITE, 0.35) * 0.62, 0.55)
+    bubbly = scattering(mix(tint, _WHITE, 0.35) * (0.58 + 0.06 * ropes), 0.5)
     sheet = mixed(where(is_drop, 1, white), glassy, bubbly)
-    shown = where(is_drop, 1, cover) * where(PATH.condition("Is Shadow Ray"), 0.4, 1)
+    shown = where(is_drop, 1, cover) * where(PATH.condition("Is Shadow Ray"), 0.55, 1)
     return [output(mixed(shown, CLEAR, sheet))]
 
 

@@ -190,7 +190,7 @@ def _blurred(value: Scalar, times: Scalar) -> Scalar:
 @part
 def _divided(mesh: Socket, most: Scalar) -> Socket:
     """As often as there are faces to spare. The blur takes the cells' corners off the waterline."""
-    mesh = store(mesh, ww_air=saturate(1.1 * _blurred(_FOAM, scalar(3))))
+    mesh = store(mesh, ww_air=0.9 * _blurred(_FOAM, scalar(3)) ** 1.5)
     faces = node("GeometryNodeAttributeDomainSize", mesh).scalar("Face Count")
     spare = node("ShaderNodeMath", most / (faces + 1), 4, operation="LOGARITHM").scalar()
     level = clamp(floor(spare), 0, 3)
@@ -204,18 +204,26 @@ def _divided(mesh: Socket, most: Scalar) -> Socket:
 def _roughened(mesh: Socket, cell: Scalar) -> Socket:
     """Waves stand behind rocks, and boils and clots of foam ride on the flow."""
     size, speed = sqrt(cell * 0.2), length(_FLOW)
-    fading = saturate(_DEPTH / (0.5 * cell))  # at the waterline
+    # A fast, thin sheet tumbles, as at the front of a flood.
+    tumbling = saturate(speed - 1.2) * saturate(1.3 - _DEPTH / (0.7 * size))
+    mesh = store(mesh, ww_foam=maximum(_FOAM, 0.5 * tumbling))
+    fading = saturate(_DEPTH / (0.2 * cell))  # at the waterline
     chop = minimum(0.011 * speed * minimum(speed, 2.5), 0.15 * _DEPTH)
     standing = _noise(POSITION * _PLAN / (3.3 * size) + _UP * (0.35 * SECONDS), 0)
-    riding = _riding(POSITION * _PLAN / (2.1 * size), _FLOW / (2.1 * size), 1.9 * sqrt(size))
-    lift = _WAVE * (0.7 * _SINE * (1 + 0.5 * standing) + 0.35 * standing) + 0.3 * chop * standing
-    lift += (0.3 * _WAVE + 0.55 * chop + 0.3 * size * _FOAM) * riding
-    mesh, held = capture(mesh, lift * fading, riding)
-    # Crests break, and troughs are clear.
+    riding, clots = (
+        _riding(POSITION * _PLAN / (each * size), _FLOW / (each * size), sqrt(1.7 * each * size))
+        for each in (2.1, 0.55)
+    )
+    lift = _WAVE * (0.6 * _SINE * (1 + 0.5 * standing) + 0.3 * standing) + 0.3 * chop * standing
+    lift += (0.25 * _WAVE + 0.55 * chop + 0.2 * size * _FOAM) * riding
+    lift += (0.13 * size * _FOAM + 0.04 * _WAVE) * clots
+    mesh, held = capture(mesh, lift * fading, 0.26 * riding + 0.2 * clots)
+    # Crests break, and troughs are clear. Even the thickest foam has holes.
     steep = saturate(held[lift * fading] / (0.5 * size) - 0.25) * saturate(_WAVE / (0.2 * size))
-    foam = _FOAM * maximum(1 + 0.3 * held[riding], 0.2) + 0.5 * steep * saturate(20 * _FOAM)
-    slope = minimum(0.015 + 0.05 * speed + 0.35 * _WAVE / size, 0.24)
-    mesh = store(mesh, ww_foam=saturate(foam), ww_chop=vector(size, size, slope * slope))
+    foam = _FOAM * maximum(1 + held[0.26 * riding + 0.2 * clots], 0.15)
+    foam = minimum(foam + 0.4 * steep * saturate(20 * _FOAM), 0.9) * 0.9
+    slope = minimum(0.015 + 0.04 * speed + 0.3 * _WAVE / size, 0.2)
+    mesh = store(mesh, ww_foam=foam, ww_chop=vector(size, size, slope * slope))
     mesh = store(mesh, ww_depth=maximum(_DEPTH, 1e-4))
     return node("GeometryNodeSetPosition", mesh, Offset=_UP * held[lift * fading])
 

@@ -13,7 +13,8 @@ from ...formula.values import Record, Scalar
 _WHITENING = 0.13  # m³/s²: the energy over density and area that covers 63% of the water in foam
 _QUIET_BED, _QUIET_JUMP = 0.4, 0.03  # m³/s³ that the bed and a jump can take with no foam
 _BED_SHARE = 0.2  # of the rest of what the bed takes, that goes into foam
-_FOAM_LIFE, _WAVE_LIFE = 0.9, 1.6  # s, to 1/e. A river's foam bursts sooner than a whitecap's
+# s to 1/e: of solid foam, of the lace that it leaves, and of standing waves.
+_CHURN_LIFE, _LACE_LIFE, _WAVE_LIFE = 0.45, 3.0, 1.6
 _WAVE_GAIN = 0.9  # m of amplitude, for each metre by which a disturbance lifts the water
 _BOILING = 0.02  # s²/m²: the amplitude that a plunge raises in a second, for its power
 _MIXING = 0.45  # of √(g·amplitude): how fast rough water spreads its foam to all sides
@@ -83,7 +84,8 @@ def churned(
     bed = drag * (speed * speed * speed) * minimum(wet * (1 / _SHALLOWEST_FOAM), 1)
     lost = maximum(jump - _QUIET_JUMP, 0) + _BED_SHARE * maximum(bed - _QUIET_BED, 0) + plunge
     fresh = lost * (seconds / _WHITENING)
-    white = (carried(foam) * exp(seconds / -_FOAM_LIFE) + fresh) / (1 + fresh)
+    white = carried(foam)
+    white = (white + fresh) / (1 + fresh + (white * (1 / _CHURN_LIFE) + 1 / _LACE_LIFE) * seconds)
     # A wave stands still if it runs upstream as fast as the water comes, so it turns at g/U.
     lasting = exp(seconds / -_WAVE_LIFE)
     height = carried(wave) * lasting

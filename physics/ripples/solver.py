@@ -18,7 +18,7 @@ from .stirs import Stirs
 from .walls import crossed_cells
 
 _FAINTEST = 0.2  # steps of height in a frame, which a stir must reach to keep a patch awake
-_MASKING = 100.0  # s²/m². At 2 m/s a stream's own chop is a few centimetres high. By eye
+_MASKING = 0.002  # s²/m: the height of ripple that a stream's own chop hides, over U². By eye
 _CRATER_SIZE, _SPRAY_SIZE = 4, 0.7  # of its radius, and of its solid: the size that picks a cell
 _LONGEST_PREROLL, _PREROLLED_FRAMES = 4.0, 10  # s of foam, and frames of waves
 _CRATER_GROUP = 32  # cells across the square within which one source's craters stay together
@@ -111,7 +111,7 @@ class RippleSolver:
             flows = now.flow_at(np.array([patch.focus for patch in self.patches]).T)
             for patch, flow in zip(self.patches, flows.T, strict=True):
                 patch.carry(flow * now.frame_time)
-                patch.masking = float(_masking(flow))
+                patch.masking = float(_masking(flow, patch.cell))
         made = made.scaled(settings.ripples, settings.foam)
         # Faint stirs would keep a patch at work for a body that has all but come to rest.
         width = np.maximum(made.spread, cells[made.group])
@@ -120,7 +120,7 @@ class RippleSolver:
         faintest = _FAINTEST * cells / STEPS_A_CELL * np.sqrt(count)
         if now.flow_at and len(made.group):
             middles = [np.bincount(made.group, each, len(cells)) for each in made.place]
-            faintest *= _masking(now.flow_at(np.array(middles) / np.maximum(count, 1)))
+            faintest *= _masking(now.flow_at(np.array(middles) / np.maximum(count, 1)), cells)
         is_felt = strength > faintest
         made = made.take(is_felt[made.group])
         made = made._replace(place=now.rest_of(made.place) - self.drift[:, None])
@@ -173,9 +173,9 @@ def cells_for(sizes: Array, now: Conditions) -> Array:
     return np.full(len(sizes), fixed) if fixed else sharing.cell_for(sizes, now.finest)
 
 
-def _masking(flow: Array) -> Array:
+def _masking(flow: Array, cell: Array | float) -> Array:
     """How many times higher a ripple must be to show, on water that runs at (2, ...) m/s."""
-    return np.asarray(1 + _MASKING * (flow**2).sum(axis=0))
+    return np.asarray(1 + _MASKING * (flow**2).sum(axis=0) * STEPS_A_CELL / cell)
 
 
 def _boxes(made: Stirs) -> Array:
