@@ -37,13 +37,10 @@ class WaterMenu(_Group):
         "add_ocean": "WORLD",
         "fill": "MOD_FLUID",
         "make_water": "MOD_WAVE",
+        "add_river": "FORCE_CURVE",
+        "add_spring": "FORCE_FORCE",
+        "release_water": "CUBE",
     }
-
-
-class FlowMenu(_Group):
-    bl_idname = "WATERWORKS_MT_flow"
-    bl_label = "Flowing Water"
-    buttons = {"add_river": "FORCE_CURVE", "add_spring": "FORCE_FORCE", "release_water": "CUBE"}
 
 
 class FloatingMenu(_Group):
@@ -69,7 +66,7 @@ class WeatherMenu(_Group):
     }
 
 
-GROUPS = (WaterMenu, FlowMenu, FloatingMenu, JetsMenu, WeatherMenu)
+GROUPS = (WaterMenu, FloatingMenu, JetsMenu, WeatherMenu)
 
 
 class AddMenu(bpy.types.Menu):

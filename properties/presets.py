@@ -16,7 +16,17 @@ Settings = dict[str, float | str | tuple[float, float, float]]
 # What says where one object's water is, or how one model goes, and so fits no other.
 _OF_ONE_OBJECT = {
     Kind.JET: ("emit",),
-    Kind.WATER: ("size", "level", "depth", "is_ocean", "detail", "viewport_detail", "ripple_cell"),
+    Kind.WATER: (
+        "size",
+        "level",
+        "depth",
+        "is_ocean",
+        "detail",
+        "viewport_detail",
+        "ripple_cell",
+        "flow_cell",
+        "preroll",
+    ),
     Kind.FLOATER: ("keep_origin", "bow", "speed", "guide_offset", "guide_turn"),
 }
 

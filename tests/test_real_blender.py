@@ -86,6 +86,15 @@ def test_a_boat_on_a_redrawn_curve_bakes_and_renders_under_way(blender):
 
 
 @with_interface
+@pytest.mark.newest_blender
+def test_a_river_settles_beside_the_user_and_esc_stops_it(blender):
+    assert PASSED in blender.run("river", interface=True)
+    dry, running = (blender.screenshot(name)[100:780, 60:850] for name in ("ground", "river"))
+    assert (running[..., 2].astype(int) - running[..., 0] > 15).mean() > 0.03
+    assert (dry[..., 2].astype(int) - dry[..., 0] > 15).mean() < 0.01
+
+
+@with_interface
 @pytest.mark.parametrize("script", ["undo_and_edit", "in_german", "bake_and_cancel", "jobs"])
 def test_in_the_interface(blender, script):
     assert PASSED in blender.run(script, interface=True, window=real.SMALL_WINDOW)
