@@ -71,6 +71,15 @@ def test_a_river_runs_downhill_as_wide_and_deep_as_asked_on_the_first_frame(grad
     assert not s.notes(water)
 
 
+def test_a_bed_is_cut_all_along_in_one_large_face():
+    ground = s.sheet(300, rotation_euler=(0, 0.01, 0.3))
+    f.river(ground, (-30, 1), (0, 5), (30, -2), flow_cell=0.5)
+    x = np.arange(-27, 28)
+    found = f.at(*zip(x, np.interp(x, (-30, 0, 30), (1, 5, -2)), strict=True))
+    assert found.depth == pytest.approx(0.6, rel=0.35)
+    assert len(f.surface().wet) * 0.5**2 == pytest.approx(4 * 61, rel=0.25)
+
+
 def test_editing_the_curve_moves_the_river_and_its_bed():
     ground, _, curve = short_river()
     curve.location.y = 2.5

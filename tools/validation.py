@@ -1,4 +1,4 @@
-"""Runs the experiments on floating and flow, and rewrites the tables and the plot of docs/floating.md."""
+"""Runs the experiments, and rewrites the tables and the plot of docs/floating.md."""
 
 import re
 

@@ -57,7 +57,7 @@ def _cut() -> Socket:
     ground = placed(parts.socket("Mesh"), _IN_WORLD)
     course = _falling(_laid_on(ground, _path(), width, depth))
     ends = node("GeometryNodeInputMeshEdgeVertices")
-    reach = on_domain(length(ends.vector("Position 1") - ends.vector("Position 2")), "FACE")
+    reach = on_domain(length(ends.vector("Position 1") - ends.vector("Position 2")), "EDGE")
     near = _nearest(course, POSITION)
     lowest = near.bed + depth * bank_height(maximum(near.distance - reach, 0) * 1.5 / width)
     is_coarse = (lowest < POSITION.z + reach + depth) & (width < FACE_SIZE * _FACES_A_WIDTH)

@@ -266,10 +266,10 @@ class Flow:
         """Water leaves where the ground ends, where another water stands, and at an outlet."""
         bed, places = self.bed, (self.lattice.cells + 0.5) * self.cell
         deepest, self._others = np.where(bed.is_void, 0, SHUT), np.where(bed.is_void, np.inf, -1)
-        for x, y, radius, depth in now.outlets:
+        for x, y, radius, left in now.outlets:
             is_within = np.hypot(places[0] - x, places[1] - y) < max(radius, self.cell)
             lowest = bed.height[is_within & ~bed.is_void].min(initial=SHUT)
-            deepest = np.where(is_within, (lowest + depth - bed.height).clip(0, deepest), deepest)
+            deepest = np.where(is_within, (lowest + left - bed.height).clip(0, deepest), deepest)
         if now.other_level:
             other = now.other_level(np.vstack([places, bed.height + 0.1 * self.cell])) - bed.height
             is_mouth = (other > 0) & ~bed.is_void

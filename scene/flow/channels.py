@@ -52,12 +52,11 @@ def repair(scene: Scene) -> bool:
                 changed = True
     for path in rivers:
         if objects.is_local(path) and path.get(_CUT_FOR, path.name) != path.name:
-            first = scene.objects.get(path[_CUT_FOR])
-            is_a_copy = first in rivers and not grounds_of(scene, path)
-            grounds = grounds_of(scene, first) if first and is_a_copy else []
-            for ground in filter(objects.is_local, grounds):
-                cut(scene, ground, path)
-                changed = True
+            first = next((each for each in rivers if each.name == path[_CUT_FOR]), None)
+            if first and not grounds_of(scene, path):
+                for ground in filter(objects.is_local, grounds_of(scene, first)):
+                    cut(scene, ground, path)
+                    changed = True
         if objects.is_local(path) and path.get(_CUT_FOR) != path.name:
             path[_CUT_FOR] = path.name
     return changed
