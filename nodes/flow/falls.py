@@ -97,7 +97,7 @@ def _fall_sheets(field: Socket) -> Socket:
     across, down, speed = POSITION.x, POSITION.y + 0.5, length(lip.velocity)
     ahead = unit(lip.velocity)
     side = cross(ahead, _UP) * (across * maximum(1.25 * lip.width, 0.6 * cell))
-    age = mix(-0.8 * cell / speed, 1.04 * lip.seconds, down)
+    age = mix(-1.3 * cell / speed, 1.04 * lip.seconds, down)
     fallen = 0.5 * lip.gravity * maximum(age, 0) ** 2
     # The pattern stays with the water that left the lip at one place and time.
     left = (lip.place + side) * _PLAN + vector(layer * 7.3, 0, SECONDS - age)

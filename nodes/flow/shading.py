@@ -67,14 +67,14 @@ def fall_material() -> Material:
 def _falling() -> list[Socket]:
     froth, body = (scalar_attribute(PREFIX + name) for name in ("froth", "opacity"))
     is_drop = scalar_attribute(PREFIX + "clot") > 0.5
-    ropes, streaks = _noise(vector(3.5, 3.5, 0.9), 2), _noise(vector(21, 21, 9), 4)
-    thick = 0.6 * ropes + 0.8 * streaks
+    ropes, streaks = _streaks(3.5, 1).z, _streaks(16, 9)
+    thick = 0.6 * ropes + 0.65 * streaks.z + 0.45 * _streaks(55, 60).z
     white = saturate(1.2 * minimum(froth, 1.1) - 0.45 + 0.42 * thick)
     # It frays where it is thinnest, once it has broken up.
     cover = saturate(0.55 * (thick + mix(4, 1.9 * body - 1.3, saturate(froth))))
     # Light crosses a hand's width of the water on its way back from the bubbles.
     tint = vector(*(1 / (1 + 0.12 * each) for each in ABSORBED))
-    bumped = node("ShaderNodeBump", Strength=0.6, Distance=0.012, Height=thick).vector()
+    bumped = unit(SURFACE.vector("Normal") + streaks * 0.16)
     grazing = 1 - abs(dot(bumped, SURFACE.vector("Incoming")))
     mirror = node("ShaderNodeBsdfAnisotropic", _WHITE, 0.12, Normal=bumped)
     clear = node("ShaderNodeBsdfTransparent", tint * tint * 0.92)
@@ -85,9 +85,14 @@ def _falling() -> list[Socket]:
     return [output(mixed(shown, CLEAR, sheet))]
 
 
-def _noise(scale: Vector, detail: float) -> Scalar:
-    """In the pattern that falls with the water, with a deviation of about 1."""
-    at = vector_attribute(PREFIX + "pattern") * scale
-    return (
-        node("ShaderNodeTexNoise", at, Scale=1, Detail=detail, Roughness=0.7).scalar() - 0.5
-    ) * 11
+def _streaks(across: float, along: float) -> Vector:
+    """As `chop`, with a deviation of 1, and so many of its waves to the metre and the second.
+
+    It falls with the water. A lip may run any way, so x and y each give half.
+    """
+    x, y, left = vector_attribute(PREFIX + "pattern")
+    one, other = (
+        chop(vector(each * across, left * along + shift, 0) / WAVES_ACROSS)
+        for each, shift in ((x, 0), (y, 3.3))
+    )
+    return (one + other) * (0.5**0.5 / DEVIATION)

@@ -64,11 +64,12 @@ def frame_of(flow: Flow, lips: Array, gravity: float, foaminess: float, ripples:
     steps = [np.rint(np.clip(each * is_wet / FLOW_STEP, -2047, 2047)) for each in (x, y)]
     length = (x * x + y * y) * (2 * np.pi / gravity)  # of a wave that stands still
     highest = np.minimum(_SHOALING * depth + 0.1 * cell, _STEEPEST * length + _BOIL * depth)
-    wave = np.minimum(grids["wave"], highest) * is_wet
+    calming = is_wet * (1 - flow.mingling)  # so that it has no edge in another water
+    wave = np.minimum(grids["wave"], highest) * calming
     is_long = np.clip(length / (_SHORTEST_WAVE * cell) - 1, 0, 1)
     white = np.zeros_like(level)
     for share in (
-        grids["foam"] * is_wet * foaminess,
+        grids["foam"] * calming * foaminess,
         np.sqrt(wave * (ripples / HIGHEST_WAVE / cell)),
         0.5 - 0.5 * is_long * is_wet * np.sin(grids["phase"] / (grids["wave"] + 1e-9)),
     ):

@@ -96,6 +96,13 @@ class Flow:
         return np.asarray(np.maximum(self.own_depth - self._others.clip(0, SHUT), 0))
 
     @property
+    def mingling(self) -> Array | float:
+        """For each cell, from 0 at another water's shore to 1 where that takes all that comes."""
+        if not self._has_mouths:
+            return 0.0
+        return np.asarray((self._others / (_SHALLOWS * self.cell)).clip(0, 1), np.float32)
+
+    @property
     def has_left(self) -> Array:
         """For each cell, whether its water is past the edge, or no higher than another water."""
         return (
