@@ -8,6 +8,7 @@ from support import boats, offscreen, renders
 from support import flows as f
 from support import scenes as s
 from support.scenes import ww
+from waterworks.physics.flow.running import Running
 from waterworks.scene.cache import runs
 from waterworks.scene.flow import settling
 
@@ -373,6 +374,25 @@ def test_a_settled_river_is_stored_once_and_moves_at_any_frame(tmp_path):
         for frame in (90, 93)
     ]
     assert 0.001 < abs(heights[0] - heights[1]).mean() < 0.05
+
+
+def test_scrubbing_a_keyed_river_does_not_settle_it_again(monkeypatch):
+    _, water, curve = short_river()
+    s.key(curve.waterworks.river, "flow", {1: 2, 50: 5})
+    s.play(3)
+    monkeypatch.delattr(Running, "start")
+    s.play(40, first=40)
+    assert "needs every frame" in texts(water)
+    s.play(1)
+    assert f.discharge(0) == pytest.approx(2, rel=0.05)
+
+
+def test_a_spring_in_too_fine_a_cell_is_refused_before_it_runs():
+    s.sheet(50)
+    water, _ = f.spring((0, 0, 1), flow_cell=0.004)
+    s.play(3)
+    assert "cells, and the limit is 3,000,000" in texts(water)
+    assert f.surface() is None
 
 
 def test_in_slow_motion_it_moves_between_whole_frames():

@@ -19,6 +19,7 @@ _USUAL_STEPS = 16  # in a frame, likewise
 _STREAM_WIDTH = 3.5  # m for 1 m³/s. It goes by the root (Lacey 1930 gives 4.8 for canals)
 _SPREAD_DEPTH = 0.04  # m to which 1 m³/s thins out over open ground. It goes by the power 0.3
 _SPREAD_OF_A_BLOCK = 12  # times its own area, that it comes to cover
+_SURE = 0.2  # of the area that it is likely to wet, which counts toward the limits
 _SPARE = 1.6  # cells for each wet one
 
 
@@ -28,7 +29,7 @@ class Demand(NamedTuple):
     detail: float  # m: the cell that shows its sources well
     area: float  # m² that it wets
     speed: float  # m/s, of its fastest signal
-    least_area: float  # m² that it is sure to wet
+    least_area: float  # m² that it is all but sure to wet
 
 
 def demand_of(
@@ -51,7 +52,7 @@ def demand_of(
         details.append(min(math.sqrt(plan) / _ACROSS_A_BLOCK * 2, size[2] / 5))
         area, least, depth = area + _SPREAD_OF_A_BLOCK * plan, least + plan, max(depth, size[2])
     area = max(min(area, ground[0] * ground[1]), least)
-    return Demand(min(details), area, 2.5 * math.sqrt(gravity * depth), least)
+    return Demand(min(details), area, 2.5 * math.sqrt(gravity * depth), max(least, _SURE * area))
 
 
 def chosen_cell(demand: Demand, frame_time: float) -> float:

@@ -1,5 +1,6 @@
 """The modifiers by which rivers cut their beds into the ground."""
 
+import bpy
 from bpy.types import NodesModifier, Object, Scene
 
 from ... import compat
@@ -12,10 +13,7 @@ from ..access.members import members_of
 from ..access.state import Change, Part
 
 _CUT_FOR = "waterworks_cut_for"  # a custom property of a river: its name, which a copy's is not
-_cut: Part[list[Object]] = Part(
-    lambda scene: [obj for obj in scene.objects if obj.type == "MESH" and _modifiers_of(obj)],
-    Change.MEMBERS,
-)
+_cut: Part[list[Object]] = Part(lambda scene: _find_cut(scene), Change.MEMBERS)
 
 
 def cut(scene: Scene, ground: Object, path: Object) -> None:
@@ -68,6 +66,12 @@ def fill_in(scene: Scene, path: Object) -> None:
         objects.require_local(ground)
         for modifier in (each for each in _modifiers_of(ground) if _path_of(each) == path):
             objects.remove_modifier(ground, modifier)
+
+
+def _find_cut(scene: Scene) -> list[Object]:
+    if not any(group.get(ROLE) == CHANNEL for group in bpy.data.node_groups):
+        return []
+    return [obj for obj in scene.objects if obj.type == "MESH" and _modifiers_of(obj)]
 
 
 def _modifiers_of(obj: Object) -> list[NodesModifier]:

@@ -234,10 +234,6 @@ class RiverEffect(_SourceEffect):
     def write(self, scene: Scene) -> None:
         channels.write(scene)
 
-    def after_setting(self, scene: Scene, obj: Object) -> None:
-        if obj in self.carriers(scene):
-            channels.write(scene)
-
     def remove(self, scene: Scene, carriers: list[Object]) -> list[Object]:
         for obj in carriers:
             channels.fill_in(scene, obj)

@@ -21,10 +21,10 @@ class Flowing:
         # Before the first frame all that may move stands still, and only a pre-roll has jets.
         landed = first.landed[:, : None if effect(obj).water.preroll else 0]
         forcing = self._forcing(obj, first._replace(landed=landed), first.movers, 0)
-        self.running, self._reader = settling.first_state(scene, obj, first, forcing)
+        self.running, self._reader, is_alike = settling.first_state(scene, obj, first, forcing)
         self.has_always_been_settled = self.running.is_settled
         self.running.sources = first.sources  # whose names may have changed
-        if landed.size == first.landed.size:
+        if is_alike and landed.size == first.landed.size:
             self.running.hold(self._forcing(obj, first, self._in_reach(first.movers), 0).key)
 
     @property

@@ -14,12 +14,12 @@ from bpy.types import Object, Scene
 from ...physics.flow.ground import Ground
 from ...physics.flow.running import Forcing, Running
 from ...properties.effects import effect
-from ..access import jobs
+from ..access import jobs, timing
 from ..access.evaluation import Evaluation
 from ..access.state import Memo, Part
 from ..cache import runs
 from . import backends, solids, sources
-from .inputs import FlowInputs
+from .inputs import FlowInputs, is_unchanging
 from .solids import GroundReader
 
 _MOMENT = 0.15  # s
@@ -28,6 +28,7 @@ _MOMENT = 0.15  # s
 @dataclass
 class _Settling:
     key: object
+    forcing_key: object
     cell: float
     reader: GroundReader
     running: Running
@@ -64,21 +65,28 @@ def round_of(scene: Scene, obj: Object) -> int:
 
 def first_state(
     scene: Scene, obj: Object, inputs: FlowInputs, forcing: Forcing
-) -> tuple[Running, GroundReader]:
-    """A copy, which is not ready if the settling has yet to finish."""
+) -> tuple[Running, GroundReader, bool]:
+    """A copy that may not be ready yet, its ground, and whether it has had that very forcing."""
     preroll, known = effect(obj).water.preroll, _settlings.get(obj.session_uid)
-    key = sources.shapes_digest(inputs.sources), inputs.cell, preroll, forcing.key
+    key = sources.shapes_digest(inputs.sources), inputs.cell, preroll
     reader = GroundReader(inputs.ground, inputs.cell, known.reader if known else None)
-    if not (known and known.key == key and _has_the_same_ground(known, reader)):
+    # A jump to another frame finds other keyed values and poses, and is no edit.
+    is_a_jump = timing.frame(scene) > timing.start(scene)
+    may_differ = is_a_jump and bool(inputs.movers or not is_unchanging(scene, obj))
+    is_fed_alike = known and (may_differ or known.forcing_key == forcing.key)
+    if not (known and known.key == key and is_fed_alike and _has_the_same_ground(known, reader)):
         running = Running(_ground_for(inputs, reader, known), inputs.sources, backends.grids_for)
-        known = _Settling(key, inputs.cell, reader, running, running.start(forcing, preroll))
+        known = _Settling(
+            key, forcing.key, inputs.cell, reader, running, running.start(forcing, preroll)
+        )
         _settlings[obj.session_uid] = known
     if _must_finish(scene):
         known.work(None)
     elif not (known.is_stopped or known.progress):
         known.work(_MOMENT * (not bpy.app.background))
     flow, known.is_shown_early = known.running.flow, not known.running.is_ready
-    return known.running.copy(flow.ground.copy(flow.cell, reader)), reader
+    running = known.running.copy(flow.ground.copy(flow.cell, reader))
+    return running, reader, known.forcing_key == forcing.key
 
 
 def is_unfinished(obj: Object) -> bool:
