@@ -52,7 +52,10 @@ def modifier_input(modifier: NodesModifier, name: str) -> Any:
 
 def custom_inputs(modifier: NodesModifier) -> list[tuple[str, object]]:
     """The inputs that are custom properties. From 5.2 they are declared ones, and this is empty."""
-    return [] if hasattr(modifier, "properties") else list(modifier.items())
+    if hasattr(modifier, "properties"):
+        return []
+    # Some that are False or True come back from a saved file as 0 or 1.
+    return [(key, int(v) if isinstance(v, bool) else v) for key, v in modifier.items()]
 
 
 def set_modifier_input(modifier: NodesModifier, name: str, value: Any) -> None:

@@ -60,6 +60,7 @@ CLASSES = (
     flow_operators.AddSpring,
     flow_operators.AddRiver,
     flow_operators.ReleaseWater,
+    flow_operators.ChooseFlowCell,
     flow_operators.SettleFlow,
     boats.FollowPath,
     boats.MakeGuide,

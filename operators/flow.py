@@ -6,7 +6,9 @@ from bpy.types import Context, Event
 
 from .. import handlers
 from ..physics.errors import Refusal
+from ..properties.effects import effect
 from ..properties.fields import option, settings
+from ..scene.access import objects
 from ..scene.access.narrow import layout_of, scene_of, some
 from ..scene.flow import making, settling, sources
 from ..scene.shot import advice
@@ -88,6 +90,20 @@ class ReleaseWater(_AddSource):
 
     def run(self, context: Context) -> None:
         making.release(context, some(active(context)))
+
+
+class ChooseFlowCell(Action):
+    """Let the flowing water choose the size of its cells"""
+
+    bl_idname = "waterworks.choose_flow_cell"
+    bl_label = "Choose Flow Cell"
+    bl_options = {"INTERNAL", "UNDO"}
+    needs = (_flowing_water,)
+
+    def run(self, context: Context) -> None:
+        water = some(sources.flowing_water(scene_of(context)))
+        objects.require_local(water)
+        effect(water).water.flow_cell = 0
 
 
 class SettleFlow(Action):

@@ -212,13 +212,13 @@ def test_bridges_roofs_and_trees_are_no_ground_but_a_trunk_holds_it_back(is_join
         s.joined(*over, ground)
     s.sheet(100, (0, 0, -0.5), name="Backdrop")
     s.box((0.2, 6, 2), (-9, 0, 0.5), name="Head Wall")
-    f.spring((-7, 0, 0.5), flow=0.4, preroll=20, flow_cell=0.2)
+    f.spring((-7, 0, 0.5), flow=0.4, preroll=35, flow_cell=0.2)
     found = f.at((-2, 0), (2, 0), (5.5, 0), (6, 0), (6.5, 0))
     assert (found.height[:2] < 0.5).all()
     assert (found.velocity[:2, 0] > 0.8).all()
     assert found.depth[3] == 0
     assert found.depth[2] > 1.5 * found.depth[4]
-    assert f.discharge(4, (-3, 3)) == pytest.approx(0.4, rel=0.07)
+    assert f.discharge(4, (-3, 3)) == pytest.approx(0.4, rel=0.05)
 
 
 def test_water_stays_in_a_gutter_over_a_yard_and_falls_from_its_end():
@@ -374,6 +374,8 @@ def test_a_settled_river_is_stored_once_and_moves_at_any_frame(tmp_path):
         for frame in (90, 93)
     ]
     assert 0.001 < abs(heights[0] - heights[1]).mean() < 0.05
+    s.reopen(tmp_path)
+    assert s.status() == "BAKED"
 
 
 def test_scrubbing_a_keyed_river_does_not_settle_it_again(monkeypatch):
@@ -436,13 +438,17 @@ def test_a_misplaced_spring_is_named(place, cause):
 def test_a_cell_past_a_limit_is_refused_at_once_with_one_that_fits(cell, limit):
     s.scene().frame_end = 250
     s.sheet(10)
-    water, _ = f.release((8, 8, 0.2), (0, 0, 0.1), flow_cell=cell)
+    water, block = f.release((8, 8, 0.2), (0, 0, 0.1), flow_cell=cell)
     with pytest.raises(
         RuntimeError, match=rf'"Flowing Water" would take [\d,]+ {limit}.* would fit'
     ):
         ww.bake()
     assert runs.held_bytes(s.scene()) == 0
-    water.waterworks.water.flow_cell = float(texts(water).split("Flow Cell of ")[1].split()[0])
+    fitting = float(texts(water).split("Flow Cell of ")[1].split()[0])
+    s.select(block)
+    s.press(*s.notes(block))
+    assert (water.waterworks.water.flow_cell, s.notes(water)) == (0, [])
+    water.waterworks.water.flow_cell = fitting
     s.update()
     assert not s.notes(water)
 

@@ -40,7 +40,7 @@ def test_the_zip_is_small_valid_and_holds_only_the_add_on(tmp_path):
         files = {name: opened.read(name) for name in opened.namelist() if not name.endswith("/")}
     assert {name for name in files if not name.endswith((".py", ".glsl"))} == {
         "CHANGELOG.md",
-        "nodes/water/patterns.png",
+        "nodes/water/patterns.webp",
         "LICENSE",
         "NOTICE.md",
         "blender_manifest.toml",

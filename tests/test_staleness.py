@@ -109,6 +109,7 @@ def moving_nodes(wall):
     group = bpy.data.node_groups.new("Mine", "GeometryNodeTree")
     for way in ("INPUT", "OUTPUT"):
         group.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
+    group.interface.new_socket("Unused", socket_type="NodeSocketFloat")
     nodes = [
         group.nodes.new(k) for k in ("NodeGroupInput", "GeometryNodeTransform", "NodeGroupOutput")
     ]

@@ -1,4 +1,4 @@
-"""Draws nodes/water/patterns.png, a tile that repeats: lace in red, caustics in green, and a raft
+"""Draws nodes/water/patterns.webp, a tile that repeats: lace in red, caustics in green, and a raft
 of bubbles in blue. It takes too long to draw at a click.
 """
 
@@ -99,4 +99,4 @@ def draw():
     steps = np.array([16, 36, 3])  # no more than show, which halves the file
     pixels = np.rint(np.dstack([lace(), caustics(), bubbles()]) * steps) / steps
     image = Image.fromarray(np.rint(pixels * 255).astype(np.uint8))
-    image.save(ROOT / "nodes" / "water" / "patterns.png", optimize=True)
+    image.save(ROOT / "nodes" / "water" / "patterns.webp", lossless=True, quality=100, method=6)

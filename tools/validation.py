@@ -61,7 +61,7 @@ def flow_rows():
         (
             "A lake on rough ground; a closed scene for 60 s",
             "At rest; keeps its volume",
-            f"{1000 * rise:.4f} mm; {100 * loss:.4f}% lost",
+            f"{1000 * rise:.4f} mm; within {100 * abs(loss):.4f}%",
         ),
     ]
     if (town := s.MODELS.parent / "terrain" / "merewether.npz").exists():

@@ -6,7 +6,7 @@ Sizes and shares are fitted by eye.
 from bpy.types import Material
 
 from ...formula.maths import dot, fract, maximum, minimum, mix, saturate, sqrt, unit, where
-from ...formula.values import Scalar, Vector, scalar, vector
+from ...formula.values import Vector, scalar, vector
 from ...physics.water.chop import DEVIATION, WAVES_ACROSS
 from ..building.builder import PREFIX, Socket, node
 from ..building.groups import part

@@ -53,7 +53,7 @@ def _chop_image() -> Image:
 
 
 def _patterns() -> Image:
-    return shipped_image("Water Patterns", Path(__file__).with_suffix(".png"))
+    return shipped_image("Water Patterns", Path(__file__).with_suffix(".webp"))
 
 
 def _read(image: Callable[[], Image], at: Vector) -> Vector:

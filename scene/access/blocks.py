@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import bpy
-from bpy.types import ID, NodesModifier, NodeTree, Object
+from bpy.types import ID, Material, NodesModifier, NodeTree, Object
 
 from ... import compat
 from ...nodes.building import stamps
@@ -90,6 +90,14 @@ def renew(obj: Object) -> None:
                 objects.swap_input(modifier, old, slot.material)
     if renewed:
         purge_unused()
+
+
+def give_material(modifier: NodesModifier, name: str, make: Callable[[], Material]) -> None:
+    """To the input of that name, if it has none or one that an earlier release built."""
+    if name in compat.input_names(modifier):
+        held = compat.modifier_input(modifier, name)
+        if not held or (stamps.is_outdated(held) and stamps.is_still_ours(held)):
+            objects.set_inputs(modifier, **{name: make()})
 
 
 def purge_unused() -> None:

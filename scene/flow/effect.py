@@ -1,10 +1,9 @@
-"""Flowing water and its sources, as the shot sees them."""
+"""Flowing water, as the shot sees it."""
 
 import numpy as np
 from bpy.types import Collection, Object, Scene
 
 from ... import compat
-from ...nodes.building import stamps
 from ...nodes.flow.shading import fall_material
 from ...physics.arrays import Array
 from ...physics.errors import Refusal
@@ -12,11 +11,11 @@ from ...physics.flow import falls
 from ...physics.flow.solver import MAX_CELLS, MAX_STEPS
 from ...physics.impacts import IMPACT, Impacts, id_of
 from ...physics.replay import Run
-from ...properties.effects import effect, is_baked, unmark
+from ...properties.effects import effect, is_baked
 from ...properties.kinds import TRAITS, Kind
 from .. import rig, water
-from ..access import animation, motion, objects, timing
-from ..access.effect import Advice, Effect
+from ..access import animation, blocks, objects, timing
+from ..access.effect import Advice
 from ..access.evaluation import Evaluation
 from ..access.fingerprints import dependencies
 from ..access.fingerprints.contents import Reader
@@ -28,7 +27,7 @@ from ..cache import fields, runs
 from ..cache.fields import NO_NUMBERS
 from ..cache.stepped import SteppedEffect
 from ..colliders import listing
-from . import channels, inputs, making, settling, solids, sources
+from . import inputs, settling, solids, sources
 from .flowing import Flowing
 from .inputs import FlowInputs
 
@@ -56,8 +55,7 @@ class FlowEffect(SteppedEffect[FlowInputs, Flowing], PushingEffect):
         return shapes, sizes, settling.round_of(scene, obj)
 
     def inputs(self, scene: Scene, obj: Object, impacts: Impacts) -> FlowInputs | None:
-        is_run = obj == sources.flowing_water(scene) and not inputs.size_of(scene, obj).problem
-        return inputs.read(scene, obj, impacts) if is_run else None
+        return inputs.read(scene, obj, impacts) if _is_run(scene, obj) else None
 
     def foreseen(self, scene: Scene, obj: Object, frame: int) -> FlowInputs | None:
         """A settled flow that nothing disturbs needs no playing."""
@@ -77,9 +75,7 @@ class FlowEffect(SteppedEffect[FlowInputs, Flowing], PushingEffect):
     def is_exact(self, scene: Scene, obj: Object, run: Run[Flowing] | None, frame: int) -> bool:
         """A flow that starts settled is the same at every frame, if nothing disturbs it."""
         if run is None or not run.state.running.is_ready:
-            return run is None and not (
-                obj == sources.flowing_water(scene) and sources.all_of(scene)
-            )
+            return run is None and not (_is_run(scene, obj) and sources.all_of(scene))
         if frame <= self.first_frame(scene) or super().is_exact(scene, obj, run, frame):
             return True
         _, movers = solids.ground_and_movers(scene, obj, run.state.running.sources)
@@ -98,10 +94,8 @@ class FlowEffect(SteppedEffect[FlowInputs, Flowing], PushingEffect):
         for obj in filter(objects.is_local, self.stepped(scene)):
             own, modifier = effect(obj).water, objects.find_modifier(obj, TRAITS[self.kind].role)
             if modifier and "Fall Material" in compat.input_names(modifier):
-                held = compat.modifier_input(modifier, "Fall Material")
-                is_old = held and stamps.is_outdated(held) and stamps.is_still_ours(held)
-                if not held or (is_old and not fields.is_locked(own.flow_field)):
-                    objects.set_inputs(modifier, Fall_Material=fall_material())
+                if not fields.is_locked(own.flow_field):  # an old bake keeps its own
+                    blocks.give_material(modifier, "Fall Material", fall_material)
                 faces = float(_FACES_FOR_DETAIL * own.detail**2)
                 objects.set_inputs(modifier, Flow=own.flow_field, Faces=faces, Splash=own.splash)
 
@@ -158,10 +152,10 @@ class FlowEffect(SteppedEffect[FlowInputs, Flowing], PushingEffect):
         if (first := sources.flowing_water(scene)) and obj != first:
             return [Advice(f'All sources feed "{first.name}"', "waterworks.remove", "Remove")]
         if cause := inputs.size_of(scene, obj).problem:
-            reset = ("data_path", "object.waterworks.water.flow_cell"), ("value", 0.0)
-            return [Advice(cause, "wm.context_set_float", "Choose It for Me", reset)]
+            return [Advice(cause, "waterworks.choose_flow_cell", "Choose It for Me")]
         if settling.is_stopped(obj):
-            return [Advice("It has not settled yet", "waterworks.settle_flow", "Settle Flow")]
+            text = f'"{obj.name}" has not settled yet'
+            return [Advice(text, "waterworks.settle_flow", "Settle Flow")]
         return [Advice(text, "", "") for text in self._problems(scene, obj).values()]
 
     def advise_on_bake(self, scene: Scene) -> list[Advice]:
@@ -204,50 +198,8 @@ class FlowEffect(SteppedEffect[FlowInputs, Flowing], PushingEffect):
         return found
 
 
-class _SourceEffect(Effect):
-    def must_be_evaluated(self, scene: Scene) -> list[Object]:
-        return [obj for obj in self.carriers(scene) if obj.animation_data or motion.may_move(obj)]
-
-    def advise(self, scene: Scene, obj: Object) -> list[Advice]:
-        if (flowing := sources.flowing_water(scene)) is None:
-            return [Advice("Its flowing water has been deleted", "waterworks.remove", "Remove")]
-        if cause := sources.problem_with(scene, obj):
-            return [Advice(cause, "", "")]
-        found = FLOW.advise(scene, flowing)
-        return [
-            each
-            for each in found
-            if f'"{obj.name}"' in each.text or f'"{flowing.name}"' in each.text
-        ]
-
-
-class SpringEffect(_SourceEffect):
-    kind = Kind.SPRING
-
-
-class RiverEffect(_SourceEffect):
-    kind = Kind.RIVER
-
-    def repair(self, scene: Scene) -> bool:
-        return channels.repair(scene)
-
-    def write(self, scene: Scene) -> None:
-        channels.write(scene)
-
-    def remove(self, scene: Scene, carriers: list[Object]) -> list[Object]:
-        for obj in carriers:
-            channels.fill_in(scene, obj)
-            unmark(obj, self.kind)
-        return []
-
-
-class ReleaseEffect(_SourceEffect):
-    kind = Kind.RELEASE
-
-    def remove(self, scene: Scene, carriers: list[Object]) -> list[Object]:
-        for obj in carriers:
-            making.take_back(obj)
-        return []
+def _is_run(scene: Scene, obj: Object) -> bool:
+    return obj == sources.flowing_water(scene) and not inputs.size_of(scene, obj).problem
 
 
 FLOW = FlowEffect()

@@ -2,9 +2,8 @@
 
 from itertools import pairwise
 
-from bpy.types import Material, NodesModifier, Object, Scene
+from bpy.types import NodesModifier, Object, Scene
 
-from ... import compat
 from ...nodes.building import stamps
 from ...nodes.jet_material import jet_material
 from ...nodes.water.bed import BEDS
@@ -14,7 +13,7 @@ from ...nodes.water.underwater import Box, underwater_material
 from ...properties.effects import effect
 from ...properties.kinds import TRAITS, Kind
 from .. import water
-from ..access import motion, objects
+from ..access import blocks, motion, objects
 from ..access.narrow import mesh_of, some
 from .beds import beds_of
 
@@ -61,18 +60,11 @@ def write(scene: Scene, obj: Object) -> None:
 
 
 def _write_spray(scene: Scene, obj: Object, spray: NodesModifier) -> None:
-    names, box = compat.input_names(spray), _box_for(scene, obj)
+    box = _box_for(scene, obj)
     objects.set_inputs(spray, Pixel=water.pixel_size(scene), Box=float(box))
-    for name, make, is_used in (
-        ("Material", jet_material, True),
-        ("Haze", underwater_material, box != Box.NONE),
-    ):
-        held = compat.modifier_input(spray, name) if name in names else None
-        is_old = (
-            isinstance(held, Material) and stamps.is_outdated(held) and stamps.is_still_ours(held)
-        )
-        if name in names and is_used and (is_old or not held):
-            objects.set_inputs(spray, **{name: make()})
+    blocks.give_material(spray, "Material", jet_material)
+    if box != Box.NONE:
+        blocks.give_material(spray, "Haze", underwater_material)
 
 
 def _box_for(scene: Scene, obj: Object) -> Box:

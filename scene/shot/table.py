@@ -15,7 +15,8 @@ from ..buoyancy.effect import FloaterEffect
 from ..buoyancy.floods import FloodEffect
 from ..cache.runs import Stepped
 from ..cache.stepped import SteppedEffect
-from ..flow.effect import FLOW, ReleaseEffect, RiverEffect, SpringEffect
+from ..flow.effect import FLOW
+from ..flow.source_effects import ReleaseEffect, RiverEffect, SpringEffect
 from ..jet.effect import JETS
 from ..ripples.effect import RipplesEffect
 from ..water.effect import WaterEffect

@@ -8,7 +8,7 @@ import json
 import bpy
 import numpy as np
 
-from support import flows, renders
+from support import renders
 from support import scenes as s
 from support.scenes import ww
 
@@ -62,6 +62,8 @@ def build_with_marks():
 
 def build_with_a_river():
     """Adds what format 8 brought, out of the way of the rest."""
+    from support import flows  # which needs the add-on, and a farm has none
+
     build_with_marks()
     ground = flows.terrain(lambda x, y: 3 - 0.02 * y - 1.5 * (y > 33), (-3, 3), (28, 36), 0.25)
     flows.river(ground, (0, 27), (0, 37), width=2, depth=0.3, flow_cell=0.25, detail=4, splash=0.02)

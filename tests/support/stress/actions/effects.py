@@ -184,6 +184,7 @@ def button(user):
         ww.settle, ww.fire, ww.bake_to_keyframes, ww.use_crystal, ww.update_snow_cover,
         ww.float_as_placed, ww.move_apart, ww.make_one_body, ww.reset_nodes, ww.match_render,
         ww.enable_colliders, ww.make_guide, ww.reach_horizon, ww.aim_at, ww.settle_flow,
+        ww.choose_flow_cell,
     )  # fmt: skip
     user.press(user.choose(*[each for each in buttons if each.poll()] or buttons))
 
