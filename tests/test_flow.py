@@ -244,6 +244,39 @@ def test_instanced_rocks_and_a_displaced_terrain_are_its_bed():
     assert found.height[1] - found.depth[1] == pytest.approx(0.5, abs=1e-3)
 
 
+@pytest.mark.parametrize("kind", ["collection", "scatter"])
+def test_a_log_is_held_by_instanced_posts_that_the_water_runs_between(kind):
+    short_river()
+    post, places = (
+        s.box((0.2, 0.2, 3), name="Post"),
+        [(3, y, -0.5) for y in np.arange(-2, 2.1, 0.5)],
+    )
+    if kind == "scatter":
+        post.parent = s.assign(s.mesh("Posts", places, []), instance_type="VERTS")
+    else:
+        posts = s.collection(post)
+        s.scene().collection.children.unlink(posts)
+        for place in places:
+            s.assign(s.empty(place), instance_type="COLLECTION", instance_collection=posts)
+    body = s.box((0.3, 1.6, 0.3), (1, 0, f.at((1, 0)).height[0]), name="Log")
+    s.floating(body, density=500)
+    xs = s.play(96, each=lambda: s.position(body)[0])
+    assert f.discharge(6, (-5, 5)) > 0.5
+    assert max(xs) < 2.8  # it touches them at 2.75
+    assert xs[-24:] == pytest.approx([2.75] * 24, abs=0.08)
+
+
+def test_a_body_that_falls_on_an_instanced_rock_comes_to_rest_there():
+    short_river()
+    s.box((2, 2, 1), name="Rock").parent = s.assign(
+        s.mesh("Rocks", [(0, 3, 0.5)], []), instance_type="VERTS"
+    )
+    body = log((0, 3, 1.8))
+    body.scale.x *= -1
+    places = s.play(48, each=lambda: s.position(body))
+    assert np.array(places[-12:]) == pytest.approx(np.tile([0, 3, 1.15], (12, 1)), abs=0.02)
+
+
 def test_a_block_floods_the_closed_room_that_it_is_in():
     s.box((12, 2, 2.5), (0, 0, 1.25), name="Room")
     f.release((3, 2, 1.5), (-4.5, 0, 0.75))

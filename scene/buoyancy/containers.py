@@ -17,6 +17,7 @@ from ...properties.kinds import SOURCES, Kind
 from .. import rig, water
 from ..access import motion, objects
 from ..access.members import find_again, members_of
+from ..access.narrow import mesh_of
 from ..colliders import listing
 
 # A custom property: the settings of the user's own rigid body, or null if it had none.
@@ -102,6 +103,7 @@ def _grounds(scene: Scene, without: list[Object]) -> dict[Object, float]:
         return {}
     listed = listing.listing_for(scene, effect(flowing[0]).water.colliders)
     still = (o for o in listed.shown.values() if o.type == "MESH" and not motion.may_move(o))
+    still = (o for o in still if o.modifiers or len(mesh_of(o).polygons))  # not bare points
     free = [o for o in still if kind_of(o) == Kind.NONE and (o.get(_FORMER) or not o.rigid_body)]
     boxes = {obj: _box_of(obj) for obj in (*free, *sources)}
     top = np.inf if found[Kind.RIVER] else max(boxes[obj][1, 2] for obj in sources) + _PILED_UP

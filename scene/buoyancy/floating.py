@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...physics.arrays import Array, length
-from ...physics.buoyancy import rotations
+from ...physics.buoyancy import contacts, rotations
 from ...physics.buoyancy.dynamics import Bodies
 from ...physics.buoyancy.flooding import Boat, Flood, Holds
 from ...physics.buoyancy.hull_set import HullSet
@@ -24,7 +24,7 @@ from ..access.members import members_of
 from ..access.narrow import some, world_of
 from ..access.state import Part
 from ..access.step import Poses, Step
-from . import drifting, hulls, insides, steering
+from . import drifting, hulls, insides, instances, steering
 
 _UNSCALED, _CALM = np.ones(3), np.zeros(6)
 
@@ -62,6 +62,10 @@ class _Floaters:
     @cached_property
     def hulls(self) -> HullSet:
         return HullSet([shape.hull for shape in self.shapes])
+
+    @cached_property
+    def feelers(self) -> contacts.Feelers:
+        return contacts.feelers_of(list(map(instances.skin_of, self.shapes)))
 
     def read_settings(self, indices: Iterable[int]) -> None:
         for index in indices:
@@ -181,6 +185,9 @@ def _float(scene: Scene, step: Step, floaters: _Floaters, state: _State) -> Trac
     acceleration, expected = plan_step(
         floaters.hulls, bodies, waters, state.track, offered, clock, solver_inertia, ripples, helm
     )
+    if cast := instances.cast_at(scene):
+        free, moments = acceleration + np.pad(gravity, ((0, 0), (0, 3))), floaters.solver_inertia
+        acceleration += contacts.push(floaters.feelers, state.track, free, moments, cast, clock)
     inertia = floaters.first_inertia if step.is_first else floaters.solver_inertia
     step.load[rows] = acceleration * step.mass[rows, None]
     step.load[rows, 3:] *= inertia
