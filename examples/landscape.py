@@ -52,13 +52,14 @@ def varied(material, amount=0.5):
     return material
 
 
-def stone(material, seed, detail=2):
-    """About a metre across, and chipped."""
+def stone(material, seed, detail=3):
+    """About a metre across, and worn."""
     obj = st.solid("ico_sphere", (0, 0, 0), (1, 1, 1), material, "Stone", subdivisions=detail)
     for vertex in obj.data.vertices:
-        vertex.co *= 0.7 + 0.7 * noise.voronoi(vertex.co * 1.9 + Vector((seed, 0, 0)))[0][0]
+        at = vertex.co * 1.9 + Vector((seed, 0, 0))
+        vertex.co *= 0.75 + 0.5 * noise.voronoi(at)[0][0] + 0.08 * noise.noise(3 * at)
         vertex.co *= Vector((1.15, 0.9, 0.62))
-    obj.data.set_sharp_from_angle(angle=0.6)
+    obj.data.shade_smooth()
     return obj
 
 

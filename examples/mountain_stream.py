@@ -14,7 +14,7 @@ ww = bpy.ops.waterworks
 scene = st.new_shot(frames=240)
 random.seed(3)
 noise.seed_set(3)
-st.sky((0.75, 0.85, 1), (0.35, 0.55, 1))
+st.sky((0.9, 0.92, 0.95), (0.5, 0.64, 0.9))
 st.assign(st.lamp("SUN", (3, -2.5, 9), 5, (1, 0.95, 0.85)).data, angle=0.03)
 st.camera((3.4, -9, 2.2), (-0.3, 2, -0.1), lens=30)
 
@@ -39,6 +39,7 @@ def height(x, y):
 ys = land.spaced(14, 160, 0.16) + 4
 ys = ys[ys > -13]
 rock = st.mossy_stone()
+rock.node_tree.nodes["Principled BSDF"].inputs["Specular IOR Level"].default_value = 0.15
 ground = land.terrain(land.spaced(8, 120, 0.13), ys, height, rock)
 
 course = bpy.data.objects.new("Course", bpy.data.curves.new("Course", "CURVE"))
@@ -54,7 +55,7 @@ ww.add_river(path=course.name, width=4.5, depth=0.4)
 water = bpy.context.object
 water.waterworks.water.flow_cell = 0.125
 
-on_ground, pale = land.surface_of(ground), st.weathered(st.paint((0.15, 0.12, 0.085), 0.55), 0.6)
+on_ground, pale = land.surface_of(ground), st.weathered(st.paint((0.13, 0.105, 0.07), 0.8), 0.9)
 for aside, y, size in (
     (-1.6, 1, 1), (1.3, 4.5, 1), (-1.3, 8, 1.1), (1.4, 11.5, 0.9), (-0.9, 16, 1), (0.8, 21, 1.2),
     (3, -0.2, 1.7), (-3.3, -0.4, 1.8), (3.1, -1.2, 1.6), (-3.3, -1.5, 1.8), (4.4, -2, 1.9),
@@ -78,7 +79,7 @@ for seed in range(3):
     land.scatter(land.stone(pale, seed), spots(5000, (0, 6), (-12, 30), (0.07, 0.42)), 0.4)
 needles = land.varied(st.paint((0.018, 0.04, 0.014), 0.7))
 leaves = land.varied(st.paint((0.075, 0.13, 0.02), 0.5))
-bark = st.weathered(st.paint((0.09, 0.055, 0.03), 0.6), 0.7)
+bark = st.weathered(st.paint((0.06, 0.036, 0.02), 0.75), 0.9)
 trees = [*spots(500, (9, 50), (2, 70), (7, 15)), *spots(500, (0, 60), (42, 130), (9, 16))]
 plants = [
     land.scatter(land.fir(needles, bark), trees),
@@ -92,12 +93,14 @@ for obj in scene.objects:
 
 course.waterworks.river.has_outlet = False  # so it runs on, over the ledge
 
-start = on_ground(middle(12.5), 12.5)[0] + Vector((-0.2, 0, 0.45))
-log = st.solid("uv_sphere", start, (0.3, 0.3, 1.7), bark, "Log", turn=(90, 0, 25))
-for vertex in log.data.vertices:  # blunt at its ends, and gnarled
-    vertex.co.xy *= (1 + 0.3 * noise.noise(vertex.co * 7)) / max(
-        1 - 1.3 * vertex.co.z**2, 0.1
-    ) ** 0.45
+start = on_ground(middle(10), 10)[0] + Vector((-0.1, 0, 0.45))
+trunk = [(0.15 - 0.02 * z, z) for z in np.linspace(-0.95, 0.95, 24)]
+log = st.turned("Log", [(0.001, -0.95), *trunk, (0.001, 0.95)], st.mossy_stone(), sides=40)
+for vertex in log.data.vertices:  # furrowed, bent, and broken at its ends
+    furrow = noise.noise(vertex.co * Vector((30, 30, 2.5)))
+    vertex.co.xy *= 1 + 0.2 * furrow + 0.25 * noise.noise(vertex.co * 4)
+    vertex.co += Vector((0.09 * vertex.co.z**2, 0, 0.25 * furrow * vertex.co.z**7))
+st.assign(log, location=start, rotation_euler=(math.pi / 2, 0, 0.44))
 solids.objects.link(log)
 st.select(log)
 ww.make_float()

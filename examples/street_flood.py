@@ -18,10 +18,10 @@ GRADE = 0.03
 
 
 def height(x, y):
-    return GRADE * y - 0.004 * x * x + 0.012 * noise.noise((0.9 * x, 0.5 * y, 3))
+    return GRADE * y - 0.004 * x * x + 0.03 * noise.noise((0.8 * x, 0.3 * y, 3))
 
 
-asphalt = st.weathered(st.paint((0.075, 0.075, 0.078), 0.8), 0.3)
+asphalt = st.weathered(st.paint((0.03, 0.03, 0.032), 0.33), 0.5)  # after the storm
 road = land.terrain(np.linspace(-7, 7, 57), np.linspace(-4, 56, 181), height, asphalt)
 flags = st.weathered(st.paint((0.25, 0.24, 0.22), 0.9, bricks=(0.6, 0.45, (0.05,) * 3)), 0.4)
 tilt, iron = (np.degrees(GRADE), 0, 0), st.paint((0.012,) * 3, 0.4)
@@ -41,11 +41,11 @@ for x, y, colour in (
     st.assign(st.car(colour), location=(x, y, height(x, y)), rotation_euler=(GRADE, 0, 0))
 
 scene.cursor.location = (0, 42, 2)
-ww.add_spring(flow=14)
+ww.add_spring(flow=24)
 spring = bpy.context.object.waterworks.spring
 spring.radius = 3.5
-mud = {"color": (0.3, 0.19, 0.09), "clarity": 0.12}
-st.assign(spring.water.waterworks.water, roughness=0.022, flow_cell=0.125, preroll=8.5, **mud)
+mud = {"color": (0.19, 0.12, 0.055), "clarity": 0.12, "foam": 0.45}
+st.assign(spring.water.waterworks.water, roughness=0.022, flow_cell=0.125, preroll=6.5, **mud)
 
 green, wood = st.paint((0.02, 0.09, 0.04), 0.4), st.weathered(st.paint((0.3, 0.2, 0.1), 0.7))
 loose = []
@@ -57,5 +57,5 @@ for x, y in ((1.2, 17), (-0.6, 20), (0.3, 13.5), (3.1, 12)):
 st.select(*loose)
 ww.make_float(parts="EACH")
 for obj in loose:
-    obj.waterworks.floater.density = 220
+    obj.waterworks.floater.density = 450
 ww.bake()

@@ -52,7 +52,7 @@ void main()
     float depth = max(place.z - plane_at(PLANE_BED, tile, within), 0.0);
     surface = vec4(place.xy, depth, float(foam) / float(WHITE_LEVELS - 2));
     shade = vec4((steps - 0.5 * float(FLOW_LEVELS)) * FLOW_STEP, slope);
-    place.z += channel_at(FIRST_RIPPLE, place.xy).x;
+    place.z += channel_at(FIRST_RIPPLE, place.xy).x * min(depth / (0.2 * cell), 1.0);
   }
   else {
     int lip = (quad - cells) / QUADS_A_FALL, row = whole_number(HEAD_FIRST_FALL) + lip * FALL_SIZE;

@@ -392,6 +392,18 @@ def test_the_mesh_that_renders_is_the_water_that_is_sampled():
     assert abs(found.velocity[:, :2] - mesh["ww_flow"][is_deep, :2]).mean() < 0.03
 
 
+def test_the_edge_of_a_floods_mesh_stays_under_the_ground_among_ripples():
+    f.slope(0.05, x=(-6, 14), y=(-10, 10), spacing=2)
+    water, _ = f.release((2, 2, 0.8), (0, 0, 0.4), flow_cell=0.2, detail=64)
+    log((1.6, 0, 0.1))
+    s.play(24)
+    seen = renders.probe()[water.name]
+    places = seen.mesh["position"]
+    is_edge = (np.bincount(seen.edges.ravel()) < 4) & (seen.mesh["ww_depth"] < 1e-3)
+    assert is_edge.sum() > 100
+    assert (places[is_edge, 2] < -0.05 * places[is_edge, 0]).all()
+
+
 def test_a_settled_river_is_stored_once_and_moves_at_any_frame(tmp_path):
     _, water, _ = short_river(detail=16)
     s.scene().frame_set(1500)

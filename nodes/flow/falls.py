@@ -38,7 +38,9 @@ from ..field import number
 
 SECONDS = node("GeometryNodeInputSceneTime").scalar()
 _LAYERS = 3  # of a sheet, from its front to its back
-_MOST_DROPS, _MOST_FROTH = 150_000, 100_000
+_MOST_DROPS, _MOST_FROTH = 150_000, 150_000
+_GOUT = 48  # drops that are thrown together, as a tongue of spray
+_SHED_SCATTER = vector(0.1, 0.1, 0.8)  # m/s, which draws a falling gout out into a strand
 _IN_VIEWPORTS = 0.03  # the share of those that they show
 _PLAN, _UP = vector(1, 1, 0), vector(0, 0, 1)
 
@@ -125,20 +127,23 @@ def _fall_drops(field: Socket, share: Scalar) -> Socket:
     lip = _lip(field, own[INDEX])
     power = lip.width * sqrt(lip.depth * length(lip.velocity) * lip.drop) * sqrt(lip.drop)
     points, rank = _repeated(seeds, 26_000 * power * share, _MOST_DROPS * share)
-    luck = random(rank, lip.seed)
-    is_shed, is_mist = luck.x < 0.25, luck.x > 0.62
+    gout, own_luck = _gout_of(rank, _GOUT), random(rank, lip.seed + 5)
+    luck, lead = random(gout, lip.seed), 1 - 0.7 * own_luck.x**2
+    is_shed, is_mist = luck.x < 0.22, luck.x > 0.66
     landing = lip.place + lip.velocity * lip.seconds - _UP * lip.drop
-    burst = lip.gravity * lip.seconds * (0.13 + 0.42 * luck.y**3)
+    burst = lip.gravity * lip.seconds * (0.18 + 0.5 * luck.y**3)
     life = where(is_shed, lip.seconds, where(is_mist, 1.6 + lip.seconds, 2 * burst / lip.gravity))
-    age, chance = _flight(rank, lip.seed, life)
+    age, chance = _flight(_gout_of(rank, where(is_mist, 1, _GOUT)), lip.seed, life)
+    scatter = random(rank, lip.seed + 7) - 0.5
     side = cross(unit(lip.velocity), _UP) * (lip.width * (luck.z - 0.5))
     outward = (chance * length(chance) * 2.6 + unit(lip.velocity) * 0.25) * _PLAN
-    launch = where(is_shed, lip.velocity + outward * 0.55, (outward + _UP) * burst)
+    thrown = (outward * 0.7 + _UP + scatter * 0.16) * (burst * lead)
+    launch = where(is_shed, lip.velocity + outward * 0.5 + scatter * _SHED_SCATTER, thrown)
     start = where(is_shed, lip.place - _UP * (lip.depth * luck.y), landing + chance * _PLAN * 0.4)
     flown = start + side + (launch - _UP * (0.5 * lip.gravity * age)) * age
-    drift = (outward * 1.1 + _UP * (0.12 + 0.7 * luck.y**2)) * (0.55 * sqrt(lip.drop))
+    drift = (outward * 1.1 + _UP * (0.12 + 1.3 * own_luck.y**3)) * (0.55 * sqrt(lip.drop))
     place = where(is_mist, start + side + drift * sqrt(age), flown)
-    size = where(is_mist, 0.0028 * saturate(3 - 3 * age / life), 0.003 + 0.014 * luck.z**6)
+    size = where(is_mist, 0.002 * saturate(3 - 3 * age / life), 0.004 + 0.016 * own_luck.z**5)
     radius = size * sqrt(maximum(lip.drop / 3, 0.05)) * saturate(5 * age / life)
     velocity = where(is_mist, drift * 0.5, launch - _UP * (lip.gravity * age))
     return _as_drops(points, place, velocity, radius)
@@ -151,14 +156,15 @@ def _froth(field: Socket, surface: Socket, splash: Scalar) -> Socket:
     foam, flow = attribute("foam", Scalar), attribute("flow", Vector)
     rise = sqrt(gravity * (2.2 * attribute("wave", Scalar) + 0.02))
     seeds = node("GeometryNodeMeshToPoints", surface, foam > 0.3)
-    points, rank = _repeated(seeds, (foam - 0.25) * rise * (70 * splash), _MOST_FROTH * splash)
-    seed = _seed_at(POSITION, cell)
-    luck = random(rank, seed)
-    life = 2 * rise * (0.3 + 0.9 * luck.x**2) / gravity
-    age, chance = _flight(rank, seed, life)
-    launch = flow * 0.7 + chance * _PLAN * rise + _UP * (life * gravity / 2)
+    points, rank = _repeated(seeds, (foam - 0.25) * rise * (150 * splash), _MOST_FROTH * splash)
+    seed, gout = _seed_at(POSITION, cell), _gout_of(rank, _GOUT)
+    luck = random(rank, seed + 5)
+    life = 2 * rise * (0.5 + 1.1 * random(gout, seed).x ** 3) / gravity
+    age, chance = _flight(gout, seed, life)
+    thrown = chance * _PLAN * 1.3 + _UP + (random(rank, seed + 7) - 0.5) * 0.25
+    launch = flow * 0.6 + thrown * (life * gravity / 2 * (1 - 0.6 * luck.x**2))
     place = POSITION + chance * _PLAN * cell + (launch - _UP * (0.5 * gravity * age)) * age
-    radius = sqrt(cell / 0.15) * (0.002 + 0.011 * luck.y**6)
+    radius = sqrt(cell / 0.15) * (0.002 + 0.009 * luck.y**5)
     return _as_drops(points, place, launch - _UP * (gravity * age), radius)
 
 
@@ -168,6 +174,10 @@ def _repeated(seeds: Socket, wanted: Scalar, most: Scalar) -> tuple[Socket, Inde
     amount = floor(wanted * minimum(most / (total + 1), 1) + 0.5)
     points = node("GeometryNodeDuplicateElements", seeds, Amount=amount)
     return points, points.output(1, Index)
+
+
+def _gout_of(rank: Index, size: Scalar | int) -> Index:
+    return node("ShaderNodeMath", rank / size, operation="FLOOR").output(0, Index)
 
 
 def _flight(rank: Index, seed: Scalar, life: Scalar) -> tuple[Scalar, Vector]:

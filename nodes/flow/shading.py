@@ -6,7 +6,7 @@ Sizes and shares are fitted by eye.
 from bpy.types import Material
 
 from ...formula.maths import dot, fract, maximum, minimum, mix, saturate, sqrt, unit, where
-from ...formula.values import Vector, scalar, vector
+from ...formula.values import Scalar, Vector, scalar, vector
 from ...physics.water.chop import DEVIATION, WAVES_ACROSS
 from ..building.builder import PREFIX, Socket, node
 from ..building.groups import part
@@ -56,8 +56,13 @@ def riding_wavelets(place: Vector) -> Wavelets:
     return Wavelets(unit(own - tilt), 0.015 + 0.15 * sqrt(TAIL))
 
 
-def river_foam(place: Vector) -> Foam:
-    return foam_at(place, minimum(0.03 + 4.5 * GRAIN, 4), FOAM)
+def river_foam(place: Vector, color: Vector, clarity: Scalar) -> Foam:
+    """Silt stains the walls of its bubbles, and hides those under the surface."""
+    foam = foam_at(place, minimum(0.03 + 4.5 * GRAIN, 4), FOAM)
+    hue = color / maximum(maximum(color.x, color.y), maximum(color.z, 1e-4))
+    stained = foam.color * mix(_WHITE, 0.8 * hue, 0.55 / (1 + 3 * clarity))
+    cloud = foam.cloud * saturate(0.1 + 0.4 * clarity)
+    return Foam(foam.cover, stained, foam.normal, cloud, foam.domes * 0.4)
 
 
 def fall_material() -> Material:

@@ -44,6 +44,7 @@ from ..building.builder import (
     join,
     keep,
     node,
+    on_domain,
     placed,
     placed_in_world,
     store,
@@ -78,7 +79,7 @@ def flowing_water() -> Socket:
     field = field_in("Flow")
     cell = number(field, Head.CELL)
     coarse = _cells(field)
-    mesh = _roughened(_divided(coarse, INPUTS.scalar("Faces")), cell)
+    mesh = _roughened(_divided(coarse, INPUTS.scalar("Faces"), cell), cell)
     finest = ripples.finest_cell(ripples.FIELD, FACE_SIZE, 1.5 * cell)
     finer = node(
         "GeometryNodeMergeByDistance",
@@ -87,8 +88,10 @@ def flowing_water() -> Socket:
         Distance=1e-5,
     )
     is_rippled = ripples.finest_cell(ripples.FIELD, scalar(1e9), scalar(0)) < cell / 2
-    mesh, held = capture(where(IN_VIEWPORT, mesh, where(is_rippled, finer, mesh)), _FLOW)
+    mesh = where(IN_VIEWPORT, mesh, where(is_rippled, finer, mesh))
+    mesh, held = capture(mesh, _FLOW, POSITION)
     mesh = ripples.rippled(mesh, ripples.FIELD, POSITION, held[_FLOW], vector(0, 0, 0))
+    mesh = placed(mesh, mix(held[POSITION], POSITION, _offshore(cell)))
     mesh = where(IN_VIEWPORT, mesh, store(mesh, velocity=_FLOW * (1 / STRETCH)))
     mesh = store(mesh, ww_stir=_FLOW + _UP * SECONDS, ww_ripples=POSITION * _PLAN + _UP * SECONDS)
     for name in ("wave", "sine"):
@@ -187,14 +190,22 @@ def _blurred(value: Scalar, times: Scalar) -> Scalar:
     return node("GeometryNodeBlurAttribute", value, times).scalar()
 
 
+def _offshore(cell: Scalar) -> Scalar:
+    """0 at the waterline, where a wave would lift the mesh's own edge out of the ground."""
+    return saturate(_DEPTH / (0.2 * cell))
+
+
 @part
-def _divided(mesh: Socket, most: Scalar) -> Socket:
+def _divided(mesh: Socket, most: Scalar, cell: Scalar) -> Socket:
     """As often as there are faces to spare. The blur takes the cells' corners off the waterline."""
     mesh = store(mesh, ww_air=0.9 * _blurred(_FOAM, scalar(3)) ** 1.5)
+    # The edge that lies under the ground must stay there after the blur.
+    is_hidden = (on_domain(where(ON_BORDER, 1, 0), "EDGE") > 0) & (_DEPTH < 1e-6)
+    sunk = node("GeometryNodeSetPosition", mesh, is_hidden, Offset=_UP * (-0.4 * cell))
     faces = node("GeometryNodeAttributeDomainSize", mesh).scalar("Face Count")
     spare = node("ShaderNodeMath", most / (faces + 1), 4, operation="LOGARITHM").scalar()
     level = clamp(floor(spare), 0, 3)
-    finer, times = node("GeometryNodeSubdivideMesh", mesh, level), ceil(0.6 * scalar(4) ** level)
+    finer, times = node("GeometryNodeSubdivideMesh", sunk, level), ceil(0.6 * scalar(4) ** level)
     finer = store(finer, ww_sine=_blurred(_SINE, times), ww_foam=_blurred(_FOAM, times))
     finer = placed(finer, POSITION * _PLAN + _UP * _blurred(POSITION.z, times))
     return where(IN_VIEWPORT, mesh, finer)
@@ -205,27 +216,33 @@ def _roughened(mesh: Socket, cell: Scalar) -> Socket:
     """Waves stand behind rocks, and boils and clots of foam ride on the flow."""
     size, speed = sqrt(cell * 0.2), length(_FLOW)
     # A fast, thin sheet tumbles, as at the front of a flood.
-    tumbling = saturate(speed - 1.2) * saturate(1.3 - _DEPTH / (0.7 * size))
+    tumbling = saturate(speed - 1.2) * saturate(1.5 - _DEPTH / (0.3 * size))
     mesh = store(mesh, ww_foam=maximum(_FOAM, 0.5 * tumbling))
-    fading = saturate(_DEPTH / (0.2 * cell))  # at the waterline
-    chop = minimum(0.011 * speed * minimum(speed, 2.5), 0.15 * _DEPTH)
+    fading = _offshore(cell)
+    chop = minimum(0.011 * minimum(speed, 2) ** 2, 0.15 * _DEPTH)
     standing = _noise(POSITION * _PLAN / (3.3 * size) + _UP * (0.35 * SECONDS), 0)
     riding, clots = (
         _riding(POSITION * _PLAN / (each * size), _FLOW / (each * size), sqrt(1.7 * each * size))
         for each in (2.1, 0.55)
     )
-    lift = _WAVE * (0.6 * _SINE * (1 + 0.5 * standing) + 0.3 * standing) + 0.3 * chop * standing
-    lift += (0.25 * _WAVE + 0.55 * chop + 0.2 * size * _FOAM) * riding
-    lift += (0.13 * size * _FOAM + 0.04 * _WAVE) * clots
-    mesh, held = capture(mesh, lift * fading, 0.26 * riding + 0.2 * clots)
+    # Short waves can be only so steep. What they cannot take goes into longer ones.
+    short = minimum(_WAVE, 0.35 * size)
+    swell = _noise(POSITION * _PLAN / (9 * size) + _UP * (0.25 * SECONDS + 9), 0)
+    lift = 0.6 * _WAVE * _SINE * (1 + 0.5 * standing) + 0.35 * (_WAVE - short) * swell
+    lift += 0.3 * (short + chop) * standing
+    lift += (0.25 * short + 0.45 * chop + 0.2 * size * _FOAM) * riding
+    lift += (0.17 * size * _FOAM + 0.06 * short) * (0.6 * clots + 0.6 - abs(clots))  # in ridges
+    # Its edge runs ahead in fingers, between which it is under the ground.
+    lift = lift * fading - 0.12 * size * tumbling * maximum(riding + 0.5 * clots, 0)
+    mesh, held = capture(mesh, lift, 0.26 * riding + 0.2 * clots)
     # Crests break, and troughs are clear. Even the thickest foam has holes.
-    steep = saturate(held[lift * fading] / (0.5 * size) - 0.25) * saturate(_WAVE / (0.2 * size))
+    steep = saturate(held[lift] / (0.5 * size + _WAVE) - 0.3) * saturate(_WAVE / (0.2 * size))
     foam = _FOAM * maximum(1 + held[0.26 * riding + 0.2 * clots], 0.15)
-    foam = minimum(foam + 0.4 * steep * saturate(20 * _FOAM), 0.9) * 0.9
+    foam = minimum(foam + 0.4 * steep * saturate(5 * _FOAM), 0.9) * 0.9
     slope = minimum(0.015 + 0.04 * speed + 0.3 * _WAVE / size, 0.2)
     mesh = store(mesh, ww_foam=foam, ww_chop=vector(size, size, slope * slope))
     mesh = store(mesh, ww_depth=maximum(_DEPTH, 1e-4))
-    return node("GeometryNodeSetPosition", mesh, Offset=_UP * held[lift * fading])
+    return node("GeometryNodeSetPosition", mesh, Offset=_UP * held[lift])
 
 
 def _noise(at: Vector, detail: Scalar | float) -> Scalar:

@@ -114,7 +114,7 @@ def _water(flows: bool) -> list[Socket]:
     """The numbers in this file that have no source are fitted by eye."""
     look = _look_of_the_object()
     if flows:  # its mesh knows its depth
-        wavelets, foam = riding_wavelets(_PLACE), river_foam(_PLACE)
+        wavelets, foam = riding_wavelets(_PLACE), river_foam(_PLACE, look.color, look.clarity)
         murks = look.murk, look.murk
     else:
         wavelets = wavelets_at(_PLACE)

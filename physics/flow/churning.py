@@ -12,7 +12,7 @@ from ...formula.values import Record, Scalar
 
 _WHITENING = 0.13  # m³/s²: the energy over density and area that covers 63% of the water in foam
 _QUIET_BED, _QUIET_JUMP = 0.4, 0.03  # m³/s³ that the bed and a jump can take with no foam
-_BED_SHARE = 0.2  # of the rest of what the bed takes, that goes into foam
+_BED_SHARE = 0.07  # of the rest of what the bed takes, that goes into foam
 # s to 1/e: of solid foam, of the lace that it leaves, and of standing waves.
 _CHURN_LIFE, _LACE_LIFE, _WAVE_LIFE = 0.45, 3.0, 1.6
 _WAVE_GAIN = 0.9  # m of amplitude, for each metre by which a disturbance lifts the water

@@ -23,7 +23,10 @@ _MOST_IMPACTS = 24  # a frame, in another water
 _POOL_RADIUS = 0.55  # m that a fall of 1 m churns round it. It goes by the root. By eye
 # Shares of that radius, at which its power is put in: a spiral that is densest in the middle.
 _TURNS = np.arange(48)
-_SPREAD = (_TURNS / len(_TURNS)) ** 1.3 * np.array([np.cos(2.4 * _TURNS), np.sin(2.4 * _TURNS)])
+_SPIRAL = (_TURNS / len(_TURNS)) ** 1.3 * np.array([np.cos(2.4 * _TURNS), np.sin(2.4 * _TURNS)])
+# A little comes up again further out, as boils and bubbles. By eye.
+_SPREAD = np.hstack([_SPIRAL, 4.5 * _SPIRAL])
+_SHARES = np.repeat([0.98, 0.02], len(_TURNS)) / len(_TURNS)
 
 
 class Fall(IntEnum):
@@ -124,6 +127,6 @@ def plunge(flow: Flow, lips: Array, gravity: float) -> Array:
     (place, discharge), drop = landings(lips, gravity), lips[:, Fall.DROP]
     spots = place[:2, :, None] + _SPREAD[:, None] * (_POOL_RADIUS * np.sqrt(drop))[:, None]
     cells = flow.lattice.index_of(np.floor(spots.reshape(2, -1) / flow.cell).astype(int))
-    power = (discharge * gravity * drop / (len(_TURNS) * flow.cell**2)).repeat(len(_TURNS))
-    is_below = flow.bed.height[cells] < (place[2] + drop / 2).repeat(len(_TURNS))
+    power = np.outer(discharge * gravity * drop / flow.cell**2, _SHARES).ravel()
+    is_below = flow.bed.height[cells] < (place[2] + drop / 2).repeat(len(_SHARES))
     return np.bincount(cells, power * is_below, flow.lattice.size)
