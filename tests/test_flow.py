@@ -434,12 +434,40 @@ def test_scrubbing_a_keyed_river_does_not_settle_it_again(monkeypatch):
     assert f.discharge(0) == pytest.approx(2, rel=0.05)
 
 
+def test_foam_and_splash_can_be_edited_and_keyed_and_a_settled_river_stays_so(monkeypatch):
+    ground = f.terrain(lambda x, y: -0.01 * x - 2.0 * (x > 0), (-8, 8), (-4, 4), 0.25)
+    water, _ = f.river(ground, (-9, 0), (9, 0), width=2, depth=0.3, flow_cell=0.25, detail=8)
+    foam, drops = f.at((0.9, 0)).foam[0], len(renders.probe()[water.name].dots["position"])
+    steps = f.running(water).flow.steps
+    monkeypatch.delattr(Running, "start")
+    water.waterworks.water.foam = 0.5
+    s.key(water.waterworks.water, "splash", {1: 1, 3: 0.25})
+    s.play(3)
+    assert f.at((0.9, 0)).foam[0] == pytest.approx(foam / 2, abs=0.01)
+    assert len(renders.probe()[water.name].dots["position"]) == pytest.approx(drops / 4, rel=0.1)
+    assert f.running(water).flow.steps == steps
+
+
 def test_a_spring_in_too_fine_a_cell_is_refused_before_it_runs():
     s.sheet(50)
     water, _ = f.spring((0, 0, 1), flow_cell=0.004)
     s.play(3)
     assert "cells, and the limit is 3,000,000" in texts(water)
     assert f.surface() is None
+
+
+@pytest.mark.parametrize("source", ["river", "drain"])
+def test_a_source_far_wider_than_its_ground_is_refused_before_it_runs(source):
+    _, water, course = short_river()
+    if source == "river":
+        course.waterworks.river.width = 2000
+    else:
+        f.spring((0, 0, 1), flow=-1)[1].waterworks.spring.radius = 1000
+    s.play(2)
+    assert "cells, and the limit is" in texts(water)
+    s.press(*s.notes(water))
+    s.play(2)
+    assert "limit" not in texts(water)
 
 
 def test_in_slow_motion_it_moves_between_whole_frames():

@@ -20,7 +20,7 @@ SEEDS = st.integers(0, 10_000)
 
 
 def shown(flow):
-    return FlowSurface(frames.frame_of(flow, falls.find(flow, c.G), c.G, 1, 1), 1000)
+    return FlowSurface(frames.frame_of(flow, falls.find(flow, c.G), c.G, frames.Looks()), 1000)
 
 
 @pytest.mark.parametrize("fps", [12, 24, 120])

@@ -58,9 +58,7 @@ from . import falls
 from .falls import SECONDS
 
 # `Faces` is the most that a render's surface is divided into.
-FLOW_SOCKETS = {
-    "Flow": "Object", "Fall_Material": "Material", "Faces": "Float", "Splash": "Float", **SOCKETS,
-}  # fmt: skip
+FLOW_SOCKETS = {"Flow": "Object", "Fall_Material": "Material", "Faces": "Float", **SOCKETS}
 _VIEWPORT_CELLS = 250_000  # above which viewports show every other one
 _PLAN, _UP = vector(1, 1, 0), vector(0, 0, 1)
 _FOAM, _AIR, _DEPTH = (attribute(name, Scalar) for name in ("foam", "air", "depth"))
@@ -98,7 +96,7 @@ def flowing_water() -> Socket:
         mesh = node("GeometryNodeRemoveAttribute", mesh, Name=PREFIX + name)
     mesh = node("GeometryNodeSetShadeSmooth", placed_in_world(mesh, POSITION))
     mesh = node("GeometryNodeSetMaterial", mesh, Material=INPUTS.socket("Material"))
-    in_the_air = falls.in_the_air(field, coarse, INPUTS.scalar("Splash"), STRETCH)
+    in_the_air = falls.in_the_air(field, coarse, number(field, Head.SPLASH), STRETCH)
     in_the_air = node(
         "GeometryNodeSetMaterial", in_the_air, Material=INPUTS.socket("Fall Material")
     )

@@ -7,6 +7,7 @@ planes pack several values.
 """
 
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,6 +37,7 @@ class Head(IntEnum):
     TILES, FALLS = 0, 1  # how many there are
     CELL, GRAVITY = 2, 3  # m; m/s²
     FIRST_FALL, FIRST_CELL = 4, 5
+    SPLASH = 6  # as in `Looks`
 
 
 class Slot(IntEnum):
@@ -50,8 +52,16 @@ class Plane(IntEnum):
     WHITE = 3  # from the highest bits: foam, amplitude, sine, and the two flags
 
 
-def frame_of(flow: Flow, lips: Array, gravity: float, foaminess: float, ripples: float) -> Array:
-    """`lips` are from falls.py. The last two scale the foam and the waves."""
+class Looks(NamedTuple):
+    """The user's factors on what shows. None of them changes how the water flows."""
+
+    foam: float = 1
+    ripples: float = 1
+    splash: float = 1
+
+
+def frame_of(flow: Flow, lips: Array, gravity: float, looks: Looks) -> Array:
+    """`lips` are from falls.py."""
     lattice, cell, grids = flow.lattice, flow.cell, flow.grids
     depth, bed = flow.own_depth, flow.bed.height.astype(np.float32)
     thinnest = min(max(_THINNEST[0] * cell, WET), _THINNEST[1])
@@ -69,8 +79,8 @@ def frame_of(flow: Flow, lips: Array, gravity: float, foaminess: float, ripples:
     is_long = np.clip(length / (_SHORTEST_WAVE * cell) - 1, 0, 1)
     white = np.zeros_like(level)
     for share in (
-        grids["foam"] * calming * foaminess,
-        np.sqrt(wave * (ripples / HIGHEST_WAVE / cell)),
+        grids["foam"] * calming * looks.foam,
+        np.sqrt(wave * (looks.ripples / HIGHEST_WAVE / cell)),
         0.5 - 0.5 * is_long * is_wet * np.sin(grids["phase"] / (grids["wave"] + 1e-9)),
     ):
         white = white * WHITE_LEVELS + np.rint(np.clip(share, 0, 1) * (WHITE_LEVELS - 2))
@@ -78,7 +88,7 @@ def frame_of(flow: Flow, lips: Array, gravity: float, foaminess: float, ripples:
     velocity = (steps[0] + FLOW_LEVELS // 2) * FLOW_LEVELS + (steps[1] + FLOW_LEVELS // 2)
     planes = *heights, velocity, white * 4 + flags.astype(np.float32)
     rows = np.flatnonzero(lattice.by_tile(is_near).any(axis=(1, 2)))
-    return _packed(lattice, rows, planes, lips, cell, gravity)
+    return _packed(lattice, rows, planes, lips, cell, gravity, looks.splash)
 
 
 def _with_fringe(flow: Flow, bed: Array, is_wet: Array, thinnest: float) -> tuple[Array, Array]:
@@ -128,6 +138,7 @@ def _packed(
     lips: Array,
     cell: float,
     gravity: float,
+    splash: float,
 ) -> Array:
     numbers = np.zeros(len(lattice.keys) + 1, int)
     numbers[rows] = np.arange(1, len(rows) + 1)
@@ -135,6 +146,7 @@ def _packed(
     slots = np.vstack([np.zeros(len(Slot)), np.column_stack([*lattice.tiles[:, rows], *beside])])
     strips = np.vstack([np.zeros(TILE, int), lattice.strips[rows]])
     first_fall = len(Head) + slots.size
-    head = len(slots), len(lips), cell, gravity, first_fall, first_fall + len(lips) * len(Fall)
+    first_cell = first_fall + len(lips) * len(Fall)
+    head = len(slots), len(lips), cell, gravity, first_fall, first_cell, splash
     cells = (each.reshape(-1, TILE).take(strips, axis=0) for each in planes)
     return np.concatenate([head, slots, lips, *cells], axis=None, dtype=np.float32)

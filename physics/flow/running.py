@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Array
 from . import channel, falls, frames, sources
 from .bed import Mover
+from .frames import Looks
 from .ground import Ground
 from .lattice import TILE
 from .solver import NO_INFLOW, WET, Backend, Conditions, Flow, Inflow
@@ -40,8 +41,6 @@ class Forcing:
     river_flows: list[float]  # m³/s as the user has set them, in the order of the rivers
     landed: Array  # (3, n): the x and y of water from jets, and its m³/s
     movers: list[Mover]
-    foam: float
-    ripples: float
 
 
 class Running:
@@ -54,6 +53,7 @@ class Running:
         self._floors: dict[tuple[float, ...], float] = {}  # by the place of a spring
         self._key: object = None
         self._frame: Array | None = None
+        self._looks = Looks()  # of that frame
         self._watch = _Watch()
 
     @property
@@ -101,16 +101,16 @@ class Running:
         """Takes that as the key of the forcing under which it has started."""
         self._key = key
 
-    def advance(self, seconds: float, forcing: Forcing, most_steps: int) -> Array:
+    def advance(self, seconds: float, forcing: Forcing, most_steps: int, looks: Looks) -> Array:
         """Gives the frame, which is the same array for as long as nothing changes."""
         if forcing.key != self._key:
             self._key, self._watch, self._frame = forcing.key, _Watch(), None
         if seconds and not self.is_settled:
             self.flow.has_lagged |= self._run(seconds, forcing, most_steps) < seconds - 1e-6
             self._frame = None
-        if self._frame is None:
-            looks = forcing.shared.gravity, forcing.foam, forcing.ripples
-            self._frame = frames.frame_of(self.flow, self.lips, *looks)
+        if self._frame is None or looks != self._looks:
+            self._looks = looks
+            self._frame = frames.frame_of(self.flow, self.lips, forcing.shared.gravity, looks)
         return self._frame
 
     def reread(self, box: Array) -> None:

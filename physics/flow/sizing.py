@@ -36,16 +36,18 @@ def demand_of(
     sources: Sources, seconds: float, ground: tuple[float, float], gravity: float
 ) -> Demand:
     """`ground` is the length and the width of all that it could run on."""
-    details, area, least, depth = [max(ground) / _ACROSS_THE_GROUND or 0.2], 0.0, 0.0, 0.0
+    details, area, depth = [max(ground) / _ACROSS_THE_GROUND or 0.2], 0.0, 0.0
+    # A source takes the cells under it, even where there is no ground.
+    least = sum(math.pi * spring.spread**2 for spring in sources.springs)
     for spring in (each for each in sources.springs if each.flow > 0):
         width = _STREAM_WIDTH * spring.flow**0.45
         details.append(max(width / _ACROSS, spring.spread / 5))
         area += spring.flow * seconds / (_SPREAD_DEPTH * spring.flow**0.3)
-        least, depth = least + math.pi * spring.spread**2, max(depth, width / 10)
+        depth = max(depth, width / 10)
     for river in sources.rivers:
         details.append(river.width / _ACROSS)
-        area, least = area + river.width * river.length, least + river.width * river.length
-        depth = max(depth, river.depth)
+        plan = river.width * max(river.length, 2 * river.width)
+        area, least, depth = area + plan, least + plan, max(depth, river.depth)
     for block in sources.blocks:
         size = np.ptp(block.mesh.vertices, axis=0)
         plan = abs(enclosed_volume(block.mesh.vertices, block.mesh.corners)) / max(size[2], 1e-9)

@@ -97,7 +97,7 @@ class FlowEffect(SteppedEffect[FlowInputs, Flowing], PushingEffect):
                 if not fields.is_locked(own.flow_field):  # an old bake keeps its own
                     blocks.give_material(modifier, "Fall Material", fall_material)
                 faces = float(_FACES_FOR_DETAIL * own.detail**2)
-                objects.set_inputs(modifier, Flow=own.flow_field, Faces=faces, Splash=own.splash)
+                objects.set_inputs(modifier, Flow=own.flow_field, Faces=faces)
 
     def colliders_of(self, scene: Scene, obj: Object) -> list[Collection | None]:
         return [effect(obj).water.colliders] if self.is_on(obj) else []

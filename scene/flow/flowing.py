@@ -20,12 +20,12 @@ class Flowing:
         self._last_movers = {each.key: each for each in first.movers}
         # Before the first frame all that may move stands still, and only a pre-roll has jets.
         landed = first.landed[:, : None if effect(obj).water.preroll else 0]
-        forcing = self._forcing(obj, first._replace(landed=landed), first.movers, 0)
+        forcing = self._forcing(first._replace(landed=landed), first.movers, 0)
         self.running, self._reader, is_alike = settling.first_state(scene, obj, first, forcing)
         self.has_always_been_settled = self.running.is_settled
         self.running.sources = first.sources  # whose names may have changed
         if is_alike and landed.size == first.landed.size:
-            self.running.hold(self._forcing(obj, first, self._in_reach(first.movers), 0).key)
+            self.running.hold(self._forcing(first, self._in_reach(first.movers), 0).key)
 
     @property
     def bounds(self) -> Array:
@@ -39,9 +39,11 @@ class Flowing:
             running.flow.ground.triangles_in = self._reader
             for box in solids.changes(before.ground, now.ground):
                 running.reread(box)
-        forcing = self._forcing(obj, now, self._in_reach(now.movers), seconds)
+        forcing = self._forcing(now, self._in_reach(now.movers), seconds)
         self._last_movers = {each.key: each for each in now.movers}
-        numbers = running.advance(seconds * running.is_ready, forcing, MAX_STEPS * frames)
+        numbers = running.advance(
+            seconds * running.is_ready, forcing, MAX_STEPS * frames, now.looks
+        )
         running.flow.fetch()
         self.has_always_been_settled &= running.is_settled
         return numbers
@@ -61,11 +63,9 @@ class Flowing:
         is_met |= np.array([len(flow.lattice.keys) == 0] * len(movers))
         return [each for each, met in zip(movers, is_met.tolist(), strict=True) if met]
 
-    def _forcing(
-        self, obj: Object, now: FlowInputs, near: list[Collider], seconds: float
-    ) -> Forcing:
+    def _forcing(self, now: FlowInputs, near: list[Collider], seconds: float) -> Forcing:
         poses = [(each.digest, self._last_movers.get(each.key, each).digest) for each in near]
-        own, flows = effect(obj).water, [each.flow for each in now.sources.rivers]
+        flows = [each.flow for each in now.sources.rivers]
         movers = solids.movers(near, self._last_movers, seconds)
-        given = now.sources.springs, flows, now.landed, movers, own.foam, own.ripples
+        given = now.sources.springs, flows, now.landed, movers
         return Forcing((now.key, *poses), now.shared, *given)

@@ -9,6 +9,7 @@ from bpy.types import Object, Scene
 
 from ...physics.arrays import Array
 from ...physics.flow import sizing
+from ...physics.flow.frames import Looks
 from ...physics.flow.solver import Conditions
 from ...physics.flow.sources import Sources
 from ...physics.impacts import ImpactKind, Impacts, id_of
@@ -33,7 +34,8 @@ class FlowInputs(NamedTuple):
     shared: Conditions
     landed: Array  # as `Forcing.landed`
     cell: float
-    key: int  # changes with anything but the solids
+    looks: Looks
+    key: int  # changes with anything but the solids and the looks
     digest: int
 
 
@@ -54,18 +56,11 @@ def read(scene: Scene, obj: Object, impacts: Impacts) -> FlowInputs:
     gravity, landed = water.gravity_for(scene), _landed(scene, impacts)
     shared = Conditions(gravity, own.roughness, rain=rain, other_level=level, mouths_key=mouths)
     flows = [each[1:] for each in given.springs], [each.flow for each in given.rivers]
-    facts = (
-        gravity,
-        own.roughness,
-        own.foam,
-        own.ripples,
-        rain,
-        mouths,
-        zlib.crc32(landed.tobytes()),
-    )
-    key = hash((*flows[0], *flows[1], facts))
-    digest = hash((key, ground.digest, *(each.digest for each in movers)))
-    return FlowInputs(given, ground, movers, shared, landed, size_of(scene, obj).cell, key, digest)
+    facts = gravity, own.roughness, rain, mouths, zlib.crc32(landed.tobytes())
+    key, looks = hash((*flows[0], *flows[1], facts)), Looks(own.foam, own.ripples, own.splash)
+    digest = hash((key, looks, ground.digest, *(each.digest for each in movers)))
+    cell = size_of(scene, obj).cell
+    return FlowInputs(given, ground, movers, shared, landed, cell, looks, key, digest)
 
 
 def size_of(scene: Scene, obj: Object) -> Size:
