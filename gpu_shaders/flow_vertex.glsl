@@ -20,7 +20,7 @@ float plane_at(int plane, int tile, ivec2 within)
 /* With its standing wave. */
 float height_at(int tile, ivec2 within, float cell)
 {
-  int white = int(plane_at(PLANE_WHITE, tile, within)) / 4;
+  int white = int(plane_at(PLANE_WHITE, tile, within)) / FLAG_LEVELS;
   float root = float(white / WHITE_LEVELS % WHITE_LEVELS) / float(WHITE_LEVELS - 2);
   float sine = 2.0 * float(white % WHITE_LEVELS) / float(WHITE_LEVELS - 2) - 1.0;
   return plane_at(PLANE_LEVEL, tile, within) + 0.7 * root * root * HIGHEST_WAVE * cell * sine;
@@ -38,7 +38,8 @@ void main()
   if (quad < cells) {
     int tile = quad / (TILE * TILE), slot = HEAD_SIZE + tile * TILE_SIZE;
     ivec2 within = ivec2(quad / TILE % TILE, quad % TILE);
-    is_shown = (int(plane_at(PLANE_WHITE, tile, within)) & SHOWN_BIT) != 0;
+    int flags = int(plane_at(PLANE_WHITE, tile, within));
+    is_shown = (flags & (SHOWN_BIT | MERGED_BIT)) == SHOWN_BIT;
     within += ivec2(0.5 * corner.xy + 0.5);
     vec2 first = vec2(flow_number(slot + TILE_X), flow_number(slot + TILE_Y)) * float(TILE);
     place = vec3((first + vec2(within) + 0.5) * cell, height_at(tile, within, cell));
@@ -48,7 +49,7 @@ void main()
     slope *= step(abs(slope), vec2(1.5)); /* a steeper one is to a cell that has no water */
     int flow = int(plane_at(PLANE_FLOW, tile, within));
     vec2 steps = vec2(float(flow / FLOW_LEVELS), float(flow % FLOW_LEVELS));
-    int foam = int(plane_at(PLANE_WHITE, tile, within)) / (4 * WHITE_LEVELS * WHITE_LEVELS);
+    int foam = int(plane_at(PLANE_WHITE, tile, within)) / FLAG_LEVELS / WHITE_LEVELS / WHITE_LEVELS;
     float depth = max(place.z - plane_at(PLANE_BED, tile, within), 0.0);
     surface = vec4(place.xy, depth, float(foam) / float(WHITE_LEVELS - 2));
     shade = vec4((steps - 0.5 * float(FLOW_LEVELS)) * FLOW_STEP, slope);

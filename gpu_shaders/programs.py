@@ -133,7 +133,10 @@ _OF_THE_FIELD = {
     **{f"SLOT_{each.name}": each for each in field.Slot},
     **{"SLOT": len(field.Slot), "MAX_TILES": field.MAX_TILES},
 }
-_OF_A_FLOW = "TILE", "FLOW_LEVELS", "FLOW_STEP", "WHITE_LEVELS", "HIGHEST_WAVE", "SHOWN_BIT"
+_OF_A_FLOW = (
+    "TILE", "FLOW_LEVELS", "FLOW_STEP", "WHITE_LEVELS", "FLAG_LEVELS", "HIGHEST_WAVE", "SHOWN_BIT",
+    "MERGED_BIT",
+)  # fmt: skip
 
 STREAM = _jet(
     ("jet_stream_vertex",),

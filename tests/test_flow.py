@@ -348,6 +348,22 @@ def test_it_meets_another_water_at_that_ones_level(other):
     assert f.surface().bounds[1, 0] < 25  # it takes no tiles far out in that one
 
 
+def test_a_river_that_starts_settled_fades_out_over_a_lake():
+    s.water((25, 0, -0.85), size=60, wave_height=0)
+    ground = f.slope(0.04, x=(-10, 20), y=(-5, 5), spacing=5)
+    water, _ = f.river(ground, (-11, 0), (21, 0), flow_cell=0.25, detail=8)
+    assert f.at((-8, 0)).depth[0] > 0.3
+    assert f.running(water).is_settled
+    seen = renders.probe()[water.name]
+    (x, y, z), clear = seen.mesh["position"].T, seen.mesh["ww_merged"]
+    is_edge = (np.bincount(seen.edges.ravel()) < 4) & (x > 0) & (abs(y) < 1)
+    assert is_edge.any() and clear[is_edge].min() == 1
+    assert clear[x < -5].max() == 0
+    is_fading = (clear > 0.1) & (clear < 0.7) & (abs(y) < 1)
+    assert np.ptp(x[is_fading]) > 0.7
+    assert np.median(z[is_fading]) == pytest.approx(-0.85, abs=0.05)
+
+
 def test_a_fall_into_a_filled_basin_foams_there():
     f.terrain(lambda x, y: 2 - 0.03 * x + y * y, (-5, 0), (-1, 1), 0.25)
     s.select(s.box((4, 4, 1), (1.5, 0, 0), name="Basin", lid=False))
@@ -456,11 +472,14 @@ def test_a_spring_in_too_fine_a_cell_is_refused_before_it_runs():
     assert f.surface() is None
 
 
-@pytest.mark.parametrize("source", ["river", "drain"])
-def test_a_source_far_wider_than_its_ground_is_refused_before_it_runs(source):
+@pytest.mark.parametrize("source", ["river", "flow", "drain"])
+def test_a_source_far_larger_than_its_ground_is_refused_before_it_runs(source):
     _, water, course = short_river()
     if source == "river":
         course.waterworks.river.width = 2000
+    elif source == "flow":
+        s.key(course.waterworks.river, "flow", {1: 1, 40: 1e6})
+        water.waterworks.water.flow_cell = 0.1
     else:
         f.spring((0, 0, 1), flow=-1)[1].waterworks.spring.radius = 1000
     s.play(2)

@@ -21,9 +21,11 @@ from ...formula.maths import (
 from ...formula.values import Record, Scalar, Vector, scalar, vector
 from ...physics.flow.frames import (
     CELLS,
+    FLAG_LEVELS,
     FLOW_LEVELS,
     FLOW_STEP,
     HIGHEST_WAVE,
+    MERGED_BIT,
     SHOWN_BIT,
     WHITE_LEVELS,
     Head,
@@ -63,7 +65,9 @@ _VIEWPORT_CELLS = 250_000  # above which viewports show every other one
 _PLAN, _UP = vector(1, 1, 0), vector(0, 0, 1)
 _FOAM, _AIR, _DEPTH = (attribute(name, Scalar) for name in ("foam", "air", "depth"))
 _FLOW = attribute("flow", Vector)
+_MERGED = attribute("merged", Scalar)
 _WAVE, _SINE = attribute("wave", Scalar), attribute("sine", Scalar)  # of the standing waves
+_IS_ON_THE_EDGE = on_domain(where(ON_BORDER, 1, 0), "EDGE") > 0  # of a vertex
 
 
 class _Cell(Record):
@@ -71,12 +75,13 @@ class _Cell(Record):
     depth: Scalar
     flow: Vector
     white: Vector  # its foam, the root of its waves' share of the highest, and their sine
+    merged: Scalar  # 1 in another water
 
 
 def flowing_water() -> Socket:
     field = field_in("Flow")
     cell = number(field, Head.CELL)
-    coarse = _cells(field)
+    coarse = _faded_into_others(_cells(field))
     mesh = _roughened(_divided(coarse, INPUTS.scalar("Faces"), cell), cell)
     finest = ripples.finest_cell(ripples.FIELD, FACE_SIZE, 1.5 * cell)
     finer = node(
@@ -92,7 +97,7 @@ def flowing_water() -> Socket:
     mesh = placed(mesh, mix(held[POSITION], POSITION, _offshore(cell)))
     mesh = where(IN_VIEWPORT, mesh, store(mesh, velocity=_FLOW * (1 / STRETCH)))
     mesh = store(mesh, ww_stir=_FLOW + _UP * SECONDS, ww_ripples=POSITION * _PLAN + _UP * SECONDS)
-    for name in ("wave", "sine"):
+    for name in ("wave", "sine", "calm"):
         mesh = node("GeometryNodeRemoveAttribute", mesh, Name=PREFIX + name)
     mesh = node("GeometryNodeSetShadeSmooth", placed_in_world(mesh, POSITION))
     mesh = node("GeometryNodeSetMaterial", mesh, Material=INPUTS.socket("Material"))
@@ -123,6 +128,10 @@ def _remainder(value: Scalar, divisor: float) -> Scalar:
     return fract(value / divisor) * divisor
 
 
+def _flag(packed: Scalar, bit: int) -> Scalar:
+    return floor(_remainder(packed, 2 * bit) / bit)
+
+
 @part
 def _cells(field: Socket) -> Socket:
     """In the world. Each tile is a grid that reaches to the first cells of the next ones."""
@@ -137,17 +146,19 @@ def _cells(field: Socket) -> Socket:
     for x, y in ((-1, -1), (1, -1), (-1, 1), (1, 1)):  # each of the cells' faces that a face covers
         at = floor(POSITION + vector(x, y, 0) * (stride / 4))
         flags = _plane(field, tile * CELLS + at.x * TILE + at.y, Plane.WHITE)
-        shown = minimum(shown, floor(_remainder(flags, 2 * SHOWN_BIT) / SHOWN_BIT))
+        shown = minimum(shown, _flag(flags, SHOWN_BIT))
     mesh, within = keep(mesh, shown > 0.5, "FACE"), floor(POSITION + 0.5)
     now = _cell_at(field, tile, within)
     plan = (_corner_of(field, tile) * TILE + within + 0.5 * _PLAN) * cell
 
     def filled(at: _Cell) -> Socket:
-        made, held = capture(mesh, plan + _UP * at.level, at.depth, at.flow, at.white)
+        made, held = capture(mesh, plan + _UP * at.level, at.depth, at.flow, at.white, at.merged)
         foam, root, sine = held[at.white]
         made = store(made, ww_depth=held[at.depth], ww_flow=held[at.flow], ww_foam=foam)
         made = store(made, ww_wave=root * root * (HIGHEST_WAVE * cell), ww_sine=2 * sine - 1)
-        return placed(made, held[plan + _UP * at.level])
+        return placed(
+            store(made, ww_merged=held[at.merged], ww_calm=scalar(0)), held[plan + _UP * at.level]
+        )
 
     mesh = where(between(field).x > 0.001, filled(_blended(field, tile, within, now)), filled(now))
     return node("GeometryNodeMergeByDistance", mesh, ON_BORDER, Distance=cell / 100)
@@ -166,9 +177,10 @@ def _cell_at(field: Socket, tile: Scalar, within: Vector) -> _Cell:
     index = tile * CELLS + (within.x - x * TILE) * TILE + within.y - y * TILE
     level, bed, flow, white = (_plane(field, index, each) for each in Plane)
     steps = vector(floor(flow / FLOW_LEVELS), _remainder(flow, FLOW_LEVELS), FLOW_LEVELS / 2)
-    parts = floor(white / vector(4 * WHITE_LEVELS**2, 4 * WHITE_LEVELS, 4))
+    parts = floor(white / (vector(WHITE_LEVELS**2, WHITE_LEVELS, 1) * FLAG_LEVELS))
     shares = fract(parts / WHITE_LEVELS) * (WHITE_LEVELS / (WHITE_LEVELS - 2))
-    return _Cell(level, maximum(level - bed, 0), (steps - FLOW_LEVELS / 2) * FLOW_STEP, shares)
+    velocity, merged = (steps - FLOW_LEVELS / 2) * FLOW_STEP, _flag(white, MERGED_BIT)
+    return _Cell(level, maximum(level - bed, 0), velocity, shares, merged)
 
 
 @part
@@ -181,16 +193,29 @@ def _blended(field: Socket, tile: Scalar, within: Vector, now: _Cell) -> _Cell:
     is_there = (length(_corner_of(later, twin) - corner) < 0.5) & (abs(then.level) > 0)
     share = where(is_there, between(field).x, 0)
     heights = mix(now.level, then.level, share), mix(now.depth, then.depth, share)
-    return _Cell(*heights, mix(now.flow, then.flow, share), mix(now.white, then.white, share))
+    moving = mix(now.flow, then.flow, share), mix(now.white, then.white, share)
+    return _Cell(*heights, *moving, now.merged)
 
 
 def _blurred(value: Scalar, times: Scalar) -> Scalar:
     return node("GeometryNodeBlurAttribute", value, times).scalar()
 
 
+@part
+def _faded_into_others(mesh: Socket) -> Socket:
+    """Over another water it lies flat and turns clear. Sunk to the bed, it then tints nothing."""
+    is_met = node("GeometryNodeAttributeStatistic", mesh, Attribute=_MERGED).scalar("Max") > 0
+    own = _blurred(where(_DEPTH > 0, 1 - _MERGED, 0), scalar(40))
+    clear = where(_IS_ON_THE_EDGE, 1, saturate(1.15 - 1.7 * sqrt(own)))
+    faded = store(mesh, ww_calm=saturate(2 * _blurred(_MERGED, scalar(8))))
+    faded = store(faded, ww_merged=_MERGED * clear)
+    faded = node("GeometryNodeSetPosition", faded, Offset=_UP * (-_DEPTH * _MERGED**8))
+    return where(is_met, faded, mesh)
+
+
 def _offshore(cell: Scalar) -> Scalar:
     """0 at the waterline, where a wave would lift the mesh's own edge out of the ground."""
-    return saturate(_DEPTH / (0.2 * cell))
+    return saturate(_DEPTH / (0.2 * cell)) * (1 - attribute("calm", Scalar))
 
 
 @part
@@ -198,7 +223,7 @@ def _divided(mesh: Socket, most: Scalar, cell: Scalar) -> Socket:
     """As often as there are faces to spare. The blur takes the cells' corners off the waterline."""
     mesh = store(mesh, ww_air=0.9 * _blurred(_FOAM, scalar(3)) ** 1.5)
     # The edge that lies under the ground must stay there after the blur.
-    is_hidden = (on_domain(where(ON_BORDER, 1, 0), "EDGE") > 0) & (_DEPTH < 1e-6)
+    is_hidden = _IS_ON_THE_EDGE & (_DEPTH < 1e-6)
     sunk = node("GeometryNodeSetPosition", mesh, is_hidden, Offset=_UP * (-0.4 * cell))
     faces = node("GeometryNodeAttributeDomainSize", mesh).scalar("Face Count")
     spare = node("ShaderNodeMath", most / (faces + 1), 4, operation="LOGARITHM").scalar()

@@ -57,6 +57,7 @@ _IS_ABYSS = scalar_attribute(PREFIX + "abyss") > 0.5
 _RIPPLES = vector_attribute(PREFIX + "ripples")  # x and y, and seconds
 _STIRRED = 3 * AIR + 0.3 * length(vector_attribute(PREFIX + "bend"))
 _IS_UNSEEN = scalar_attribute(PREFIX + "unseen") > 0.5
+_MERGED = scalar_attribute(PREFIX + "merged")  # from nodes/flow/surface.py
 
 _PLACE = where(length(_RIPPLES) > 0, _RIPPLES, SURFACE.vector("Position"))
 # Seen through the surface, the water's glow stands for what it scatters.
@@ -124,6 +125,8 @@ def _water(flows: bool) -> list[Socket]:
         shader(look, _inner_light(look, murk, wavelets.normal), wavelets, foam, _PLACE)
         for shader, murk in zip((_in_cycles, _in_eevee), murks, strict=True)
     )
+    if flows:
+        in_cycles, in_eevee = (mixed(_MERGED, each, CLEAR) for each in (in_cycles, in_eevee))
     # Left unlinked, the thickness would be the object's, and light would bend a second time.
     no_thickness = node("ShaderNodeMath", 0, 0, operation="ADD").scalar()
     return [
@@ -149,9 +152,9 @@ def _shallowness(look: _Look) -> Scalar:
 
     All must meet it, or a hull would count as a bed. A vessel's nodes have sounded it already.
     """
-    is_known = (
-        (look.is_closed > 0) | _IS_UNDER | (look.murk < 0.2) | (PATH.scalar("Ray Depth") > 0.5)
-    )
+    # It may be seen through a river that runs in over it, but no other bounce is worth the rays.
+    is_indirect = PATH.scalar("Ray Depth") > minimum(PATH.scalar("Transmission Depth"), 1) + 0.5
+    is_known = (look.is_closed > 0) | _IS_UNDER | (look.murk < 0.2) | is_indirect
     reach = where(is_known, 0, minimum(look.depth, look.clarity))  # at 0 it casts none
     rays = {"Distance": reach, "Normal": vector(0, 0, -1 - reach), "samples": _SOUNDINGS}
     missed = node("ShaderNodeAmbientOcclusion", **rays).scalar("AO")

@@ -24,6 +24,8 @@ FLOW_LEVELS, FLOW_STEP = 1 << 12, 1 / 64  # of each axis, about the middle one; 
 WHITE_LEVELS = 1 << 7  # of the foam, the waves' amplitude and their sine
 HIGHEST_WAVE = 4.0  # cells. The amplitude is stored as the root of its share of this
 WET_BIT, SHOWN_BIT = 1, 2  # the cell is wet; the face from it to the next cells along x and y shows
+MERGED_BIT = 4  # the cell is in another water, and hardly higher than that
+FLAG_LEVELS = 8
 _LEVEL_STEP = 2.0**-14  # m, to which heights are rounded, so that files compress
 _THINNEST = 0.01, 0.01  # of a cell, and in m at most: the depth from which water shows
 _FRINGE = 2  # cells of the banks into which the surface runs on
@@ -49,7 +51,7 @@ class Plane(IntEnum):
     LEVEL = 0  # m. Round the water it runs on under the ground, which so cuts a smooth waterline
     BED = 1
     FLOW = 2  # along x, and then y
-    WHITE = 3  # from the highest bits: foam, amplitude, sine, and the two flags
+    WHITE = 3  # from the highest bits: foam, amplitude, sine, and the flags
 
 
 class Looks(NamedTuple):
@@ -68,50 +70,55 @@ def frame_of(flow: Flow, lips: Array, gravity: float, looks: Looks) -> Array:
     is_wet = depth > thinnest
     if not is_wet.any():
         return NO_FLOW
-    level, is_near = _with_fringe(flow, bed, is_wet, thinnest)
+    is_merged = flow.is_merged
+    is_moving = is_wet | is_merged  # its surface runs on over another water, and fades there
+    depth = np.maximum(depth, flow.merged_depth, dtype=np.float32)
+    level, is_near = _with_fringe(flow, bed, depth, is_moving, thinnest)
     x, y = falls.velocity_of(flow)
-    flags = WET_BIT * is_wet + SHOWN_BIT * _is_shown(lattice, level, bed, is_wet, is_near, cell)
-    steps = [np.rint(np.clip(each * is_wet / FLOW_STEP, -2047, 2047)) for each in (x, y)]
+    flags = WET_BIT * is_wet + SHOWN_BIT * _is_shown(lattice, level, bed, is_moving, is_near, cell)
+    flags += MERGED_BIT * is_merged
+    steps = [np.rint(np.clip(each * is_moving / FLOW_STEP, -2047, 2047)) for each in (x, y)]
     length = (x * x + y * y) * (2 * np.pi / gravity)  # of a wave that stands still
     highest = np.minimum(_SHOALING * depth + 0.1 * cell, _STEEPEST * length + _BOIL * depth)
-    calming = is_wet * (1 - flow.mingling)  # so that it has no edge in another water
-    wave = np.minimum(grids["wave"], highest) * calming
+    wave = np.minimum(grids["wave"], highest) * is_moving
     is_long = np.clip(length / (_SHORTEST_WAVE * cell) - 1, 0, 1)
     white = np.zeros_like(level)
     for share in (
-        grids["foam"] * calming * looks.foam,
+        grids["foam"] * is_moving * looks.foam,
         np.sqrt(wave * (looks.ripples / HIGHEST_WAVE / cell)),
         0.5 - 0.5 * is_long * is_wet * np.sin(grids["phase"] / (grids["wave"] + 1e-9)),
     ):
         white = white * WHITE_LEVELS + np.rint(np.clip(share, 0, 1) * (WHITE_LEVELS - 2))
     heights = (np.rint(each * is_near / _LEVEL_STEP) * _LEVEL_STEP for each in (level, bed))
     velocity = (steps[0] + FLOW_LEVELS // 2) * FLOW_LEVELS + (steps[1] + FLOW_LEVELS // 2)
-    planes = *heights, velocity, white * 4 + flags.astype(np.float32)
+    planes = *heights, velocity, white * FLAG_LEVELS + flags.astype(np.float32)
     rows = np.flatnonzero(lattice.by_tile(is_near).any(axis=(1, 2)))
     return _packed(lattice, rows, planes, lips, cell, gravity, looks.splash)
 
 
-def _with_fringe(flow: Flow, bed: Array, is_wet: Array, thinnest: float) -> tuple[Array, Array]:
+def _with_fringe(
+    flow: Flow, bed: Array, depth: Array, is_wet: Array, thinnest: float
+) -> tuple[Array, Array]:
     """The level, carried on from the wet cells into those round them, and which cells have one."""
-    lattice, depth, has_left = flow.lattice, flow.grids["depth"], flow.has_left
+    lattice = flow.lattice
 
     def summed(grid: Array) -> Array:
         grid = grid + lattice.beside(grid, 0, 1) + lattice.beside(grid, 0, -1)
         return np.asarray(grid + lattice.beside(grid, 1, 0) + lattice.beside(grid, -1, 0))
 
     level, known = (bed + depth) * is_wet, is_wet.astype(np.float32)
-    # Where the ground is lower, as ahead of a flood, the surface dips under it. So too in a lake.
-    floor = np.where(flow.bed.is_void, np.float32(SHUT), bed + depth * has_left)
+    # Where the ground is lower, as ahead of a flood, the surface dips under it.
+    floor = np.where(flow.bed.is_void, np.float32(SHUT), bed)
     sunk = np.minimum(depth * is_wet, flow.cell / 4)
     for ring in range(1, _FRINGE + 1):
         counts = summed(known)
         share = (1 - known) / np.maximum(counts, 1)
         sunk = sunk + summed(sunk) * share
-        dip = ring * sunk * (1 - 0.9 * has_left).astype(np.float32)
+        dip = ring * sunk
         is_new = (counts > 0) & (known == 0)
         carried = summed(level) * share
         carried = np.where(carried > floor + 2 * thinnest, floor - dip, carried)
-        level = np.where(is_new, carried - has_left * dip, level)
+        level = np.where(is_new, carried, level)
         known = (counts > 0).astype(np.float32)
     return level, (known > 0) & ~flow.bed.is_void
 

@@ -108,6 +108,8 @@ class Running:
         if seconds and not self.is_settled:
             self.flow.has_lagged |= self._run(seconds, forcing, most_steps) < seconds - 1e-6
             self._frame = None
+        elif self._frame is None and self.is_ready:  # a copy has yet to find the other waters
+            self.flow.meet(self._conditions(forcing))
         if self._frame is None or looks != self._looks:
             self._looks = looks
             self._frame = frames.frame_of(self.flow, self.lips, forcing.shared.gravity, looks)

@@ -8,7 +8,7 @@ import numpy as np
 from ..meshes.surface import enclosed_volume
 from .frames import Plane
 from .solver import MAX_CELLS, MAX_STEPS
-from .sources import Sources
+from .sources import River, Sources, Spring
 
 _SIZES = np.outer(10.0 ** np.arange(-4, 5), [1, 1.25, 2, 2.5, 4, 5]).ravel()  # m
 _ACROSS = 22  # cells across a stream
@@ -19,6 +19,7 @@ _USUAL_STEPS = 16  # in a frame, likewise
 _STREAM_WIDTH = 3.5  # m for 1 m³/s. It goes by the root (Lacey 1930 gives 4.8 for canals)
 _SPREAD_DEPTH = 0.04  # m to which 1 m³/s thins out over open ground. It goes by the power 0.3
 _SPREAD_OF_A_BLOCK = 12  # times its own area, that it comes to cover
+_FASTEST_RIVER = 4.0  # m/s, over the whole of its width and depth. A generous guess
 _SURE = 0.2  # of the area that it is likely to wet, which counts toward the limits
 _SPARE = 1.6  # cells for each wet one
 
@@ -37,9 +38,10 @@ def demand_of(
 ) -> Demand:
     """`ground` is the length and the width of all that it could run on."""
     details, area, depth = [max(ground) / _ACROSS_THE_GROUND or 0.2], 0.0, 0.0
+    springs = [*sources.springs, *map(_overflow, sources.rivers)]
     # A source takes the cells under it, even where there is no ground.
-    least = sum(math.pi * spring.spread**2 for spring in sources.springs)
-    for spring in (each for each in sources.springs if each.flow > 0):
+    least = sum(math.pi * spring.spread**2 for spring in springs)
+    for spring in (each for each in springs if each.flow > 0):
         width = _STREAM_WIDTH * spring.flow**0.45
         details.append(max(width / _ACROSS, spring.spread / 5))
         area += spring.flow * seconds / (_SPREAD_DEPTH * spring.flow**0.3)
@@ -79,6 +81,12 @@ def why_unfit(demand: Demand, cell: float, frame_time: float, frames: int, most_
                 f"A Flow Cell of {fits:g} m would fit"
             )
     return ""
+
+
+def _overflow(river: River) -> Spring:
+    """What its bed cannot hold spreads as a spring's water does."""
+    excess = max(river.flow - _FASTEST_RIVER * river.width * river.depth, 0)
+    return Spring(river.name, (0, 0, 0), excess, 0)
 
 
 def _rounded_up(size: float) -> float:

@@ -25,6 +25,7 @@ _ROUND = 4  # steps from one look at the speed and the tiles to the next
 _MARGIN = 2  # cells of dry ground round the water, at least
 _SHALLOWS = 1.5  # cells of another water's depth, from which that takes all that comes
 _MERGED = 0.05  # cells over another water's level, within which the flow is part of it
+_FADING = 0.5  # cells more, within which its surface fades into that water. By eye
 _POND = 0.005  # m, from which water takes the rain that falls on it
 _STATE = ("depth", "u", "v", "qx", "qy", "foam", "wave", "phase", "plunge")
 _WAYS = [(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y]
@@ -96,13 +97,6 @@ class Flow:
         return np.asarray(np.maximum(self.own_depth - self._others.clip(0, SHUT), 0))
 
     @property
-    def mingling(self) -> Array | float:
-        """For each cell, from 0 at another water's shore to 1 where that takes all that comes."""
-        if not self._has_mouths:
-            return 0.0
-        return np.asarray((self._others / (_SHALLOWS * self.cell)).clip(0, 1), np.float32)
-
-    @property
     def has_left(self) -> Array:
         """For each cell, whether its water is past the edge, or no higher than another water."""
         return (
@@ -110,6 +104,12 @@ class Flow:
             if self._has_mouths
             else self.bed.is_void
         )
+
+    @property
+    def is_merged(self) -> Array:
+        """For each cell, whether it is in another water, and hardly higher than that."""
+        is_low = self.grids["depth"] <= self._others + _FADING * self.cell
+        return np.asarray(is_low & (self.merged_depth > 0))
 
     def cover(self, cells: Array, levels: Array) -> Array:
         """Makes sure that it has those cells (2, n), and gives their index in its grids."""
@@ -172,6 +172,10 @@ class Flow:
         kept = [lattice.keys[lattice.by_tile(is_wet).any(axis=(1, 2))]]
         kept += [near(lattice.cells[:, shore], _MARGIN), near(now.inflow.cells, _MARGIN)]
         kept += [near(lattice.cells[:, shore & ~self._was_wet], lead), near(now.catchment.cells, 0)]
+        if self._has_mouths:  # where its surface fades out over the other water
+            is_merged = self.is_merged
+            is_met = np.any([lattice.beside(is_merged, *way) for way in _WAYS], axis=0)
+            kept += [near(lattice.cells[:, is_wet & ~is_merged & is_met], TILE)]
         keys = np.unique(np.concatenate(kept))
         # A new tile takes the lowest water beside it, so that a river goes under a low bridge.
         own = np.where(np.isfinite(low := self._lowest_levels()), low, np.inf)
@@ -249,6 +253,7 @@ class Flow:
         self._set_solids(self.bed.grids)
         self._has_mouths = self._has_movers = False
         self._others = np.zeros(self.lattice.size)  # the depth up to which each cell has left
+        self.merged_depth = np.zeros(self.lattice.size)  # just over another water's, or else 0
         self._rim = np.empty(0, int), np.empty(0)  # cells near a missing tile, and when each is wet
         self._mouths_key = None
         self._inflow, self._drains = np.zeros(self.lattice.size), np.empty(0, int)
@@ -277,12 +282,14 @@ class Flow:
             is_within = np.hypot(places[0] - x, places[1] - y) < max(radius, self.cell)
             lowest = bed.height[is_within & ~bed.is_void].min(initial=SHUT)
             deepest = np.where(is_within, (lowest + left - bed.height).clip(0, deepest), deepest)
+        self.merged_depth = np.zeros(self.lattice.size)
         if now.other_level:
             other = now.other_level(np.vstack([places, bed.height + 0.1 * self.cell])) - bed.height
             is_mouth = (other > 0) & ~bed.is_void
             # In that one's shallows the flow runs on over it, and so comes down to it gradually.
             deepest = np.where(is_mouth & (other > _SHALLOWS * self.cell), other, deepest)
-            self._others = np.where(is_mouth, other + _MERGED * self.cell, self._others)
+            self.merged_depth = np.where(is_mouth, other + _MERGED * self.cell, 0)
+            self._others = np.where(is_mouth, self.merged_depth, self._others)
             self._others[is_mouth & (deepest < SHUT)] = np.inf
             depth = self.grids["depth"]
             self.grids["depth"] = np.where(is_mouth, np.maximum(depth, other), depth)

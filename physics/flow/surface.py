@@ -10,10 +10,11 @@ from ..arrays import Array
 from ..water.query import NO_WATER, WaterSample
 from . import frames
 from .falls import Fall
-from .frames import CELLS, FLOW_LEVELS, FLOW_STEP, WHITE_LEVELS, Head, Plane, Slot
+from .frames import CELLS, FLAG_LEVELS, FLOW_LEVELS, FLOW_STEP, WHITE_LEVELS, Head, Plane, Slot
 from .lattice import TILE, find, keys_of
 
 _CORNERS = np.array([[0, 1, 0, 1], [0, 0, 1, 1]])[:, :, None]
+_FOAM_UNIT = FLAG_LEVELS * WHITE_LEVELS**2
 _UNDER = 3.0  # cells under the bed, to which a point is still in the water. A cell's bed is rough
 _FILM = 0.02  # cells of depth, up to which water may lie between cells that count as dry
 _WALL = 2.0  # the slope from which a rise of the bed is one
@@ -131,5 +132,5 @@ class FlowSurface:
         is_there = (((weights * is_wet).sum(axis=0) > 0) | is_shore) & (height > floor)
         steps = np.array(np.divmod(flow, FLOW_LEVELS)) - FLOW_LEVELS // 2
         velocity = (wet_weights * steps).sum(axis=1) * np.float32(FLOW_STEP)
-        foam = (wet_weights * (flags // (4 * WHITE_LEVELS**2))).sum(axis=0) / (WHITE_LEVELS - 2)
+        foam = (wet_weights * (flags // _FOAM_UNIT)).sum(axis=0) / (WHITE_LEVELS - 2)
         return Columns(np.where(is_there, height, NO_WATER), floor, slope, velocity, foam)

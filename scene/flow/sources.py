@@ -65,7 +65,7 @@ def read(scene: Scene) -> Sources:
 
 
 def at_their_most(scene: Scene, given: Sources) -> Sources:
-    """With each spring at its strongest in the shot, and as its radius is at the first frame."""
+    """Each at its strongest in the shot, and a spring as its radius is at the first frame."""
     first, _, last = timing.span(scene)
     frames, springs = np.linspace(first, last, min(last - first + 1, 250)), []
     for obj in members_of(scene)[Kind.SPRING]:
@@ -73,7 +73,12 @@ def at_their_most(scene: Scene, given: Sources) -> Sources:
             effect(obj).spring, "waterworks.spring.", ["flow", "radius"], frames
         )
         springs.append(Spring(obj.name, (), keyed["flow"].max(), keyed["radius"][0]))
-    return given._replace(springs=springs)
+    most = {
+        obj.name: animation.sample(effect(obj).river, "waterworks.river.", ["flow"], frames)["flow"]
+        for obj in members_of(scene)[Kind.RIVER]
+    }
+    rivers = [river._replace(flow=most[river.name].max()) for river in given.rivers]
+    return given._replace(springs=springs, rivers=rivers)
 
 
 def shapes_digest(given: Sources) -> int:

@@ -10,6 +10,7 @@ _ANY = float("inf")
 _RANGES = {
     Kind.JET: {"drop_rate": (0, 500)},
     Kind.WATER: {"detail": (0, 12), "viewport_detail": (0, 8), "preroll": (0, 1)},
+    Kind.RIVER: {"flow": (0, 10_000)},
     Kind.SNOW: {"count": (0, 100)},
     Kind.COVER: {"detail": (0.125, _ANY)},
     Kind.WETNESS: {"detail": (0.125, _ANY)},
