@@ -39,8 +39,8 @@ from ..field import number
 SECONDS = node("GeometryNodeInputSceneTime").scalar()
 _LAYERS = 3  # of a sheet, from its front to its back
 _MOST_DROPS, _MOST_FROTH = 150_000, 150_000
-_GOUT = 48  # drops that are thrown together, as a tongue of spray
-_SHED_SCATTER = vector(0.1, 0.1, 0.8)  # m/s, which draws a falling gout out into a strand
+_CLUMP = 48  # drops that are thrown together, as a tongue of spray
+_SHED_SCATTER = vector(0.1, 0.1, 0.8)  # m/s, which draws a falling clump out into a strand
 _IN_VIEWPORTS = 0.03  # the share of those that they show
 _PLAN, _UP = vector(1, 1, 0), vector(0, 0, 1)
 
@@ -122,18 +122,18 @@ def _fall_sheets(field: Socket) -> Socket:
 
 @part
 def _fall_drops(field: Socket, share: Scalar) -> Socket:
-    """A third are shed on the way down, and the rest thrown up from below, or drift as mist."""
+    """Some are shed on the way down, and the rest thrown up from below, or drift as mist."""
     seeds, own = capture(node("GeometryNodePoints", number(field, Head.FALLS)), INDEX)
     lip = _lip(field, own[INDEX])
     power = lip.width * sqrt(lip.depth * length(lip.velocity) * lip.drop) * sqrt(lip.drop)
     points, rank = _repeated(seeds, 26_000 * power * share, _MOST_DROPS * share)
-    gout, own_luck = _gout_of(rank, _GOUT), random(rank, lip.seed + 5)
-    luck, lead = random(gout, lip.seed), 1 - 0.7 * own_luck.x**2
+    clump, own_luck = _clump_of(rank, _CLUMP), random(rank, lip.seed + 5)
+    luck, lead = random(clump, lip.seed), 1 - 0.7 * own_luck.x**2
     is_shed, is_mist = luck.x < 0.22, luck.x > 0.66
     landing = lip.place + lip.velocity * lip.seconds - _UP * lip.drop
     burst = lip.gravity * lip.seconds * (0.18 + 0.5 * luck.y**3)
     life = where(is_shed, lip.seconds, where(is_mist, 1.6 + lip.seconds, 2 * burst / lip.gravity))
-    age, chance = _flight(_gout_of(rank, where(is_mist, 1, _GOUT)), lip.seed, life)
+    age, chance = _flight(_clump_of(rank, where(is_mist, 1, _CLUMP)), lip.seed, life)
     scatter = random(rank, lip.seed + 7) - 0.5
     side = cross(unit(lip.velocity), _UP) * (lip.width * (luck.z - 0.5))
     outward = (chance * length(chance) * 2.6 + unit(lip.velocity) * 0.25) * _PLAN
@@ -157,10 +157,10 @@ def _froth(field: Socket, surface: Socket, splash: Scalar) -> Socket:
     rise = sqrt(gravity * (2.2 * attribute("wave", Scalar) + 0.02))
     seeds = node("GeometryNodeMeshToPoints", surface, foam > 0.3)
     points, rank = _repeated(seeds, (foam - 0.25) * rise * (150 * splash), _MOST_FROTH * splash)
-    seed, gout = _seed_at(POSITION, cell), _gout_of(rank, _GOUT)
+    seed, clump = _seed_at(POSITION, cell), _clump_of(rank, _CLUMP)
     luck = random(rank, seed + 5)
-    life = 2 * rise * (0.5 + 1.1 * random(gout, seed).x ** 3) / gravity
-    age, chance = _flight(gout, seed, life)
+    life = 2 * rise * (0.5 + 1.1 * random(clump, seed).x ** 3) / gravity
+    age, chance = _flight(clump, seed, life)
     thrown = chance * _PLAN * 1.3 + _UP + (random(rank, seed + 7) - 0.5) * 0.25
     launch = flow * 0.6 + thrown * (life * gravity / 2 * (1 - 0.6 * luck.x**2))
     place = POSITION + chance * _PLAN * cell + (launch - _UP * (0.5 * gravity * age)) * age
@@ -176,7 +176,7 @@ def _repeated(seeds: Socket, wanted: Scalar, most: Scalar) -> tuple[Socket, Inde
     return points, points.output(1, Index)
 
 
-def _gout_of(rank: Index, size: Scalar | int) -> Index:
+def _clump_of(rank: Index, size: Scalar | int) -> Index:
     return node("ShaderNodeMath", rank / size, operation="FLOOR").output(0, Index)
 
 

@@ -65,7 +65,7 @@ _VIEWPORT_CELLS = 250_000  # above which viewports show every other one
 _PLAN, _UP = vector(1, 1, 0), vector(0, 0, 1)
 _FOAM, _AIR, _DEPTH = (attribute(name, Scalar) for name in ("foam", "air", "depth"))
 _FLOW = attribute("flow", Vector)
-_MERGED = attribute("merged", Scalar)
+_MERGED = attribute("merged", Scalar)  # 1 in another water, and later how clear it is there
 _WAVE, _SINE = attribute("wave", Scalar), attribute("sine", Scalar)  # of the standing waves
 _IS_ON_THE_EDGE = on_domain(where(ON_BORDER, 1, 0), "EDGE") > 0  # of a vertex
 
@@ -156,9 +156,8 @@ def _cells(field: Socket) -> Socket:
         foam, root, sine = held[at.white]
         made = store(made, ww_depth=held[at.depth], ww_flow=held[at.flow], ww_foam=foam)
         made = store(made, ww_wave=root * root * (HIGHEST_WAVE * cell), ww_sine=2 * sine - 1)
-        return placed(
-            store(made, ww_merged=held[at.merged], ww_calm=scalar(0)), held[plan + _UP * at.level]
-        )
+        made = store(made, ww_merged=held[at.merged], ww_calm=scalar(0))
+        return placed(made, held[plan + _UP * at.level])
 
     mesh = where(between(field).x > 0.001, filled(_blended(field, tile, within, now)), filled(now))
     return node("GeometryNodeMergeByDistance", mesh, ON_BORDER, Distance=cell / 100)
@@ -214,7 +213,10 @@ def _faded_into_others(mesh: Socket) -> Socket:
 
 
 def _offshore(cell: Scalar) -> Scalar:
-    """0 at the waterline, where a wave would lift the mesh's own edge out of the ground."""
+    """0 at the waterline, where a wave would lift the mesh's own edge out of the ground.
+
+    So too over another water, under which a trough would dip.
+    """
     return saturate(_DEPTH / (0.2 * cell)) * (1 - attribute("calm", Scalar))
 
 
