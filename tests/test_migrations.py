@@ -38,6 +38,9 @@ def test_the_stored_schema_is_that_of_its_format():
     """If this fails, raise FORMAT_VERSION. docs/architecture.md says what else that takes."""
     released = json.loads((RELEASED / f"format-{FORMAT_VERSION}.json").read_text())
     assert schema.describe() == released
+    # Blender 4.2 marks the link of a field into a socket that takes one value. Later ones do not.
+    faulty = {tree.name for tree in bpy.data.node_groups for k in tree.links if not k.is_valid}
+    assert not faulty
 
 
 def test_every_earlier_format_has_a_step():

@@ -49,6 +49,7 @@ from ..building.builder import (
     on_domain,
     placed,
     placed_in_world,
+    sample,
     store,
 )
 from ..building.groups import INPUTS, part
@@ -90,7 +91,8 @@ def flowing_water() -> Socket:
         ON_BORDER,
         Distance=1e-5,
     )
-    is_rippled = ripples.finest_cell(ripples.FIELD, scalar(1e9), scalar(0)) < cell / 2
+    anywhere = ripples.finest_cell(ripples.FIELD, scalar(1e9), scalar(0))
+    is_rippled = sample(coarse, anywhere, 0) < cell / 2  # one value, as a mesh's switch needs
     mesh = where(IN_VIEWPORT, mesh, where(is_rippled, finer, mesh))
     mesh, held = capture(mesh, _FLOW, POSITION)
     mesh = ripples.rippled(mesh, ripples.FIELD, POSITION, held[_FLOW], vector(0, 0, 0))
