@@ -12,6 +12,7 @@ import staging as st
 
 ww = bpy.ops.waterworks
 scene = st.new_shot(frames=240)
+st.assign(scene.render, use_motion_blur=True, motion_blur_shutter=0.3)
 random.seed(3)
 noise.seed_set(3)
 st.sky((0.9, 0.92, 0.95), (0.5, 0.64, 0.9))

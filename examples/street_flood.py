@@ -11,6 +11,7 @@ import staging as st
 
 ww = bpy.ops.waterworks
 scene = st.new_shot(frames=192)
+st.assign(scene.render, use_motion_blur=True, motion_blur_shutter=0.15)
 random.seed(1)
 st.surroundings("city", turn=200, strength=1.1)
 st.camera((0.9, -1, 2.1), (-0.4, 14, 0.5), lens=32)

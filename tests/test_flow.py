@@ -81,6 +81,46 @@ def test_a_bed_is_cut_all_along_in_one_large_face():
     assert len(f.surface().wet) * 0.5**2 == pytest.approx(4 * 61, rel=0.25)
 
 
+@pytest.mark.parametrize("mirror", [1, -1])
+def test_the_cut_spares_a_bridge_and_a_rock_that_are_joined_to_the_ground(mirror):
+    ground = f.slope(spacing=2)
+    deck, rock = s.box((2, 8, 0.2), (-5, 0, 0.4)), s.box((1, 1, 1), (5, 1, 0.2))
+    s.joined(ground, deck, rock).scale.y = mirror
+    f.river(ground, flow_cell=0.4)
+    graph = bpy.context.evaluated_depsgraph_get()
+    tops = [
+        ground.evaluated_get(graph).ray_cast((*place, 9), (0, 0, -1))[1].z
+        for place in ((-5, 0), (5, 1), (0, 0))
+    ]
+    assert tops[:2] == pytest.approx([0.5, 0.7], abs=1e-4)
+    assert tops[2] < -0.5
+    assert f.at((-5, 0)).depth == pytest.approx(0.6, rel=0.35)
+
+
+@pytest.mark.parametrize("end", [9, 14])
+def test_a_river_runs_over_a_terrain_on_a_backdrop_as_over_the_terrain_alone(end):
+    ground = f.slope(x=(-10, 10), y=(-5, 5), spacing=5)
+    backdrop, bridge = s.sheet(200, (0, 0, -3)), s.box((2, 30, 0.2), (0, 0, 1))
+    curve = f.path((-end, 0), (end, 0))
+    s.select(curve)
+    ww.add_river(path=curve.name)
+    bpy.context.object.waterworks.water.flow_cell = 0.4
+    assert [len(obj.modifiers) for obj in (ground, backdrop, bridge)] == [1, 0, 0]
+    volume = f.volume()
+    assert f.at((5, 0)).depth == pytest.approx(curve.waterworks.river.depth, rel=0.35)
+    bpy.data.objects.remove(backdrop)
+    assert volume == pytest.approx(f.volume(), rel=0.01)
+
+
+def test_a_river_with_no_outlet_falls_off_its_terrain_onto_the_floor():
+    _, water, curve = short_river(flow_cell=0.5)
+    s.sheet(32, (0, 0, -3), name="Floor")
+    curve.waterworks.river.has_outlet = False
+    assert f.at((14, 0)).depth > 0.05
+    assert f.at((-11, 0)).depth == 0
+    assert not s.notes(water)
+
+
 def test_editing_the_curve_moves_the_river_and_its_bed():
     ground, _, curve = short_river()
     curve.location.y = 2.5

@@ -7,7 +7,7 @@ way from the higher end, and goes through any rise. It only ever lowers the grou
 from bpy.types import NodeTree
 
 from ...formula.maths import ceil, clamp, cross, dot, length, maximum, minimum, mix, unit, where
-from ...formula.values import Record, Scalar, Vector, vector
+from ...formula.values import Index, Record, Scalar, Vector, vector
 from ...physics.flow.channel import FREEBOARD, LEAST_SLOPE, bank_height
 from ..building.builder import (
     INDEX,
@@ -16,6 +16,7 @@ from ..building.builder import (
     TO_WORLD,
     Socket,
     attribute,
+    capture,
     join,
     keep,
     node,
@@ -37,6 +38,8 @@ _MOST_HALVINGS = 11
 _BANKS = 0.62  # widths from the middle, at which the ground must hold the water in
 # By eye: how much the width varies, how lumpy the bed is, and how round the top of a bank.
 _WANDER, _LUMPS, _ROUNDING = 0.75, 0.55, 0.5
+_LEAST_CUT = 0.01  # of the depth, by which a vertex is lowered if it counts as cut
+_FAR_LARGER = 5  # times a loose part's area, from which what lies under it is the ground
 _PLAN, _UP = vector(1, 1, 0), vector(0, 0, 1)
 _IN_WORLD = node("FunctionNodeTransformPoint", POSITION, TO_WORLD).vector()
 _BED = attribute("bed", Scalar)  # of each point of the course: the height of the bed's middle
@@ -63,13 +66,33 @@ def _cut() -> Socket:
     is_coarse = (lowest < POSITION.z + reach + depth) & (width < FACE_SIZE * _FACES_A_WIDTH)
     ground = refined(ground, is_coarse, _MOST_HALVINGS)
     ground = node("GeometryNodeMergeByDistance", ground, ON_BORDER, Distance=1e-5)
+    ground = _sparing_what_stands_on_it(ground, _lowered(course, POSITION, width, depth).z, depth)
     # What the ground's own nodes have scattered on it goes down with it.
-    lowered = (
-        placed_in_world(each, _lowered(course, place, width, depth))
-        for each, place in ((ground, POSITION), (parts.socket("Instances"), _IN_WORLD))
+    scattered = placed_in_world(
+        parts.socket("Instances"), _lowered(course, _IN_WORLD, width, depth)
     )
     others = (parts.socket(name) for name in ("Curve", "Point Cloud", "Volume"))
-    return where(point_count(course) > 1, join(*others, *lowered), given)
+    whole = join(*others, placed_in_world(ground, POSITION), scattered)
+    return where(point_count(course) > 1, whole, given)
+
+
+@part
+def _sparing_what_stands_on_it(mesh: Socket, height: Scalar, depth: Scalar) -> Socket:
+    """Lowers the mesh to `height`, but for loose parts that are over a far larger one.
+
+    So a bridge or a rock that is joined to the ground stays, as an object of its own would.
+    """
+    island = node("GeometryNodeInputMeshIsland").output(0, Index)
+    area = node("GeometryNodeAccumulateField", FACE_SIZE**2, island, domain="FACE").scalar("Total")
+    mesh, held = capture(mesh, height, area)
+    drop = POSITION.z - held[height]
+    is_cut = drop > _LEAST_CUT * depth
+    start = POSITION - _UP * (_LEAST_CUT * depth)
+    rays = {"Attribute": held[area], "Source_Position": start, "Ray_Length": drop}
+    below = node("GeometryNodeRaycast", keep(mesh, is_cut, "FACE"), **rays).scalar("Attribute")
+    is_over = where(below > _FAR_LARGER * held[area], 1, 0)
+    stays = node("GeometryNodeAccumulateField", is_over, island).scalar("Total") > 0
+    return placed(mesh, where(stays, POSITION, POSITION - _UP * drop))
 
 
 def _path() -> Socket:

@@ -143,7 +143,7 @@ def _fall_drops(field: Socket, share: Scalar) -> Socket:
     flown = start + side + (launch - _UP * (0.5 * lip.gravity * age)) * age
     drift = (outward * 1.1 + _UP * (0.12 + 1.3 * own_luck.y**3)) * (0.55 * sqrt(lip.drop))
     place = where(is_mist, start + side + drift * sqrt(age), flown)
-    size = where(is_mist, 0.002 * saturate(3 - 3 * age / life), 0.004 + 0.016 * own_luck.z**5)
+    size = where(is_mist, 0.002 * saturate(3 - 3 * age / life), 0.0035 + 0.009 * own_luck.z**5)
     radius = size * sqrt(maximum(lip.drop / 3, 0.05)) * saturate(5 * age / life)
     velocity = where(is_mist, drift * 0.5, launch - _UP * (lip.gravity * age))
     return _as_drops(points, place, velocity, radius)

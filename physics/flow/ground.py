@@ -53,9 +53,9 @@ class Ground:
         self._asked: set[_Name] = set()
         self._trodden: set[float] = set()  # the solids that water has run on
         self._hollow: set[int] = set()  # those that water has started within, as rooms
-        self._inlets: list[
-            tuple[Array, float]
-        ] = []  # a place, and how far round it the edge is shut
+        # Each is a place, and how far round it the edge is shut, or those solids are left out.
+        self._inlets: list[tuple[Array, float]] = []
+        self._backdrops: list[tuple[Array, float, list[float]]] = []
 
     @property
     def boxes(self) -> Array:
@@ -66,6 +66,7 @@ class Ground:
         other = Ground(cell, triangles_in, self.blocks)
         other._trodden, other._hollow = set(self._trodden), set(self._hollow)
         other._inlets, other._asked = list(self._inlets), set(self._asked)
+        other._backdrops = list(self._backdrops)
         return other
 
     def forget(self, box: Array) -> None:
@@ -117,6 +118,19 @@ class Ground:
         if is_wide and way_on < ground[is_edge].min() - 1e-3 * reach:
             self._inlets.append((place[:2], reach))
 
+    def leave_out(self, solids: list[float], place: Array, reach: float) -> None:
+        """Round that place they are no ground."""
+        self._backdrops.append((place[:2], reach, solids))
+
+    def solids_at(self, cells: Array) -> Array:
+        """(n, floors): those of the cells (2, n), from the lowest up, and then infinity."""
+        size, found = BLOCK * TILE, np.full((cells.shape[1], _MOST_FLOORS + 1), np.inf)
+        blocks, (x, y) = keys_of(cells // size), cells % size
+        for block in np.unique(blocks).tolist():
+            rows, solids = blocks == block, self._block(block)[0][2]
+            found[rows, : solids.shape[1]] = solids[x[rows] * size + y[rows]]
+        return found
+
     def floors_at(self, cells: Array, level: float) -> Array:
         """The beds that those cells (2, n) would have."""
         keys, row = np.unique(keys_of(cells // TILE), return_inverse=True)
@@ -127,20 +141,27 @@ class Ground:
         tiles, found = tiles_of(keys), np.empty((len(Layer), len(keys), TILE * TILE))
         blocks, block_of = np.unique(keys_of(tiles // BLOCK), return_inverse=True)
         x, y = (tiles % BLOCK * TILE)[:, :, None] + _CELLS
+        solids = np.empty(x.shape)  # of the beds
         for number, block in enumerate(blocks.tolist()):
             rows = np.flatnonzero(block_of == number)
             cells = (x[rows] * (BLOCK * TILE) + y[rows]).ravel()
             floors, *walls = (each[:, cells] for each in self._block(block))
             chosen = self._choose(floors, levels[rows].clip(max=SHUT).repeat(TILE * TILE))
-            bed = _picked(floors, chosen)[1]
+            _, bed, solid = _picked(floors, chosen)
+            solids[rows] = solid.reshape(len(rows), -1)
             clear = bed[:, None] + NARROWEST_GAP * self.cell
             steep = (_picked(each, (each[1] > clear).argmax(axis=1)) for each in walls)
             layers = np.vstack([bed, _picked(floors, chosen + 1)[:2], *steep])
             found[:, rows] = layers.reshape(len(Layer), len(rows), -1)
-        for place, reach in self._inlets:
+
+        def within(place: Array, reach: float) -> Array:
             offset = (tiles[:, :, None] * TILE + _CELLS + 0.5) * self.cell - place[:, None, None]
-            is_shut = np.isinf(found[Layer.BED]) & (abs(offset).max(axis=0) < reach)
-            found[Layer.BED] = np.where(is_shut, SHUT / 2, found[Layer.BED])
+            return np.asarray(abs(offset).max(axis=0) < reach)
+
+        for place, reach, left_out in self._backdrops:
+            found[:, np.isin(solids, left_out) & within(place, reach)] = np.inf
+        for place, reach in self._inlets:
+            found[Layer.BED, np.isinf(found[Layer.BED]) & within(place, reach)] = SHUT / 2
         return found.reshape(len(Layer), -1, TILE, TILE)
 
     def _choose(self, floors: Array, levels: Array) -> Array:

@@ -74,6 +74,10 @@ class Running:
         for number, river in enumerate(self.sources.rivers):
             if course := sources.course_of(self.flow, river):
                 self._courses[number] = course
+                # It comes from beyond its ground and leaves there, and does not flood a backdrop.
+                for end in (0, -1) if river.has_outlet else (0,):
+                    place = course.points[:, end]
+                    self.flow.ground.leave_out(course.backdrops, place, _BACKWATER * river.width)
                 self.flow.ground.let_in_at(course.points[:, 0], _BACKWATER * river.width)
             else:
                 self.problems[river.name] = "is over no ground"
@@ -158,14 +162,17 @@ class Running:
                 speed = discharge / (channel.AREA * river.width * max(depth, 1e-3))
                 sources.prime(flow, course, bed, depth, speed)
             flow.trim(self._conditions(forcing))
-            most = max(_SETTLING_WORK / (flow.lattice.size + _STEP_OVERHEAD), _FEWEST_STEPS)
             is_alone = not any(map(self._joins_another, self._courses.values()))
-            while flow.steps < most and not (self.is_settled or flow.has_overrun):
+            work = done = 0.0  # cell-steps, and the share of all that it is given
+            while done < 1 and not (self.is_settled or flow.has_overrun):
+                before = flow.steps
                 self._run(self._window(forcing) / 4, forcing, most_steps=100)
+                work += (flow.steps - before) * (flow.lattice.size + _STEP_OVERHEAD)
+                done = min(work / _SETTLING_WORK, flow.steps / _FEWEST_STEPS, 1)
                 if is_alone and flow.steps < _EVENED_STEPS:
                     for _, course, discharge, bed in beds:
                         sources.even_out(flow, course, bed, discharge)
-                yield (number + min(flow.steps / most, 1)) / len(flows)
+                yield (number + done) / len(flows)
         self._watch.lower_the_bar()
 
     def _rivers(self, forcing: Forcing) -> Iterator[tuple[River, Course, float]]:

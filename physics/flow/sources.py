@@ -71,6 +71,7 @@ class Course(NamedTuple):
     bed: Array  # (n,) m: the height of its middle
     slope: float
     ends_on_ground: bool
+    backdrops: list[float]  # the solids that lie under its ground at both ends, as a floor does
 
 
 def joined(inflows: list[Inflow]) -> Inflow:
@@ -119,8 +120,14 @@ def course_of(flow: Flow, river: River) -> Course | None:
     count = int(np.clip(_POINTS_A_WIDTH * run[-1] / river.width, 2, _MOST_POINTS))
     along = np.linspace(0, run[-1], count)
     points = np.array([np.interp(along, run, axis) for axis in river.points.T])
-    bed = flow.ground.floors_at(np.floor(points / flow.cell).astype(int), LOWEST_FLOOR)
-    rows = np.flatnonzero(bed < SHUT / 2)
+    cells = np.floor(points / flow.cell).astype(int)
+    bed, solids = flow.ground.floors_at(cells, LOWEST_FLOOR), flow.ground.solids_at(cells)
+    is_cut = np.isin(solids, river.grounds)
+    own = np.flatnonzero(is_cut.any(axis=1))
+    under = [solids[row, : is_cut[row].argmax()] for row in (*own[:1], *own[-1:])]
+    backdrops = np.intersect1d(*under).tolist() if under else []
+    rows = np.arange(own[0], own[-1] + 1) if backdrops else np.arange(count)
+    rows = rows[bed[rows] < SHUT / 2]
     if len(rows) < 2:
         return None
     ends = len(rows) // 10 + 1  # a rock may lie on either
@@ -131,7 +138,7 @@ def course_of(flow: Flow, river: River) -> Course | None:
     slopes = (bed[:-stride] - bed[stride:]) / (stride * along[1])
     gentle = slopes[slopes <= max(channel.STEEPEST_REACH, 2 * np.median(slopes))]
     slope = max(float(gentle.mean()), channel.LEAST_SLOPE)
-    return Course(points[:, rows], bed, slope, rows[-1] in (0, count - 1))
+    return Course(points[:, rows], bed, slope, rows[-1] in (0, count - 1), backdrops)
 
 
 def fed(flow: Flow, river: River, course: Course, discharge: float) -> Inflow:

@@ -11,7 +11,7 @@ from ...physics.errors import Refusal
 from ...physics.flow import channel
 from ...physics.flow.ground import Ground
 from ...physics.flow.solver import Flow
-from ...physics.flow.sources import River, course_of
+from ...physics.flow.sources import Course, River, course_of
 from ...physics.meshes import surface
 from ...properties.effects import effect, kind_of, mark, unmark
 from ...properties.kinds import Kind, noun_for
@@ -51,18 +51,19 @@ def add_spring(context: Context, flow: float) -> None:
 def add_river(
     context: Context, path: Object, selected: list[Object], width: float, depth: float
 ) -> None:
-    """With no ground selected, it takes the widest that lies under the curve."""
+    """With no ground selected, it takes the one that the curve runs over."""
     scene, points = scene_of(context), sources.points_of(path, context.evaluated_depsgraph_get())
     _require_plain(path)
     if cause := sources.why_unfit(path, points):
         raise Refusal(cause)
     river = River(path.name, points, width, depth, 0, True, ())
     chosen = [obj for obj in selected if obj.type == "MESH" and kind_of(obj) == Kind.NONE]
-    slopes = {obj: _slope_on(context, obj, river) for obj in chosen or _widest(context)}
-    grounds = [obj for obj, slope in slopes.items() if slope][: None if chosen else 1]
-    if not grounds:
+    tried = {obj: _course_on(context, obj, river) for obj in chosen or _widest(context)}
+    courses = {obj: course for obj, course in tried.items() if course}
+    if not courses:
         under = " that is selected" if chosen else ""
         raise Refusal(f'"{path.name}" is over no ground{under}. Draw it over a mesh')
+    grounds = list(courses) if chosen else [_uppermost(courses)]
     for ground in grounds:
         objects.require_local(ground)
     is_new, flowing = sources.flowing_water(scene) is None, _water_for(context)
@@ -71,7 +72,8 @@ def add_river(
     for ground in grounds:
         channels.cut(scene, ground, path)
     if is_new:  # a steep stream has a stony bed, without which it would run thin and fast
-        stony = channel.roughness_for(width, depth, slopes[grounds[0]], water.gravity_for(scene))
+        slope = courses[grounds[0]].slope
+        stony = channel.roughness_for(width, depth, slope, water.gravity_for(scene))
         effect(flowing).water.roughness = round(max(effect(flowing).water.roughness, stony), 3)
     _select(context, flowing)
 
@@ -131,9 +133,22 @@ def _widest(context: Context) -> list[Object]:
     return sorted(meshes, key=lambda obj: -obj.dimensions.x * obj.dimensions.y)[:_MOST_TRIED]
 
 
-def _slope_on(context: Context, ground: Object, river: River) -> float:
-    """0 if the river does not cross that ground."""
+def _uppermost(courses: dict[Object, Course]) -> Object:
+    """Of the widest, and those that carry half as much of the river with no gap, as trees do not.
+
+    So a terrain is taken, and neither the backdrop under it nor a bridge over it.
+    """
+    widest, *others = courses
+    least = len(courses[widest].bed) / 2
+    steps = {obj: np.hypot(*np.diff(courses[obj].points)) for obj in others}
+    long = [
+        o for o in others if len(steps[o]) >= least and steps[o].max() < 2 * np.median(steps[o])
+    ]
+    return max((widest, *long), key=lambda obj: float(np.median(courses[obj].bed)))
+
+
+def _course_on(context: Context, ground: Object, river: River) -> Course | None:
+    """None if the river does not cross that ground."""
     own = [each for each in solids_now(context, [ground]) if len(each.key) == 1]
     cell = river.width / 4
-    course = course_of(Flow(Ground(cell, GroundReader(Snapshot(Index(own)), cell))), river)
-    return course.slope if course else 0
+    return course_of(Flow(Ground(cell, GroundReader(Snapshot(Index(own)), cell))), river)
