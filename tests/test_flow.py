@@ -112,6 +112,29 @@ def test_a_river_runs_over_a_terrain_on_a_backdrop_as_over_the_terrain_alone(end
     assert volume == pytest.approx(f.volume(), rel=0.01)
 
 
+def test_a_river_runs_off_a_block_that_stands_on_a_floor():
+    s.box((20, 10, 2), (0, 0, -1)), s.sheet(200, (0, 0, -2))
+    ww.add_river(path=f.path((-14, 0), (14, 0)).name, width=4, depth=0.6)
+    bpy.context.object.waterworks.water.flow_cell = 0.4
+    assert f.at((0, 0), (-12, 0), (12, 0)).depth == pytest.approx([0.6, 0, 0], rel=0.35)
+
+
+@pytest.mark.parametrize("ridge", [0, 2])
+def test_a_river_is_cut_in_each_tile_of_a_terrain_and_says_if_a_seam_dams_it(ridge):
+    def height(x, y):
+        return -0.01 * x + ridge * np.exp(-((x / 4) ** 2))
+
+    tiles = [f.terrain(height, x=x, y=(-5, 5), spacing=1) for x in ((-10, 0), (0, 10))]
+    ww.add_river(path=(curve := f.path((-11, 0), (11, 0))).name, width=4, depth=0.6)
+    bpy.context.object.waterworks.water.flow_cell = 0.4
+    if ridge:
+        f.surface()
+        assert '"Course" is dammed where its grounds meet' in texts(curve)
+        s.joined(*tiles)
+    assert f.at((-5, 0), (5, 0)).depth == pytest.approx(0.6, rel=0.35)
+    assert not texts(curve)
+
+
 def test_a_river_with_no_outlet_falls_off_its_terrain_onto_the_floor():
     _, water, curve = short_river(flow_cell=0.5)
     s.sheet(32, (0, 0, -3), name="Floor")

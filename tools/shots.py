@@ -10,7 +10,7 @@ from rendering import bpy, install, picture
 # The frame of each still, and those of each animation.
 SHOTS = {
     "demo": (48, range(44, 68, 2)),
-    "mountain_stream": (174, range(132, 204, 4)),
+    "mountain_stream": (164, range(128, 200, 4)),
     "street_flood": (108, range(24, 168, 8)),
     "motor_boat": (240, range(192, 240, 4)),
     "pool_dive": (29, range(17, 53, 3)),

@@ -116,11 +116,21 @@ class Ground:
         way_on = min(lowest[[0, -1]].min(), lowest[:, [0, -1]].min())  # out of the square
         is_wide = is_edge.any() and is_there.mean() > _INLET_SHARE
         if is_wide and way_on < ground[is_edge].min() - 1e-3 * reach:
-            self._inlets.append((place[:2], reach))
+            self.shut_edge(place, reach)
+
+    def shut_edge(self, place: Array, reach: float) -> None:
+        self._inlets.append((place[:2], reach))
 
     def leave_out(self, solids: list[float], place: Array, reach: float) -> None:
         """Round that place they are no ground."""
         self._backdrops.append((place[:2], reach, solids))
+
+    def solids_under(self, cell: Array, height: float) -> Array:
+        """All that have a face under that height, even where they touch or overlap."""
+        window = Window(cell, (1, 1), self.cell)
+        mesh = self.triangles_in(window.box)
+        _, heights, triangles, _ = sections.crossings_of(mesh, window)
+        return np.asarray(mesh.solid[triangles[heights < height]])
 
     def solids_at(self, cells: Array) -> Array:
         """(n, floors): those of the cells (2, n), from the lowest up, and then infinity."""

@@ -18,7 +18,6 @@ from .sources import Course, River, Sources, Spring
 
 HEAVY_RAIN = 20 / 3.6e6  # m/s, from which dry ground sheds it. Lighter rain soaks in
 _CATCHMENT = 16  # tiles each way from a source, over which it does
-_BACKWATER = 3  # widths round a river's head, within which the ground's edge is shut
 _WINDOW = 20  # times √(cell/g), over which a flow is watched
 _BALANCE = 0.015  # of what comes in, by which a settled flow's volume may still change
 _FLUTTER = 0.008  # of its depth, by which its surface may
@@ -29,6 +28,8 @@ _EVENED_STEPS = 500  # of those, during which its reaches are evened out
 _NEARLY = 5  # times the bounds above, within which a river counts as settled after that work
 _STEP_OVERHEAD = 10_000  # cells that take as long as a step's fixed cost
 _COARSEST = 8  # cells across a river, on the lattice that settles it first
+_DRY = "so it gives no water"
+_DAMMED = "is dammed where its grounds meet, as each is cut by itself. Join them into one object"
 
 
 @dataclass(frozen=True)
@@ -74,13 +75,11 @@ class Running:
         for number, river in enumerate(self.sources.rivers):
             if course := sources.course_of(self.flow, river):
                 self._courses[number] = course
-                # It comes from beyond its ground and leaves there, and does not flood a backdrop.
-                for end in (0, -1) if river.has_outlet else (0,):
-                    place = course.points[:, end]
-                    self.flow.ground.leave_out(course.backdrops, place, _BACKWATER * river.width)
-                self.flow.ground.let_in_at(course.points[:, 0], _BACKWATER * river.width)
+                if course.is_dammed:
+                    self.problems[river.name] = _DAMMED
+                sources.bound_ends(self.flow, river, course)
             else:
-                self.problems[river.name] = "is over no ground"
+                self.problems[river.name] = f"is over no ground, {_DRY}"
         for spring in forcing.springs:
             self._floor_of(spring)
         share = (0.5 if preroll else 1.0) * bool(self._courses)
@@ -96,7 +95,7 @@ class Running:
         for block in self.sources.blocks:
             self._watch = _Watch()
             if sources.release(self.flow, block) <= 0:
-                self.problems[block.name] = "is over no ground, or all under it"
+                self.problems[block.name] = f"is over no ground, or all under it, {_DRY}"
         self.flow.trim(self._conditions(forcing))
         self.flow.fetch()
         self.is_ready = True
@@ -197,7 +196,7 @@ class Running:
             self.problems.pop(spring.name, None)
             if math.isnan(footing.floor):
                 where = "under the ground" if footing.is_buried else "over no ground"
-                self.problems[spring.name] = f"is {where}"
+                self.problems[spring.name] = f"is {where}, {_DRY}"
             elif not self.is_ready and spring.flow >= 0:
                 ground.let_in_at(place, spring.backwater)
         return self._floors[spring.place]

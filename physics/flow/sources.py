@@ -1,6 +1,6 @@
 """Where a flow's water comes from: springs, rivers and blocks that are let go."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,8 +18,11 @@ _NARROWEST = 0.46
 _POINTS_A_WIDTH = 6  # along a river's course
 _POINTS_A_REACH = 3 * _POINTS_A_WIDTH
 _BANKS = 0.75  # widths from its middle, within which a river's water lies
+_END = 3  # widths round each end of a river, within which it may meet the ground's edge
 _EVENING = 0.25  # of its depth, for an excess of all its flow. Manning's law would give 0.6
 _MOST_POINTS = 20_000
+
+Owner = TypeVar("Owner")
 
 
 class Spring(NamedTuple):
@@ -72,6 +75,7 @@ class Course(NamedTuple):
     slope: float
     ends_on_ground: bool
     backdrops: list[float]  # the solids that lie under its ground at both ends, as a floor does
+    is_dammed: bool  # its grounds are each cut by themselves, and their beds do not meet
 
 
 def joined(inflows: list[Inflow]) -> Inflow:
@@ -121,11 +125,10 @@ def course_of(flow: Flow, river: River) -> Course | None:
     along = np.linspace(0, run[-1], count)
     points = np.array([np.interp(along, run, axis) for axis in river.points.T])
     cells = np.floor(points / flow.cell).astype(int)
-    bed, solids = flow.ground.floors_at(cells, LOWEST_FLOOR), flow.ground.solids_at(cells)
-    is_cut = np.isin(solids, river.grounds)
-    own = np.flatnonzero(is_cut.any(axis=1))
-    under = [solids[row, : is_cut[row].argmax()] for row in (*own[:1], *own[-1:])]
-    backdrops = np.intersect1d(*under).tolist() if under else []
+    bed = flow.ground.floors_at(cells, LOWEST_FLOOR)
+    own = np.flatnonzero(np.isin(flow.ground.solids_at(cells), river.grounds).any(axis=1))
+    under = [flow.ground.solids_under(cells[:, row], bed[row]) for row in (*own[:1], *own[-1:])]
+    backdrops = list(set(np.intersect1d(*under).tolist()) - set(river.grounds)) if under else []
     rows = np.arange(own[0], own[-1] + 1) if backdrops else np.arange(count)
     rows = rows[bed[rows] < SHUT / 2]
     if len(rows) < 2:
@@ -133,12 +136,48 @@ def course_of(flow: Flow, river: River) -> Course | None:
     ends = len(rows) // 10 + 1  # a rock may lie on either
     is_reversed = bed[rows[:ends]].min() < bed[rows[-ends:]].min()
     rows = rows[::-1] if is_reversed else rows
-    bed = np.minimum.accumulate(bed[rows])
+    found, bed = bed[rows], np.minimum.accumulate(bed[rows])
+    is_high = (found > bed + river.depth) & np.isin(rows, own)
+    is_dammed = len(river.grounds) > 1 and is_high.sum() > _POINTS_A_WIDTH
     stride = min(_POINTS_A_WIDTH, len(rows) - 1)
     slopes = (bed[:-stride] - bed[stride:]) / (stride * along[1])
     gentle = slopes[slopes <= max(channel.STEEPEST_REACH, 2 * np.median(slopes))]
     slope = max(float(gentle.mean()), channel.LEAST_SLOPE)
-    return Course(points[:, rows], bed, slope, rows[-1] in (0, count - 1), backdrops)
+    return Course(points[:, rows], bed, slope, rows[-1] in (0, count - 1), backdrops, is_dammed)
+
+
+def terrain_of(courses: dict[Owner, Course]) -> list[Owner]:
+    """Of grounds from the widest down, the tiles that a river is to be cut in.
+
+    Trees carry it only in bits, and a bridge only a little of it. A backdrop is mostly covered.
+    """
+    beds = {
+        ground: dict(zip(map(tuple, course.points.T.tolist()), course.bed.tolist(), strict=True))
+        for number, (ground, course) in enumerate(courses.items())
+        if number == 0 or _is_unbroken(course)
+    }
+    tiles: list[Owner] = []
+    taken: set[tuple[float, ...]] = set()
+    for ground, own in beds.items():
+        covered = {at for other in beds.values() for at in own if other.get(at, -np.inf) > own[at]}
+        if len(covered | (taken & own.keys())) < len(own) / 2:
+            tiles.append(ground)
+            taken |= own.keys()
+    return tiles or list(beds)[:1]
+
+
+def _is_unbroken(course: Course) -> bool:
+    steps = np.hypot(*np.diff(course.points))
+    return len(steps) >= _POINTS_A_WIDTH and steps.max() < 2 * np.median(steps)
+
+
+def bound_ends(flow: Flow, river: River, course: Course) -> None:
+    """It does not run back out at its head, nor flood a backdrop from there or from its outlet."""
+    head, tail = course.points[:, [0, -1]].T
+    reach = _END * river.width
+    for end in (head, tail) if river.has_outlet else (head,):
+        flow.ground.leave_out(course.backdrops, end, reach)
+    flow.ground.shut_edge(head, min(reach, float(abs(tail - head).max()) / 2))
 
 
 def fed(flow: Flow, river: River, course: Course, discharge: float) -> Inflow:

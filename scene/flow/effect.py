@@ -186,7 +186,7 @@ class FlowEffect(SteppedEffect[FlowInputs, Flowing], PushingEffect):
         if run is None:
             return {}
         flow, named = run.state.running.flow, run.state.running.problems.items()
-        found = {name: f'"{name}" {text}, so it gives no water' for name, text in named}
+        found = {name: f'"{name}" {text}' for name, text in named}
         for has_passed, limit in (
             (flow.has_overrun, f"spread over {MAX_CELLS:,} cells, and goes no further"),
             (flow.has_lagged, f"needed over {MAX_STEPS} steps a frame, and runs slow"),

@@ -7,11 +7,12 @@ from bpy.types import Context, Object
 from ...nodes.water.material import FLOWING as FLOWING_MATERIAL
 from ...nodes.water.material import water_material
 from ...nodes.water.surface import FLOWING, water_group
+from ...physics.arrays import Array, transform
 from ...physics.errors import Refusal
 from ...physics.flow import channel
 from ...physics.flow.ground import Ground
 from ...physics.flow.solver import Flow
-from ...physics.flow.sources import Course, River, course_of
+from ...physics.flow.sources import Course, River, course_of, terrain_of
 from ...physics.meshes import surface
 from ...properties.effects import effect, kind_of, mark, unmark
 from ...properties.kinds import Kind, noun_for
@@ -32,7 +33,7 @@ _LOOK = {
     "clarity": 3.0,
 }  # of a clean stream. By eye
 _RADIUS = 0.5  # m, of a new spring of 1 m³/s. It goes by the power 0.4
-_MOST_TRIED = 8  # meshes, as the ground of a river
+_MOST_TRIED = 32  # meshes, as the ground of a river
 _LEAKIEST = 0.02  # the share of a closed mesh's edges that may lack a second face
 _FORMER = "waterworks_former_display"  # a custom property of a released mesh
 
@@ -51,19 +52,19 @@ def add_spring(context: Context, flow: float) -> None:
 def add_river(
     context: Context, path: Object, selected: list[Object], width: float, depth: float
 ) -> None:
-    """With no ground selected, it takes the one that the curve runs over."""
+    """With no ground selected, it takes the terrain that the curve runs over."""
     scene, points = scene_of(context), sources.points_of(path, context.evaluated_depsgraph_get())
     _require_plain(path)
     if cause := sources.why_unfit(path, points):
         raise Refusal(cause)
     river = River(path.name, points, width, depth, 0, True, ())
     chosen = [obj for obj in selected if obj.type == "MESH" and kind_of(obj) == Kind.NONE]
-    tried = {obj: _course_on(context, obj, river) for obj in chosen or _widest(context)}
+    tried = {obj: _course_on(context, obj, river) for obj in chosen or _widest(context, points)}
     courses = {obj: course for obj, course in tried.items() if course}
     if not courses:
         under = " that is selected" if chosen else ""
         raise Refusal(f'"{path.name}" is over no ground{under}. Draw it over a mesh')
-    grounds = list(courses) if chosen else [_uppermost(courses)]
+    grounds = list(courses) if chosen else terrain_of(courses)
     for ground in grounds:
         objects.require_local(ground)
     is_new, flowing = sources.flowing_water(scene) is None, _water_for(context)
@@ -127,24 +128,15 @@ def _require_plain(obj: Object) -> None:
         raise Refusal(f'"{obj.name}" is already {noun_for(kind_of(obj))}. Remove that first')
 
 
-def _widest(context: Context) -> list[Object]:
-    found = listing.candidates(scene_of(context), None)
-    meshes = (obj for obj in found if obj.type == "MESH" and kind_of(obj) == Kind.NONE)
-    return sorted(meshes, key=lambda obj: -obj.dimensions.x * obj.dimensions.y)[:_MOST_TRIED]
-
-
-def _uppermost(courses: dict[Object, Course]) -> Object:
-    """Of the widest, and those that carry half as much of the river with no gap, as trees do not.
-
-    So a terrain is taken, and neither the backdrop under it nor a bridge over it.
-    """
-    widest, *others = courses
-    least = len(courses[widest].bed) / 2
-    steps = {obj: np.hypot(*np.diff(courses[obj].points)) for obj in others}
-    long = [
-        o for o in others if len(steps[o]) >= least and steps[o].max() < 2 * np.median(steps[o])
-    ]
-    return max((widest, *long), key=lambda obj: float(np.median(courses[obj].bed)))
+def _widest(context: Context, points: Array) -> list[Object]:
+    """Of the meshes within whose bounds the curve comes."""
+    low, high, near = points.min(axis=0), points.max(axis=0), []
+    for obj in listing.candidates(scene_of(context), None):
+        if obj.type == "MESH" and kind_of(obj) == Kind.NONE:
+            plan = transform(np.array(obj.matrix_world), np.array(obj.bound_box))[:, :2]
+            if (plan.min(axis=0) <= high).all() and (plan.max(axis=0) >= low).all():
+                near.append((float(np.ptp(plan, axis=0).prod()), obj))
+    return [obj for _, obj in sorted(near, key=lambda each: -each[0])[:_MOST_TRIED]]
 
 
 def _course_on(context: Context, ground: Object, river: River) -> Course | None:
