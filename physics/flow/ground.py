@@ -125,12 +125,12 @@ class Ground:
         """Round that place they are no ground."""
         self._backdrops.append((place[:2], reach, solids))
 
-    def solids_under(self, cell: Array, height: float) -> Array:
+    def solids_under(self, cell: Array, height: float) -> set[float]:
         """All that have a face under that height, even where they touch or overlap."""
         window = Window(cell, (1, 1), self.cell)
         mesh = self.triangles_in(window.box)
         _, heights, triangles, _ = sections.crossings_of(mesh, window)
-        return np.asarray(mesh.solid[triangles[heights < height]])
+        return set(mesh.solid[triangles[heights < height]].tolist())
 
     def solids_at(self, cells: Array) -> Array:
         """(n, floors): those of the cells (2, n), from the lowest up, and then infinity."""

@@ -128,7 +128,7 @@ def course_of(flow: Flow, river: River) -> Course | None:
     bed = flow.ground.floors_at(cells, LOWEST_FLOOR)
     own = np.flatnonzero(np.isin(flow.ground.solids_at(cells), river.grounds).any(axis=1))
     under = [flow.ground.solids_under(cells[:, row], bed[row]) for row in (*own[:1], *own[-1:])]
-    backdrops = list(set(np.intersect1d(*under).tolist()) - set(river.grounds)) if under else []
+    backdrops = sorted((under[0] & under[1]) - set(river.grounds)) if under else []
     rows = np.arange(own[0], own[-1] + 1) if backdrops else np.arange(count)
     rows = rows[bed[rows] < SHUT / 2]
     if len(rows) < 2:
