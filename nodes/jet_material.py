@@ -19,6 +19,7 @@ from .building.shading import (
     shared_material,
     vector_attribute,
 )
+from .water.material import spray_stain
 
 _CLEAR_ANGLE = 0.002  # radius over distance, from which a drop is glass: 5 pixels at 1080p, 50 mm
 _WHITE = (1, 1, 1, 1)
@@ -103,4 +104,5 @@ def _clear_or_white(whiteness: Scalar, normal: Vector | None) -> Socket:
     mirror = node("ShaderNodeBsdfAnisotropic", _WHITE, 0.06, Normal=rippled.vector())
     through = node("ShaderNodeBsdfTransparent", (0.9, 0.95, 0.96, 1))
     sheet = mixed(0.06 + 0.94 * grazing**4, through, mirror)
-    return mixed(whiteness, mixed(_IS_SHEET, glass, sheet), scattering(vector(0.9, 0.96, 1), 0.7))
+    white = scattering(vector(0.9, 0.96, 1) * spray_stain() * spray_stain(), 0.7)  # in and out
+    return mixed(whiteness, mixed(_IS_SHEET, glass, sheet), white)

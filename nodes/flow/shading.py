@@ -21,7 +21,7 @@ from ..building.shading import (
     shared_material,
     vector_attribute,
 )  # fmt: skip
-from ..water.foam import FOAM, Foam, foam_at
+from ..water.foam import FOAM, Foam, foam_at, stain
 from ..water.patterns import chop, noise, turned
 from ..water.underwater import ABSORBED
 from ..water.wavelets import GRAIN, TAIL, Wavelets
@@ -59,8 +59,7 @@ def riding_wavelets(place: Vector) -> Wavelets:
 def river_foam(place: Vector, color: Vector, clarity: Scalar) -> Foam:
     """Silt stains the walls of its bubbles, and hides those under the surface."""
     foam = foam_at(place, minimum(0.03 + 4.5 * GRAIN, 4), FOAM)
-    hue = color / maximum(maximum(color.x, color.y), maximum(color.z, 1e-4))
-    stained = foam.color * mix(_WHITE, 0.8 * hue, 0.55 / (1 + 3 * clarity))
+    stained = foam.color * stain(color, clarity)
     cloud = foam.cloud * saturate(0.1 + 0.4 * clarity)
     return Foam(foam.cover, stained, foam.normal, cloud, foam.domes * 0.4)
 

@@ -10,6 +10,7 @@ from ...formula.maths import (
     clamp,
     exp,
     fract,
+    largest,
     length,
     maximum,
     minimum,
@@ -84,6 +85,13 @@ def foam_at(place: Vector, scale: Scalar, amount: Scalar) -> Foam:
     cloud = hanging + AIR * clamp(1.1 + 0.2 * middling, 0.5, 1.5)
     normal = unit(SURFACE.vector("Normal") + bumps)
     return Foam(cover, white, normal, saturate(cloud), domes)
+
+
+def stain(color: Vector, clarity: Scalar) -> Vector:
+    """What silt multiplies the white of bubbles and spray by. Clear water leaves it white."""
+    hue = color / maximum(largest(color), 1e-4)
+    brightness = saturate(0.75 + 0.28 * largest(color))  # 1 for milk
+    return mix(vector(1, 1, 1), hue * brightness, 0.55 / (1 + 3 * clarity))
 
 
 def _logistic(odds: Scalar) -> Scalar:

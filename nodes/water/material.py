@@ -28,7 +28,7 @@ from ..building.shading import (
 )
 from ..flow.shading import riding_wavelets, river_foam
 from .caustics import caustics_at
-from .foam import AIR, FOAM, Foam, foam_at
+from .foam import AIR, FOAM, Foam, foam_at, stain
 from .underwater import ABSORBED, haze
 from .wavelets import CREST, TAIL, WHITECAPS, Wavelets, in_the_wind, wavelets_at
 
@@ -265,6 +265,12 @@ def _in_eevee(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place:
     dimmed = where(is_below, vector(*(exp(-each * _MIRRORED_PATH) for each in look.absorbed)), 1)
     blended = mixed(mirrored, seen, _mirror(wavelets.roughness, normal, dimmed))
     return mixed(PATH.condition("Is Shadow Ray") | _IS_UNSEEN, blended, CLEAR)
+
+
+def spray_stain() -> Vector:
+    """That of the water which wears the material, and white for any other object."""
+    clarity = _of_object(CLARITY_KEY).scalar(2)
+    return where(clarity > 0, stain(_of_object(COLOR_KEY).vector(1), clarity), _WHITE)
 
 
 def _of_object(key: str) -> Socket:
