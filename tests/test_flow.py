@@ -81,6 +81,16 @@ def test_a_bed_is_cut_all_along_in_one_large_face():
     assert len(f.surface().wet) * 0.5**2 == pytest.approx(4 * 61, rel=0.25)
 
 
+def test_a_narrow_stream_through_a_hill_refines_little_but_its_bed():
+    def faces(hill):
+        s.reset()
+        ground = f.terrain(lambda x, y: hill * (5 - abs(x)) - 0.01 * x, (-5, 5), (-5, 5), 1)
+        f.river(ground, (-5, 0), (5, 0), width=0.3, depth=0.005, flow_cell=0.1)
+        return len(ground.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.polygons)
+
+    assert faces(hill=1) < 4 * faces(hill=0)
+
+
 @pytest.mark.parametrize("mirror", [1, -1])
 def test_the_cut_spares_a_bridge_and_a_rock_that_are_joined_to_the_ground(mirror):
     ground = f.slope(spacing=2)

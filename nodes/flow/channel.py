@@ -62,8 +62,11 @@ def _cut() -> Socket:
     ends = node("GeometryNodeInputMeshEdgeVertices")
     reach = on_domain(length(ends.vector("Position 1") - ends.vector("Position 2")), "EDGE")
     near = _nearest(course, POSITION)
-    lowest = near.bed + depth * bank_height(maximum(near.distance - reach, 0) * 1.5 / width)
-    is_coarse = (lowest < POSITION.z + reach + depth) & (width < FACE_SIZE * _FACES_A_WIDTH)
+    aside = maximum(near.distance - reach, 0)
+    lowest = near.bed + depth * bank_height(aside * 1.5 / width)
+    # Faces grow up the sides of a cutting, or a narrow stream through a hill would take millions.
+    finest = maximum(width, aside) / _FACES_A_WIDTH
+    is_coarse = (lowest < POSITION.z + reach + depth) & (finest < FACE_SIZE)
     ground = refined(ground, is_coarse, _MOST_HALVINGS)
     ground = node("GeometryNodeMergeByDistance", ground, ON_BORDER, Distance=1e-5)
     ground = _sparing_what_stands_on_it(ground, _lowered(course, POSITION, width, depth).z, depth)
