@@ -209,6 +209,6 @@ def _call(operation: Expression, operands: list[int], result: int) -> _Call:
 def _run(calls: list[_Call], values: list[Array]) -> None:
     for ufunc, first, second, result in calls:
         if second < 0:
-            ufunc(values[first], values[result])
+            ufunc(values[first], out=values[result])
         else:
-            ufunc(values[first], values[second], values[result])
+            ufunc(values[first], values[second], out=values[result])
