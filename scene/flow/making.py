@@ -7,13 +7,14 @@ from bpy.types import Context, Object
 from ...nodes.water.material import FLOWING as FLOWING_MATERIAL
 from ...nodes.water.material import water_material
 from ...nodes.water.surface import FLOWING, water_group
-from ...physics.arrays import Array, transform
+from ...physics.arrays import Array
 from ...physics.errors import Refusal
 from ...physics.flow import channel
 from ...physics.flow.ground import Ground
 from ...physics.flow.solver import Flow
 from ...physics.flow.sources import Course, River, course_of, terrain_of
 from ...physics.meshes import surface
+from ...physics.meshes.boxes import bounds_under
 from ...properties.effects import effect, kind_of, mark, unmark
 from ...properties.kinds import Kind, noun_for
 from .. import water
@@ -133,8 +134,8 @@ def _widest(context: Context, points: Array) -> list[Object]:
     low, high, near = points.min(axis=0), points.max(axis=0), []
     for obj in listing.candidates(scene_of(context), None):
         if obj.type == "MESH" and kind_of(obj) == Kind.NONE:
-            plan = transform(np.array(obj.matrix_world), np.array(obj.bound_box))[:, :2]
-            if (plan.min(axis=0) <= high).all() and (plan.max(axis=0) >= low).all():
+            plan = bounds_under(np.array(obj.matrix_world), np.array(obj.bound_box)[[0, 6]])[:, :2]
+            if (plan[0] <= high).all() and (plan[1] >= low).all():
                 near.append((float(np.ptp(plan, axis=0).prod()), obj))
     return [obj for _, obj in sorted(near, key=lambda each: -each[0])[:_MOST_TRIED]]
 
