@@ -122,6 +122,13 @@ def test_a_river_runs_over_a_terrain_on_a_backdrop_as_over_the_terrain_alone(end
     assert volume == pytest.approx(f.volume(), rel=0.01)
 
 
+def test_a_river_is_cut_in_the_terrain_and_not_in_a_long_roof_over_it():
+    ground, roof = f.slope(x=(-10, 10), y=(-5, 5), spacing=5), s.box((16, 8, 0.2), (0, 0, 4))
+    s.select(curve := f.path((-9, 0), (9, 0)))
+    ww.add_river(path=curve.name)
+    assert [len(obj.modifiers) for obj in (ground, roof)] == [1, 0]
+
+
 def test_a_river_runs_off_a_block_that_stands_on_a_floor():
     s.box((20, 10, 2), (0, 0, -1)), s.sheet(200, (0, 0, -2))
     ww.add_river(path=f.path((-14, 0), (14, 0)).name, width=4, depth=0.6)

@@ -20,6 +20,7 @@ _POINTS_A_REACH = 3 * _POINTS_A_WIDTH
 _BANKS = 0.75  # widths from its middle, within which a river's water lies
 _END = 3  # widths round each end of a river, within which it may meet the ground's edge
 _EVENING = 0.25  # of its depth, for an excess of all its flow. Manning's law would give 0.6
+_LEVEL = 1e-3  # m, by which a backdrop may fall along a whole river
 _MOST_POINTS = 20_000
 
 Owner = TypeVar("Owner")
@@ -149,7 +150,8 @@ def course_of(flow: Flow, river: River) -> Course | None:
 def terrain_of(courses: dict[Owner, Course]) -> list[Owner]:
     """Of grounds from the widest down, the tiles that a river is to be cut in.
 
-    Trees carry it only in bits, and a bridge only a little of it. A backdrop is mostly covered.
+    Trees carry it only in bits, and a bridge only a little of it. A backdrop is level, and is
+    mostly covered. Ground that slopes is none, so a roof over that is spared.
     """
     beds = {
         ground: dict(zip(map(tuple, course.points.T.tolist()), course.bed.tolist(), strict=True))
@@ -159,7 +161,8 @@ def terrain_of(courses: dict[Owner, Course]) -> list[Owner]:
     tiles: list[Owner] = []
     taken: set[tuple[float, ...]] = set()
     for ground, own in beds.items():
-        covered = {at for other in beds.values() for at in own if other.get(at, -np.inf) > own[at]}
+        over = beds.values() if np.ptp(courses[ground].bed) < _LEVEL else ()
+        covered = {at for other in over for at in own if other.get(at, -np.inf) > own[at]}
         if len(covered | (taken & own.keys())) < len(own) / 2:
             tiles.append(ground)
             taken |= own.keys()
