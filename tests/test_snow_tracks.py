@@ -67,6 +67,7 @@ def test_feet_that_are_moved_by_bending_leave_separate_prints():
     assert found.min() > 0.004
 
 
+@pytest.mark.every_version
 def test_tracks_scrub_exactly_follow_an_edit_and_render_on_a_farm(tmp_path):
     s.scene().frame_end = 14
     ball, snow = rolling_ball(), cover(s.sheet(5))

@@ -220,7 +220,8 @@ def _boats_afloat(
             mesh = _meshes.get(boat.session_uid) or _meshes.setdefault(
                 boat.session_uid, read_geometry(copy)
             )
-            found[boat] = Collider((boat.session_uid,), mesh, np.array(copy.matrix_world), SOLID)
+            matrix = np.array(copy.matrix_world, float)
+            found[boat] = Collider((boat.session_uid,), mesh, matrix, SOLID)
     if not found:
         return {}
     bounds = bounds_of(list(found.values()))

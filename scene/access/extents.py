@@ -1,4 +1,4 @@
-"""Where objects are that stay as they are throughout the shot."""
+"""Where objects are: at present, and throughout the shot if they stay as they are."""
 
 import numpy as np
 from bpy.types import Mesh, Object
@@ -12,6 +12,11 @@ from .meshes import read_vertices
 from .state import Memo
 
 _bounds: Memo[Array | None] = Memo(until_edited=True)
+
+
+def present_bounds(obj: Object) -> Array:
+    """(2, 3) in world space, round its bounding box, which leaves out any instances."""
+    return bounds_under(np.array(obj.matrix_world, float), np.array(obj.bound_box)[[0, 6]])
 
 
 def still_bounds(obj: Object) -> Array | None:
@@ -30,7 +35,7 @@ def _is_still(obj: Object) -> bool:
 
 
 def _measure(obj: Object) -> Array:
-    matrix, mesh = np.array(animation.keyed_pose(obj, 0)), obj.data
+    matrix, mesh = np.array(animation.keyed_pose(obj, 0), float), obj.data
     if obj.modifiers or not isinstance(mesh, Mesh) or mesh.shape_keys:
         return bounds_under(matrix, np.array(obj.bound_box)[[0, 6]])
     points = transform(matrix, read_vertices(mesh))

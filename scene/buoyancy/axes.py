@@ -28,7 +28,7 @@ def follow(obj: Object) -> None:
         if count == len(vertices):
             if np.array_equal(vertices[rows], places):
                 return
-            if (turn := turn_between_markers(np.array(places), vertices[rows])) is not None:
+            if (turn := turn_between_markers(np.array(places, float), vertices[rows])) is not None:
                 turn_settings(obj, turn)
     rows = choose_markers(vertices)
     floater.markers = json.dumps([len(vertices), rows.tolist(), vertices[rows].tolist()])

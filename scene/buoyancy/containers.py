@@ -9,13 +9,12 @@ import math
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...physics.arrays import Array, length
+from ...physics.arrays import length
 from ...physics.errors import Refusal
-from ...physics.meshes.boxes import bounds_under
 from ...properties.effects import effect, is_baked, kind_of
 from ...properties.kinds import SOURCES, Kind
 from .. import rig, water
-from ..access import motion, objects
+from ..access import extents, motion, objects
 from ..access.members import find_again, members_of
 from ..access.narrow import mesh_of
 from ..colliders import listing
@@ -105,16 +104,12 @@ def _grounds(scene: Scene, without: list[Object]) -> dict[Object, float]:
     still = (o for o in listed.shown.values() if o.type == "MESH" and not motion.may_move(o))
     still = (o for o in still if o.modifiers or len(mesh_of(o).polygons))  # not bare points
     free = [o for o in still if kind_of(o) == Kind.NONE and (o.get(_FORMER) or not o.rigid_body)]
-    boxes = {obj: _box_of(obj) for obj in (*free, *sources)}
+    boxes = {obj: extents.present_bounds(obj) for obj in (*free, *sources)}
     top = np.inf if found[Kind.RIVER] else max(boxes[obj][1, 2] for obj in sources) + _PILED_UP
-    bodies = np.array([rig.start_pose(scene, obj).translation for obj in found[Kind.FLOATER]])
+    bodies = np.array([rig.start_pose(scene, o).translation for o in found[Kind.FLOATER]], float)
     gaps = {obj: length(bodies - bodies.clip(*boxes[obj])).min() for obj in free}
     low = sorted((obj for obj in free if boxes[obj][0, 2] < top), key=gaps.__getitem__)
     return dict.fromkeys(low[:_MOST_GROUNDS], np.inf)
-
-
-def _box_of(obj: Object) -> Array:
-    return bounds_under(np.array(obj.matrix_world), np.array(obj.bound_box)[[0, 6]])
 
 
 def _containers(scene: Scene, without: list[Object]) -> dict[Object, float]:

@@ -35,7 +35,7 @@ def bow_of(obj: Object, shape: Shape) -> Array:
     chosen = AXIS_NAMES.index(floater.bow) if floater.bow in AXIS_NAMES else floater.up
     if chosen % 3 == floater.up % 3:
         return find_bow(shape.hull, floater.up)
-    return AXES[chosen] * np.sign(shape.scale * np.array(obj.scale))
+    return AXES[chosen] * np.sign(shape.scale * np.array(obj.scale, float))
 
 
 class Lead:
@@ -47,7 +47,7 @@ class Lead:
         self.route, self._opening = paths.route_of(guide), timing.span(scene).opening
         self.is_foreseen = bool(self.route or animation.pose_at(guide, 0))
         self.length = float(np.ptp(shape.hull.voxels.centre @ self.bow)) + 1e-6
-        self._speed, upright = floater.speed, np.array(_upright_rotation(floater.up))
+        self._speed, upright = floater.speed, np.array(_upright_rotation(floater.up), float)
         self._upright_bow = Vector((upright @ self.bow).tolist())
         # A route leads the middle of the hull, wherever the origin is.
         heading = math.atan2(self._upright_bow.y, self._upright_bow.x)
@@ -101,7 +101,7 @@ class Lead:
         ahead = matrix.to_3x3() @ Vector((1, 0, 0))
         if not self.guide.get(paths.ON_A_PATH):
             turn = matrix.to_quaternion()
-            up = np.array(turn.to_matrix()[2])
+            up = np.array(turn.to_matrix()[2], float)
             upright = _upright_rotation(int(np.argmax([*up, *-up])))
             ahead = turn @ (upright.transposed() @ self._upright_bow)
         return np.array([*matrix.translation[:2], math.atan2(ahead.y, ahead.x)])

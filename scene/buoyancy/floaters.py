@@ -145,7 +145,7 @@ def unmirror(scene: Scene) -> None:
         is_free = objects.is_writable(obj) and not animation.sets_pose(obj)
         if is_free and (mirror := origins.unmirror(obj, origins.Followers([obj]))):
             obj.matrix_basis = obj.matrix_basis.copy()  # two negative scales become a half turn
-            axes.turn_settings(obj, np.array(mirror.to_3x3()))
+            axes.turn_settings(obj, np.array(mirror.to_3x3(), float))
             effect(obj).floater.markers = ""
             hulls.forget(obj)
 

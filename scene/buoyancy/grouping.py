@@ -90,7 +90,8 @@ def _whole_body(scene: Scene, obj: Object) -> list[Object]:
 
 def _placed(obj: Object, depsgraph: Depsgraph) -> Placed | None:
     """An object's mesh and pose. None for a bare curve, or a mesh that only holds its children."""
-    geometry, matrix = read_geometry(obj.evaluated_get(depsgraph)).tidy, np.array(obj.matrix_world)
+    geometry = read_geometry(obj.evaluated_get(depsgraph)).tidy
+    matrix = np.array(obj.matrix_world, float)
     if len(geometry.triangles) == 0:
         if obj.type == "MESH" and not obj.children:
             raise Refusal(f'"{obj.name}" cannot float: it has no faces, so it has no volume')

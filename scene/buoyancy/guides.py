@@ -178,7 +178,7 @@ def _mute(obj: Object) -> None:
         compat.copy_action(data, data)
     live = [each for each in _motion_sources(obj) if not each.mute]
     floater.muted_motion = json.dumps(list(map(_name_of, live)))
-    floater.former_basis = json.dumps(np.array(obj.matrix_basis).tolist())
+    floater.former_basis = json.dumps(np.array(obj.matrix_basis, float).tolist())
     for each in live:
         each.mute = True
 

@@ -116,11 +116,11 @@ def _pose_within(body: Object, part: Object) -> Array:
     while link != body and link.parent:
         if link.parent_type != "OBJECT" or animation.constraints_of(link):
             break
-        matrix = np.array(link.matrix_parent_inverse @ link.matrix_basis) @ matrix
+        matrix = np.array(link.matrix_parent_inverse @ link.matrix_basis, float) @ matrix
         link = link.parent
     if link == body:
         return matrix
-    return np.round(np.array(body.matrix_world.inverted_safe() @ part.matrix_world), 4) + 0
+    return np.round(np.array(body.matrix_world.inverted_safe() @ part.matrix_world, float), 4) + 0
 
 
 def forget(obj: Object) -> None:
@@ -148,7 +148,7 @@ def upward_axes(bodies: list[Object]) -> dict[Object, int]:
     """Which of +X, +Y, +Z, −X, −Y and −Z points up now. Bodies that share a mesh take a vote."""
     votes: dict[ID | None, Array] = {}
     for obj in bodies:
-        up = np.array(obj.matrix_world.decompose()[1].to_matrix()[2])
+        up = np.array(obj.matrix_world.decompose()[1].to_matrix()[2], float)
         votes.setdefault(obj.data, np.eye(6)[2] / 2)[np.argmax([*up, *-up])] += 1
     return {obj: int(votes[obj.data].argmax()) for obj in bodies}
 
@@ -161,7 +161,7 @@ def mass_of(obj: Object, shape: Shape) -> float:
 def centre_of_mass(obj: Object, shape: Shape) -> Array:
     """The centroid or the kept origin, plus the ballast, in the solver's axes."""
     centre, signs = _ballast_axes(obj, shape)
-    return centre + np.array(effect(obj).floater.ballast) * signs
+    return centre + np.array(effect(obj).floater.ballast, float) * signs
 
 
 def ballast_for(obj: Object, shape: Shape, centre_of_mass: Array) -> Array:
@@ -172,4 +172,4 @@ def ballast_for(obj: Object, shape: Shape, centre_of_mass: Array) -> Array:
 def _ballast_axes(obj: Object, shape: Shape) -> tuple[Array, Array]:
     """The point that ballast is measured from, and the signs that undo an object's mirroring."""
     centre = np.zeros(3) if effect(obj).floater.keep_origin else shape.hull.centroid
-    return centre, np.sign(shape.scale * np.array(obj.scale))
+    return centre, np.sign(shape.scale * np.array(obj.scale, float))

@@ -66,7 +66,7 @@ def read(path: Object) -> Route | None:
             vertices = np.roll(vertices, last + 1, axis=0)
     finally:
         bpy.data.batch_remove([holder, bare])
-    route = Route.of(vertices, np.array(matrix), is_loop)
+    route = Route.of(vertices, np.array(matrix, float), is_loop)
     _routes[path.session_uid] = key, route if route and route.length > SHORTEST else None
     return _routes[path.session_uid][1]
 

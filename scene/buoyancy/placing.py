@@ -96,7 +96,7 @@ def tangled_with(scene: Scene, obj: Object) -> list[Object]:
 
 def meets_scenery(scene: Scene, obj: Object, pose: Matrix) -> bool:
     """Whether a body in `pose` would cut into a rigid body that the solver does not move."""
-    own = Placed(some(hulls.shape_of(obj)).geometry, np.array(pose))
+    own = Placed(some(hulls.shape_of(obj)).geometry, np.array(pose, float))
     others = _obstacles(scene, obj, own.bounds).items()
     return any(not animation.is_simulated(o) and overlaps.cut_into(own, each) for o, each in others)
 
@@ -145,7 +145,7 @@ def _placed(scene: Scene, obj: Object) -> Placed:
     shape = hulls.shape_of(obj) if carries(obj, Kind.FLOATER) else None
     depsgraph = objects.view_layer_of(scene).depsgraph
     geometry = shape.geometry if shape else read_geometry(obj.evaluated_get(depsgraph))
-    return Placed(geometry, np.array(rig.start_pose(scene, obj)))
+    return Placed(geometry, np.array(rig.start_pose(scene, obj), float))
 
 
 def _obstacles(scene: Scene, obj: Object, around: Array) -> dict[Object, Placed]:
@@ -171,7 +171,7 @@ def _obstacles(scene: Scene, obj: Object, around: Array) -> dict[Object, Placed]
 def _may_reach(scene: Scene, obj: Object, box: Array) -> bool:
     """A quick test of whether an object may reach `box`. A floater always may, by its parts."""
     corner = abs(np.array(obj.bound_box) * obj.matrix_world.to_scale()).max(axis=0)
-    place = np.array(rig.start_pose(scene, obj).translation)
+    place = np.array(rig.start_pose(scene, obj).translation, float)
     gap = abs(place - place.clip(*box)).max()
     return carries(obj, Kind.FLOATER) or bool(gap <= np.linalg.norm(corner))
 

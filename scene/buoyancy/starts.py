@@ -127,7 +127,7 @@ def _put_on_guide(scene: Scene, lead: Lead, guided: list[Object]) -> None:
 
 
 def _flat_pose(pose: Matrix) -> Array:
-    return np.append(pose.translation[:2], np.array(pose.to_3x3().normalized()))
+    return np.append(pose.translation[:2], np.array(pose.to_3x3().normalized(), float))
 
 
 def _differ(first: Array, second: Array) -> bool:

@@ -45,7 +45,7 @@ def geometry_of(ground: Object, solids: list[Solid]) -> Geometry:
     """In its own space."""
     if is_one_mesh(solids):
         return cast(Collider, solids[0]).geometry
-    inverse = np.array(ground.matrix_world.inverted_safe())
+    inverse = np.array(ground.matrix_world.inverted_safe(), float)
     placed = ((inverse @ each.matrix, each.geometry.tidy) for each in colliders_in(solids))
     vertices, triangles = surface.combine(
         [

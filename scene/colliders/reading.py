@@ -137,7 +137,7 @@ class Reading:
         self, shown: Shown, key: Key, owner: Object, geometry: Geometry, matrix: Matrix
     ) -> None:
         if _has_faces(geometry) and _is_regular(matrix):
-            shown.solids.append(Collider(key, geometry, np.array(matrix), _kind(owner)))
+            shown.solids.append(Collider(key, geometry, np.array(matrix, float), _kind(owner)))
 
     def _read_directly(
         self,

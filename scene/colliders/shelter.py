@@ -29,7 +29,7 @@ def follow(scene: Scene, movable: Iterable[Object]) -> None:
     """After a whole frame has been evaluated."""
     for obj in movable:
         if not _is_foreseen(obj):
-            _seen_bounds.note(scene, obj, _bounds(obj, np.array(obj.matrix_world)))
+            _seen_bounds.note(scene, obj, _bounds(obj, np.array(obj.matrix_world, float)))
 
 
 def passes_by(scene: Scene, obj: Object) -> bool:
@@ -38,7 +38,7 @@ def passes_by(scene: Scene, obj: Object) -> bool:
     first, _, last = timing.span(scene)
     if _is_foreseen(obj):
         frames = np.linspace(first, last, min(last - first + 1, _MOST_POSES))
-        poses = np.array([animation.keyed_pose(obj, frame) for frame in frames.tolist()])
+        poses = np.array([animation.keyed_pose(obj, frame) for frame in frames.tolist()], float)
         return _shifts(np.array([_bounds(obj, pose) for pose in poses]))
     if (seen := _seen_bounds.rows(scene, obj, np.arange(first, last + 1))) is not None:
         return _shifts(seen)

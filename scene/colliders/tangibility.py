@@ -81,7 +81,8 @@ def _is_sky(scene: Scene, obj: Object) -> bool:
         return False
     camera = scene.camera
     pose = camera and (animation.pose_at(camera, timing.start(scene)) or camera.matrix_world)
-    eye = np.array(obj.matrix_world.inverted_safe() @ (pose.translation if pose else Vector()))
+    place = pose.translation if pose else Vector()
+    eye = np.array(obj.matrix_world.inverted_safe() @ place, float)
     corners = np.array([corner[:] for corner in obj.bound_box])
     low, high = corners.min(axis=0), corners.max(axis=0)
     slack = 0.01 * (high - low)

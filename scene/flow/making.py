@@ -14,11 +14,10 @@ from ...physics.flow.ground import Ground
 from ...physics.flow.solver import Flow
 from ...physics.flow.sources import Course, River, course_of, terrain_of
 from ...physics.meshes import surface
-from ...physics.meshes.boxes import bounds_under
 from ...properties.effects import effect, kind_of, mark, unmark
 from ...properties.kinds import Kind, noun_for
 from .. import water
-from ..access import members, objects
+from ..access import extents, members, objects
 from ..access.meshes import read_geometry
 from ..access.narrow import scene_of
 from ..colliders import listing
@@ -134,7 +133,7 @@ def _widest(context: Context, points: Array) -> list[Object]:
     low, high, near = points.min(axis=0), points.max(axis=0), []
     for obj in listing.candidates(scene_of(context), None):
         if obj.type == "MESH" and kind_of(obj) == Kind.NONE:
-            plan = bounds_under(np.array(obj.matrix_world), np.array(obj.bound_box)[[0, 6]])[:, :2]
+            plan = extents.present_bounds(obj)[:, :2]
             if (plan[0] <= high).all() and (plan[1] >= low).all():
                 near.append((float(np.ptp(plan, axis=0).prod()), obj))
     return [obj for _, obj in sorted(near, key=lambda each: -each[0])[:_MOST_TRIED]]

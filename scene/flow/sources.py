@@ -121,14 +121,14 @@ def points_of(path: Object, depsgraph: Depsgraph) -> Array:
         ends = np.empty((len(mesh.edges), 2), np.intc)
         mesh.edges.foreach_get("vertices", ends.ravel())
         count = np.append(ends[:, 0] == np.arange(len(ends)), False).argmin() + 1
-        return transform(np.array(copy.matrix_world), read_vertices(mesh)[:count])[:, :2]
+        return transform(np.array(copy.matrix_world, float), read_vertices(mesh)[:count])[:, :2]
     finally:
         copy.to_mesh_clear()
 
 
 def _triangles_of(block: Object, depsgraph: Depsgraph) -> Triangles:
     geometry = read_geometry(objects.evaluated_copy(block, depsgraph) or block).tidy
-    vertices = transform(np.array(block.matrix_world), geometry.vertices)
+    vertices = transform(np.array(block.matrix_world, float), geometry.vertices)
     corners = geometry.triangles[: None if _is_near(vertices) else 0]
     return Triangles(vertices, corners, np.zeros(len(corners), np.int64))
 

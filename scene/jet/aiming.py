@@ -37,7 +37,7 @@ def aim_at(context: Context, obj: Object, target: Object, high: bool) -> None:
     scene, solids = scene_of(context), solids_now(context, [target])
     nozzle, gravity = nozzles.nozzle_now(scene, obj), units.gravity(scene)
     cast = partial(Caster(Snapshot(Index(solids))).cast, clearance=Clearance())
-    middle = np.array(target.matrix_world @ Vector(np.mean(target.bound_box, axis=0)))
+    middle = np.array(target.matrix_world @ Vector(np.mean(target.bound_box, axis=0)), float)
     if solids and target.is_instancer:
         corners = np.vstack([solid.bounds for solid in solids])
         middle = (corners.min(axis=0) + corners.max(axis=0)) / 2

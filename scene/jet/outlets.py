@@ -66,7 +66,8 @@ def fitted(scene: Scene, jet: Object, nozzle: Nozzle, frame: int, is_now: bool) 
     key = _shape_of(obj), matrix.copy(), align, nozzle.forward
     known = _poses.get(jet.session_uid)
     if known is None or known[0] != key:
-        known = _poses[jet.session_uid] = key, _placed(key[0], np.array(matrix), align, nozzle)
+        placed = _placed(key[0], np.array(matrix, float), align, nozzle)
+        known = _poses[jet.session_uid] = key, placed
     poses, delayed = known[1], {}
     if len(poses) == 0:
         return replace(nozzle, settings=replace(nozzle.settings, emit=False))

@@ -118,7 +118,7 @@ def clock(scene: Scene) -> Clock:
 
 def gravity(scene: Scene) -> Array:
     weights = some(world_of(scene).effector_weights)
-    return np.array(units.gravity(scene)) * weights.gravity * weights.all
+    return np.array(units.gravity(scene), float) * weights.gravity * weights.all
 
 
 def split_poses(matrices: list[Matrix]) -> Poses:

@@ -41,7 +41,7 @@ def fill(context: Context, chosen: Object, level: float, is_level_given: bool) -
         objects.require_local(obj)
     _require_fillable(container)
     geometry = read_geometry(container.evaluated_get(context.evaluated_depsgraph_get()))
-    lining, origin = _measure(container, geometry, np.array(container.matrix_world))
+    lining, origin = _measure(container, geometry, np.array(container.matrix_world, float))
 
     is_new = obj is None
     if obj is None:
@@ -89,7 +89,7 @@ def repair(scene: Scene, waters: list[Object]) -> bool:
         if geometry and container:
             to_water = (obj.matrix_parent_inverse @ obj.matrix_basis).inverted_safe()
             try:
-                _line(obj, *_measure(container, geometry, np.array(to_water)), geometry)
+                _line(obj, *_measure(container, geometry, np.array(to_water, float)), geometry)
             except Refusal as cause:
                 obj[_FITTED_TO], obj[_UNFIT] = _checksum(geometry), str(cause)
     return bool(due)

@@ -10,12 +10,11 @@ from ...nodes.building.builder import ROLE
 from ...nodes.exports import BLANK
 from ...nodes.materials import sheet_material
 from ...nodes.water.material import BOTTOMLESS, CLARITY_KEY, COLOR_KEY, ENDLESS, ROLES, SHAPE_KEY
-from ...physics.meshes.boxes import bounds_under
 from ...physics.timeline import Timeline
 from ...physics.water.optics import object_color
 from ...physics.water.sea import WIDTH
 from ...properties.effects import effect
-from ..access import objects
+from ..access import extents, objects
 from ..access.narrow import numbers
 from .basins import lining_of
 from .queries import is_ocean
@@ -103,5 +102,4 @@ def _shape(obj: Object) -> list[float]:
 
 
 def _extent(obj: Object) -> list[float]:
-    bounds = np.array(obj.bound_box)[[0, 6]]
-    return np.nan_to_num(np.ptp(bounds_under(np.array(obj.matrix_world), bounds), axis=0)).tolist()
+    return np.nan_to_num(np.ptp(extents.present_bounds(obj), axis=0)).tolist()

@@ -32,7 +32,8 @@ def add_water_round(context: Context, bodies: list[Object]) -> None:
     """Level with the middle of the lowest. The selection stays as it is."""
     layer = some(context.view_layer).objects
     selected, active = list(layer.selected), layer.active
-    corners = np.array([transform(np.array(o.matrix_world), np.array(o.bound_box)) for o in bodies])
+    boxes = ((np.array(obj.matrix_world, float), np.array(obj.bound_box)) for obj in bodies)
+    corners = np.array([transform(*each) for each in boxes])
     low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
     add_water(context)
     added = some(layer.active)

@@ -161,7 +161,7 @@ def wave_surfaces(scene: Scene, frame: float) -> dict[int, WaveSurface]:
     key = generated and (frame, generated, list(map(id, tables)), placings)
     if _last_waves.of(scene).key != key:
         found = {
-            obj.session_uid: _surface(obj, table, frame, np.array(matrix), rise)
+            obj.session_uid: _surface(obj, table, frame, np.array(matrix, float), rise)
             for obj, table, (matrix, rise) in zip(generated, tables, placings, strict=True)
         }
         _last_waves.put(scene, _Waves(key, tables, found))
@@ -196,7 +196,7 @@ def _sighting(obj: Object, depsgraph: Depsgraph, last: _Sighting | None) -> _Sig
     geometry, matrix = read_geometry(obj.evaluated_get(depsgraph)), obj.matrix_world.copy()
     if last and last.shape == (geometry.digest, matrix):
         return last
-    vertices = np.nan_to_num(transform(np.array(matrix), geometry.vertices))
+    vertices = np.nan_to_num(transform(np.array(matrix, float), geometry.vertices))
     return _Sighting(level, (geometry.digest, matrix), HeightField(vertices, geometry.triangles))
 
 
@@ -226,7 +226,7 @@ def _placing(scene: Scene, obj: Object, frame: float) -> tuple[Matrix, float]:
 def _mesh_surface(scene: Scene, obj: Object, frame: float) -> MeshWater | None:
     (recent, ahead), water = _recent(scene, obj, frame), effect(obj).water
     heights = [each.heights for each in recent if each.heights]
-    settings = gravity_for(scene), water.depth, water.density, np.array(water.current)
+    settings = gravity_for(scene), water.depth, water.density, np.array(water.current, float)
     return MeshWater(heights, 1 / units.frame_rate(scene), ahead, *settings) if heights else None
 
 

@@ -38,7 +38,7 @@ _AS_LAID = "waterworks_as_laid"  # a checksum of its vertices and faces, before 
 def lay(obj: Object, cover: Cover, ground: Geometry | None) -> None:
     """`cover` is in world space. It is tied to `ground`, if that may deform."""
     obj.matrix_parent_inverse = obj.matrix_basis = Matrix()
-    inverse = np.array(some(obj.parent).matrix_world.inverted_safe())
+    inverse = np.array(some(obj.parent).matrix_world.inverted_safe(), float)
     vertices = transform(inverse, cover.vertices)
     up = np.tile(inverse[:3, 2], (len(vertices), 1))
     _write(obj, vertices, cover.triangles, {"share": cover.share, "inset": cover.inset, "up": up})

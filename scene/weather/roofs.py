@@ -4,10 +4,9 @@ import numpy as np
 from bpy.types import Collection, Object, Scene
 
 from ...physics.arrays import Array
-from ...physics.meshes.boxes import bounds_under
 from ...properties.effects import carries, effect
 from ...properties.kinds import Kind
-from ..access import motion
+from ..access import extents, motion
 from ..access.evaluation import Evaluation
 from ..access.fingerprints import dependencies
 from ..access.fingerprints.checksums import number
@@ -62,6 +61,6 @@ def _bounds_of(obj: Object) -> Array:
     """An object's world bounds (2, 3): all of space if it may have instances, which those omit."""
     if obj.session_uid not in _bounds:
         has_more = obj.is_instancer or any(each.type == "NODES" for each in obj.modifiers)
-        own = bounds_under(np.array(obj.matrix_world), np.array(obj.bound_box)[[0, 6]])
+        own = extents.present_bounds(obj)
         _bounds[obj.session_uid] = _EVERYWHERE if has_more else np.nan_to_num(own)
     return _bounds[obj.session_uid]

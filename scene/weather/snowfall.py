@@ -153,7 +153,7 @@ def camera_pose(scene: Scene) -> tuple[Array, Array]:
     if scene.camera is None:
         return np.zeros(3), np.array([0, 1.0, 0])
     location, rotation, _ = scene.camera.matrix_world.decompose()
-    return np.array(location), np.array(rotation @ Vector((0, 0, -1)))
+    return np.array(location, float), np.array(rotation @ Vector((0, 0, -1)), float)
 
 
 def camera_sample(scene: Scene) -> timelines.Row:

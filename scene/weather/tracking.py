@@ -40,7 +40,7 @@ class Pressing:
 
     def __init__(self, obj: Object) -> None:
         self.cover, self.values = laid.as_laid(obj)
-        self.rest = np.array(obj.matrix_world)
+        self.rest = np.array(obj.matrix_world, float)
         self.tracks: Tracks | None = None  # made once something comes near
         self._seen: dict[Key, Collider] = {}
 
@@ -52,7 +52,7 @@ class Pressing:
     def advance(self, obj: Object, inputs: TrackInputs, frame: int, frames: int) -> None:
         if "up" not in self.values or len(self.cover.triangles) == 0:
             return
-        to_rest, depth = self.rest @ np.linalg.inv(np.array(obj.matrix_world)), inputs.depth
+        to_rest, depth = self.rest @ np.linalg.inv(np.array(obj.matrix_world, float)), inputs.depth
         low, high = self._bounds
         for key, solid in inputs.solids.items():
             before = self._seen.get(key)
@@ -84,8 +84,8 @@ def movers(scene: Scene, obj: Object) -> list[Object]:
 
 
 def inputs(scene: Scene, obj: Object, depth: float) -> TrackInputs | None:
-    pressing = movers(scene, obj)
-    if not (pressing and is_invertible(np.array(obj.matrix_world))) or laid.has_users_work(obj):
+    pressing, matrix = movers(scene, obj), np.array(obj.matrix_world, float)
+    if not (pressing and is_invertible(matrix)) or laid.has_users_work(obj):
         return None
     found = following.colliders_of(scene, (each.session_uid for each in pressing))
     solids = {solid.key: solid for solid in found if solid.kind == SOLID}

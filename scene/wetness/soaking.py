@@ -152,7 +152,7 @@ def _preroll(scene: Scene) -> float:
 
 def _middles(scene: Scene, low: Array, high: Array) -> list[Array]:
     """A small water may lie between the probes."""
-    places = [np.array(obj.matrix_world.translation) for obj in members_of(scene)[Kind.WATER]]
+    places = [np.array(o.matrix_world.translation, float) for o in members_of(scene)[Kind.WATER]]
     flows = (each.some_places(_FLOW_PROBES) for each in water.flow_surfaces(scene))
     places += [place for each in flows for place in each]
     return [np.append(np.clip(place, low, high)[:2], low[2]) for place in places]

@@ -98,7 +98,7 @@ def _read(scene: Scene, evaluation: Evaluation, obj: Object) -> Pose | None:
 
 
 def _posed(obj: Object, last: Pose) -> Pose | None:
-    matrix = np.array(obj.matrix_world)
+    matrix = np.array(obj.matrix_world, float)
     if (matrix == last.matrix).all():
         return last
     return replace(last, matrix=matrix) if is_invertible(matrix) else None
