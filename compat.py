@@ -17,6 +17,8 @@ UNSTEADY_IN_NODES = {
     "Filter Width", "Subsurface Scale", "input_type", "realize_to_point_domain",
     "subsurface_method",
 }  # fmt: skip
+# In 5.2 each save adds a user, which is never taken off, to what a nodes modifier has as an input.
+OVERCOUNTS_USERS = bpy.app.version[:2] == (5, 2)
 
 
 def is_main_thread() -> bool:

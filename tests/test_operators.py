@@ -143,12 +143,20 @@ def test_undo_leaves_no_helper_of_a_removed_world():
     assert s.inventory()["objects"] == ["Slab", "Water", s.FIELD]
 
 
-@pytest.mark.parametrize("state", ["new", "played", "baked"])
-def test_remove_leaves_only_the_users_own(state):
+@pytest.mark.parametrize(
+    "state", ["new", "played", "baked", pytest.param("saved", marks=pytest.mark.every_version)]
+)
+def test_remove_leaves_only_the_users_own(state, tmp_path):
     shots.build(frames=20)
-    if state == "played":
+    if state in ("played", "saved"):
         s.play(20)
-    elif state == "baked":
+    if state == "saved":
+        names = s.inventory()
+        for _ in range(2):
+            bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+            s.play(2)
+        assert s.inventory() == names
+    if state == "baked":
         ww.bake()
     s.select(*(obj for obj in s.scene().objects if not obj.hide_select))
     ww.remove()

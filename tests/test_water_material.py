@@ -235,7 +235,7 @@ def test_caustics_are_thin_lines_under_the_crests_of_real_ripples():
     s.camera((0.9, 0, -1), (0, 0, 0), type="ORTHO", ortho_scale=1.2)
 
     def light():
-        return seen_from_above(size=(120, 4), samples=16)[..., 2].mean(axis=0)
+        return seen_from_above(size=(120, 4), samples=128)[..., 2].mean(axis=0)
 
     calm = light()
     assert np.ptp(calm) < 0.1 * calm.mean()

@@ -21,7 +21,7 @@ from ...nodes.water.surface import water_group
 from ...nodes.weather.cover import cover_group
 from ...nodes.weather.snow import Features, snow_group
 from ...nodes.wetness.film import film_group
-from . import objects
+from . import objects, users
 
 CURVES = "Curves"  # the role of a jet's over-life curves, which are among its settings
 # By role. Each takes the variant.
@@ -104,7 +104,7 @@ def purge_unused() -> None:
     """Drops ours once nothing uses them. Those that the user has edited are kept in the file."""
     data, freed, examined = bpy.data, set[str](), set[int]()
     for blocks in (data.collections, data.materials, data.node_groups, data.images):
-        while unused := [b for b in blocks if b.get(ROLE) and b.users == 0 and not b.library]:
+        while unused := users.unused(b for b in blocks if b.get(ROLE) and not b.library):
             ours = [block for block in unused if _is_disposable(block, examined)]
             for block in set(unused) - set(ours):
                 del block[ROLE]

@@ -28,7 +28,7 @@ from ...nodes.exports import BLANK, MESHES
 from ...physics.errors import Refusal
 from ...properties.effects import kinds_of, mark
 from ...properties.kinds import TRAITS, Kind
-from . import links
+from . import links, users
 from .narrow import mesh_of, scene_of, some
 
 
@@ -214,7 +214,7 @@ def helper_collection(
 def own_collection(modifier: NodesModifier, name: str) -> Collection | None:
     """The helper collection in that input. A copy of an object starts out with the first one's."""
     listed = compat.modifier_input(modifier, name)
-    return listed if listed and is_local(listed) and not is_shared(listed) else None
+    return listed if listed and is_local(listed) and not users.has_several(listed) else None
 
 
 def lock(

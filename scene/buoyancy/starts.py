@@ -162,7 +162,7 @@ def _carried_by(scene: Scene, obj: Object, guided: list[Object]) -> list[Object]
     world, hull = some(scene.rigidbody_world), some(hulls.shape_of(obj)).hull
     listed = world.collection.all_objects if world.collection else ()
     loose = [o for o in listed if animation.is_simulated(o) and _is_free(o) and o not in guided]
-    places = np.reshape([_start_pose(each).translation for each in loose], (-1, 3))
+    places = np.array([_start_pose(each).translation for each in loose], float).reshape(-1, 3)
     (position,), (rotation,) = rig.split_poses([_start_pose(obj)])
     aboard = compress(loose, are_aboard(hull.bounds, position, rotation, places))
     found = {obj, *(o for o in aboard if max(o.dimensions[:]) < np.ptp(hull.bounds, axis=0).max())}

@@ -18,7 +18,7 @@ from ... import compat
 from ...nodes.building.builder import ROLE
 from ...nodes.field import LINE, PICKER, picker_group
 from ...physics.arrays import Array
-from ..access import jobs, objects, timing, units
+from ..access import jobs, objects, timing, units, users
 from ..access.meshes import has_attribute, read_attribute, write_attribute
 from ..access.narrow import as_sequence, mesh_of
 from ..access.narrow import numbers as numbers_of
@@ -48,8 +48,8 @@ def new_field(like: Object | None) -> Object:
 
 def sweep() -> bool:
     """Deletes the Fields that no effect has any more. Returns whether there were any."""
-    unused = (obj for obj in bpy.data.objects if obj.users == 0 and obj.type == "MESH")
-    ours = [obj for obj in unused if objects.is_ours(obj) and objects.is_local(obj)]
+    meshes = (obj for obj in bpy.data.objects if objects.is_ours(obj) and obj.type == "MESH")
+    ours = users.unused(filter(objects.is_local, meshes))
     for field in ours:
         clear(field)
     if ours:
@@ -128,7 +128,7 @@ def clear(field: Object) -> None:
     mesh_of(field).clear_geometry()
     for modifier in list(field.modifiers):
         objects.remove_modifier(field, modifier)
-    if image and image.users == 0:
+    if image and users.unused([image]):
         bpy.data.images.remove(image)
     for memo in (_written, _stored):
         memo.pop(field.session_uid, None)

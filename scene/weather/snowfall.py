@@ -22,7 +22,7 @@ from ...properties.effects import carries, effect, is_baked
 from ...properties.kinds import TRAITS, Kind
 from ...properties.presets import PRESETS
 from ...properties.snow import SnowProperties
-from ..access import blocks, objects, timelines, timing, units, visibility
+from ..access import blocks, objects, timelines, timing, units, users, visibility
 from ..access.members import members_of
 from ..access.narrow import mesh_of, numbers, scene_of, some
 from ..access.state import Change, Part
@@ -132,7 +132,8 @@ def list_roofs(scene: Scene, obj: Object) -> None:
     if not snow.shelter:
         objects.assign(snow, "roofs", None)
         return
-    own = snow.roofs if snow.roofs and snow.roofs.users <= 2 else None  # setting and modifier
+    # The setting and the modifier each use it.
+    own = snow.roofs if snow.roofs and not users.has_several(snow.roofs, uses=2) else None
     inputs = listing.listing_for(scene, snow.colliders), snow.flake_object, bool(obj.rigid_body)
     if own and _roofs_listed.of(scene).get(obj.session_uid) == inputs:
         return
@@ -193,7 +194,8 @@ def _show_image(obj: Object, image: Image | None) -> None:
     if not (material and node):
         return
     if material.get(_SHOWN) != image:
-        if material.users > 2 or not objects.is_local(material):  # the slot and the modifier
+        # The slot and the modifier each use it.
+        if users.has_several(material, uses=2) or not objects.is_local(material):
             material = obj.material_slots[0].material = material.copy()
         node = some(image_node(material))
         node.image, node.mute, material[_SHOWN] = image, False, image
