@@ -241,7 +241,9 @@ def test_only_the_waters_colliders_stir_it():
     r.hull()
     water.waterworks.water.colliders = s.collection(r.hull(y=30))
     s.play(30)
-    assert r.heights(water, [1, 4], 1.0) == approx(0) and abs(r.heights(water, [4], 31)) > 0.002
+    points = s.world_vertices(water)
+    assert abs(points[abs(points[:, 1]) < 5, 2]).max() == approx(0)
+    assert abs(r.heights(water, [4], 31)) > 0.002
 
 
 def test_a_jet_churns_foams_and_rings_where_it_lands():
