@@ -349,11 +349,8 @@ def tube(points, radius, material, name):
     return obj
 
 
-def sea_sky():
-    """Blender's physical sky with broken cloud, and nothing on the horizon."""
-    world = bpy.context.scene.world = assign(bpy.data.worlds.new("Sky"), use_nodes=True)
-    lamp("SUN", (-5, -1.2, 3), 4.5, (1, 0.94, 0.85))
-    tree = world.node_tree
+def node_maker(tree):
+    """Gives a function that adds a shader node with those inputs, and returns its first output."""
 
     def node(kind, *inputs, **settings):
         made = assign(tree.nodes.new(f"ShaderNode{kind}"), **settings)
@@ -366,6 +363,15 @@ def sea_sky():
                 socket.default_value = value
         return made.outputs[0]
 
+    return node
+
+
+def sea_sky():
+    """Blender's physical sky with broken cloud, and nothing on the horizon."""
+    world = bpy.context.scene.world = assign(bpy.data.worlds.new("Sky"), use_nodes=True)
+    lamp("SUN", (-5, -1.2, 3), 4.5, (1, 0.94, 0.85))
+    tree = world.node_tree
+    node = node_maker(tree)
     way = node("TexCoord")
     height = node("SeparateXYZ", way).node.outputs["Z"]
     sun = {"sun_elevation": math.radians(30), "sun_rotation": math.atan2(-5, -1.2)}

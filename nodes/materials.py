@@ -24,6 +24,7 @@ from .building.shading import (
     shared_material,
     vector_attribute,
 )
+from .coast.shore import shore_material
 from .flow.shading import fall_material
 from .jet_material import jet_material
 from .water.material import FLOWING, water_material
@@ -61,6 +62,7 @@ MATERIALS: dict[str, Callable[[], Material]] = {
     "Water Sheet": sheet_material,
     "Haze": haze_material,
     "Snow Cover": cover_material,
+    "Wet Shore": shore_material,
     "Wet Film": film_material,
 }
 

@@ -42,7 +42,7 @@ class WaterPanel(EffectPanel[WaterProperties]):
             fields(layout, group, "level" if group.basin else "size", "wave_height", "wavelength")
             sea = ("is_natural", *["wind_speed", "use_scene_wind"] * group.is_natural, "is_ocean")
             shape = ("direction", "spread", "irregularity", *sway, "seed", *sea * (not group.basin))
-        fields(layout, group, "color", "clarity")
+        fields(layout, group, *["surf"] * (not group.basin), "color", "clarity")
         self._draw_ripples(layout, group)
         if body := self.section(layout, "Waves"):
             fields(body, group, *shape)
@@ -55,7 +55,7 @@ class WaterPanel(EffectPanel[WaterProperties]):
     def _draw_ripples(self, layout: UILayout, group: WaterProperties) -> None:
         fields(layout, group, "ripples")
         if body := self.section(layout, "Ripples and Foam"):
-            body.active = group.ripples > 0
+            body.active = group.ripples > 0 or group.surf > 0
             fields(body, group, "foam", "splash", "colliders")
             fields(body, group, "ripple_cell", "ripple_reach", "viewport_share")
 

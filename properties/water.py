@@ -77,6 +77,11 @@ class WaterProperties(bpy.types.PropertyGroup):
         "Swell Direction", "Where it travels, from +X toward +Y",
         1.4, (-1000, 1000), (-math.pi, math.pi), "angle", False,
     )  # fmt: skip
+    # Off unless an operator turns it on, so that it is off in files from before it.
+    surf: float = number(
+        "Surf", "How high its waves come to the land. 1 is physical, and 0 ignores the ground",
+        0, (0, 4), (0, 2), "share",
+    )  # fmt: skip
     seed: int = count("Seed", "Picks another pattern of waves", 0, (0, 10_000))
     current: Vector = vector("Current", "Velocity of the whole water", (0, 0, 0), "VELOCITY", 100)
     detail: int = count(
@@ -140,4 +145,5 @@ class WaterProperties(bpy.types.PropertyGroup):
     flow_field: Object | None = stored(PointerProperty, type=Object)
     field: Object | None = stored(PointerProperty, type=Object)
     flood_field: Object | None = stored(PointerProperty, type=Object)
+    coast: Object | None = stored(PointerProperty, type=Object)  # see scene/water/coasts.py
     is_mesh: bool = stored(BoolProperty)  # the user's own mesh, from Make Water

@@ -18,7 +18,7 @@ from ...formula.maths import (
     unit,
     where,
 )  # fmt: skip
-from ...formula.values import Index, Record, Scalar, Vector, scalar, vector
+from ...formula.values import Index, Record, Scalar, Vector, vector
 from ...physics.flow.falls import Fall
 from ...physics.flow.frames import Head
 from ..building.builder import (
@@ -33,6 +33,7 @@ from ..building.builder import (
     placed,
     store,
 )  # fmt: skip
+from ..building.drops import VELOCITY, as_drops, clump_of, repeated
 from ..building.groups import part
 from ..field import number
 
@@ -63,10 +64,7 @@ def in_the_air(field: Socket, surface: Socket, splash: Scalar, stretch: Scalar) 
     falling = join(_fall_sheets(field), _fall_drops(field, share))
     falling = where(number(field, Head.FALLS) > 0, falling, node("GeometryNodePoints", 0))
     whole = where(IN_VIEWPORT, falling, join(falling, _froth(field, surface, splash)))
-    velocity = node(
-        "GeometryNodeInputNamedAttribute", "velocity", data_type="FLOAT_VECTOR"
-    ).vector()
-    return store(whole, velocity=velocity * (1 / stretch))
+    return store(whole, velocity=VELOCITY * (1 / stretch))
 
 
 def _seed_at(place: Vector, cell: Scalar) -> Scalar:
@@ -126,14 +124,14 @@ def _fall_drops(field: Socket, share: Scalar) -> Socket:
     seeds, own = capture(node("GeometryNodePoints", number(field, Head.FALLS)), INDEX)
     lip = _lip(field, own[INDEX])
     power = lip.width * sqrt(lip.depth * length(lip.velocity) * lip.drop) * sqrt(lip.drop)
-    points, rank = _repeated(seeds, 26_000 * power * share, _MOST_DROPS * share)
-    clump, own_luck = _clump_of(rank, _CLUMP), random(rank, lip.seed + 5)
+    points, rank = repeated(seeds, 26_000 * power * share, _MOST_DROPS * share)
+    clump, own_luck = clump_of(rank, _CLUMP), random(rank, lip.seed + 5)
     luck, lead = random(clump, lip.seed), 1 - 0.7 * own_luck.x**2
     is_shed, is_mist = luck.x < 0.22, luck.x > 0.66
     landing = lip.place + lip.velocity * lip.seconds - _UP * lip.drop
     burst = lip.gravity * lip.seconds * (0.18 + 0.5 * luck.y**3)
     life = where(is_shed, lip.seconds, where(is_mist, 1.6 + lip.seconds, 2 * burst / lip.gravity))
-    age, chance = _flight(_clump_of(rank, where(is_mist, 1, _CLUMP)), lip.seed, life)
+    age, chance = _flight(clump_of(rank, where(is_mist, 1, _CLUMP)), lip.seed, life)
     scatter = random(rank, lip.seed + 7) - 0.5
     side = cross(unit(lip.velocity), _UP) * (lip.width * (luck.z - 0.5))
     outward = (chance * length(chance) * 2.6 + unit(lip.velocity) * 0.25) * _PLAN
@@ -146,7 +144,7 @@ def _fall_drops(field: Socket, share: Scalar) -> Socket:
     size = where(is_mist, 0.002 * saturate(3 - 3 * age / life), 0.0035 + 0.009 * own_luck.z**5)
     radius = size * sqrt(maximum(lip.drop / 3, 0.05)) * saturate(5 * age / life)
     velocity = where(is_mist, drift * 0.5, launch - _UP * (lip.gravity * age))
-    return _as_drops(points, place, velocity, radius)
+    return as_drops(points, place, velocity, radius)
 
 
 @part
@@ -156,8 +154,8 @@ def _froth(field: Socket, surface: Socket, splash: Scalar) -> Socket:
     foam, flow = attribute("foam", Scalar), attribute("flow", Vector)
     rise = sqrt(gravity * (2.2 * attribute("wave", Scalar) + 0.02))
     seeds = node("GeometryNodeMeshToPoints", surface, foam > 0.3)
-    points, rank = _repeated(seeds, (foam - 0.25) * rise * (150 * splash), _MOST_FROTH * splash)
-    seed, clump = _seed_at(POSITION, cell), _clump_of(rank, _CLUMP)
+    points, rank = repeated(seeds, (foam - 0.25) * rise * (150 * splash), _MOST_FROTH * splash)
+    seed, clump = _seed_at(POSITION, cell), clump_of(rank, _CLUMP)
     luck = random(rank, seed + 5)
     life = 2 * rise * (0.5 + 1.1 * random(clump, seed).x ** 3) / gravity
     age, chance = _flight(clump, seed, life)
@@ -165,28 +163,10 @@ def _froth(field: Socket, surface: Socket, splash: Scalar) -> Socket:
     launch = flow * 0.6 + thrown * (life * gravity / 2 * (1 - 0.6 * luck.x**2))
     place = POSITION + chance * _PLAN * cell + (launch - _UP * (0.5 * gravity * age)) * age
     radius = sqrt(cell / 0.15) * (0.002 + 0.009 * luck.y**5)
-    return _as_drops(points, place, launch - _UP * (gravity * age), radius)
-
-
-def _repeated(seeds: Socket, wanted: Scalar, most: Scalar) -> tuple[Socket, Index]:
-    """So many of each, or as many fewer as the budget asks. Also gives each one's rank."""
-    total = node("GeometryNodeAttributeStatistic", seeds, Attribute=wanted).scalar("Sum")
-    amount = floor(wanted * minimum(most / (total + 1), 1) + 0.5)
-    points = node("GeometryNodeDuplicateElements", seeds, Amount=amount)
-    return points, points.output(1, Index)
-
-
-def _clump_of(rank: Index, size: Scalar | int) -> Index:
-    return node("ShaderNodeMath", rank / size, operation="FLOOR").output(0, Index)
+    return as_drops(points, place, launch - _UP * (gravity * age), radius)
 
 
 def _flight(rank: Index, seed: Scalar, life: Scalar) -> tuple[Scalar, Vector]:
     """A drop's age, and three numbers about 0 that are new for each of its flights."""
     clock = SECONDS / life + random(rank, seed + 1).x
     return fract(clock) * life, random(rank, seed + 2 + fract(floor(clock) / 64) * 64) - 0.5
-
-
-def _as_drops(points: Socket, place: Vector, velocity: Vector, radius: Scalar) -> Socket:
-    points, held = capture(points, place, velocity, radius)
-    points = node("GeometryNodeSetPointRadius", placed(points, held[place]), Radius=held[radius])
-    return store(points, velocity=held[velocity], ww_clot=scalar(1))

@@ -45,6 +45,7 @@ _CREST = vector(0.02, 0.17, 0.14)  # of the light behind a thin crest, what come
 _SKY = vector(0.035, 0.06, 0.085)  # of the light on the back of a wave, shown as mirrored sky
 _BUBBLY = vector(0.55, 0.68, 0.62)  # of the light on a cloud of bubbles, what comes back
 _FAINTEST = 0.012  # of foam and air together, that is worth shading
+WET_GROUND = vector(0.5, 0.47, 0.44)  # of its colour when dry (Lekner and Dorf 1988: about half)
 _SOUNDINGS = 3  # rays
 _TRACING = "eevee.use_raytracing"  # the scene's setting
 _PLAN, _WHITE = vector(1, 1, 0), vector(1, 1, 1)
@@ -57,6 +58,7 @@ _IS_ABYSS = scalar_attribute(PREFIX + "abyss") > 0.5
 _RIPPLES = vector_attribute(PREFIX + "ripples")  # x and y, and seconds
 _STIRRED = 3 * AIR + 0.3 * length(vector_attribute(PREFIX + "bend"))
 _IS_UNSEEN = scalar_attribute(PREFIX + "unseen") > 0.5
+_DAMP = scalar_attribute(PREFIX + "damp")  # from nodes/coast/surface.py
 _MERGED = scalar_attribute(PREFIX + "merged")  # from nodes/flow/surface.py
 
 _PLACE = where(length(_RIPPLES) > 0, _RIPPLES, SURFACE.vector("Position"))
@@ -236,6 +238,7 @@ def _in_eevee(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place:
     tint = maximum(vector(*(exp(-each) for each in lost)), (0.03 + 0.3 * color) * look.murk)
     # Behind an ocean it draws the world, whose lower half is often as bright as the sky.
     tint = where((look.width > ENDLESS / 2) & ~_HAS_BED, 0.008 + 0.3 * color, tint)
+    tint *= mix(_WHITE, WET_GROUND, _DAMP)
     on_floor = place - (_EYE + 0.4 * normal) * _PLAN * (_DEPTH * slant / WATER_IOR)
     hidden = 1 - (1 - foam.cover) * (1 - foam.cloud)
     mirrored = (0.02 + 0.98 * (1 - facing) ** 5) * (1 - foam.cover)

@@ -4,7 +4,8 @@ import math
 from functools import reduce
 
 from ...formula.maths import clamp, dot, floor, fract, mix, saturate, sqrt, where
-from ...formula.values import Scalar, Vector, scalar, vector
+from ...formula.values import Condition, Record, Scalar, Vector, condition, scalar, vector
+from ...physics.coast.surf import open_share
 from ...physics.water.sea import BAND_ROWS, BANDS, SHOWN_FROM, TRIPLETS, Fact, whitecap_foam
 from ..building.builder import (
     FRAME,
@@ -32,8 +33,25 @@ _COSINE = (-45.61849, 82.38968, -64.67129, 19.73094, -0.99996)
 _ALL = vector(1, 1, 1)
 
 
+class Land(Record):
+    """What it leaves of the open sea at each vertex, as in a chart's `Site`."""
+
+    is_near: Condition  # to any of them. If not, the rest costs nothing
+    room: Scalar
+    calm: Scalar
+
+
+NO_LAND = Land(condition(False), scalar(0), scalar(1))
+
+
+def left_by(land: Land, wavelength: Scalar) -> Scalar:
+    return where(land.is_near, open_share(land.room, wavelength) * land.calm, 1)
+
+
 @part
-def waved(mesh: Socket, table: Socket, place: Vector, anchor: Vector, grain: Scalar) -> Socket:
+def waved(
+    mesh: Socket, table: Socket, place: Vector, anchor: Vector, grain: Scalar, land: Land
+) -> Socket:
     """The mesh is level, in world space. `place` is from `anchor`, which keeps the angles small.
 
     A vertex gets the waves that cells as wide as its `grain` can show. Both must be captured.
@@ -45,7 +63,7 @@ def waved(mesh: Socket, table: Socket, place: Vector, anchor: Vector, grain: Sca
     along, stride = clamp(FRAME - first, 0, rows - 1.001), row.held("stride", Scalar)
     frame = vector(floor(along) * stride, stride, fract(along))
     for band in range(BANDS):
-        mesh = _with_band(mesh, table, scalar(band), place, grain, clock, frame)
+        mesh = _with_band(mesh, table, scalar(band), place, grain, land, clock, frame)
     return mesh
 
 
@@ -61,9 +79,10 @@ def crests(row: Row, level: Scalar) -> Scalar:
 
 
 @part
-def with_velocity(mesh: Socket, stretch: Scalar) -> Socket:
+def with_velocity(mesh: Socket, surf: Vector, stretch: Scalar) -> Socket:
     """Cycles blurs by `velocity`, so the mesh may change while the shutter is open."""
-    velocity = node("FunctionNodeTransformDirection", _MOTION * (1 / stretch), TO_LOCAL).vector()
+    motion = (_MOTION + surf) * (1 / stretch)
+    velocity = node("FunctionNodeTransformDirection", motion, TO_LOCAL).vector()
     mesh = where(IN_VIEWPORT, mesh, store(mesh, velocity=velocity))
     for name in ("sway", "breaking", "motion"):
         mesh = node("GeometryNodeRemoveAttribute", _with(mesh, name), Name=PREFIX + name)
@@ -110,6 +129,7 @@ def _with_band(
     band: Scalar,
     place: Vector,
     grain: Scalar,
+    land: Land,
     clock: Vector,
     frame: Vector,
 ) -> Socket:
@@ -134,6 +154,8 @@ def _with_band(
         strength += dot(amplitude, _ALL)
     finest = running.z / SHOWN_FROM
     is_shown, weight = grain < finest, saturate(finest / grain - 1)
+    middle = sample(table, attribute("frequency", Vector), band * TRIPLETS + TRIPLETS // 2).y
+    weight *= left_by(land, math.tau * gravity / middle**2)
     sway = (sums[0] + sums[1] + sums[2]) * weight
 
     moved = node("GeometryNodeSetPosition", mesh, is_shown, Offset=sway)

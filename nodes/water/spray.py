@@ -30,6 +30,7 @@ from ..building.builder import (
     sample,
     store,
 )
+from ..building.drops import VELOCITY
 from ..building.groups import INPUTS, geometry_group, part
 from ..field import between, number
 from .ripples import FIELD
@@ -40,7 +41,6 @@ _SMOOTH_GRID, _RAGGED_GRID, _BRIEF_GRID, _TUBE_GRID = (11, 26), (9, 16), (7, 3),
 _THROUGH_WAVES = 5  # pixels over which the surface blurs what is seen through it
 _FINER_MIST = 0.38  # of the size of other drops on the screen, so that its specks merge
 _WELD = 2e-5  # m, within which the vertices of neighbouring pieces are one
-_VELOCITY = node("GeometryNodeInputNamedAttribute", "velocity", data_type="FLOAT_VECTOR").vector()
 _NORMAL = node("GeometryNodeInputNormal").vector()
 _PIECE = from_leaves(Piece, lambda name, kind: attribute(f"piece_{name}", kind))  # on its point
 
@@ -61,8 +61,8 @@ def _spray() -> Socket:
     )
     flying = keep(pieces, ~spray.is_adrift(_PIECE))
     made = join(_surfaces(pieces), _drops(flying), _bubbles(flying.socket(1)))
-    made = placed(made, POSITION + _VELOCITY * between(FIELD).y)
-    made = store(made, velocity=_VELOCITY * (1 / (1 + between(FIELD).z)))
+    made = placed(made, POSITION + VELOCITY * between(FIELD).y)
+    made = store(made, velocity=VELOCITY * (1 / (1 + between(FIELD).z)))
     made = node("GeometryNodeSetMaterial", made, Material=INPUTS.socket("Material"))
     instance = node("GeometryNodeGeometryToInstance", made)
     instance = node("GeometryNodeSetInstanceTransform", instance, Transform=TO_LOCAL)

@@ -2,11 +2,13 @@
 
 import math
 from functools import partial
+from typing import NamedTuple
 
 from bpy.types import NodeTree
 
 from ...formula.maths import length, maximum, minimum, saturate, where
-from ...formula.values import Scalar, Vector, scalar, vector
+from ...formula.values import Scalar, Vector, condition, scalar, vector
+from ...physics.coast.chart import Site
 from ...physics.water.waves import COMPONENTS, gerstner
 from ..building.builder import (
     FRAME,
@@ -26,6 +28,8 @@ from ..building.builder import (
     store,
 )
 from ..building.groups import INPUTS, geometry_group, part
+from ..coast import sites
+from ..coast.surface import spray_and_shore, with_surf
 from ..flow.surface import FLOW_SOCKETS, flowing_water
 from ..slow_motion import SOCKETS, STRETCH
 from ..timeline import Row
@@ -34,13 +38,24 @@ from .caustics import with_bend
 
 _LEVEL = vector(1, 1, 0)
 _STILL = "Still"  # does not read the time, and so costs nothing at a new frame
-_FILLED = "Filled"
+_FILLED, _COAST = "Filled", "Coast"
 FLOWING = "Flowing"
 NATURAL, OCEAN = "Natural", "Ocean"  # the variants whose waves are a sea
 
 
+class _Sheet(NamedTuple):
+    mesh: Socket
+    rest: Vector  # where each vertex would be without its waves
+    shift: Vector = vector(0, 0, 0)  # how far surf has carried its foam
+    ashore: Socket | None = None  # the spray of that surf and the shore that it wets, as instances
+
+
 def variant_name(is_still: bool, is_filled: bool) -> str:
     return " ".join([_FILLED] * is_filled + [_STILL] * is_still)
+
+
+def with_a_coast(variant: str) -> str:
+    return f"{variant} {_COAST}".strip()
 
 
 def water_group(variant: str = "") -> NodeTree:
@@ -48,8 +63,9 @@ def water_group(variant: str = "") -> NodeTree:
     if variant == FLOWING:
         return geometry_group("Waterworks Water", flowing_water, variant, **inputs, **FLOW_SOCKETS)
     inputs |= {"Basin": "Object"} if _FILLED in variant else bed.SOCKETS
-    inputs |= {"Bodies": "Collection", "Body_Cell": "Float"} if variant == OCEAN else {}
-    inputs |= SOCKETS if variant in (NATURAL, OCEAN) else {}
+    inputs |= {"Bodies": "Collection", "Body_Cell": "Float"} if OCEAN in variant else {}
+    inputs |= SOCKETS if any(each in variant for each in (NATURAL, OCEAN, _COAST)) else {}
+    inputs |= sites.SOCKETS if _COAST in variant else {}
     return geometry_group("Waterworks Water", partial(_water, variant), variant, **inputs)
 
 
@@ -61,24 +77,26 @@ def _water(variant: str) -> Socket:
     faces = where(IN_VIEWPORT, minimum(row.held("viewport_detail", Scalar), detail), detail)
     grid, origin = ripples.grid(ripples.FIELD, size, faces), _in_world(vector(0, 0, 0))
     view = horizon.view_of(table, origin)
-    if variant == OCEAN:
+    if OCEAN in variant:
         bodies = horizon.plans_of(INPUTS.socket("Bodies"))
         level = horizon.ocean_sheet(view, ripples.FIELD, bodies, INPUTS.scalar("Body Cell"))
         place, grain = POSITION + vector(0, 0, origin.z), horizon.GRAIN
-        mesh, rest = _sea(level, place, horizon.anchor_of(view), grain, grain)
-        mesh = node("GeometryNodeRemoveAttribute", mesh, Name=PREFIX + "grain")
+        sheet = _sea(level, place, horizon.anchor_of(view), grain, grain, _COAST in variant)
+        mesh = node("GeometryNodeRemoveAttribute", sheet.mesh, Name=PREFIX + "grain")
+        sheet = sheet._replace(mesh=mesh)
     elif _FILLED in variant:
-        mesh, rest = _filled(grid, row, is_still, size / faces)
+        sheet = _filled(grid, row, is_still, size / faces)
     else:
-        mesh, rest = _open(grid, row, variant)
-    mesh = mesh if _FILLED in variant else bed.sounded(mesh)
+        sheet = _open(grid, row, variant)
+    mesh = sheet.mesh if _FILLED in variant else bed.sounded(sheet.mesh)
     # The material's foam and wavelets ride on the current and the waves.
     seconds = 1 if is_still else node("GeometryNodeInputSceneTime").scalar()
-    carried = (rest - row.blended("drift", Vector)) * _LEVEL + vector(0, 0, seconds)
-    mesh = _shown(store(mesh, ww_ripples=carried))
-    if variant == OCEAN:
+    carried = (sheet.rest - row.blended("drift", Vector) - sheet.shift) * _LEVEL
+    mesh = _shown(store(mesh, ww_ripples=carried + vector(0, 0, seconds)))
+    if OCEAN in variant:
         abyss = node("GeometryNodeGeometryToInstance", _shown(horizon.abyss(view, origin)))
         mesh = where(IN_VIEWPORT, mesh, join(mesh, abyss))
+    mesh = mesh if sheet.ashore is None else join(mesh, sheet.ashore)
     # It is evaluated again once the frame's ripples are known.
     return where(ripples.IS_PENDING, _shown(grid), mesh)
 
@@ -88,78 +106,107 @@ def _shown(mesh: Socket) -> Socket:
     return node("GeometryNodeSetMaterial", mesh, Material=INPUTS.socket("Material"))
 
 
-def _open(grid: Socket, row: Row, variant: str) -> tuple[Socket, Vector]:
+def _open(grid: Socket, row: Row, variant: str) -> _Sheet:
     """The object's transform places and shapes the sheet, which stays level at its origin."""
     origin, depth = _in_world(vector(0, 0, 0)), row.blended("depth", Scalar)
-    rest = _in_world(POSITION) * _LEVEL + vector(0, 0, origin.z)
-    if variant == NATURAL:
+    rest, has_coast = _in_world(POSITION) * _LEVEL + vector(0, 0, origin.z), _COAST in variant
+    if NATURAL in variant:
         grain = row.blended("size", Scalar) / row.held("detail", Scalar)
-        sheet, rest = _sea(grid, rest, origin * _LEVEL, scalar(1e-9), grain)
+        sheet = _sea(grid, rest, origin * _LEVEL, scalar(1e-9), grain, has_coast)
     else:
-        sheet, rest = _stirred(grid, rest, row, _STILL in variant)
-    sheet = with_bend(ripples.unblurred(sheet) if _STILL in variant else sheet)
-    rim = keep(sheet, ON_BORDER, "EDGE")
-    down = rest - vector(0, 0, depth) - POSITION
+        sheet = _stirred(grid, rest, row, _STILL in variant, has_coast)
+    top = with_bend(ripples.unblurred(sheet.mesh) if _STILL in variant else sheet.mesh)
+    rim = keep(top, ON_BORDER, "EDGE")
+    down = sheet.rest - vector(0, 0, depth) - POSITION
     sides = node("GeometryNodeExtrudeMesh", rim, Offset=down, mode="EDGES")
     sides = node("GeometryNodeSetShadeSmooth", sides, Shade_Smooth=False)
-    return where(depth > 0, store(join(sheet, sides), ww_depth=depth), sheet), rest
+    sounded = minimum(depth, attribute("depth", Scalar)) if has_coast else depth
+    return sheet._replace(mesh=where(depth > 0, store(join(top, sides), ww_depth=sounded), top))
+
+
+def _by_the_land(
+    mesh: Socket, rest: Vector, has_coast: bool
+) -> tuple[Socket, Site | None, sea.Land]:
+    if not has_coast:
+        return mesh, None, sea.NO_LAND
+    mesh, site = sites.sited(mesh, sites.CHART, sites.SEA.level, rest)
+    return mesh, site, sea.Land(condition(True), site.room, site.calm)
 
 
 def _sea(
-    level: Socket, rest: Vector, anchor: Vector, grain: Scalar, shown: Scalar
-) -> tuple[Socket, Vector]:
+    level: Socket, rest: Vector, anchor: Vector, grain: Scalar, shown: Scalar, has_coast: bool
+) -> _Sheet:
     """As `_stirred`. The material adds the waves that a grain of `shown` leaves out."""
     near, table = rest - anchor, INPUTS.socket("Geometry")
     mesh, captured = capture(level, rest, near.x, near.y)
     place, rest = vector(captured[near.x], captured[near.y], 0), captured[rest]
-    mesh = sea.waved(placed(mesh, rest), table, place, anchor, grain)
+    mesh, site, land = _by_the_land(placed(mesh, rest), rest, has_coast)
+    mesh = sea.waved(mesh, table, place, anchor, grain, land)
     current = Row(table, FRAME).blended("current", Vector)
     mesh = ripples.rippled(mesh, ripples.FIELD, rest, current, current)
-    mesh = sea.with_velocity(_with_weather(mesh, table, rest.z, shown), STRETCH)
-    return node("GeometryNodeSetShadeSmooth", mesh), rest
+    sheet, flow = _Sheet(_with_weather(mesh, table, rest.z, shown, land), rest), vector(0, 0, 0)
+    if site is not None:
+        sheet, flow = _with_coast(sheet, site, shown)
+    mesh = sea.with_velocity(sheet.mesh, flow, STRETCH)
+    return sheet._replace(mesh=node("GeometryNodeSetShadeSmooth", mesh))
+
+
+def _with_coast(sheet: _Sheet, site: Site, grain: Scalar) -> tuple[_Sheet, Vector]:
+    """Also gives the velocity of its surf."""
+    surfed = with_surf(sheet.mesh, sheet.rest, site, grain, sites.SHORE, sites.CHART, sites.SEA)
+    ashore = spray_and_shore(surfed, sheet.rest, site, grain)
+    return _Sheet(surfed.mesh, sheet.rest, surfed.shift, ashore), surfed.velocity
 
 
 @part
-def _with_weather(mesh: Socket, table: Socket, level: Scalar, grain: Scalar) -> Socket:
+def _with_weather(
+    mesh: Socket, table: Socket, level: Scalar, grain: Scalar, land: sea.Land
+) -> Socket:
     """Adds a sea's whitecaps, and what its material needs to know of the wind."""
     row = Row(table, FRAME)
     height, peak, tail = row.blended("sea", Vector)
     heading, whitecaps = row.held("span", Vector).z, row.blended("breaking", Vector).z
+    left = sea.left_by(land, peak / 3) ** 2
     return store(
         mesh,
-        ww_foam=maximum(attribute("foam", Scalar), sea.whitecaps(row)),
+        ww_foam=maximum(attribute("foam", Scalar), sea.whitecaps(row) * left),
         ww_chop=vector(grain, peak, tail * saturate(height * 200)),
         ww_glassy=row.blended("glassy", Scalar),
-        ww_wind=vector(heading, whitecaps, sea.crests(row, level)),
+        ww_wind=vector(heading, whitecaps * left, sea.crests(row, level)),
     )
 
 
-def _stirred(grid: Socket, rest: Vector, row: Row, is_still: bool) -> tuple[Socket, Vector]:
-    """The sheet with its waves and ripples, and where each vertex would be without them."""
+def _stirred(
+    grid: Socket, rest: Vector, row: Row, is_still: bool, has_coast: bool = False
+) -> _Sheet:
+    """The grid with its waves and ripples."""
     grid, captured = capture(grid, rest)
     surface = rest = captured[rest]
+    grid, site, land = _by_the_land(grid, rest, has_coast)
     if not is_still:
         has_waves = row.blended("orbit0", Vector).z > 0
-        surface = where(has_waves, _with_waves(rest, INPUTS.socket("Geometry")), rest)
+        surface = where(has_waves, _with_waves(rest, INPUTS.socket("Geometry"), land), rest)
     current = row.blended("current", Vector)
-    sheet = ripples.rippled(placed(grid, surface), ripples.FIELD, rest, current, current)
+    mesh = ripples.rippled(placed(grid, surface), ripples.FIELD, rest, current, current)
     wavenumber = length(row.blended("wave0", Vector) * _LEVEL)
     cell = row.blended("size", Scalar) / row.held("detail", Scalar)
     peak, steepness = math.tau / wavenumber, row.blended("orbit0", Vector).z * wavenumber
     chop = vector(maximum(cell, peak / 20), peak, minimum(0.16 * steepness, 0.02))
-    return node("GeometryNodeSetShadeSmooth", store(sheet, ww_chop=chop)), rest
+    sheet = _Sheet(node("GeometryNodeSetShadeSmooth", store(mesh, ww_chop=chop)), rest)
+    return sheet if site is None else _with_coast(sheet, site, cell)[0]
 
 
 @part
-def _with_waves(rest: Vector, table: Socket) -> Vector:
+def _with_waves(rest: Vector, table: Socket, land: sea.Land) -> Vector:
     row, surface = Row(table, FRAME), rest
     for index in range(COMPONENTS):
         wave, orbit = (row.blended(f"{name}{index}", Vector) for name in ("wave", "orbit"))
-        surface += gerstner(rest, wave, orbit)
+        left = sea.left_by(land, math.tau / length(wave * _LEVEL))
+        surface += gerstner(rest, wave, orbit * left)
     return surface
 
 
-def _filled(grid: Socket, row: Row, is_still: bool, cell: Scalar) -> tuple[Socket, Vector]:
+def _filled(grid: Socket, row: Row, is_still: bool, cell: Scalar) -> _Sheet:
     """The object's origin is on the floor."""
     depth, meniscus = row.blended("depth", Scalar), row.blended("meniscus", Scalar)
     edge = _in_world(vector(0, 0, depth + meniscus)).z
@@ -170,11 +217,11 @@ def _filled(grid: Socket, row: Row, is_still: bool, cell: Scalar) -> tuple[Socke
     grid = placed(grid, _in_world(POSITION + vector(0, 0, depth)) * _LEVEL + vector(0, 0, edge))
     sheet = basin.clipped(basin.upright(grid), lining, waterline)
     sheet = basin.with_meniscus(sheet, waterline, edge - _in_world(vector(0, 0, depth)).z)
-    sheet, _ = _stirred(basin.with_depth(sheet, lining, depth), POSITION, row, is_still)
+    sheet = _stirred(basin.with_depth(sheet, lining, depth), POSITION, row, is_still).mesh
     sheet = basin.run_up(with_bend(sheet), lining, edge, cell)
     sides = store(basin.up_to(sides, sheet), ww_depth=depth / 2)
     whole = ripples.unblurred(basin.upright(basin.tidied(join(basin.unfolded(sheet), sides))))
-    return where(depth > 0, whole, keep(whole, POSITION.z < -1e30)), _in_world(POSITION)
+    return _Sheet(where(depth > 0, whole, keep(whole, POSITION.z < -1e30)), _in_world(POSITION))
 
 
 def _in_world(point: Vector) -> Vector:

@@ -184,6 +184,8 @@ class SeaSurface(WaveSurface):
     is_endless: bool
     breaking: Array  # (w, 2): what multiplies cos θ and sin θ in the sums of `whitecap_foam`
     weather: Array  # (3,) as that takes it
+    peak: float  # m: the wavelength of the wind's highest waves
+    band_lengths: Array  # (w,) m, of the middle wave of each one's band
 
     @classmethod
     def of(
@@ -211,7 +213,13 @@ class SeaSurface(WaveSurface):
             _WAVES, 0
         )
         parts = waves[used], orbits[used], frequency[used], is_endless, breaking[used]
-        return cls(matrix, size, depth, density, row["current"], rise, *parts, row["breaking"])
+        lengths = (2 * np.pi / np.hypot(east, north))[_WAVES // 2 :: _WAVES].repeat(_WAVES)
+        others = row["breaking"], float(row["sea"][1]), lengths[used]
+        return cls(matrix, size, depth, density, row["current"], rise, *parts, *others)
+
+    @property
+    def lengths(self) -> Array:
+        return self.band_lengths[: len(self.waves)]  # none, once it is calmed
 
     def covers(self, points: Array) -> Array:
         if not self.is_endless:
@@ -226,6 +234,7 @@ class SeaSurface(WaveSurface):
         used = wavenumber * shortest.min() < math.tau
         shares = saturate(2 - wavenumber[used, None] * (shortest / np.pi).astype(np.float32))
         kept = {name: getattr(self, name)[used] for name in ("waves", "orbits", "frequency")}
+        kept["band_lengths"] = self.lengths[used]
         flow = replace(self, **kept).sample_unbounded(points, shares)
         return flow._replace(height=np.where(self.covers(points), flow.height, NO_WATER))
 
@@ -233,4 +242,7 @@ class SeaSurface(WaveSurface):
         angles = self.waves[:, :2] @ places + self.waves[:, 2:]
         height, climb = self.breaking[:, 0] @ np.cos(angles), self.breaking[:, 1] @ np.sin(angles)
         sums = np.column_stack([height, climb, np.full(len(height), self.weather[1])])
-        return run(whitecap_foam, sums, self.weather)
+        foam = run(whitecap_foam, sums, self.weather)
+        if coast := self.coast_near(places):
+            foam *= coast.open_shares(places, np.array([self.peak / 3]))[0] ** 2
+        return np.asarray(1 - (1 - foam) * (1 - super().whitecaps(places)))

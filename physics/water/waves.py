@@ -4,7 +4,8 @@ A particle that rests at p is at p + Σ (−h·k̂·sin θ, a·cos θ), with θ 
 `gerstner` over the same timeline that bodies read, so those feel the surface that renders.
 """
 
-from dataclasses import dataclass, replace
+import zlib
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ...formula.functions import Uniform, formula
 from ...formula.maths import cos, dot, sin
 from ...formula.values import Vector, vector
 from ..arrays import Array, saturate
+from ..coast.surface import Coastal
 from ..hashing import random_vector
 from ..timeline import Timeline, integral, make_timeline
 from .query import NO_WATER, WaterSample
@@ -83,6 +85,7 @@ class WaveSurface:
     waves: Array  # (w, 3) wave vector and phase
     orbits: Array  # (w, 3) sway along x and y, and amplitude
     frequency: Array  # (w,) rad/s, in the water's own frame
+    coast: Coastal | None = field(default=None, kw_only=True)
 
     @classmethod
     def at(cls, timeline: Timeline, frame: float, matrix: Array, rise: float = 0) -> "WaveSurface":
@@ -97,31 +100,50 @@ class WaveSurface:
         return cls(matrix, size, depth, density, row["current"], rise, waves, orbits, frequency)
 
     def calmed(self) -> "WaveSurface":
-        return replace(
-            self, waves=self.waves[:0], orbits=self.orbits[:0], frequency=self.frequency[:0]
-        )
+        none = {name: getattr(self, name)[:0] for name in ("waves", "orbits", "frequency")}
+        return replace(self, coast=None, **none)
+
+    @property
+    def lengths(self) -> Array:
+        """m: how long each wave counts as, where the land leaves no room for the longest."""
+        return np.asarray(2 * np.pi / np.hypot(*self.waves[:, :2].T))
+
+    @property
+    def digest(self) -> int:
+        """Of its waves and its surf."""
+        waves = zlib.crc32(self.waves.tobytes() + self.orbits.tobytes())
+        return hash((waves, self.coast.digest, *self.coast.sea.values())) if self.coast else waves
+
+    def coast_near(self, places: Array) -> Coastal | None:
+        """Its coast, if any of `places` (2, n) is on the chart."""
+        return self.coast if self.coast and self.coast.is_near(places).any() else None
 
     def rest_of(self, places: Array, passes: int = 1) -> Array:
         """Where the water at `places` (2, n) would be without the waves. Each pass is nearer."""
         rest, waves, sways = places, self.waves.astype(np.float32), self.orbits[:, :2].T
+        coast = self.coast_near(places)
+        shares = coast.open_shares(places, self.lengths) if coast else np.float32(1)
         for _ in range(passes if len(waves) else 0):
             angles = waves[:, :2] @ rest.astype(np.float32) + waves[:, 2:]
-            rest = places - sways.astype(np.float32) @ np.sin(angles)
+            rest = places - sways.astype(np.float32) @ (np.sin(angles) * shares)
         return rest
 
     def bed(self, points: Array, height: Array) -> Array:
         """The height of the floor under `points` (3, n), whose surface is at `height`."""
-        return np.full(len(height), self.level - (self.depth or np.inf))
+        floor = np.full(len(height), self.level - (self.depth or np.inf))
+        return np.maximum(floor, self.coast.bed(points[:2])) if self.coast else floor
 
     def whitecaps(self, places: Array) -> Array:
         """The foam of breaking waves, on the water whose place at rest is `places` (2, n)."""
-        return np.zeros(places.shape[1])
+        coast = self.coast_near(places)
+        return coast.surf(places)["foam"] if coast else np.zeros(places.shape[1])
 
     @property
     def swell(self) -> float:
         """How far the surface may be from its level. Many waves never all peak together."""
         amplitudes = self.orbits[:, 2]
-        return float(min(amplitudes.sum(), 3.5 * np.linalg.norm(amplitudes)))
+        open_sea = float(min(amplitudes.sum(), 3.5 * np.linalg.norm(amplitudes)))
+        return max(open_sea, self.coast.reach if self.coast else 0)
 
     @property
     def level(self) -> float:
@@ -147,6 +169,9 @@ class WaveSurface:
         """As if it had no edge and no bottom. `shares` (w, n) scale each wave at each point."""
         points = points.astype(np.float32, copy=False)
         drift = (self.current + np.array([0, 0, self.rise])).astype(np.float32)[:, None]
+        if coast := self.coast_near(points[:2]):
+            left = coast.open_shares(points[:2], self.lengths).astype(np.float32)
+            shares = left if shares is None else shares * left
         if len(self.waves):
             height, climb, velocity, acceleration, slope = self._sample_waves(points, shares)
             velocity += drift
@@ -156,9 +181,9 @@ class WaveSurface:
             velocity, slope = acceleration + drift, acceleration[:2]
         height = height + np.float32(self.level)
         density = np.full_like(height, self.density)
-        return WaterSample(
-            height, climb + np.float32(self.rise), velocity, acceleration, density, slope
-        )
+        climb = climb + np.float32(self.rise)
+        water = WaterSample(height, climb, velocity, acceleration, density, slope)
+        return coast.added_to(water, points) if coast else water
 
     def covers(self, points: Array) -> Array:
         """Whether each is in the water or over it."""

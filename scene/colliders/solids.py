@@ -30,8 +30,8 @@ class Collider:
 
     @cached_property
     def digest(self) -> int:
-        waves = self.waves.waves.tobytes() + self.waves.orbits.tobytes() if self.waves else b""
-        return hash((self.owner, self.geometry.digest, zlib.crc32(self.matrix.tobytes() + waves)))
+        placing, waves = zlib.crc32(self.matrix.tobytes()), self.waves and self.waves.digest
+        return hash((self.owner, self.geometry.digest, placing, waves or 0))
 
     @cached_property
     def inverse(self) -> Array:

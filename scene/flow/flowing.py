@@ -10,9 +10,9 @@ from ...physics.flow.solver import MAX_STEPS
 from ...properties.effects import effect
 from ..access import units
 from ..colliders.solids import Collider, bounds_of
+from ..colliders.triangles import GroundReader
 from . import settling, solids
 from .inputs import FlowInputs
-from .solids import GroundReader
 
 
 class Flowing:

@@ -23,8 +23,8 @@ from ..access.narrow import scene_of
 from ..colliders import listing
 from ..colliders.reading import solids_now
 from ..colliders.snapshots import Index, Snapshot
+from ..colliders.triangles import GroundReader
 from . import channels, sources
-from .solids import GroundReader
 
 _LOOK = {
     "ripples": 1,

@@ -18,9 +18,9 @@ from ..access import jobs, timing
 from ..access.evaluation import Evaluation
 from ..access.state import Memo, Part
 from ..cache import runs
+from ..colliders.triangles import GroundReader
 from . import backends, solids, sources
 from .inputs import FlowInputs, is_unchanging
-from .solids import GroundReader
 
 _MOMENT = 0.15  # s
 

@@ -153,7 +153,7 @@ def _facts(scene: Scene, obj: Object, outline: Outline) -> object:
     surface, own = outline.surface, effect(obj).water
     shape: object = obj.matrix_world.copy().freeze()
     if isinstance(surface, WaveSurface):
-        shape = outline.slab.tobytes(), surface.waves.tobytes(), surface.orbits.tobytes()
+        shape = outline.slab.tobytes(), surface.digest
     elif isinstance(surface, FlowSurface):
         shape = surface.digest
     elif timing.frame(scene) == timing.start(scene):

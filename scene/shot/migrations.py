@@ -63,6 +63,7 @@ STEPS: dict[int, Callable[[list[Object]], None]] = {
     5: lambda _: None,  # Fields have another layout, and are written anew as the shot plays
     6: lambda _: None,  # so have packets and pieces of spray, and the materials are renewed
     7: lambda _: None,  # no water flows until a source is added
+    8: lambda _: None,  # surf is off until an operator or the user turns it on
 }
 
 

@@ -15,6 +15,7 @@ from ..buoyancy.effect import FloaterEffect
 from ..buoyancy.floods import FloodEffect
 from ..cache.runs import Stepped
 from ..cache.stepped import SteppedEffect
+from ..coast.effect import CoastEffect
 from ..flow.effect import FLOW
 from ..flow.source_effects import ReleaseEffect, RiverEffect, SpringEffect
 from ..jet.effect import JETS
@@ -27,6 +28,7 @@ from ..wetness.effect import WetnessEffect
 EFFECTS: tuple[Effect, ...] = (
     JETS,
     WaterEffect(),
+    CoastEffect(),
     SpringEffect(),
     RiverEffect(),
     ReleaseEffect(),

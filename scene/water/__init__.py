@@ -1,5 +1,6 @@
 """Bodies of water. Jets and floating bodies both ask for their surfaces here."""
 
+from . import coasts
 from .basins import container_of
 from .lenses import pixel_size
 from .making import KEEP_OUT
@@ -15,12 +16,14 @@ from .queries import (
     surface_of,
     surfaces,
     wave_surfaces,
+    wave_timeline,
 )
 from .rainfall import follow_rain, is_rain_known, rain_key, rainfall, rains
 
 __all__ = [
     "KEEP_OUT",
     "calm_surfaces",
+    "coasts",
     "container_of",
     "first_shape",
     "flow_surfaces",
@@ -38,4 +41,5 @@ __all__ = [
     "surface_of",
     "surfaces",
     "wave_surfaces",
+    "wave_timeline",
 ]

@@ -5,7 +5,7 @@ from bpy.types import NodesModifier, Object, Scene
 
 from ...nodes.building import stamps
 from ...nodes.building.builder import ROLE
-from ...nodes.water.surface import FLOWING, NATURAL, OCEAN, variant_name, water_group
+from ...nodes.water.surface import FLOWING, NATURAL, OCEAN, variant_name, water_group, with_a_coast
 from ...physics.errors import quoted
 from ...properties.effects import carries, effect, is_baked, unmark
 from ...properties.kinds import EFFECTS, TRAITS, Kind
@@ -18,7 +18,7 @@ from ..access.meshes import has_attribute
 from ..access.narrow import mesh_of, some
 from ..access.step import PushingEffect
 from ..access.tabled import TabledEffect
-from . import basins, filling, lenses, looks, making, queries
+from . import basins, coasts, filling, lenses, looks, making, queries
 from .queries import first_shape, wave_timeline
 from .render_match import render_mismatch
 
@@ -84,6 +84,7 @@ class WaterEffect(TabledEffect, PushingEffect):
                 objects.set_inputs(
                     modifier, Material=material, Basin=lining, Slowing=units.slowing(scene)
                 )
+                coasts.hand_to(modifier, obj)
                 looks.fit_sheet(obj, wave_timeline(scene, obj))
 
     def before_frame(self, scene: Scene) -> None:
@@ -136,6 +137,7 @@ class WaterEffect(TabledEffect, PushingEffect):
             lenses.restore(scene)
         for obj in carriers:
             basins.set_lining(obj, None)
+            effect(obj).water.coast = None
         for obj in set(carriers) - set(added):
             if modifier := objects.find_modifier(obj, making.KEEP_OUT):
                 objects.remove_modifier(obj, modifier)
@@ -179,8 +181,13 @@ def _wanted_variant(scene: Scene, obj: Object) -> str:
     timeline = wave_timeline(scene, obj)
     if effect(obj).water.flows:
         return FLOWING
-    if timeline.lists:
-        return OCEAN if queries.is_ocean(obj) else NATURAL
-    columns = timeline.columns
+    variant, columns = (
+        OCEAN if queries.is_ocean(obj) else NATURAL * bool(timeline.lists),
+        timeline.columns,
+    )
+    if "surf" in columns and coasts.digest_of(obj):
+        return with_a_coast(variant)
+    if variant:
+        return variant
     is_calm = len(columns["size"]) == 2 and not (columns["orbit0"].any() or columns["drift"].any())
     return variant_name(is_calm, basins.basin_of(obj) is not None)

@@ -18,13 +18,14 @@ from ..access.meshes import read_geometry, read_vertices
 from ..access.narrow import mesh_of, scene_of, some
 
 KEEP_OUT = "Waterworks Keep Out"  # the role of the modifier that cuts it away inside boats
-_OF_AN_OCEAN = {"is_ocean": True, "ripples": 1, "density": 1025, "viewport_detail": 40}
+_OF_AN_OCEAN = {"is_ocean": True, "ripples": 1, "surf": 1, "density": 1025, "viewport_detail": 40}
 _MARKERS = np.vstack([np.zeros(3), np.eye(3), np.ones(3)])  # the last one checks the others
 
 
 def add_water(context: Context) -> None:
     obj = objects.new_mesh_effect("Water", Kind.WATER, water_group(), water_material())
-    obj.location, effect(obj).water.ripples = scene_of(context).cursor.location, 1
+    obj.location, water = scene_of(context).cursor.location, effect(obj).water
+    water.ripples = water.surf = 1
     objects.place(context, obj)
 
 

@@ -9,6 +9,8 @@ from bpy.types import Depsgraph, Object, Scene
 from mathutils import Matrix
 
 from ...physics.arrays import Array, transform
+from ...physics.coast.surface import Coastal
+from ...physics.coast.trains import with_train
 from ...physics.flow.surface import FlowSurface
 from ...physics.history import FrameHistory
 from ...physics.timeline import Timeline, make_timeline
@@ -25,15 +27,16 @@ from ..access.members import members_of
 from ..access.meshes import read_geometry
 from ..access.state import Memo, Part
 from ..cache import fields
-from . import lenses
+from . import coasts, lenses
 from .basins import basin_of
 
 _SETTINGS = (
     "density", "size", "depth", "wave_height", "wavelength", "direction", "spread", "irregularity",
     "choppiness", "seed", "current", "detail", "viewport_detail",
 )  # fmt: skip
+_OF_SURF = "surf", "foam", "splash"
 _OF_A_SEA = (
-    *_SETTINGS, "wind_speed", "fetch", "swell_height", "swell_period", "swell_direction", "foam",
+    *_SETTINGS, *_OF_SURF, "wind_speed", "fetch", "swell_height", "swell_period", "swell_direction",
 )  # fmt: skip
 Surface = WaveSurface | MeshWater | FlowSurface
 MAX_OCEAN_DETAIL = 768  # about five million points
@@ -78,11 +81,10 @@ def wave_timeline(scene: Scene, obj: Object) -> Timeline:
         ocean, view = partial(_ocean_timeline, scene), (gravity, lenses.digest(scene))
         varies = lenses.varies(scene)
         return timelines.timeline_of(scene, obj, Kind.WATER, _OF_A_SEA, ocean, view, varies)
-    if is_natural(obj):
-        build = partial(sea_timeline, fps=fps, gravity=gravity, is_endless=False)
-        return timelines.timeline_of(scene, obj, Kind.WATER, _OF_A_SEA, build, gravity)
-    build = partial(waves.wave_timeline, fps=fps, gravity=gravity)
-    return timelines.timeline_of(scene, obj, Kind.WATER, _SETTINGS, build, gravity)
+    is_a_sea = is_natural(obj)
+    build = partial(_bounded_timeline, fps=fps, gravity=gravity, is_a_sea=is_a_sea)
+    read = _OF_A_SEA if is_a_sea else (*_SETTINGS, *_OF_SURF)
+    return timelines.timeline_of(scene, obj, Kind.WATER, read, build, gravity)
 
 
 def is_ocean(obj: Object) -> bool:
@@ -110,9 +112,18 @@ def is_natural(obj: Object) -> bool:
     return all(name in keyed or getattr(water, name) for name in ("wave_height", "irregularity"))
 
 
+def _bounded_timeline(
+    frames: Array, settings: dict[str, Array], fps: float, gravity: float, is_a_sea: bool
+) -> Timeline:
+    build = partial(sea_timeline, is_endless=False) if is_a_sea else waves.wave_timeline
+    return with_train(build(frames, settings, fps, gravity), frames, settings, fps, is_ocean=False)
+
+
 def _ocean_timeline(scene: Scene, frames: Array, settings: dict[str, Array]) -> Timeline:
     settings = settings | {"detail": np.minimum(settings["detail"], MAX_OCEAN_DETAIL)}
-    sea = sea_timeline(frames, settings, units.frame_rate(scene), gravity_for(scene), True)
+    fps = units.frame_rate(scene)
+    sea = sea_timeline(frames, settings, fps, gravity_for(scene), is_endless=True)
+    sea = with_train(sea, frames, settings, fps, is_ocean=True)
     view = make_timeline(frames, lenses.columns(scene, frames))
     return replace(sea, columns=sea.columns | view.columns)
 
@@ -158,7 +169,8 @@ def wave_surfaces(scene: Scene, frame: float) -> dict[int, WaveSurface]:
     generated = [obj for obj in with_nodes if not effect(obj).water.flows]
     tables = [wave_timeline(scene, obj) for obj in generated]
     placings = [_placing(scene, obj, frame) for obj in generated]
-    key = generated and (frame, generated, list(map(id, tables)), placings)
+    charts = list(map(coasts.digest_of, generated))
+    key = generated and (frame, generated, list(map(id, tables)), placings, charts)
     if _last_waves.of(scene).key != key:
         found = {
             obj.session_uid: _surface(obj, table, frame, np.array(matrix, float), rise)
@@ -184,9 +196,15 @@ def first_shape(scene: Scene, obj: Object) -> object:
 def _surface(obj: Object, table: Timeline, frame: float, matrix: Array, rise: float) -> WaveSurface:
     if basin := basin_of(obj):
         return FilledSurface.within(basin, table, frame, matrix, rise)
+    surface: WaveSurface
     if table.lists:
-        return SeaSurface.of(table, frame, matrix, rise, is_ocean(obj))
-    return WaveSurface.at(table, frame, matrix, rise)
+        surface = SeaSurface.of(table, frame, matrix, rise, is_ocean(obj))
+    else:
+        surface = WaveSurface.at(table, frame, matrix, rise)
+    if "surf" in table.columns and (digest := coasts.digest_of(obj)):
+        coast = Coastal.at(coasts.chart_of(obj), digest, table.at(frame), surface.level)
+        return replace(surface, coast=coast)
+    return surface
 
 
 def _sighting(obj: Object, depsgraph: Depsgraph, last: _Sighting | None) -> _Sighting:

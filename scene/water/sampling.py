@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from ...physics.arrays import Array, saturate
 from ...physics.water.field import Channel, summed, tiles_in
 from ...physics.water.query import NO_WATER, remoteness
+from ...physics.water.waves import WaveSurface
 from ...properties.effects import effect
 from ...properties.kinds import Kind
 from ..access import objects, timing
@@ -45,7 +46,10 @@ def sample(scene: Scene, points: ArrayLike) -> Samples:
         if surface := queries.surface_of(scene, obj, timing.now(scene)):
             waves = surface.sample(places.astype(np.float32))
             distance = remoteness(surface, waves, places[2])
-            rows = np.flatnonzero((waves.height > NO_WATER) & (distance < nearest))
+            is_wet = waves.height > NO_WATER
+            if isinstance(surface, WaveSurface) and surface.coast:
+                is_wet &= waves.height > surface.coast.bed(places[:2])
+            rows = np.flatnonzero(is_wet & (distance < nearest))
             nearest[rows], frame = distance[rows], fields.numbers_in(scene, effect(obj).water.field)
             rest = surface.rest_of(places[:2, rows], passes=_PASSES)
             ripple, foam, flow, _ = (summed(tiles_in(frame, each), rest) for each in Channel)

@@ -122,6 +122,6 @@ def _roofs_and_waters(scene: Scene) -> int:
             *roofs,
             *levels,
             *flows,
-            *((each.waves.tobytes(), each.level, each.size) for each in waves),
+            *((each.digest, each.level, each.size) for each in waves),
         )
     )

@@ -1,0 +1,54 @@
+"""A swell rolls into a sandy bay, bursts on its rocks, and runs up the beach."""
+
+import math
+import random
+
+import bpy
+import numpy as np
+from mathutils import Vector, noise
+
+import landscape as land
+import staging as st
+
+ww = bpy.ops.waterworks
+scene = st.new_shot(frames=240)
+st.assign(scene.render, use_motion_blur=True, motion_blur_shutter=0.25)
+random.seed(5)
+noise.seed_set(5)
+st.sea_sky()
+st.camera((-4, 8.5, 2.1), (14, -16, 0), lens=30)
+
+
+def height(x, y):
+    """A beach that curves between two headlands, with a bar off it and low hills behind."""
+    inland = y + 95 * (1 - math.exp(-((x / 210) ** 2))) + 3 * noise.noise((x / 32, y / 50, 0))
+    bar = 0.45 * math.exp(-(((inland + 34) / 9) ** 2)) * (1 + 1.6 * noise.noise((x / 45, 7, 0)))
+    sand = np.interp(inland, (-400, -60, -12, 12, 40, 400), (-14, -3.2, -0.8, 0.85, 2, 4)) + bar
+    sand += 0.035 * noise.noise((x / 5, y / 4, 3))
+    rough = noise.fractal((x / 60, y / 60, 0), 1, 2, 6)
+    hills = max(inland - 32, 0) ** 0.8 * (0.42 + 0.3 * rough)
+    head = 1 - math.hypot((x - 215) / 75, (y + 95) / 135) + 0.3 * rough
+    return sand + hills + np.interp(head, (0, 0.1, 0.3, 1), (0, 9, 20, 32))
+
+
+xs, ys = (land.spaced(260, 900, 1.25) + 30, land.spaced(150, 500, 1.25) - 90)
+ground = land.terrain(xs, ys, height, land.coast_ground())
+on_ground, rock = land.surface_of(ground), land.sea_rock()
+for x, y, size in (
+    (16, -13, 1.9), (18.6, -11.5, 1.2), (13.8, -11.2, 0.75), (24, -19, 2.7), (27, -15.5, 1.5),
+    (33, -27, 2.6), (21, -7.5, 0.8), (5.5, -1, 0.4), (6.3, -0.3, 0.22), (27, -5, 1.1), (29, -3.6, 0.6),
+):  # fmt: skip
+    land.crag(on_ground(x, y)[0] + Vector((0, 0, 0.35 * size)), size, rock)
+
+ww.add_ocean()
+st.assign(
+    bpy.context.object.waterworks.water,
+    wind_speed=4.5,
+    direction=1.1,
+    swell_height=1.1,
+    swell_period=8.5,
+    swell_direction=1.35,
+    color=(0.004, 0.1, 0.115),
+    clarity=9,
+)
+ww.bake()

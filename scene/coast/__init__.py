@@ -1,0 +1,1 @@
+"""Keeps the coast of each water in step with the ground that it meets."""

@@ -1,0 +1,84 @@
+"""Coasts, as the shot sees them. Surf is a formula, so only an edit is any work."""
+
+from bpy.types import Collection, Object, Scene
+
+from ...physics.arrays import Array
+from ...properties.effects import effect, is_baked
+from ...properties.kinds import Kind
+from ..access import animation, jobs, objects, timing
+from ..access.evaluation import Evaluation
+from ..access.narrow import some
+from ..access.state import Change, Memo, Part
+from ..access.step import PushingEffect
+from ..water import coasts
+from . import survey
+from .survey import Survey
+
+_surveyed: Part[list[object]] = Part(lambda _: [], Change.EDIT, Change.MEMBERS)  # as `facts_of`
+_due: Part[dict[int, Survey | None]] = Part(lambda _: {})  # by water, what its coast must become
+_landless: Memo[int] = Memo(outlasts_undo=True)  # by water, the last digest that gave no coast
+
+
+class CoastEffect(PushingEffect):
+    kind = Kind.WATER
+    stores_hits = True
+
+    def colliders_of(self, scene: Scene, obj: Object) -> list[Collection | None]:
+        return [effect(obj).water.colliders] if _has_surf(obj) else []
+
+    def follow(self, scene: Scene, evaluation: Evaluation) -> None:
+        """Notes for `repair` the coasts that no longer fit. A bake keeps its own."""
+        waters = [obj for obj in self.carriers(scene) if _has_surf(obj) or coasts.digest_of(obj)]
+        if is_baked(scene) or not waters:
+            return
+        # A script may edit and go straight on to another frame, so each frame is looked at too.
+        facts = [survey.facts_of(scene, obj) for obj in waters]
+        if facts == _surveyed.peek(scene) and not survey.has_ground_changed(
+            scene, evaluation, waters
+        ):
+            return
+        _surveyed.put(scene, facts)
+        due = _due.put(scene, {})
+        for obj in (each for each in waters if _may_be_charted(scene, each)):
+            found = survey.survey_of(scene, obj)
+            if found and _landless.get(obj.session_uid) == found.digest:
+                found = None
+            if (found.digest if found else 0) != coasts.digest_of(obj):
+                due[obj.session_uid] = found
+
+    def has_put_off(self, scene: Scene) -> bool:
+        return bool(_due.peek(scene)) and not jobs.is_dragging()
+
+    def repair(self, scene: Scene) -> bool:
+        due = some(_due.take(scene)) if self.has_put_off(scene) else {}
+        for obj in (each for each in self.carriers(scene) if each.session_uid in due):
+            found = due[obj.session_uid]
+            coast = found.charted() if found else None
+            if found and not coast:
+                _landless[obj.session_uid] = found.digest
+            coasts.store(obj, coast, found.digest if found else 0)
+        return bool(due)
+
+    def solver_inputs(self, scene: Scene) -> object:
+        return list(map(coasts.digest_of, self.carriers(scene)))
+
+    def reach(self, scene: Scene, obj: Object) -> Array:
+        return survey.reach_of(scene, obj)
+
+    def meant_by(self, selected: Object) -> list[Object]:
+        return []
+
+    def remove(self, scene: Scene, carriers: list[Object]) -> list[Object]:
+        return []
+
+
+def _has_surf(obj: Object) -> bool:
+    """At any frame."""
+    is_keyed = "waterworks.water.surf" in animation.animated_paths(obj)
+    return (is_keyed or effect(obj).water.surf > 0) and not effect(obj).water.basin
+
+
+def _may_be_charted(scene: Scene, obj: Object) -> bool:
+    """A level that only playing can tell is charted as it is on the first frame."""
+    is_known = animation.pose_at(obj, 0) or timing.frame(scene) == timing.start(scene)
+    return objects.is_local(obj) and bool(is_known or not coasts.digest_of(obj))

@@ -1,0 +1,130 @@
+"""Gathers all that a water's coast is made from."""
+
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from bpy.types import Collection, Object, Scene
+
+from ...physics.arrays import Array, transform
+from ...physics.coast import charting
+from ...physics.coast.charting import Coast
+from ...physics.coast.seabed import DEEP, RUN_UP
+from ...physics.coast.trains import Train
+from ...properties.effects import effect
+from ...properties.kinds import Kind
+from .. import water
+from ..access import animation, objects, timing
+from ..access.evaluation import Evaluation
+from ..access.members import members_of
+from ..colliders import following, listing
+from ..colliders.snapshots import Index, Snapshot
+from ..colliders.solids import Collider, Solid, bounds_of
+from ..colliders.triangles import GroundReader, meeting
+
+_SMALLEST = 0.25  # wavelengths across, that one solid must be for the waves to have any land
+_PEBBLE = 1.0  # wave heights across, under which instances are only the ground's roughness
+_TIDE_SAMPLES = 200  # frames, at most, at which a keyed level is read
+_EVERYWHERE = np.outer([-1e9, 1e9], [1, 1])
+
+
+@dataclass(frozen=True)
+class Survey:
+    train: Train
+    levels: Array  # of the chart's layers
+    within: Array | None  # (2, 2) in plan, or None for an ocean
+    solids: list[Solid]
+
+    @cached_property
+    def digest(self) -> int:
+        """Above 0, and the same after the file is opened again."""
+        facts = np.concatenate(
+            [self.train, self.levels, _EVERYWHERE if self.within is None else self.within], None
+        )
+        return (zlib.crc32(facts.tobytes()) + sum(map(_shape_digest, self.solids))) % (1 << 30) + 1
+
+    def charted(self) -> Coast | None:
+        reader = GroundReader(Snapshot(Index(self.solids)), _PEBBLE * self.train.height)
+        return charting.chart_coast(reader(_EVERYWHERE), self.train, self.levels, self.within)
+
+
+def train_of(scene: Scene, obj: Object) -> Train | None:
+    """None for a water that has no surf, whatever the ground."""
+    is_open = objects.is_generated(obj) and not (effect(obj).water.basin or water.flows(obj))
+    return Train.of(water.wave_timeline(scene, obj)) if is_open else None
+
+
+def reach_of(scene: Scene, obj: Object) -> Array:
+    """(2, 3), which any ground must reach into to count. It has no rows if none could."""
+    train = train_of(scene, obj)
+    return _reach(train, *_extent(scene, obj, train)) if train else np.empty((0, 3))
+
+
+def facts_of(scene: Scene, obj: Object) -> object:
+    """Cheap, and it changes with all that a survey reads but the ground."""
+    first, keys = timing.start(scene), animation.curves_under(obj, "location")
+    pose = animation.pose_at(obj, first) or timing.frame(scene) == first
+    return train_of(scene, obj), pose, animation.curves_digest(keys), timing.span(scene)
+
+
+def has_ground_changed(scene: Scene, evaluation: Evaluation, waters: list[Object]) -> bool:
+    changed = {block.session_uid for block, *changes in evaluation.updates if any(changes)}
+    for colliders in {effect(obj).water.colliders for obj in waters}:
+        hit = changed & listing.listing_for(scene, colliders).shown.keys()
+        if hit and hit - _no_ground(scene, colliders):
+            return True
+    return False
+
+
+def survey_of(scene: Scene, obj: Object) -> Survey | None:
+    """None if no land is near."""
+    if (train := train_of(scene, obj)) is None:
+        return None
+    (levels, within), colliders = _extent(scene, obj, train), effect(obj).water.colliders
+    reach, passed = _reach(train, levels, within), _no_ground(scene, colliders)
+
+    def is_met(bounds: Array) -> Array:
+        is_level = (bounds[:, 0, 2] < reach[1, 2]) & (bounds[:, 1, 2] > reach[0, 2])
+        return is_level & meeting(reach[None, :, :2], bounds)
+
+    solids = [s for s in following.solids(scene, colliders).solids(is_met) if s.owner not in passed]
+    widest = np.ptp(bounds_of(solids), axis=1)[:, :2].max(initial=0)
+    return Survey(train, levels, within, solids) if widest > _SMALLEST * train.wavelength else None
+
+
+def _no_ground(scene: Scene, colliders: Collection | None) -> set[int]:
+    """The owners of what is water, or may move."""
+    found, listed = members_of(scene), listing.listing_for(scene, colliders)
+    others = (*found[Kind.WATER], *found[Kind.COVER], *found[Kind.FLOATER], *found.parts)
+    return {obj.session_uid for obj in (*others, *listed.movable)}
+
+
+def _extent(scene: Scene, obj: Object, train: Train) -> tuple[Array, Array | None]:
+    """The levels of its tide, and where it ever lies in plan."""
+    first, last = timing.start(scene), timing.end(scene)
+    is_keyed = any(each.animation_data for each in (obj, *objects.ancestors(obj)))
+    frames = np.linspace(first, last, min(last - first + 1, _TIDE_SAMPLES) if is_keyed else 1)
+    poses = np.array([animation.keyed_pose(obj, frame) for frame in frames.tolist()], float)
+    poses = np.nan_to_num(poses, posinf=0, neginf=0)
+    levels = charting.tide_levels(poses[:, 2, 3].min(), poses[:, 2, 3].max(), train)
+    if water.is_ocean(obj):
+        return levels, None
+    half = water.wave_timeline(scene, obj).columns["size"].max() / 2
+    square = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]]) * float(half)
+    corners = np.vstack([transform(pose, square)[:, :2] for pose in poses])
+    return levels, np.array([corners.min(axis=0), corners.max(axis=0)])
+
+
+def _reach(train: Train, levels: Array, within: Array | None) -> Array:
+    heights = levels[0] - DEEP * train.wavelength, levels[-1] + RUN_UP * train.height
+    return np.column_stack([_EVERYWHERE if within is None else within, heights])
+
+
+def _shape_digest(solid: Solid) -> int:
+    if isinstance(solid, Collider):
+        return zlib.crc32(solid.matrix.tobytes(), solid.geometry.digest % (1 << 32)) + (
+            solid.geometry.digest >> 32
+        )
+    shapes = sum(each.digest for each in solid.geometries)
+    return zlib.crc32(solid.matrices.tobytes() + solid.choices.tobytes()) + shapes
