@@ -140,19 +140,27 @@ def coast_ground():
     shader, node = _graph(material)
     surface = node("NewGeometry").node.outputs
     place = surface["Position"]
-    high, level = (node("SeparateXYZ", each).node.outputs["Z"] for each in (place, surface["Normal"]))
+    high, level = (
+        node("SeparateXYZ", each).node.outputs["Z"] for each in (place, surface["Normal"])
+    )
     patches, grains = node("TexNoise", place, 0.35, 7, 0.65), node("TexNoise", place, 45, 2, 0.7)
     broad = node("TexNoise", place, 0.09, 8, 0.72)
     sand = node("MixRGB", patches, (0.4, 0.3, 0.18, 1), (0.56, 0.45, 0.3, 1))
     sand = node("MixRGB", node("MapRange", grains, 0.6, 0.75), sand, (0.2, 0.15, 0.1, 1))
     scrub = node("MapRange", broad, 0.42, 0.6)
     turf = node("MixRGB", scrub, (0.1, 0.105, 0.03, 1), (0.02, 0.035, 0.012, 1))
-    stone = node("MixRGB", node("MapRange", patches, 0.35, 0.7), (0.03, 0.025, 0.02, 1), (0.2, 0.16, 0.12, 1))
+    stone = node(
+        "MixRGB", node("MapRange", patches, 0.35, 0.7), (0.03, 0.025, 0.02, 1), (0.2, 0.16, 0.12, 1)
+    )
     is_grown = node("MapRange", node("Math", broad, 5, high, operation="MULTIPLY_ADD"), 5, 5.4)
-    is_steep = node("MapRange", node("Math", broad, 0.5, level, operation="MULTIPLY_ADD"), 1.15, 1.08)
+    is_steep = node(
+        "MapRange", node("Math", broad, 0.5, level, operation="MULTIPLY_ADD"), 1.15, 1.08
+    )
     colour = node("MixRGB", is_steep, node("MixRGB", is_grown, sand, turf), stone)
     relief = node("Math", patches, node("Math", is_grown, is_steep), operation="MULTIPLY")
-    relief = node("Math", node("TexNoise", place, 3, 4, 0.6), 0.025, relief, operation="MULTIPLY_ADD")
+    relief = node(
+        "Math", node("TexNoise", place, 3, 4, 0.6), 0.025, relief, operation="MULTIPLY_ADD"
+    )
     material.node_tree.links.new(colour, shader.inputs["Base Color"])
     material.node_tree.links.new(_bump(material, node, relief, 1.5), shader.inputs["Normal"])
     return material
@@ -183,7 +191,9 @@ def crag(location, size, material):
         at = vertex.co * Vector((1, 1, 1.7)) + Vector((0, 0, 0.6 * vertex.co.x)) + location
         blocks = noise.voronoi(at, distance_metric="CHEBYCHEV")[0][0]
         chips = noise.voronoi(3.1 * at, distance_metric="CHEBYCHEV")[0][0]
-        vertex.co *= size * (0.72 + 0.55 * blocks + 0.13 * chips + 0.03 * noise.fractal(7 * at, 1, 2, 3))
+        vertex.co *= size * (
+            0.72 + 0.55 * blocks + 0.13 * chips + 0.03 * noise.fractal(7 * at, 1, 2, 3)
+        )
         vertex.co *= Vector((1.2, 0.95, 0.8))
     obj.data.shade_flat()
     return obj

@@ -16,7 +16,8 @@ st.assign(scene.render, use_motion_blur=True, motion_blur_shutter=0.25)
 random.seed(5)
 noise.seed_set(5)
 st.sea_sky()
-st.camera((-4, 8.5, 2.1), (14, -16, 0), lens=30)
+scene.view_settings.exposure = 0.45
+st.camera((-7, 10.5, 2.5), (14, -10, -0.3), lens=32)
 
 
 def height(x, y):

@@ -14,6 +14,7 @@ from ..formula.functions import Function
 from ..formula.values import Record, Scalar, Vector
 from ..physics import quads
 from ..physics.arrays import Array
+from ..physics.coast import chart, surf
 from ..physics.flow import frames
 from ..physics.flow.falls import Fall
 from ..physics.jet import packets, shape, splat
@@ -185,6 +186,15 @@ WATER = Program(
     formulas=(waves.gerstner, sea.whitecap_foam),
     readers=_defined({**_OF_THE_FIELD, "VEILS": VEILS}),
 )
+COAST = replace(
+    WATER,
+    scalars=(*WATER.scalars, *surf.Sea.members),
+    samplers=(*WATER.samplers, "chart_table"),
+    formulas=(*WATER.formulas, chart.site_at, surf.surf_at, surf.open_share),
+    readers=WATER.readers
+    + _defined({"HAS_A_COAST": 1})
+    + _reader("uniform_sea()", surf.Sea, [], [f"u_{name}" for name in surf.Sea.members]),
+)
 FLOW = Program(
     vertex=("flow_vertex",),
     fragment="flow_fragment",
@@ -209,7 +219,9 @@ FLOW = Program(
         }
     ),
 )
-WATER_VEILS = replace(WATER, fragment="water_veil_fragment")
+WATER_VEILS, COAST_VEILS = (
+    replace(each, fragment="water_veil_fragment") for each in (WATER, COAST)
+)
 ROOFS = Program(("roof_vertex",), "roof_fragment", scalars=(), vectors=())
 
 

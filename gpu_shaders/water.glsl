@@ -18,3 +18,42 @@ bool is_dry(vec2 rest, vec3 place)
 
 /* A wave has three texels: its wave vector and phase, its orbit, and its part in breaking. */
 vec3 wave_row(int wave, int texel) { return texelFetch(wave_table, ivec2(texel, wave), 0).xyz; }
+
+/* What the land does to the water at one place. */
+struct Ashore {
+  float room, calm; /* as in a chart's site */
+  float rise, depth, foam, air;
+  vec2 shift;
+};
+
+Ashore ashore_at(vec2 rest, float grain)
+{
+  Ashore found;
+  found.room = 1e9;
+  found.calm = found.depth = 1.0;
+  found.rise = found.foam = found.air = 0.0;
+  found.shift = vec2(0.0);
+#ifdef HAS_A_COAST
+  vec3 place = vec3(rest + u_centre.xy, 0.0);
+  Site site = site_at(chart_table, u_level, place);
+  Surf surf = surf_at(place, site, grain, uniform_sea());
+  found.room = site.room;
+  found.calm = site.calm;
+  found.rise = surf.surface - u_level;
+  found.depth = surf.surface - site.bed;
+  found.foam = surf.foam;
+  found.air = surf.air;
+  found.shift = surf.shift.xy;
+#endif
+  return found;
+}
+
+/* The share of an open sea's wave that is left there. */
+float left_by_land(Ashore land, int wave)
+{
+#ifdef HAS_A_COAST
+  return open_share(land.room, texelFetch(wave_table, ivec2(0, wave), 0).w) * land.calm;
+#else
+  return 1.0;
+#endif
+}

@@ -4,7 +4,9 @@ void main()
 {
   vec2 rest = surface.xy, step_x = dFdx(rest), step_y = dFdy(rest);
   float pixel = sqrt(length(step_x) * length(step_y));
-  if (is_dry(rest, shade.xyz)) {
+  Ashore land = ashore_at(rest, pixel);
+  vec2 rises = vec2(dFdx(land.rise), dFdy(land.rise));
+  if (is_dry(rest, shade.xyz) || land.depth < 0.0) {
     discard;
   }
   vec3 body = DEEP * u_tint;
@@ -17,6 +19,8 @@ void main()
     vec3 wave = wave_row(index, 0), orbit = wave_row(index, 1), breaks = wave_row(index, 2);
     float turn = length(vec2(dot(wave.xy, step_x), dot(wave.xy, step_y))); /* rad in a pixel */
     float share = unit_range(2.0 - 0.8 * turn), angle = dot(wave, vec3(rest, 1.0));
+    orbit *= left_by_land(land, index);
+    breaks *= left_by_land(land, index);
     unseen += 0.5 * (1.0 - share * share) * orbit.z * orbit.z * dot(wave.xy, wave.xy);
     float sine = sin(angle) * share, cosine = cos(angle) * share;
     slope -= wave.xy * (orbit.z * sine);
@@ -25,6 +29,8 @@ void main()
   }
   slope = vec2(stretch.z * slope.x - stretch.y * slope.y, stretch.x * slope.y - stretch.y * slope.x);
   slope /= max(stretch.x * stretch.z - stretch.y * stretch.y, 0.3);
+  float turned = step_x.x * step_y.y - step_x.y * step_y.x;
+  slope += (rises.x * vec2(step_y.y, -step_y.x) + rises.y * vec2(-step_x.y, step_x.x)) / (turned + 1e-20);
   vec2 ripple = channel_at(FIRST_RIPPLE, rest).yz;
   vec3 normal = normalize(vec3(-slope - ripple, 1.0));
 
@@ -44,8 +50,9 @@ void main()
     lit = cover * mix(2.0 * body, vec3(0.5, 0.7, 0.85), smoothstep(0.6, 0.72, dot(sight, normal)));
   }
   float amount = max(channel_at(FIRST_FOAM, rest).x, whitecap_foam(breaking, u_weather));
-  float foam = amount > 0.0 ? foam_cover(min(amount, 1.0), rest + u_drift.xy, pixel) : 0.0;
-  lit += vec3(0.05, 0.16, 0.17) * unit_range(0.5 * amount + 1.5 * channel_at(FIRST_AIR, rest).x);
+  amount = max(amount, land.foam);
+  float foam = amount > 0.0 ? foam_cover(min(amount, 1.0), rest + u_drift.xy - land.shift, pixel) : 0.0;
+  lit += vec3(0.05, 0.16, 0.17) * unit_range(0.5 * amount + 1.5 * channel_at(FIRST_AIR, rest).x + 0.5 * land.air);
   lit = mix(lit, vec3(0.8, 0.84, 0.85) * (0.75 + 0.35 * sunny), foam);
   float haze = 0.55 * (1.0 - exp(-length(rest) / (u_rings.x * 90.0 + 300.0)));
   lit = mix(lit, vec3(0.55, 0.65, 0.76), haze);

@@ -8,6 +8,7 @@ void main()
   vec2 ahead = -vec2(inputs.view[0][2], inputs.view[1][2]);
   float angle = atan(ahead.y, ahead.x + 1e-6) + 3.14159265 * across * (0.4 + 0.6 * across * across);
   vec3 rest = vec3(radius * cos(angle), radius * sin(angle), 0.0), place = rest;
+  Ashore land = ashore_at(rest.xy, cell);
   for (int index = 0; index < int(u_waves); index++) {
     vec3 wave = wave_row(index, 0);
     float share = unit_range(2.5 / (length(wave.xy) * cell) - 1.0); /* all from five cells long */
@@ -15,9 +16,9 @@ void main()
       break; /* they come longest first */
     }
     float is_felt = texelFetch(wave_table, ivec2(1, index), 0).w; /* wavelets are only shaded */
-    place += gerstner(rest, wave, wave_row(index, 1)) * share * is_felt;
+    place += gerstner(rest, wave, wave_row(index, 1)) * (share * is_felt * left_by_land(land, index));
   }
-  place.z += channel_at(FIRST_RIPPLE, rest.xy).x;
+  place.z += channel_at(FIRST_RIPPLE, rest.xy).x + land.rise;
 
   /* A veil is moved back along the line of sight, and so covers only what is further off. */
   vec3 seen = to_view(place);

@@ -13,10 +13,11 @@ import numpy as np
 from bpy.types import Object, Scene
 from gpu.types import GPUTexture
 
-from ..gpu_shaders.programs import FLOW, QUADS_A_FALL, VEILS, WATER, WATER_VEILS
+from ..gpu_shaders.programs import COAST, COAST_VEILS, FLOW, QUADS_A_FALL, VEILS, WATER, WATER_VEILS
 from ..nodes.water.material import BOTTOMLESS
 from ..physics.arrays import Array, length
 from ..physics.buoyancy.flooding import Boat
+from ..physics.coast.surface import Coastal
 from ..physics.flow.frames import CELLS, Head
 from ..physics.flow.surface import FlowSurface
 from ..physics.hashing import random_vector
@@ -50,6 +51,7 @@ _BOATS_SEEN = 30  # times as far as the nearest open boat, within which others a
 _LINE = 4096  # numbers in a row of the field's texture, as gpu_shaders/water.glsl reads it
 
 _uploaded: Memo[tuple[Array, GPUTexture]] = Memo()  # by Field
+_charts: Memo[tuple[int, GPUTexture]] = Memo()  # by water, with its digest
 _open_boats: Part[dict[Object, list[Object]]] = Part(lambda _: {}, Change.EDIT)
 _meshes: Memo[Geometry] = Memo(until_edited=True)  # of those boats
 
@@ -84,7 +86,12 @@ def draw(scene: Scene, obj: Object, view: View) -> None:
     boats = _boats_afloat(scene, obj, surface, eye)
     heights, detail = _hull_map(scene, obj, list(boats.values()), values), own.viewport_detail
     waves = _with_wavelets(surface, row, timing.now(scene) / units.frame_rate(scene))
-    textures = _field_texture(scene, own.field), heights
+    textures: tuple[GPUTexture, ...] = _field_texture(scene, own.field), heights
+    if surface.coast:
+        textures, values = (
+            (*textures, _chart_texture(obj, surface.coast)),
+            values | surface.coast.sea,
+        )
     _draw_sheet(
         view, eye, surface.matrix[:3, 3], axes, waves, textures, detail, values | {"is_inside": 0}
     )
@@ -121,7 +128,7 @@ def _draw_sheet(
     middle: Array,
     axes: Array,
     waves: Array,
-    textures: tuple[GPUTexture, GPUTexture],
+    textures: tuple[GPUTexture, ...],
     detail: int,
     values: dict[str, float | Array],
 ) -> None:
@@ -151,14 +158,14 @@ def _draw_sheet(
     moved[:3, 3] += view.matrix[:3, :3] @ centre
     bound = resources.texture(table.astype(np.float32)), *textures
     batch, view = resources.grid(sectors, rings), replace(view, matrix=moved)
-    resources.run(WATER_VEILS, batch, VEILS, view, values, bound)
+    has_coast = len(bound) == len(COAST.samplers)
+    veils, surface = (COAST_VEILS, COAST) if has_coast else (WATER_VEILS, WATER)
+    resources.run(veils, batch, VEILS, view, values, bound)
     # A hair behind the surface, as two shaders need not give the very same depth.
     gpu.state.depth_mask_set(not view.is_see_through)
-    resources.run(
-        WATER_VEILS, batch, 1, view, values | {"seen_depth": 0.01 * nearest, "murk": 0}, bound
-    )
+    resources.run(veils, batch, 1, view, values | {"seen_depth": 0.01 * nearest, "murk": 0}, bound)
     gpu.state.depth_mask_set(False)
-    resources.run(WATER, batch, 1, view, values | {"seen_depth": 0}, bound)
+    resources.run(surface, batch, 1, view, values | {"seen_depth": 0}, bound)
 
 
 def _eye(view: View, level: float) -> Array:
@@ -175,6 +182,7 @@ def _with_wavelets(surface: WaveSurface, row: dict[str, Array], seconds: float) 
     """The waves, longest first, and then shorter ones in place of those that the material adds."""
     table = np.zeros((len(surface.waves), 3, 4))
     table[:, 0, :3], table[:, 1, :3] = surface.waves, surface.orbits
+    table[:, 0, 3] = surface.lengths
     table[:, 1, 3] = 1  # these move the mesh, as bodies feel them
     if len(table) == 0:
         return table
@@ -191,6 +199,7 @@ def _with_wavelets(surface: WaveSurface, row: dict[str, Array], seconds: float) 
     )
     added[:, 0, :2] = short[:, None] * np.column_stack([np.cos(heading), np.sin(heading)])
     travelled = np.sqrt(row["gravity"] * short) * seconds + added[:, 0, :2] @ row["drift"][:2]
+    added[:, 0, 3] = math.tau / short
     added[:, 0, 2] = math.tau * chance[:, 1] - travelled
     # An octave's slope is α·ln 2 / 2.
     added[:, 1, 2] = np.sqrt(tail * math.log(2) / _WAVELETS) / short
@@ -206,6 +215,14 @@ def _field_texture(scene: Scene, field: Object | None) -> GPUTexture:
         texels = padded(numbers, (len(numbers) // _LINE + 1) * _LINE).reshape(-1, _LINE // 4, 4)
         known = _uploaded[field.session_uid] = numbers, resources.texture(texels)
     return known[1]
+
+
+def _chart_texture(obj: Object, coast: Coastal) -> GPUTexture:
+    if _charts.get(obj.session_uid, (0,))[0] != coast.digest:
+        width = _LINE // 4
+        rows = padded(np.pad(coast.chart, ((0, 0), (0, 1))), -(-len(coast.chart) // width) * width)
+        _charts[obj.session_uid] = coast.digest, resources.texture(rows.reshape(-1, width, 4))
+    return _charts[obj.session_uid][1]
 
 
 def _boats_afloat(

@@ -3,6 +3,8 @@
 Each leaves a fixed place as a crest passes it, so none is stored. Sizes and counts are fitted by eye.
 """
 
+import math
+
 from ...formula.functions import Uniform
 from ...formula.maths import (
     cross,
@@ -19,7 +21,7 @@ from ...formula.maths import (
     unit,
     where,
 )  # fmt: skip
-from ...formula.values import Index, Scalar, Vector, scalar, vector
+from ...formula.values import Index, Record, Scalar, Vector, scalar, vector
 from ...physics.coast.chart import Chart, Head
 from ...physics.coast.surf import Sea, beach_at, breakers_at
 from ..building.builder import INDEX, POSITION, Socket, capture, keep, node
@@ -28,8 +30,10 @@ from ..building.groups import part
 from .sites import EYE, sited
 
 _MOST_THROWN, _MOST_BURST = 350_000, 350_000
-_CLUMP = 40  # drops that fly together, as a tongue of spray
-_FINEST = 2.2e-4  # rad: the least radius of a drop over its distance. Further off, fewer are larger
+_CLUMP = 12  # drops that fly together, as a tongue of spray
+_FINEST = 2.2e-4  # rad: the least radius of a drop over its distance
+_WIDEST = 0.012  # rad that a cell in view spans, at a low Render Detail
+_LOWEST = 0.04  # m: a lower crest throws none
 _PLAN, _UP = vector(1, 1, 0), vector(0, 0, 1)
 
 
@@ -49,39 +53,81 @@ def _seed_at(place: Vector, number: Scalar) -> Scalar:
     return floor(fract(dot(place, vector(7.3171, 13.7193, 0)) + fract(number * 0.618)) * 1e6)
 
 
-def _enlarged(radius: Scalar) -> Scalar:
-    """Times its true size, that a drop of that radius must be to show."""
-    return maximum(length(POSITION - EYE) * _FINEST / radius, 1)
+class Broken(Record):
+    """What the surf knows of the last crest to pass each vertex."""
+
+    rest: Vector  # the vertex's place on the still level
+    heading: Vector
+    number: Scalar
+    age: Scalar
+    height: Scalar
+    violence: Scalar
+    roller: Scalar
+    speed: Scalar  # m/s
+    grain: Scalar  # m between vertices
+
+
+def _shown(radius: Scalar) -> Scalar:
+    """Far off, fewer and larger drops stand for those of that radius."""
+    return maximum(radius, length(POSITION - EYE) * _FINEST)
+
+
+def _count(cover: Scalar, grain: Scalar, radius: Scalar) -> Scalar:
+    """Of the drops that hide that share of a vertex's cell. Out of view, where it is wide, fewer."""
+    return cover * (minimum(grain, _WIDEST * length(POSITION - EYE)) / radius) ** 2 / math.pi
+
+
+def _fingers(place: Vector, phase: Scalar, sea: Sea) -> Scalar:
+    """From 0 to about 1.5. Neighbours leap together."""
+    at = place * _PLAN * (1.7 / sea.height) + _UP * phase
+    noise = node("ShaderNodeTexNoise", at, Scale=1, Detail=2.5, Roughness=0.65).scalar()
+    return maximum(3.6 * noise - 1.2, 0)
 
 
 @part
-def thrown_drops(
-    mesh: Socket, rest: Vector, heading: Vector, crest: Vector, violence: Scalar, speed: Scalar,
-    grain: Scalar, splash: Scalar, sea: Uniform[Sea],
-) -> Socket:  # fmt: skip
-    """From the vertices that a broken crest has just passed. The arguments are as in `Surfed`."""
-    number, age, height = crest
-    leap = sqrt(sea.gravity * height * (0.15 + 0.3 * violence))
-    is_flying = (violence > 0.3) & (age < 3.2 * leap / sea.gravity) & (height > 0.03)
-    seeds = node("GeometryNodeMeshToPoints", mesh, is_flying, rest)
-    radius = 0.0045 * sqrt(sqrt(height))
-    wanted = (1500 * splash) * grain**2 * height * violence**2 / _enlarged(radius) ** 2
-    seed = _seed_at(POSITION, number)
-    chance = random(clump_of(INDEX, 1e9), seed)
-    points, rank = repeated(
-        seeds, wanted * (3 * chance.x**2) - 0.5 + chance.y, _MOST_THROWN * splash
-    )
+def thrown_drops(mesh: Socket, wave: Broken, splash: Scalar, sea: Uniform[Sea]) -> Socket:
+    """From the vertices that a broken crest has just passed."""
+    age, height, grain = wave.age, wave.height, wave.grain
+    leap = sqrt(sea.gravity * height * (0.1 + 0.33 * wave.violence))
+    is_flying = (wave.violence > 0.3) & (age < 2.6 * leap / sea.gravity) & (height > _LOWEST)
+    seeds = node("GeometryNodeMeshToPoints", mesh, is_flying, wave.rest)
+    finger, seed = _fingers(POSITION, wave.number * 3.7, sea), _seed_at(POSITION, wave.number)
+    radius = _shown(0.002 * sqrt(sqrt(height)))
+    cover = 0.11 * splash * saturate(2 * height) * wave.violence * finger**2
+    points, rank = repeated(seeds, _count(cover, grain, radius), _MOST_THROWN * splash)
     luck, own = random(clump_of(rank, _CLUMP), seed + 1), random(rank, seed + 2)
-    # Neighbours leap together, in fingers.
-    fingers = POSITION * _PLAN * (1.6 / sea.height) + _UP * (number * 3.7)
-    finger = node("ShaderNodeTexNoise", fingers, Scale=1, Detail=2, Roughness=0.6).scalar()
-    lift = leap * saturate(3.3 * finger - 1.05) * (0.45 + 0.9 * luck.z) * (1.2 - 0.8 * own.z**2)
-    aside = ((luck - 0.5) * 0.5 + (own - 0.5) * 0.3) * _PLAN * leap
-    launch = heading * (speed * (0.72 + 0.4 * luck.x)) + aside + _UP * lift
-    start = POSITION + (random(rank, seed + 3) - 0.5) * _PLAN * grain + _UP * (0.62 * height)
+    lift = leap * minimum(finger, 1.2) * (0.35 + 0.75 * luck.z) * (1.15 - 0.9 * own.z**2)
+    aside = ((luck - 0.5) * 0.45 + (own - 0.5) * 0.3) * _PLAN * leap
+    launch = wave.heading * (wave.speed * (0.7 + 0.4 * luck.x)) + aside + _UP * lift
+    scatter = random(rank, seed + 3)
+    start = POSITION + (scatter - 0.5) * _PLAN * grain + _UP * (0.72 * height)
     place = start + (launch - _UP * (0.5 * sea.gravity * age)) * age
-    size = radius * _enlarged(radius) * (0.5 + 2 * own.x**6) * saturate(20 * age)
+    size = radius * (0.6 + 1.8 * scatter.z**6) * saturate(20 * age)
     return as_drops(points, place, launch - _UP * (sea.gravity * age), size)
+
+
+@part
+def roller_drops(mesh: Socket, wave: Broken, splash: Scalar, sea: Uniform[Sea]) -> Socket:
+    """They tumble over the front of a bore, so that it has no hard outline."""
+    height, grain = wave.height, wave.grain
+
+    seeds = node("GeometryNodeMeshToPoints", mesh, (wave.roller > 0.25) & (height > _LOWEST))
+    finger, seed = _fingers(wave.rest, 1.5 * sea.seconds, sea), _seed_at(wave.rest, scalar(0))
+    radius = 1.5 * _shown(0.002 * sqrt(sqrt(height)))
+    cover = 1.5 * splash * saturate(3 * height) * (wave.roller - 0.25) * (0.25 + finger)
+    points, rank = repeated(seeds, _count(cover, grain, radius), _MOST_THROWN * splash)
+    luck, own = random(clump_of(rank, _CLUMP), seed + 1), random(rank, seed + 2)
+    life = sqrt(height / sea.gravity) * (0.5 + 1.1 * luck.z) * (0.45 + 0.6 * minimum(finger, 1.3))
+    age = life * fract(sea.seconds * (2 + 2 * luck.x) + luck.y + 0.25 * own.x)
+    scatter = random(rank, seed + 3) - 0.5
+    launch = (_UP * (1 - 0.7 * own.z**2) + (scatter + luck - 0.5) * 0.6) * (
+        0.5 * sea.gravity * life
+    )
+    place = (
+        POSITION + (own - 0.5) * _PLAN * grain + (launch - _UP * (0.5 * sea.gravity * age)) * age
+    )
+    velocity = wave.heading * wave.speed + launch - _UP * (sea.gravity * age)
+    return as_drops(points, place, velocity, radius * (0.65 + 1.3 * own.y**5))
 
 
 @part
@@ -96,16 +142,17 @@ def burst_drops(chart: Chart, splash: Scalar, sea: Uniform[Sea]) -> Socket:
     gusts = node("ShaderNodeTexNoise", POSITION / sea.height + _UP * (wave.number * 3.7), Scale=0.7)
     # Water that is stopped at a bore's speed rises by a few times the bore's height.
     head = wave.height * saturate(0.25 - dot(outward, site.heading)) * (1 + 0.5 * wave.violence)
-    head *= saturate(2.6 * gusts.scalar() - 0.55) * 2.1
+    head *= saturate(2.6 * gusts.scalar() - 0.55) * 2.6
     facts = vector(seed, wave.age, head)
     seeds, held = capture(seeds, facts)
     seed, age, head = held[facts]
-    leap, radius = sqrt(2 * sea.gravity * head), 0.006 * sqrt(sqrt(head) + 1e-3)
+    leap, radius = sqrt(2 * sea.gravity * head), 0.004 * sqrt(sqrt(head) + 1e-3)
     seeds = keep(seeds, (age < 0.5 + 3 * leap / sea.gravity) & (head > 0.06))
-    wanted = (11_000 * splash) * spacing * head**2 / _enlarged(radius) ** 2
+    shown = _shown(radius)
+    wanted = (1.6 * splash) * spacing * head**1.5 / shown**2
     points, rank = repeated(seeds, wanted, _MOST_BURST * splash)
     return _bursting(
-        points, rank, outward, site.heading, vector(seed, age, leap), radius, spacing, sea
+        points, rank, outward, site.heading, vector(seed, age, leap), shown, spacing, sea
     )
 
 
@@ -115,7 +162,7 @@ def _bursting(
     spacing: Scalar, sea: Uniform[Sea],
 ) -> Socket:  # fmt: skip
     seed, since, leap = facts
-    clump = clump_of(rank, 3 * _CLUMP)
+    clump = clump_of(rank, 10 * _CLUMP)
     luck, way = random(clump, seed + 1), random(clump, seed + 2) - 0.5
     own, scatter = random(rank, seed + 3), random(rank, seed + 4) - 0.5
     is_mist, age = luck.z > 0.67, maximum(since - 0.3 * luck.x**2 - 0.08 * own.y, 0)
@@ -129,4 +176,4 @@ def _bursting(
     velocity = launch * (1 - drag * coasted) - _UP * (fall * coasted)
     left = saturate(3 * (1 - since / (0.5 + 3 * leap / sea.gravity)))
     size = where(is_mist, 0.45, 0.6 + 2.4 * own.z**6) * minimum(30 * age, left)
-    return as_drops(points, place, velocity, radius * _enlarged(radius) * size)
+    return as_drops(points, place, velocity, radius * size)

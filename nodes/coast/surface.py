@@ -3,7 +3,7 @@
 from ...formula.functions import Uniform
 from ...formula.maths import exp, maximum, minimum, mix, saturate, where
 from ...formula.values import Record, Scalar, Vector, scalar, vector
-from ...physics.coast.chart import Chart, Site
+from ...physics.coast.chart import Chart, Head, Site
 from ...physics.coast.surf import Sea, beach_at, breakers_at, dampness, surf_of, swash_at
 from ..building.builder import (
     IN_VIEWPORT,
@@ -22,7 +22,7 @@ from ..slow_motion import STRETCH
 from ..water.material import BOTTOMLESS
 from .shore import wet_shore
 from .sites import CHART, SEA, SHORE, SPLASH
-from .spray import burst_drops, strikes_near, thrown_drops
+from .spray import Broken, burst_drops, roller_drops, strikes_near, thrown_drops
 
 _PLAN, _UP = vector(1, 1, 0), vector(0, 0, 1)
 
@@ -33,9 +33,7 @@ class Surfed(Record):
     mesh: Socket
     shift: Vector  # m that its foam has been carried
     velocity: Vector  # m/s at which what shows there moves
-    crest: Vector  # the number of the last one that passed, its age and its height
-    violence: Scalar
-    speed: Scalar  # m/s of a crest
+    broken: Broken
 
 
 @part
@@ -49,7 +47,10 @@ def with_surf(
     leeway = beach.height + 0.3 * sea.height
     start, reach = rest * _PLAN + _UP * (site.bed + leeway), 2 * leeway
     ray = node("GeometryNodeRaycast", shore, Source_Position=start, Ray_Length=reach)
-    ground = where(ray.condition("Is Hit"), ray.vector("Hit Position").z, site.bed)
+    highest = site.bed + 0.1 * sea.height + 0.03 * chart.row(scalar(Head.PLACE)).z  # but no rock
+    ground = where(
+        ray.condition("Is Hit"), minimum(ray.vector("Hit Position").z, highest), site.bed
+    )
     breakers = breakers_at(beach, site, grain, sea)
     surf = surf_of(beach, site, breakers, swash_at(beach, site, ground, grain, sea), sea)
 
@@ -64,12 +65,18 @@ def with_surf(
 
     roller = maximum(breakers.roller, collar * struck) * (1 - surf.sheet)
     boiling = (rest - surf.shift) * _PLAN / sea.height + _UP * (1.3 * sea.seconds)
-    lumps = node("ShaderNodeTexNoise", boiling, Scale=1.3, Detail=3, Roughness=0.62).vector("Color")
+    lumps = node("ShaderNodeTexNoise", boiling, Scale=1.1, Detail=4, Roughness=0.68).vector("Color")
     size = minimum(beach.depth, beach.height) * saturate(1.5 - 2.5 * grain / beach.height)
-    churned = (lumps - vector(0.5, 0.5, 0.42)) * (size * (1.15 * roller + 0.22 * surf.foam))
+    churned = (lumps - vector(0.5, 0.5, 0.42)) * (size * (0.8 * roller + 0.3 * surf.foam))
     moved = _UP * (surf.surface - sea.level + piled) + (breakers.lip + churned) * (1 - surf.sheet)
 
-    foam, air = saturate(maximum(surf.foam, collar)), saturate(maximum(surf.air, collar))
+    # Foam is drawn as from above, so a steep face takes more of the pattern than its plan has.
+    shift = surf.shift + site.heading * (surf.surface - sea.level - beach.set_up) * (1.3 * roller)
+    # Eddies gather old foam into rafts, and open clear water between them.
+    drifting = (rest - shift) * _PLAN / sea.height + _UP * (0.35 * sea.seconds)
+    rafts = node("ShaderNodeTexNoise", drifting, Scale=0.16, Detail=2.5, Distortion=0.8).scalar()
+    gathered = surf.foam ** maximum(3.9 - 5.5 * rafts, 0.5)
+    foam, air = saturate(maximum(gathered, collar)), saturate(maximum(surf.air * 2 * rafts, collar))
     depth = maximum(maximum(surf.surface - ground, 1e-3), site.room)
     looks = vector(foam, air, minimum(depth, BOTTOMLESS))
     parts = vector(breakers.roller, breakers.thin, surf.sheet)
@@ -77,7 +84,7 @@ def with_surf(
     more = vector(
         breakers.violence, beach.speed, dampness(beach, ground - sea.level, scalar(0), sea)
     )
-    mesh, held = capture(mesh, moved, looks, parts, crest, more, surf.flow, surf.shift)
+    mesh, held = capture(mesh, moved, looks, parts, crest, more, surf.flow, shift)
     (foam, air, depth), (violence, speed, damp) = held[looks], held[more]
     (roller, thin, sheet), wind = held[parts], attribute("wind", Vector)
     mesh = store(
@@ -94,14 +101,16 @@ def with_surf(
         * vector(1, 1, mix(0.25, 1, saturate(depth / sea.height))),
     )
     velocity = mix(held[surf.flow], site.heading * speed, roller * (1 - sheet))
-    return Surfed(mesh, held[surf.shift], velocity, held[crest], violence, speed)
+    broken = Broken(rest, site.heading, *held[crest], violence, roller * (1 - sheet), speed, grain)
+    return Surfed(mesh, held[shift], velocity, broken)
 
 
-def spray_and_shore(surfed: Surfed, rest: Vector, site: Site, grain: Scalar) -> Socket:
+def spray_and_shore(surfed: Surfed) -> Socket:
     """As instances, so that the water's own mesh stays only its surface."""
-    crest = surfed.crest, surfed.violence, surfed.speed
-    thrown = thrown_drops(surfed.mesh, rest, site.heading, *crest, grain, SPLASH, SEA)
-    drops = store(join(thrown, burst_drops(CHART, SPLASH, SEA)), velocity=VELOCITY * (1 / STRETCH))
+    thrown = (
+        each(surfed.mesh, surfed.broken, SPLASH, SEA) for each in (thrown_drops, roller_drops)
+    )
+    drops = store(join(*thrown, burst_drops(CHART, SPLASH, SEA)), velocity=VELOCITY * (1 / STRETCH))
     drops, shore = (
         node("GeometryNodeSetMaterial", each, Material=INPUTS.socket(f"{name} Material"))
         for each, name in ((drops, "Spray"), (wet_shore(SHORE, CHART, SEA), "Shore"))

@@ -154,7 +154,7 @@ def _sea(
 def _with_coast(sheet: _Sheet, site: Site, grain: Scalar) -> tuple[_Sheet, Vector]:
     """Also gives the velocity of its surf."""
     surfed = with_surf(sheet.mesh, sheet.rest, site, grain, sites.SHORE, sites.CHART, sites.SEA)
-    ashore = spray_and_shore(surfed, sheet.rest, site, grain)
+    ashore = spray_and_shore(surfed)
     return _Sheet(surfed.mesh, sheet.rest, surfed.shift, ashore), surfed.velocity
 
 

@@ -40,6 +40,16 @@ def lowest_round(grid: Array) -> Array:
     return grid
 
 
+def without_pits(grid: Array, radius: int) -> Array:
+    """With every hollow filled that is no wider than twice that. An even slope stays as it is."""
+    grid = np.pad(grid, radius, "edge")
+    for _ in range(2):
+        grid = -grid
+        for _ in range(radius):
+            grid = lowest_round(grid)
+    return grid[radius:-radius, radius:-radius]
+
+
 def slope_limited(grid: Array, slope: float) -> Array:
     """The highest grid that is nowhere above this one, and nowhere steeper than `slope`."""
     grid = grid.copy()

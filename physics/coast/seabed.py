@@ -21,6 +21,7 @@ _SHELF = 4.0  # wavelengths from the shallows, as far as the bed is read
 _MARGIN = 1.2  # wavelengths round that, in which the open sea takes over
 _LEE = 5.0  # wavelengths behind the land, as far as it shelters
 _LEVEL = 0.005  # the slope under which the ground's edge has less and less of a downhill
+_ROCK, _WIDEST_ROCK = 4.0, 6  # wave heights in radius, up to which a rise is a rock; and cells
 _FINEST = 0.01  # wavelengths across a cell
 
 
@@ -74,13 +75,21 @@ def depths(bed: Seabed, level: float, train: Train) -> tuple[Array, Array]:
     steering = breaking = np.where(is_void, train.wavelength, depth)
     if is_void.any() and (is_wet := depth > 0).any():
         source, gap = grids.nearest(is_wet)
-        edge, gap, radius = depth[source], np.maximum(gap - 1, 0) * cell, 0.1 * train.wavelength / cell
-        downhill = np.array([each[source] for each in np.gradient(grids.blurred(edge, radius), cell)])
+        edge, gap, radius = (
+            depth[source],
+            np.maximum(gap - 1, 0) * cell,
+            0.1 * train.wavelength / cell,
+        )
+        downhill = np.array(
+            [each[source] for each in np.gradient(grids.blurred(edge, radius), cell)]
+        )
         downhill /= np.maximum(np.hypot(*downhill), _LEVEL)
         outward = ((np.indices(depth.shape) - np.array(source)) * downhill).sum(axis=0) * cell
         beyond = edge + DROP * grids.blurred(np.maximum(outward, 0), 1)
         steering, breaking = (np.where(is_void, e, depth) for e in (beyond, edge + DROP * gap))
-    # Waves meet a rock or a wall at the depth before it, so those are cut back.
+    # Waves meet a rock or a wall at the depth before it. So rocks go, and walls are cut back.
+    radius = min(math.ceil(_ROCK * train.height / cell), _WIDEST_ROCK)
+    steering, breaking = (grids.without_pits(each, radius) for each in (steering, breaking))
     for _ in range(2):
         lowest = -grids.lowest_round(-breaking)
         is_steep = (lowest - breaking > 1.5 * STEEP * cell) & (breaking < train.height)

@@ -116,7 +116,11 @@ def beach_at(place: Vector, site: Site, sea: Uniform[Sea]) -> Beach:
     early = _wavy(plan, cycles, (0.5, 1.9, 0.83), (2.1, -4.3, 1.9), (-9.7, 5.1, 2.7))
     ragged = _wavy(plan, cycles, (23, 17, 2.3), (-29, 47, 4.1), (101, 53, 5.3))
     cycles += dot(early, vector(0.1, 0.025, 0.008))
-    cycles += dot(ragged, vector(0.012, 0.006, 0.0025)) * saturate(1.6 * height / depth - 0.5)
+    frayed = _wavy(plan, cycles, (167, -89, 3.3), (-283, 131, 7.1), (509, 347, 11.3))
+    cycles += dot(ragged, vector(0.017, 0.01, 0.006)) * saturate(1.6 * height / depth - 0.85)
+    cycles += dot(frayed, vector(0.005, 0.0035, 0.002)) * saturate(1.6 * height / depth - 1.2)
+    # A crest runs ahead of its wave, which is what steepens the face.
+    cycles += 0.11 * saturate(0.68 * height * growth / (BREAKING * depth)) ** 2
     return Beach(plan, height, height * growth, run_up, set_up, depth, speed, cycles, climb)
 
 
@@ -183,7 +187,7 @@ def breakers_at(beach: Beach, site: Site, grain: Scalar, sea: Uniform[Sea]) -> B
     # The shape: the back of the last crest and the face of the next, over a trough between them.
     down = until / coming.face
     peaked = until * (0.45 + 0.55 / (1 + (since / (0.05 + last.face / 2)) ** 2))
-    back = mix(_hump(2 * since), peaked, saturate(1.3 * last.excess - 0.15))
+    back = mix(_hump(2 * since), peaked, saturate(1.4 * last.excess - 0.3))
     usual = minimum(0.68 * beach.shoaled, _BORE * 1.15 * beach.depth)
     steep = saturate(0.68 * beach.shoaled / (BREAKING * beach.depth))
     wave = last.height * back + coming.height * _hump(down) - usual * (0.5 - 0.2 * steep)
@@ -192,12 +196,12 @@ def breakers_at(beach: Beach, site: Site, grain: Scalar, sea: Uniform[Sea]) -> B
     spilt = coming.white * saturate(3 * (1.25 * coming.white - down))
     trail = length * since / (last.height + 0.1 * beach.height + grain)
     roller = maximum(spilt, last.white * exp(-0.45 * trail))
-    left = last.white * (0.5 * exp(-age / 1.1) + 0.5 * exp(-age / 4.5) * saturate(4 * until))
-    old = 0.26 * saturate(2.2 * beach.shoaled / (BREAKING * beach.depth) - 1.75)
+    left = last.white * (0.55 * exp(-age / 0.9) + 0.42 * exp(-age / 3.2) * saturate(4 * until))
+    old = 0.16 * saturate(2.2 * beach.shoaled / (BREAKING * beach.depth) - 1.75)
     feathered = 0.6 * plunging * saturate(4 * coming.flight - 0.8) * _hump(abs(down - 0.22) * 4.5)
     frothing = saturate(sea.height * 2.5 + 0.1) * sea.foaming  # small waves trap little air
-    foam = maximum(maximum(roller, feathered), 1 - (1 - 0.9 * left) * (1 - old)) * frothing
-    air = (0.75 * roller + 0.7 * last.white * until**2 + 0.7 * old) * frothing
+    foam = maximum(maximum(0.93 * roller, feathered), 1 - (1 - 0.9 * left) * (1 - old)) * frothing
+    air = (0.75 * roller + 0.55 * last.white * until**3 + old) * frothing
     air *= saturate(2.2 * beach.depth / beach.height - 0.25)
 
     # A lip is the top of the face, thrown on a parabola. Its tip has flown the longest.
@@ -251,7 +255,7 @@ def _sheet_of_wave(
 
     behind = maximum(gap, 0) / (slope * (beach.height * (0.12 + 0.75 * fresh**3) + grain))
     foam = exp(-behind) * saturate(1.05 - 1.6 * ebb)
-    foam = 1 - (1 - foam) * (1 - 0.62 * exp(-age / (0.62 * sea.period)))
+    foam = 1 - (1 - foam) * (1 - 0.55 * exp(-age / (0.45 * sea.period)))
     drained = age - uprush * (1 + _BACKWASH * sqrt(saturate(1 - climb / top)))
     was_covered = saturate((top - climb) / (slope * (0.1 * beach.height + grain)))
     has_come = saturate(maximum(gap * 1e3, late * 1e3))
@@ -295,7 +299,7 @@ def swash_at(beach: Beach, site: Site, ground: Scalar, grain: Scalar, sea: Unifo
     foam = where(is_new, new.foam, old.foam) * saturate(sea.height * 2.5 + 0.1) * sea.foaming
     shine = maximum(maximum(new.shine, old.shine), older.shine)
     speed = where(is_new, new.speed, old.speed)
-    return Swash(sea.level + surface, speed, 0.55 * carried, saturate(foam), shine)
+    return Swash(sea.level + surface, speed, 0.42 * carried, saturate(foam), shine)
 
 
 @formula
@@ -306,7 +310,7 @@ def surf_of(beach: Beach, site: Site, breakers: Breakers, swash: Swash, sea: Uni
     sheet *= saturate(3 - 4 * beach.depth / beach.height)
     sheet = maximum(sheet, saturate(1 - 25 * beach.depth / beach.height))
     flow = site.heading * mix(breakers.speed, swash.speed, sheet)
-    ashore = saturate(1 - 2.5 * beach.depth / beach.height)
+    ashore = saturate(1 - 1.3 * beach.depth / beach.height)
     shift = site.heading * (breakers.shift + swash.shift * ashore)
     foam = mix(breakers.foam, swash.foam, sheet)
     highest = where(beach.depth < beach.height, maximum(open_surface, swash.surface), open_surface)

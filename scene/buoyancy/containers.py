@@ -1,6 +1,6 @@
 """Makes what holds water into passive rigid bodies, and restores it afterwards.
 
-That is the containers that Fill has filled, and the ground that flowing water may come to.
+That is the containers that Fill has filled, and the ground that flowing water or surf may come to.
 """
 
 import json
@@ -23,7 +23,7 @@ from ..colliders import listing
 _FORMER = "waterworks_former_body"
 _MARGIN = 0.002  # of the hollow's size. Blender's default of 4 cm would fill a glass
 _MOST_MARGIN = 0.004  # m, as a small thing may float in a large pool
-_PILED_UP = 2.0  # m that water may stand over its source
+_PILED_UP = 2.0  # m that water may stand over its source, or its level
 # Blender multiplies it by a body's 0.5, which is then about that of wet wood on gravel.
 _GROUND_FRICTION = 1.0
 _MOST_GROUNDS = 400
@@ -91,25 +91,37 @@ def follow_ground(scene: Scene) -> None:
 
 
 def _grounds(scene: Scene, without: list[Object]) -> dict[Object, float]:
-    """The still meshes that reach below a flow's highest source, the nearest to a body first.
+    """The still meshes that a flow or surf may bring a body to, the nearest to a body first.
 
     One that the user has made a rigid body stays as it is.
     """
+    found, gaps = members_of(scene), dict[Object, float]()
+    waters = [obj for obj in found[Kind.WATER] if obj not in without and found[Kind.FLOATER]]
+    for obj, top in ((each, _highest_reach(scene, each, without)) for each in waters):
+        if top == -math.inf:
+            continue
+        listed = listing.listing_for(scene, effect(obj).water.colliders)
+        still = (o for o in listed.shown.values() if o.type == "MESH" and not motion.may_move(o))
+        still = (o for o in still if o.modifiers or len(mesh_of(o).polygons))  # not bare points
+        free = (
+            o for o in still if kind_of(o) == Kind.NONE and (o.get(_FORMER) or not o.rigid_body)
+        )
+        boxes = {each: box for each in free if (box := extents.present_bounds(each))[0, 2] < top}
+        bodies = np.array(
+            [rig.start_pose(scene, o).translation for o in found[Kind.FLOATER]], float
+        )
+        gaps |= {each: length(bodies - bodies.clip(*box)).min() for each, box in boxes.items()}
+    return dict.fromkeys(sorted(gaps, key=gaps.__getitem__)[:_MOST_GROUNDS], np.inf)
+
+
+def _highest_reach(scene: Scene, obj: Object, without: list[Object]) -> float:
+    """It is over a flow's highest source, or a coast's highest tide. Any other water's is −∞."""
+    if not water.flows(obj):
+        return water.coasts.top_level(obj) + _PILED_UP
     found = members_of(scene)
-    flowing = [obj for obj in found[Kind.WATER] if water.flows(obj) and obj not in without]
-    sources = [obj for kind in SOURCES for obj in found[kind] if obj not in without]
-    if not (flowing and sources and found[Kind.FLOATER]):
-        return {}
-    listed = listing.listing_for(scene, effect(flowing[0]).water.colliders)
-    still = (o for o in listed.shown.values() if o.type == "MESH" and not motion.may_move(o))
-    still = (o for o in still if o.modifiers or len(mesh_of(o).polygons))  # not bare points
-    free = [o for o in still if kind_of(o) == Kind.NONE and (o.get(_FORMER) or not o.rigid_body)]
-    boxes = {obj: extents.present_bounds(obj) for obj in (*free, *sources)}
-    top = np.inf if found[Kind.RIVER] else max(boxes[obj][1, 2] for obj in sources) + _PILED_UP
-    bodies = np.array([rig.start_pose(scene, o).translation for o in found[Kind.FLOATER]], float)
-    gaps = {obj: length(bodies - bodies.clip(*boxes[obj])).min() for obj in free}
-    low = sorted((obj for obj in free if boxes[obj][0, 2] < top), key=gaps.__getitem__)
-    return dict.fromkeys(low[:_MOST_GROUNDS], np.inf)
+    sources = [each for kind in SOURCES for each in found[kind] if each not in without]
+    tops = (extents.present_bounds(each)[1, 2] + _PILED_UP for each in sources)
+    return math.inf if sources and found[Kind.RIVER] else max(tops, default=-math.inf)
 
 
 def _containers(scene: Scene, without: list[Object]) -> dict[Object, float]:

@@ -3,6 +3,8 @@
 scene/coast/ makes it from the ground. Nodes and queries read only what is stored here.
 """
 
+import math
+
 import bpy
 from bpy.types import NodesModifier, Object
 
@@ -11,7 +13,7 @@ from ...nodes.building.builder import ROLE
 from ...nodes.coast.shore import shore_material
 from ...nodes.flow.shading import fall_material
 from ...physics.arrays import Array
-from ...physics.coast.chart import Chart
+from ...physics.coast.chart import Chart, Head
 from ...physics.coast.charting import Coast
 from ...physics.meshes.tiling import padded
 from ...properties.effects import effect
@@ -39,6 +41,14 @@ def chart_of(obj: Object) -> Array:
         mesh = mesh_of(some(effect(obj).water.coast))
         _charts[obj.session_uid] = digest, read_attribute(mesh, Chart.attribute)
     return _charts[obj.session_uid][1]
+
+
+def top_level(obj: Object) -> float:
+    """Of the tide that its coast is charted for, or −∞ if it has none."""
+    if not digest_of(obj):
+        return -math.inf
+    (lowest, step, _), layers = chart_of(obj)[Head.TIDE], chart_of(obj)[Head.SIZE, 2]
+    return float(lowest + step * (layers - 1))
 
 
 def store(obj: Object, coast: Coast | None, digest: int) -> None:
