@@ -37,7 +37,8 @@ ground = land.terrain(xs, ys, height, land.coast_ground())
 on_ground, rock = land.surface_of(ground), land.sea_rock()
 for x, y, size in (
     (16, -13, 1.9), (18.6, -11.5, 1.2), (13.8, -11.2, 0.75), (24, -19, 2.7), (27, -15.5, 1.5),
-    (33, -27, 2.6), (21, -7.5, 0.8), (5.5, -1, 0.4), (6.3, -0.3, 0.22), (27, -5, 1.1), (29, -3.6, 0.6),
+    (33, -27, 2.6), (21, -7.5, 0.8), (5.5, -1, 0.4), (6.3, -0.3, 0.22), (27, -5, 1.1),
+    (29, -3.6, 0.6),
 ):  # fmt: skip
     land.crag(on_ground(x, y)[0] + Vector((0, 0, 0.35 * size)), size, rock)
 

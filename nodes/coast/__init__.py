@@ -1,1 +1,1 @@
-"""The surf of physics/coast/ on a water's mesh, the spray that it throws, and the shore that it wets."""
+"""The surf of physics/coast/ on a water's mesh, with its spray and the shore that it wets."""

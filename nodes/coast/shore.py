@@ -34,16 +34,20 @@ _PLAN, _UP = vector(1, 1, 0), vector(0, 0, 1)
 
 @part
 def wet_shore(shore: Socket, chart: Chart, sea: Uniform[Sea]) -> Socket:
-    """In the world. `ww_wet` is its dampness, shine and draining foam, and `ww_scale` their size."""
-    smooth = node("GeometryNodeInputNormal").vector()
+    """In the world. `ww_wet` is its dampness, its shine and the foam that drains off it.
+
+    `ww_scale` is the waves' height, the time, and 1 where no water covers it.
+    """
+    own = node("GeometryNodeInputNormal").vector()
+    mean = node("GeometryNodeFieldOnDomain", own, domain="FACE", data_type="FLOAT_VECTOR").vector()
+    smooth = mean * saturate(30 * length(mean) - 28.5)  # 0 at a sharp edge
     mesh, held = capture(keep(shore, FACE_SIZE > 0, "FACE"), smooth)
-    normal = unit(held[smooth])
     grain = maximum(_FINEST * sea.height, _ANGLE * length(POSITION - EYE))
-    steepness = length(normal * _PLAN)
+    steepness = length(own * _PLAN)
     is_near = (
         abs(POSITION.z - sea.level - sea.height / 2) < 1.6 * sea.height + 4 * FACE_SIZE * steepness
     )
-    mesh = refined(mesh, is_near & (grain + _ANGLE * -2 * FACE_SIZE < 0.7 * FACE_SIZE), _LEVELS)
+    mesh = refined(mesh, is_near & (grain < 0.7 * FACE_SIZE), _LEVELS)
 
     mesh, site = sited(mesh, chart, sea.level, POSITION)
     beach, rise = beach_at(POSITION, site, sea), POSITION.z - sea.level
@@ -60,14 +64,14 @@ def wet_shore(shore: Socket, chart: Chart, sea: Uniform[Sea]) -> Socket:
     thrown = wave.height * (2.1 - 0.45 * wave.age) * saturate(4 * wave.age) - rise
     draining = rocky * saturate(1.5 * thrown / beach.height) * exp(-0.25 * wave.age) * sea.foaming
     wet, scale = vector(damp, shine, saturate(draining)), vector(sea.height, sea.seconds, dry)
-    mesh = store(mesh, ww_wet=wet, ww_scale=scale, ww_normal=normal)
+    mesh = store(mesh, ww_wet=wet, ww_scale=scale, ww_normal=held[smooth])
     toward = EYE - POSITION
     return placed(mesh, POSITION + unit(toward) * _LIFT[0] + toward * _LIFT[1])
 
 
 def shore_material() -> Material:
-    colour, blended = (0.02, 0.02, 0.02, 0.3), {"surface_render_method": "BLENDED"}
-    return shared_material("Wet Shore", _wet_shore, colour, **blended)
+    colour = 0.02, 0.02, 0.02, 0.3
+    return shared_material("Wet Shore", _wet_shore, colour, surface_render_method="BLENDED")
 
 
 def _wet_shore() -> list[Socket]:
@@ -78,7 +82,7 @@ def _wet_shore() -> list[Socket]:
     dark = saturate(damp + 0.3 * mottled) * (0.8 + 0.2 * saturate(2 * shine))
     shine = saturate(shine * (1.25 + 0.16 * mottled)) * dry * saturate(2 * damp)
     own = vector_attribute(PREFIX + "normal")
-    own = unit(own * dot(own, SURFACE.vector("Normal")))
+    own = unit(own * dot(own, SURFACE.vector("Normal")) + 0.05 * SURFACE.vector("Normal"))
     normal = unit(own + chop(place / 9) * _PLAN * 0.05 + chop(place / 1.1) * _PLAN * 0.07)
     mirror = node("ShaderNodeBsdfAnisotropic", (1, 1, 1, 1), mix(0.33, 0.04, shine), Normal=normal)
     mirrored = shine * (0.02 + 0.98 * (1 - abs(dot(normal, eye))) ** 5)

@@ -1,6 +1,6 @@
 """The drops that breakers throw, and those that burst from rocks and walls.
 
-Each leaves a fixed place as a crest passes it, so none is stored. Sizes and counts are fitted by eye.
+Each leaves a fixed place as a crest passes it, so none is stored. Sizes and counts are by eye.
 """
 
 import math
@@ -29,7 +29,7 @@ from ..building.drops import as_drops, clump_of, repeated
 from ..building.groups import part
 from .sites import EYE, sited
 
-_MOST_THROWN, _MOST_BURST = 350_000, 350_000
+_MOST_THROWN, _MOST_BURST = 450_000, 350_000
 _CLUMP = 12  # drops that fly together, as a tongue of spray
 _FINEST = 2.2e-4  # rad: the least radius of a drop over its distance
 _WIDEST = 0.012  # rad that a cell in view spans, at a low Render Detail
@@ -73,7 +73,7 @@ def _shown(radius: Scalar) -> Scalar:
 
 
 def _count(cover: Scalar, grain: Scalar, radius: Scalar) -> Scalar:
-    """Of the drops that hide that share of a vertex's cell. Out of view, where it is wide, fewer."""
+    """Of the drops that hide that share of a vertex's cell. A wide one, out of view, has fewer."""
     return cover * (minimum(grain, _WIDEST * length(POSITION - EYE)) / radius) ** 2 / math.pi
 
 
@@ -113,8 +113,8 @@ def roller_drops(mesh: Socket, wave: Broken, splash: Scalar, sea: Uniform[Sea]) 
 
     seeds = node("GeometryNodeMeshToPoints", mesh, (wave.roller > 0.25) & (height > _LOWEST))
     finger, seed = _fingers(wave.rest, 1.5 * sea.seconds, sea), _seed_at(wave.rest, scalar(0))
-    radius = 1.5 * _shown(0.002 * sqrt(sqrt(height)))
-    cover = 1.5 * splash * saturate(3 * height) * (wave.roller - 0.25) * (0.25 + finger)
+    radius = 2 * _shown(0.002 * sqrt(sqrt(height)))
+    cover = 1.9 * splash * saturate(3 * height) * (wave.roller - 0.25) * (0.25 + finger)
     points, rank = repeated(seeds, _count(cover, grain, radius), _MOST_THROWN * splash)
     luck, own = random(clump_of(rank, _CLUMP), seed + 1), random(rank, seed + 2)
     life = sqrt(height / sea.gravity) * (0.5 + 1.1 * luck.z) * (0.45 + 0.6 * minimum(finger, 1.3))

@@ -1,7 +1,7 @@
 """Adds surf to a water's mesh. Sizes that have no source are fitted by eye."""
 
 from ...formula.functions import Uniform
-from ...formula.maths import exp, maximum, minimum, mix, saturate, where
+from ...formula.maths import exp, length, maximum, minimum, mix, saturate, where
 from ...formula.values import Record, Scalar, Vector, scalar, vector
 from ...physics.coast.chart import Chart, Head, Site
 from ...physics.coast.surf import Sea, beach_at, breakers_at, dampness, surf_of, swash_at
@@ -36,12 +36,20 @@ class Surfed(Record):
     broken: Broken
 
 
+def _billows(place: Vector, seconds: Scalar) -> Scalar:
+    """From about −0.3 to 0.4: rounded heaps, with smaller ones on them, that boil."""
+    at, shape = place * _PLAN + _UP * (1.1 * seconds), {"Detail": 2, "Roughness": 0.55}
+    return (
+        0.62 - 0.62 * node("ShaderNodeTexVoronoi", at, Scale=1.15, Lacunarity=2.4, **shape).scalar()
+    )
+
+
 @part
 def with_surf(
     mesh: Socket, rest: Vector, site: Site, grain: Scalar, shore: Socket, chart: Chart,
     sea: Uniform[Sea],
 ) -> Surfed:  # fmt: skip
-    """The mesh is in the world. It gains `ww_foam`, `ww_air`, `ww_flow`, `ww_depth` and `ww_damp`."""
+    """The mesh is in the world, and also gains all that its material needs to know of the surf."""
     beach = beach_at(rest, site, sea)
     # The chart is too coarse for a sheet that is a finger deep, so that lies on the real sand.
     leeway = beach.height + 0.3 * sea.height
@@ -56,22 +64,23 @@ def with_surf(
 
     # A wave piles up white against a rock, and leaves a collar of foam round it.
     strikes = strikes_near(chart, sea)
-    away = node("GeometryNodeProximity", strikes, Sample_Position=rest, target_element="POINTS")
-    away = where(point_count(strikes) > 0, away.scalar("Distance"), 1e4) / (beach.height + grain)
+    rock = node("GeometryNodeProximity", strikes, Sample_Position=rest, target_element="POINTS")
+    away = where(point_count(strikes) > 0, rock.scalar("Distance"), 1e4) / (beach.height + grain)
     struck = exp(-0.5 * breakers.age) * saturate(3 * breakers.height / beach.height)
     frothing = saturate(2.5 * beach.height) * sea.foaming * (1 - surf.sheet)
     collar = exp(-away / (0.9 + 1.1 * struck)) * (0.6 + 0.4 * struck) * frothing
     piled = breakers.height * saturate(3 * breakers.age) * struck * exp(-1.2 * away) * 0.7
 
     roller = maximum(breakers.roller, collar * struck) * (1 - surf.sheet)
-    boiling = (rest - surf.shift) * _PLAN / sea.height + _UP * (1.3 * sea.seconds)
-    lumps = node("ShaderNodeTexNoise", boiling, Scale=1.1, Detail=4, Roughness=0.68).vector("Color")
-    size = minimum(beach.depth, beach.height) * saturate(1.5 - 2.5 * grain / beach.height)
-    churned = (lumps - vector(0.5, 0.5, 0.42)) * (size * (0.8 * roller + 0.3 * surf.foam))
-    moved = _UP * (surf.surface - sea.level + piled) + (breakers.lip + churned) * (1 - surf.sheet)
-
+    moved = _UP * (surf.surface - sea.level + piled) + breakers.lip * (1 - surf.sheet)
     # Foam is drawn as from above, so a steep face takes more of the pattern than its plan has.
-    shift = surf.shift + site.heading * (surf.surface - sea.level - beach.set_up) * (1.3 * roller)
+    upright = moved.z * saturate(1.5 * beach.shoaled / beach.depth - 0.5) * (1 - surf.sheet)
+    shift = surf.shift + site.heading * upright - breakers.lip * _PLAN * 0.7
+    size = minimum(beach.depth, beach.height) * saturate(1.5 - 2.5 * grain / beach.height)
+    size *= (roller + 0.25 * surf.foam) * saturate(1 - 2.5 * length(breakers.lip) / beach.height)
+    billows = _billows((rest - shift) / sea.height, sea.seconds)
+    moved += (_UP + site.heading * (0.7 * roller)) * (billows * size)
+
     # Eddies gather old foam into rafts, and open clear water between them.
     drifting = (rest - shift) * _PLAN / sea.height + _UP * (0.35 * sea.seconds)
     rafts = node("ShaderNodeTexNoise", drifting, Scale=0.16, Detail=2.5, Distortion=0.8).scalar()
@@ -101,7 +110,10 @@ def with_surf(
         * vector(1, 1, mix(0.25, 1, saturate(depth / sea.height))),
     )
     velocity = mix(held[surf.flow], site.heading * speed, roller * (1 - sheet))
-    broken = Broken(rest, site.heading, *held[crest], violence, roller * (1 - sheet), speed, grain)
+    number, age, height = held[crest]
+    broken = Broken(
+        rest, site.heading, number, age, height, violence, roller * (1 - sheet), speed, grain
+    )
     return Surfed(mesh, held[shift], velocity, broken)
 
 

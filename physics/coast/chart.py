@@ -1,7 +1,8 @@
 """A chart holds what a train finds at each place near the land. It is a table of vectors.
 
 After its head come its layers, one for each of a few levels of the tide. A layer has three rows for
-each cell, as in `Site`. Last come the places at which waves strike steep ground, with two rows each.
+each cell, as in `Site`. Last come its strikes, the places at which waves meet steep ground. Each
+has a row for its place and one for its normal.
 """
 
 from enum import IntEnum
@@ -78,7 +79,8 @@ def rows_between(below: Rows, above: Rows, share: Uniform[Scalar]) -> Rows:
 
 @formula
 def site_of_rows(rows: Rows) -> Site:
-    return Site(*rows.times, rows.ways * vector(1, 1, 0), rows.ways.z, *rows.shares)
+    (bed, delay, inland), (exposure, room, calm) = rows.times, rows.shares
+    return Site(bed, delay, inland, rows.ways * vector(1, 1, 0), rows.ways.z, exposure, room, calm)
 
 
 @formula

@@ -102,7 +102,7 @@ def _layer(bed: Seabed, level: float, train: Train, is_ocean: bool) -> Array:
 
 
 def _beach_slope(depth: Array, steepness: Array, train: Train, cell: float) -> Array:
-    """The geometric mean between the breakers and the swash's limit, in which rocks count little."""
+    """The geometric mean from the breakers to the swash's limit, in which rocks count little."""
     width = 1.5 * train.height + np.minimum(steepness, STEEP) * cell
     weights = saturate(1 - abs(depth - train.height / 2) / width)
     logs, radius = np.log(np.clip(steepness, _GENTLEST, STEEP)), 0.06 * train.wavelength / cell + 1

@@ -1,6 +1,7 @@
 """Smoothing and filling of grids that are indexed by x and then y. Distances are in cells."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -54,7 +55,7 @@ def slope_limited(grid: Array, slope: float) -> Array:
     """The highest grid that is nowhere above this one, and nowhere steeper than `slope`."""
     grid = grid.copy()
     for (rows,) in sweeps(grid):
-        for before, row in zip(rows, rows[1:], strict=False):
+        for before, row in pairwise(rows):
             np.minimum(row, before + slope, out=row)
             slanted = before + slope * 2**0.5
             np.minimum(row[1:], slanted[:-1], out=row[1:])
@@ -68,7 +69,7 @@ def nearest(is_known: Array) -> tuple[tuple[Array, Array], Array]:
     Each row takes over the sources of the one before it (Danielsson 1980). One must be known.
     """
     x, y = np.indices(is_known.shape)
-    places = x + 1j * y
+    places = np.asarray(x + 1j * y)
     sources, gaps = np.where(is_known, places, _FAR), np.where(is_known, 0, np.inf)
     for place, source, gap in sweeps(places, sources, gaps):
         for row in np.flatnonzero(gap[1:].any(axis=1)) + 1:

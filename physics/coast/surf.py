@@ -158,8 +158,8 @@ def _crest(
     excess = free / (BREAKING * maximum(under, _TINY))
     height = minimum(free, beach.depth * mix(BREAKING, _BORE, saturate(excess - 1.2)))
     fall = sqrt(2 * free / sea.gravity) * beach.speed * slope  # m of depth that it loses meanwhile
-    flight = (free / BREAKING - under) / (1.9 * fall) + 0.3
-    white = mix(saturate((excess - 0.94) * 6), saturate((flight - 0.85) * 3), plunging)
+    flight = (free / BREAKING - under) / (2.1 * fall) + 0.35
+    white = mix(saturate((excess - 0.94) * 6), saturate((flight - 0.92) * 4), plunging)
     width = height * mix(mix(2.2, 1.1, plunging), 1.8, white) / (beach.speed * sea.period)
     steep = saturate(excess) ** 3
     face = 1 / mix(2, 1 / clamp(maximum(width, blur), _TINY, 0.5), steep)
@@ -190,15 +190,16 @@ def breakers_at(beach: Beach, site: Site, grain: Scalar, sea: Uniform[Sea]) -> B
     back = mix(_hump(2 * since), peaked, saturate(1.4 * last.excess - 0.3))
     usual = minimum(0.68 * beach.shoaled, _BORE * 1.15 * beach.depth)
     steep = saturate(0.68 * beach.shoaled / (BREAKING * beach.depth))
-    wave = last.height * back + coming.height * _hump(down) - usual * (0.5 - 0.2 * steep)
+    trough = mix(mix(last.height, coming.height, since) / 2, 0.3 * usual, steep)
+    wave = last.height * back + coming.height * _hump(down) - trough
 
     # White water spills down the face, and is left behind to thin into lace.
     spilt = coming.white * saturate(3 * (1.25 * coming.white - down))
     trail = length * since / (last.height + 0.1 * beach.height + grain)
     roller = maximum(spilt, last.white * exp(-0.45 * trail))
     left = last.white * (0.55 * exp(-age / 0.9) + 0.42 * exp(-age / 3.2) * saturate(4 * until))
-    old = 0.16 * saturate(2.2 * beach.shoaled / (BREAKING * beach.depth) - 1.75)
-    feathered = 0.6 * plunging * saturate(4 * coming.flight - 0.8) * _hump(abs(down - 0.22) * 4.5)
+    old = 0.16 * saturate(2.2 * beach.shoaled / (BREAKING * beach.depth) - 1.95)
+    feathered = 0.85 * plunging * saturate(3 * coming.flight - 0.5) * _hump(abs(down - 0.2) * 4)
     frothing = saturate(sea.height * 2.5 + 0.1) * sea.foaming  # small waves trap little air
     foam = maximum(maximum(0.93 * roller, feathered), 1 - (1 - 0.9 * left) * (1 - old)) * frothing
     air = (0.75 * roller + 0.55 * last.white * until**3 + old) * frothing
@@ -213,7 +214,8 @@ def breakers_at(beach: Beach, site: Site, grain: Scalar, sea: Uniform[Sea]) -> B
     thrown = (
         top * plunging * saturate(3 * (1.4 - flight)) * saturate(3 - 12 * grain / (top + _TINY))
     )
-    lip = (site.heading * (1.55 * flown) + vector(0, 0, 0.5 - 1.3 * flown) * flown) * thrown
+    ahead = 1.6 * flown - 1.25 * maximum(across, 0) * saturate(2.5 * flown)  # all from the top
+    lip = (site.heading * ahead + vector(0, 0, 0.62 - 1.35 * flown) * flown) * thrown
     thin = saturate(2.5 * coming.excess - 1.3) * _hump(down * 0.8) * (1 - coming.white)
     thin = maximum(thin, saturate(2.5 * last.excess - 1.3) * back**2 * (1 - last.white))
 

@@ -43,7 +43,8 @@ class Train(NamedTuple):
         height = float(columns["surf"][:, 0].max()) if "surf" in columns else 0
         if height < _LOWEST:
             return None
-        return cls(_stepped(height), *columns["train"][0].tolist(), float(columns["gravity"][0]))
+        period, heading, spread = columns["train"][0].tolist()
+        return cls(_stepped(height), period, heading, spread, float(columns["gravity"][0]))
 
 
 def with_train(

@@ -17,13 +17,18 @@ _OFFSHORE = 1.03  # times the least slowness on the border, up to which a cell i
 
 def from_the_border(crossing: Array, heading: float) -> Array:
     """`crossing` is the time to cross each cell. Straight crests come in where that is least."""
-    sides = np.s_[0], np.s_[-1], np.s_[:, 0], np.s_[:, -1]
+    sides: list[tuple[int | slice, int | slice]] = [
+        np.s_[0, :],
+        np.s_[-1, :],
+        np.s_[:, 0],
+        np.s_[:, -1],
+    ]
     least = min(crossing[side].min() for side in sides)
     times, straight = np.full(crossing.shape, NEVER), _straight(crossing.shape, heading, least)
     for side, across in zip(
         sides, np.repeat([math.cos(heading), math.sin(heading)], 2), strict=True
     ):
-        # Along a side, the bed is taken to go on unchanged outside. Snell's law then gives the time.
+        # The bed is taken to go on unchanged past a side. Snell's law then gives the time along it.
         sums = np.cumsum(np.sqrt(np.maximum(crossing[side] ** 2 - (least * across) ** 2, 0)))
         start = np.where(crossing[side] < min(_OFFSHORE * least, NEVER), straight[side], NEVER)
         onward = np.minimum.accumulate(start - sums) + sums

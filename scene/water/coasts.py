@@ -1,4 +1,4 @@
-"""A water's coast is an object in no scene. Its faces are the shore, and its vertices hold the chart.
+"""A water's coast is an object in no scene. Its faces are the shore. Its vertices hold the chart.
 
 scene/coast/ makes it from the ground. Nodes and queries read only what is stored here.
 """

@@ -18,6 +18,7 @@ class Rendered:
     mesh: dict = field(default_factory=dict)
     dots: dict = field(default_factory=dict)
     instanced: dict = field(default_factory=dict)  # as `mesh`, of its spray's surfaces
+    shore: dict = field(default_factory=dict)  # and of the shore that its surf wets
     edges: np.ndarray = None
     instances: list = field(default_factory=list)
 
@@ -46,6 +47,8 @@ class _Probe(bpy.types.RenderEngine):
                 entry.instances.append(matrix)
                 if "ww_froth" in obj.data.attributes:
                     entry.instanced = _attributes(obj.data, matrix)
+                if "ww_wet" in obj.data.attributes:
+                    entry.shore = _attributes(obj.data, matrix)
             elif obj.type == "MESH" and len(obj.data.polygons):
                 entry.mesh = _attributes(obj.data, matrix)
                 entry.edges = np.empty((len(obj.data.edges), 2), np.intc)

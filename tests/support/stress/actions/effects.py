@@ -72,6 +72,15 @@ def flow(user):
         press_to_add(user, ww.release_water)
 
 
+def coast(user):
+    """A beach, in a new ocean or lake or in whatever water is there."""
+    x, y, z = s.scene().cursor.location = user.place()
+    beach = user.box((14, 14, 0.4), (x, y, z - 0.2), name="Beach")
+    beach.rotation_euler.x = user.choose(0.05, 0.15, 0.15, 1.2)
+    if user.does(0.7):
+        press_to_add(user, user.choose(ww.add_ocean, ww.add_water))
+
+
 def boat(user):
     """Of new parts, or of whatever is there."""
     if user.does(0.5):
@@ -220,6 +229,6 @@ def edit_nodes(user):
 
 
 WEIGHTS = {
-    add: 8, fill: 1.5, flow: 2.5, boat: 2, send: 2, second_boat: 1, colliders: 1, remove: 3,
-    edit: 10, key: 4, preset: 2, own_preset: 1, button: 4, shot: 2, edit_nodes: 0.7,
+    add: 8, fill: 1.5, flow: 2.5, coast: 2, boat: 2, send: 2, second_boat: 1, colliders: 1,
+    remove: 3, edit: 10, key: 4, preset: 2, own_preset: 1, button: 4, shot: 2, edit_nodes: 0.7,
 }  # fmt: skip
