@@ -15,9 +15,9 @@ scene = st.new_shot(frames=240)
 st.assign(scene.render, use_motion_blur=True, motion_blur_shutter=0.25)
 random.seed(5)
 noise.seed_set(5)
-st.sea_sky()
-scene.view_settings.exposure = 0.45
-st.camera((-7, 10.5, 2.5), (14, -10, -0.3), lens=32)
+st.sea_sky(clouds=0.44)
+st.assign(scene.view_settings, view_transform="Khronos PBR Neutral", look="None", exposure=0.1)
+st.camera((-6, 14.5, 3.3), (12, -10, -1.1), lens=32)
 
 
 def height(x, y):

@@ -366,7 +366,7 @@ def node_maker(tree):
     return node
 
 
-def sea_sky():
+def sea_sky(clouds=0.5):
     """Blender's physical sky with broken cloud, and nothing on the horizon."""
     world = bpy.context.scene.world = assign(bpy.data.worlds.new("Sky"), use_nodes=True)
     lamp("SUN", (-5, -1.2, 3), 4.5, (1, 0.94, 0.85))
@@ -378,7 +378,7 @@ def sea_sky():
     air = node("TexSky", sun_disc=False, air_density=0.6, ozone_density=3, **sun)
     air = node("VectorMath", air, (0.14,) * 3, operation="MULTIPLY")
     on_a_layer = node("VectorMath", way, node("Math", height, 0.09), operation="DIVIDE")
-    cover = node("MapRange", node("TexNoise", on_a_layer, 0.75, 6, 0.58), 0.5, 0.68)
+    cover = node("MapRange", node("TexNoise", on_a_layer, 0.75, 6, 0.58), 1 - clouds, 1.18 - clouds)
     cover = node("Math", cover, node("MapRange", height, 0, 0.08), operation="MULTIPLY")
     background = next(each for each in tree.nodes if each.type == "BACKGROUND").inputs[0]
     tree.links.new(node("MixRGB", cover, air, (1.2, 1.2, 1.22, 1)), background)

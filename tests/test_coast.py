@@ -11,6 +11,7 @@ from support import beaches as b
 from support import flows, offscreen, renders
 from support import scenes as s
 from support.scenes import ww
+from waterworks.scene.water import coasts
 
 ACROSS = [(0, y) for y in np.arange(-60, 3, 1.5)]
 
@@ -108,7 +109,7 @@ def test_a_wall_in_the_surf_throws_spray_with_each_wave():
         x, y, z = rendered(ocean, 16).dots.get("position", np.zeros((1, 3))).T
         highest.append(z[(abs(x) < 5) & (abs(y + 15) < 2)].max(initial=0))
     assert max(highest) > 1.2
-    assert min(highest) < 0.3
+    assert min(highest) < 0.6  # which is only the crest
     ocean.waterworks.water.splash = 0
     s.scene().frame_set(1 + 16 * int(np.argmax(highest)))
     assert not rendered(ocean, 16).dots
@@ -140,7 +141,7 @@ def test_the_surf_follows_the_ground_as_it_is_moved_and_edited(is_evaluated):
             s.update()
         s.scene().frame_set(s.scene().frame_current + 1)
         ys = np.arange(-90, 60)
-        return ys[np.isfinite(waterworks.sample(s.scene(), [(0, y, 9) for y in ys]).height)].max()
+        return ys[np.isnan(waterworks.sample(s.scene(), [(0, y, 9) for y in ys]).height)].min()
 
     assert 0 < waterline() < 10
     sand.location.y = -30
@@ -154,12 +155,12 @@ def test_the_surf_follows_the_ground_as_it_is_moved_and_edited(is_evaluated):
 
 def test_only_still_ground_that_the_waves_reach_is_charted_again():
     _, ocean = b.beach()
-    before = coast_of(ocean)
+    before = coasts.digest_of(ocean)
     s.box((5, 5, 5), (0, 30, 9), "Hut")
     s.key(s.box((30, 5, 5), (0, -30, 0), "Ship"), "location", {1: (0, -30, 0), 9: (9, -30, 0)})
     s.floating(s.box((2, 1, 0.5), (0, -20, 0)))
     s.play(3)
-    assert coast_of(ocean) == before
+    assert coasts.digest_of(ocean) == before
 
 
 def test_a_keyed_level_is_a_tide():
@@ -169,7 +170,7 @@ def test_a_keyed_level_is_a_tide():
     for frame, level in ((1, -1), (125, -0.1), (250, 0.8)):
         s.scene().frame_set(frame)
         found = waterworks.sample(s.scene(), [(0, y, 9) for y in ys])
-        assert 0 < ys[np.isfinite(found.height)].max() / 20 - level < 0.6
+        assert 0 < ys[np.isnan(found.height)].min() / 20 - level < 0.6
         assert -1.6 < ys[found.foam.argmax()] / 20 - level < 0.6
         x, y, z = rendered(ocean, 16).mesh["position"].T
         assert z[(abs(x) < 9) & (abs(y / 20 - level + 1) < 1)].mean() == pytest.approx(

@@ -59,7 +59,7 @@ def wet_shore(shore: Socket, chart: Chart, sea: Uniform[Sea]) -> Socket:
     damp = dampness(beach, rise, rocky, sea)
     cover = surf_of(beach, site, wave, swash, sea).surface - POSITION.z
     dry = saturate(1.3 - cover / (0.04 * beach.height))
-    shine = maximum(swash.shine, mix(0.22, 0.7, rocky) * saturate(0.3 * damp))
+    shine = maximum(swash.shine, mix(0.33, 0.7, rocky) * saturate(0.25 * damp))
     # What a wave has thrown over a rock runs down it, from the top first.
     thrown = wave.height * (2.1 - 0.45 * wave.age) * saturate(4 * wave.age) - rise
     draining = rocky * saturate(1.5 * thrown / beach.height) * exp(-0.25 * wave.age) * sea.foaming

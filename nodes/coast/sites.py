@@ -21,7 +21,9 @@ SOCKETS = {"Coast": "Object", "Spray_Material": "Material", "Shore_Material": "M
 _HOLDER = node("GeometryNodeObjectInfo", INPUTS.socket("Coast"))
 # That object's faces are the shore, in the world, and its vertices hold the chart.
 SHORE, CHART = _HOLDER.socket("Geometry"), _HOLDER.output("Geometry", Chart)
-EYE = node("GeometryNodeObjectInfo", node("GeometryNodeInputActiveCamera")).vector("Location")
+_CAMERA = node("GeometryNodeObjectInfo", node("GeometryNodeInputActiveCamera"))
+EYE = _CAMERA.vector("Location")
+GAZE = node("FunctionNodeRotateVector", (0, 0, -1), _CAMERA.socket("Rotation")).vector()
 
 
 @part

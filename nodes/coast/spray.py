@@ -7,6 +7,7 @@ import math
 
 from ...formula.functions import Uniform
 from ...formula.maths import (
+        clamp,
     cross,
     dot,
     exp,
@@ -27,13 +28,15 @@ from ...physics.coast.surf import Sea, beach_at, breakers_at
 from ..building.builder import INDEX, POSITION, Socket, capture, keep, node
 from ..building.drops import as_drops, clump_of, repeated
 from ..building.groups import part
-from .sites import EYE, sited
+from .sites import EYE, GAZE, sited
 
-_MOST_THROWN, _MOST_BURST = 450_000, 350_000
+_MOST = 400_000  # drops of each of the three kinds, at a Splash of 1
+_MOST_GROWTH = 1.6  # times their size, to make up for that
 _CLUMP = 12  # drops that fly together, as a tongue of spray
 _FINEST = 2.2e-4  # rad: the least radius of a drop over its distance
 _WIDEST = 0.012  # rad that a cell in view spans, at a low Render Detail
 _LOWEST = 0.04  # m: a lower crest throws none
+_SCATTER = vector(2, 2, 0.7)  # grains round its vertex, within which a drop starts
 _PLAN, _UP = vector(1, 1, 0), vector(0, 0, 1)
 
 
@@ -72,9 +75,22 @@ def _shown(radius: Scalar) -> Scalar:
     return maximum(radius, length(POSITION - EYE) * _FINEST)
 
 
-def _count(cover: Scalar, grain: Scalar, radius: Scalar) -> Scalar:
-    """Of the drops that hide that share of a vertex's cell. A wide one, out of view, has fewer."""
-    return cover * (minimum(grain, _WIDEST * length(POSITION - EYE)) / radius) ** 2 / math.pi
+def _area(cover: Scalar, grain: Scalar) -> Scalar:
+    """m² that are that share of a vertex's cell. A wide one, out of view, counts for less."""
+    return cover * minimum(grain, _WIDEST * length(POSITION - EYE)) ** 2
+
+
+def _hiding(
+    seeds: Socket, area: Scalar, radius: Scalar, splash: Scalar
+) -> tuple[Socket, Index, Scalar]:
+    """Drops that hide so many m² for each seed, their ranks, and their radius.
+
+    That is larger if the budget has too few.
+    """
+    wanted = area * splash / (math.pi * radius**2)
+    total = node("GeometryNodeAttributeStatistic", seeds, Attribute=wanted).scalar("Sum")
+    growth = clamp(sqrt(total / (_MOST * splash + 1)), 1, _MOST_GROWTH)
+    return *repeated(seeds, wanted, _MOST * splash), radius * growth
 
 
 def _fingers(place: Vector, phase: Scalar, sea: Sea) -> Scalar:
@@ -93,16 +109,16 @@ def thrown_drops(mesh: Socket, wave: Broken, splash: Scalar, sea: Uniform[Sea]) 
     seeds = node("GeometryNodeMeshToPoints", mesh, is_flying, wave.rest)
     finger, seed = _fingers(POSITION, wave.number * 3.7, sea), _seed_at(POSITION, wave.number)
     radius = _shown(0.002 * sqrt(sqrt(height)))
-    cover = 0.11 * splash * saturate(2 * height) * wave.violence * finger**2
-    points, rank = repeated(seeds, _count(cover, grain, radius), _MOST_THROWN * splash)
+    cover = 0.16 * saturate(2 * height) * wave.violence * finger**2
+    points, rank, radius = _hiding(seeds, _area(cover, grain), radius, splash)
     luck, own = random(clump_of(rank, _CLUMP), seed + 1), random(rank, seed + 2)
     lift = leap * minimum(finger, 1.2) * (0.35 + 0.75 * luck.z) * (1.15 - 0.9 * own.z**2)
     aside = ((luck - 0.5) * 0.45 + (own - 0.5) * 0.3) * _PLAN * leap
     launch = wave.heading * (wave.speed * (0.7 + 0.4 * luck.x)) + aside + _UP * lift
     scatter = random(rank, seed + 3)
-    start = POSITION + (scatter - 0.5) * _PLAN * grain + _UP * (0.72 * height)
+    start = POSITION + (scatter - 0.5) * _SCATTER * grain + _UP * (0.72 * height)
     place = start + (launch - _UP * (0.5 * sea.gravity * age)) * age
-    size = radius * (0.6 + 1.8 * scatter.z**6) * saturate(20 * age)
+    size = radius * (0.65 + 1.2 * scatter.z**9) * saturate(20 * age)
     return as_drops(points, place, launch - _UP * (sea.gravity * age), size)
 
 
@@ -113,9 +129,15 @@ def roller_drops(mesh: Socket, wave: Broken, splash: Scalar, sea: Uniform[Sea]) 
 
     seeds = node("GeometryNodeMeshToPoints", mesh, (wave.roller > 0.25) & (height > _LOWEST))
     finger, seed = _fingers(wave.rest, 1.5 * sea.seconds, sea), _seed_at(wave.rest, scalar(0))
-    radius = 2 * _shown(0.002 * sqrt(sqrt(height)))
-    cover = 1.9 * splash * saturate(3 * height) * (wave.roller - 0.25) * (0.25 + finger)
-    points, rank = repeated(seeds, _count(cover, grain, radius), _MOST_THROWN * splash)
+    radius = 1.35 * _shown(0.002 * sqrt(sqrt(height)))
+    cover = (
+        1.7
+        * saturate(3 * height)
+        * (wave.roller - 0.25)
+        * (0.1 + 1.3 * finger)
+        * saturate(2 - 2.5 * grain / height)
+    )
+    points, rank, radius = _hiding(seeds, _area(cover, grain), radius, splash)
     luck, own = random(clump_of(rank, _CLUMP), seed + 1), random(rank, seed + 2)
     life = sqrt(height / sea.gravity) * (0.5 + 1.1 * luck.z) * (0.45 + 0.6 * minimum(finger, 1.3))
     age = life * fract(sea.seconds * (2 + 2 * luck.x) + luck.y + 0.25 * own.x)
@@ -124,15 +146,15 @@ def roller_drops(mesh: Socket, wave: Broken, splash: Scalar, sea: Uniform[Sea]) 
         0.5 * sea.gravity * life
     )
     place = (
-        POSITION + (own - 0.5) * _PLAN * grain + (launch - _UP * (0.5 * sea.gravity * age)) * age
+        POSITION + (own - 0.5) * _SCATTER * grain + (launch - _UP * (0.5 * sea.gravity * age)) * age
     )
     velocity = wave.heading * wave.speed + launch - _UP * (sea.gravity * age)
-    return as_drops(points, place, velocity, radius * (0.65 + 1.3 * own.y**5))
+    return as_drops(points, place, velocity, radius * (0.7 + 0.9 * own.y**8))
 
 
 @part
 def burst_drops(chart: Chart, splash: Scalar, sea: Uniform[Sea]) -> Socket:
-    """Up and back from the steep ground that faces the waves. A third of them drift as mist."""
+    """Up and back from the steep ground that faces the waves. A quarter of them drift as mist."""
     seeds, site = sited(strikes_near(chart, sea), chart, sea.level, POSITION)
     beach, spacing = beach_at(POSITION, site, sea), chart.row(scalar(Head.STRIKES)).z
     wave = breakers_at(beach, site, scalar(0), sea)
@@ -142,15 +164,16 @@ def burst_drops(chart: Chart, splash: Scalar, sea: Uniform[Sea]) -> Socket:
     gusts = node("ShaderNodeTexNoise", POSITION / sea.height + _UP * (wave.number * 3.7), Scale=0.7)
     # Water that is stopped at a bore's speed rises by a few times the bore's height.
     head = wave.height * saturate(0.25 - dot(outward, site.heading)) * (1 + 0.5 * wave.violence)
-    head *= saturate(2.6 * gusts.scalar() - 0.55) * 2.6
+    head *= saturate(2.6 * gusts.scalar() - 0.55) * 2.1
+
     facts = vector(seed, wave.age, head)
     seeds, held = capture(seeds, facts)
     seed, age, head = held[facts]
     leap, radius = sqrt(2 * sea.gravity * head), 0.004 * sqrt(sqrt(head) + 1e-3)
     seeds = keep(seeds, (age < 0.5 + 3 * leap / sea.gravity) & (head > 0.06))
-    shown = _shown(radius)
-    wanted = (1.6 * splash) * spacing * head**1.5 / shown**2
-    points, rank = repeated(seeds, wanted, _MOST_BURST * splash)
+    in_view = saturate(5 * dot(unit(POSITION - EYE), GAZE) - 1.5) + 0.03
+    area = 3.5 * spacing * head**1.5 * in_view
+    points, rank, shown = _hiding(seeds, area, 1.15 * _shown(radius), splash)
     return _bursting(
         points, rank, outward, site.heading, vector(seed, age, leap), shown, spacing, sea
     )
@@ -165,7 +188,7 @@ def _bursting(
     clump = clump_of(rank, 10 * _CLUMP)
     luck, way = random(clump, seed + 1), random(clump, seed + 2) - 0.5
     own, scatter = random(rank, seed + 3), random(rank, seed + 4) - 0.5
-    is_mist, age = luck.z > 0.67, maximum(since - 0.3 * luck.x**2 - 0.08 * own.y, 0)
+    is_mist, age = luck.z > 0.75, maximum(since - 0.3 * luck.x**2 - 0.08 * own.y, 0)
     lead = (0.45 + 0.6 * luck.y) * (1 - 0.8 * own.x**2)
     launch = _UP + way * _PLAN * 0.75 + heading * 0.12 + outward * 0.1
     launch = (launch + scatter * where(is_mist, 0.5, 0.13)) * (leap * lead)
@@ -175,5 +198,5 @@ def _bursting(
     place = start + launch * coasted - _UP * (fall * (age - coasted) / drag)
     velocity = launch * (1 - drag * coasted) - _UP * (fall * coasted)
     left = saturate(3 * (1 - since / (0.5 + 3 * leap / sea.gravity)))
-    size = where(is_mist, 0.45, 0.6 + 2.4 * own.z**6) * minimum(30 * age, left)
+    size = where(is_mist, 0.45, 0.65 + 1.3 * own.z**9) * minimum(30 * age, left)
     return as_drops(points, place, velocity, radius * size)

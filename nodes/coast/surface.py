@@ -1,7 +1,7 @@
 """Adds surf to a water's mesh. Sizes that have no source are fitted by eye."""
 
 from ...formula.functions import Uniform
-from ...formula.maths import exp, length, maximum, minimum, mix, saturate, where
+from ...formula.maths import exp, maximum, minimum, mix, saturate, where
 from ...formula.values import Record, Scalar, Vector, scalar, vector
 from ...physics.coast.chart import Chart, Head, Site
 from ...physics.coast.surf import Sea, beach_at, breakers_at, dampness, surf_of, swash_at
@@ -77,15 +77,11 @@ def with_surf(
     upright = moved.z * saturate(1.5 * beach.shoaled / beach.depth - 0.5) * (1 - surf.sheet)
     shift = surf.shift + site.heading * upright - breakers.lip * _PLAN * 0.7
     size = minimum(beach.depth, beach.height) * saturate(1.5 - 2.5 * grain / beach.height)
-    size *= (roller + 0.25 * surf.foam) * saturate(1 - 2.5 * length(breakers.lip) / beach.height)
+    size *= (0.75 * roller + 0.22 * surf.foam) * (1 - breakers.curl)
     billows = _billows((rest - shift) / sea.height, sea.seconds)
     moved += (_UP + site.heading * (0.7 * roller)) * (billows * size)
 
-    # Eddies gather old foam into rafts, and open clear water between them.
-    drifting = (rest - shift) * _PLAN / sea.height + _UP * (0.35 * sea.seconds)
-    rafts = node("ShaderNodeTexNoise", drifting, Scale=0.16, Detail=2.5, Distortion=0.8).scalar()
-    gathered = surf.foam ** maximum(3.9 - 5.5 * rafts, 0.5)
-    foam, air = saturate(maximum(gathered, collar)), saturate(maximum(surf.air * 2 * rafts, collar))
+    foam, air = (saturate(maximum(each, collar)) for each in (surf.foam, surf.air))
     depth = maximum(maximum(surf.surface - ground, 1e-3), site.room)
     looks = vector(foam, air, minimum(depth, BOTTOMLESS))
     parts = vector(breakers.roller, breakers.thin, surf.sheet)
@@ -102,7 +98,7 @@ def with_surf(
         ww_air=maximum(attribute("air", Scalar), air),
         ww_flow=attribute("flow", Vector) + held[surf.flow],
         ww_depth=depth,
-        ww_damp=saturate(damp),
+        ww_surf=vector(saturate(damp), roller * (1 - sheet), 0),
         ww_wind=vector(
             wind.x, wind.y, maximum(wind.z * saturate(site.room / sea.height / 3), thin)
         ),

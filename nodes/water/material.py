@@ -45,7 +45,7 @@ _CREST = vector(0.02, 0.17, 0.14)  # of the light behind a thin crest, what come
 _SKY = vector(0.035, 0.06, 0.085)  # of the light on the back of a wave, shown as mirrored sky
 _BUBBLY = vector(0.55, 0.68, 0.62)  # of the light on a cloud of bubbles, what comes back
 _FAINTEST = 0.012  # of foam and air together, that is worth shading
-WET_GROUND = vector(0.5, 0.47, 0.44)  # of its colour when dry (Lekner and Dorf 1988: about half)
+WET_GROUND = vector(0.44, 0.43, 0.43)  # of its colour when dry (Lekner and Dorf 1988: about half)
 _SOUNDINGS = 3  # rays
 _TRACING = "eevee.use_raytracing"  # the scene's setting
 _PLAN, _WHITE = vector(1, 1, 0), vector(1, 1, 1)
@@ -58,7 +58,8 @@ _IS_ABYSS = scalar_attribute(PREFIX + "abyss") > 0.5
 _RIPPLES = vector_attribute(PREFIX + "ripples")  # x and y, and seconds
 _STIRRED = 3 * AIR + 0.3 * length(vector_attribute(PREFIX + "bend"))
 _IS_UNSEEN = scalar_attribute(PREFIX + "unseen") > 0.5
-_DAMP = scalar_attribute(PREFIX + "damp")  # from nodes/coast/surface.py
+# From nodes/coast/surface.py: how dark the bed is, and 1 in the tumbling front of a bore.
+_DAMP, _ROLLER, _ = vector_attribute(PREFIX + "surf")
 _MERGED = scalar_attribute(PREFIX + "merged")  # from nodes/flow/surface.py
 
 _PLACE = where(length(_RIPPLES) > 0, _RIPPLES, SURFACE.vector("Position"))
@@ -122,6 +123,9 @@ def _water(flows: bool) -> list[Socket]:
     else:
         wavelets = wavelets_at(_PLACE)
         foam = foam_at(_PLACE, saturate(0.03 + look.width / 4), in_the_wind(FOAM, _PLACE))
+        # Light spreads far within a roller, so its shape hardly shades it.
+        spread = unit(foam.normal + vector(0, 0, 1.3) * _ROLLER)
+        foam = Foam(foam.cover, foam.color, spread, foam.cloud, foam.domes)
         murks = look.murk * (1 - _shallowness(look)), look.murk
     in_cycles, in_eevee = (
         shader(look, _inner_light(look, murk, wavelets.normal), wavelets, foam, _PLACE)
@@ -217,7 +221,7 @@ def _in_cycles(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place
 
     # Light that came to a floor by refraction as well would count twice, and as fireflies.
     is_light = PATH.condition("Is Shadow Ray") | (PATH.scalar("Diffuse Depth") > 0)
-    shade = where(_IS_UNSEEN, 1, (1 - 0.6 * FOAM) * (1 - 0.35 * AIR))
+    shade = where(_IS_UNSEEN, 1, mix((1 - 0.6 * FOAM) * (1 - 0.35 * AIR), 0.7, _ROLLER))
     focused = caustics_at(place, PATH.scalar("Ray Length") * abs(_EYE.z), _STIRRED)
     is_focused = PATH.condition("Is Shadow Ray") & _IS_UNDER & ~_IS_UNSEEN
     let_through = mixed(is_focused, _clear(_WHITE * shade), _clear(_WHITE * (shade * focused)))

@@ -8,12 +8,15 @@ import math
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, saturate
 from . import grids
 from .trains import Train
 
 _FAN, _RAYS = 9, 320  # directions, and rays from each
 _SPREADING = 0.1  # wavelengths over which energy evens out along a crest. It stands for diffraction
+# The cosine of the turn past which a ray fades, to nothing at a right angle. It has then run far
+# over shallows, and lost its energy to the bed. By eye.
+_TURNED = 0.75
 _RE_FORMED = 0.5  # of the depth over a reef: the height that is left behind it (Dally et al. 1985)
 
 
@@ -25,20 +28,23 @@ def exposure(depth: Array, is_blocked: Array, train: Train, cell: float) -> Arra
     table = np.pad([*bending, np.where(is_open, depth, 0)], ((0, 0), (1, 1), (1, 1)))
     table, shape = table.reshape(3, -1).astype(np.float32), np.array(table.shape[1:])
     x, y, heading, weight = _launched(np.array(depth.shape), train).astype(np.float32)
-    first_weight, least = weight, np.full_like(x, np.inf)
+    least = np.full_like(x, np.inf)
     visits: list[tuple[Array, Array]] = []
     for _ in range(shape.sum()):
         cells = (x + 1).astype(np.intp) * shape[1] + (y + 1).astype(np.intp)
         if not (is_on := table[2].take(cells) > 0).all():
-            rays = x, y, heading, first_weight, least, cells
-            x, y, heading, first_weight, least, cells = (each[is_on] for each in rays)
+            rays = x, y, heading, weight, least, cells
+
+            x, y, heading, weight, least, cells = (each[is_on] for each in rays)
         if len(cells) == 0:
             break
         along_x, along_y, here = table.take(cells, axis=1)
         least = np.minimum(least, here)
         left = np.minimum(least * (_RE_FORMED / train.height), 1) ** 2
-        visits.append((cells, first_weight * np.where(here > 1.3 * least, left, 1)))
         cosine, sine = np.cos(heading), np.sin(heading)
+        onward = cosine * math.cos(train.heading) + sine * math.sin(train.heading)
+        left = np.where(here > 1.3 * least, left, 1) * saturate(onward / _TURNED)
+        visits.append((cells, weight * left))
         x, y, heading = x + cosine, y + sine, heading + (along_y * cosine - along_x * sine)
     if not visits:
         return np.zeros(depth.shape)

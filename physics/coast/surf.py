@@ -32,7 +32,8 @@ _SET_UP = 0.22  # of the run-up, by which breaking raises the level at the shore
 _PLUNGING = 0.62, 1.1  # Iribarren's number, over which spilling turns to plunging (Battjes 1974)
 _ROOM = 10  # times its room is the longest wave that the open sea has lost entirely
 _BACKWASH = 1.4  # times as long as the uprush
-_SHINE = 4.0  # s in which drained sand dulls to 1/e
+_SHINE = 3.0  # s in which drained sand dulls to 1/e
+_RAFTS = 100  # units of the pattern of foam's rafts, in a deep-water wavelength
 _TINY = 1e-4
 
 
@@ -56,6 +57,7 @@ class Beach(Record):
     depth: Scalar  # m, with that
     speed: Scalar  # m/s of a crest
     cycles: Scalar  # the number of the last crest to reach the waterline, and its age in periods
+    torn: Scalar  # about ±1, along a bore
     climb: Scalar  # m: the least that swash must be able to rise, to come this far inland
 
 
@@ -67,6 +69,7 @@ class Breakers(Record):
     air: Scalar
     roller: Scalar  # 1 in the tumbling front of a bore
     lip: Vector  # m that a plunging crest has thrown this water
+    curl: Scalar  # 1 all over a crest whose lip is in the air
     thin: Scalar  # 1 where light comes through a crest
     number: Scalar  # of the last crest that passed
     age: Scalar  # s since then
@@ -91,6 +94,11 @@ class Surf(Record):
     sheet: Scalar  # 1 where it is swash, and 0 where it is sea
 
 
+def _wavelength(sea: Sea) -> Scalar:
+    """In deep water."""
+    return sea.gravity * sea.period**2 / math.tau
+
+
 @formula
 def open_share(room: Scalar, wavelength: Uniform[Scalar]) -> Scalar:
     """Of the height of an open sea's wave, what is left near land. The train has the rest."""
@@ -99,7 +107,7 @@ def open_share(room: Scalar, wavelength: Uniform[Scalar]) -> Scalar:
 
 @formula
 def beach_at(place: Vector, site: Site, sea: Uniform[Sea]) -> Beach:
-    wavelength = sea.gravity * sea.period**2 / math.tau
+    wavelength = _wavelength(sea)
     still = sea.level - site.bed
     height = sea.height * site.exposure * sqrt(1 - open_share(site.room, wavelength) ** 2) + _TINY
     run_up = minimum(site.slope * sqrt(height * wavelength), RUN_UP * height)  # Hunt (1959)
@@ -117,11 +125,12 @@ def beach_at(place: Vector, site: Site, sea: Uniform[Sea]) -> Beach:
     ragged = _wavy(plan, cycles, (23, 17, 2.3), (-29, 47, 4.1), (101, 53, 5.3))
     cycles += dot(early, vector(0.1, 0.025, 0.008))
     frayed = _wavy(plan, cycles, (167, -89, 3.3), (-283, 131, 7.1), (509, 347, 11.3))
-    cycles += dot(ragged, vector(0.017, 0.01, 0.006)) * saturate(1.6 * height / depth - 0.85)
-    cycles += dot(frayed, vector(0.005, 0.0035, 0.002)) * saturate(1.6 * height / depth - 1.2)
+    cycles += dot(ragged, vector(0.02, 0.013, 0.009)) * saturate(2.4 * height / depth - 1.35)
+    cycles += dot(frayed, vector(0.007, 0.005, 0.003)) * saturate(2.4 * height / depth - 1.7)
+    torn = dot(ragged, vector(0.3, 0.35, 0.45)) + dot(frayed, vector(0.4, 0.35, 0.2))
     # A crest runs ahead of its wave, which is what steepens the face.
     cycles += 0.11 * saturate(0.68 * height * growth / (BREAKING * depth)) ** 2
-    return Beach(plan, height, height * growth, run_up, set_up, depth, speed, cycles, climb)
+    return Beach(plan, height, height * growth, run_up, set_up, depth, speed, cycles, torn, climb)
 
 
 def _wavy(plan: Vector, number: Scalar, *waves: tuple[float, float, float]) -> Vector:
@@ -196,8 +205,10 @@ def breakers_at(beach: Beach, site: Site, grain: Scalar, sea: Uniform[Sea]) -> B
     # White water spills down the face, and is left behind to thin into lace.
     spilt = coming.white * saturate(3 * (1.25 * coming.white - down))
     trail = length * since / (last.height + 0.1 * beach.height + grain)
-    roller = maximum(spilt, last.white * exp(-0.45 * trail))
-    left = last.white * (0.55 * exp(-age / 0.9) + 0.42 * exp(-age / 3.2) * saturate(4 * until))
+    roller = maximum(spilt, last.white * exp(-0.42 * trail * exp(-0.9 * beach.torn)))
+    left = last.white * (
+        0.55 * exp(-age * exp(-0.7 * beach.torn)) + 0.42 * exp(-age / 3.2) * saturate(4 * until)
+    )
     old = 0.16 * saturate(2.2 * beach.shoaled / (BREAKING * beach.depth) - 1.95)
     feathered = 0.85 * plunging * saturate(3 * coming.flight - 0.5) * _hump(abs(down - 0.2) * 4)
     frothing = saturate(sea.height * 2.5 + 0.1) * sea.foaming  # small waves trap little air
@@ -211,11 +222,9 @@ def breakers_at(beach: Beach, site: Site, grain: Scalar, sea: Uniform[Sea]) -> B
     across = where(is_face, down, -since / last.face)
     top = where(is_face, coming.height, last.height)
     flown = saturate(flight) * saturate(minimum((across + 0.75) / 0.97, (0.62 - across) / 0.4))
-    thrown = (
-        top * plunging * saturate(3 * (1.4 - flight)) * saturate(3 - 12 * grain / (top + _TINY))
-    )
+    curl = plunging * saturate(3 * (1.4 - flight)) * saturate(3 - 12 * grain / (top + _TINY))
     ahead = 1.6 * flown - 1.25 * maximum(across, 0) * saturate(2.5 * flown)  # all from the top
-    lip = (site.heading * ahead + vector(0, 0, 0.62 - 1.35 * flown) * flown) * thrown
+    lip = (site.heading * ahead + vector(0, 0, 0.62 - 1.35 * flown) * flown) * (top * curl)
     thin = saturate(2.5 * coming.excess - 1.3) * _hump(down * 0.8) * (1 - coming.white)
     thin = maximum(thin, saturate(2.5 * last.excess - 1.3) * back**2 * (1 - last.white))
 
@@ -225,7 +234,7 @@ def breakers_at(beach: Beach, site: Site, grain: Scalar, sea: Uniform[Sea]) -> B
     landed = saturate(1 - abs(last.flight - 1.15) * 2.5) * plunging
     return Breakers(
         beach.set_up + wave, speed, swing * usual * pace * sea.period, saturate(foam),
-        saturate(air), roller, lip, thin, number, age, last.height,
+        saturate(air), roller, lip, curl, thin, number, age, last.height,
         last.white * (1 + saturate(3 - 1.6 * last.excess)) + 2.5 * landed,
     )  # fmt: skip
 
@@ -244,7 +253,9 @@ def _sheet_of_wave(
 ) -> _Sheet:
     """The swash of one wave. Its front rises and falls as a stone thrown up the beach would."""
     lobes = _wavy(beach.plan, number, (31, 19, 2.2), (-43, 71, 3.9), (151, 97, 5.6))
-    size = sqrt(_size_of_crest(beach.plan, number)) * (1 + dot(lobes, vector(0.11, 0.05, 0.016)))
+    fingers = _wavy(beach.plan, number, (-271, 193, 1.7), (563, 311, 4.3), (-419, 1291, 6.1))
+    size = 1 + dot(lobes, vector(0.11, 0.06, 0.032)) + dot(fingers, vector(0.017, 0.009, 0.004))
+    size *= sqrt(_size_of_crest(beach.plan, number))
     top, age = beach.run_up * size, (beach.cycles - number) * sea.period
     uprush = clamp(0.8 * sqrt(2 * top / sea.gravity) / slope, 0.25 * sea.period, 0.5 * sea.period)
     late = age / uprush - 1
@@ -255,8 +266,8 @@ def _sheet_of_wave(
     depth = gap * mix(0.1, 0.22, fresh) + front * (0.03 * beach.height * fresh**2 + 0.004 * grain)
     speed = where(late < 0, -late, -0.6 * minimum(ebb, 1) / _BACKWASH) * 2 * top / (uprush * slope)
 
-    behind = maximum(gap, 0) / (slope * (beach.height * (0.12 + 0.75 * fresh**3) + grain))
-    foam = exp(-behind) * saturate(1.05 - 1.6 * ebb)
+    behind = maximum(gap, 0) / (slope * (beach.height * (0.16 + 1.0 * fresh**3) + grain))
+    foam = saturate(1.25 * exp(-behind)) * saturate(1 - 1.5 * ebb)
     foam = 1 - (1 - foam) * (1 - 0.55 * exp(-age / (0.45 * sea.period)))
     drained = age - uprush * (1 + _BACKWASH * sqrt(saturate(1 - climb / top)))
     was_covered = saturate((top - climb) / (slope * (0.1 * beach.height + grain)))
@@ -305,6 +316,16 @@ def swash_at(beach: Beach, site: Site, ground: Scalar, grain: Scalar, sea: Unifo
 
 
 @formula
+def _rafts(place: Vector, sea: Uniform[Sea]) -> Scalar:
+    """About ±1. Eddies gather old foam into rafts, and open clear water between them."""
+    clock = sea.seconds / sea.period
+    bent = place + _wavy(place, clock, (0.11, 0.37, 0.7), (-0.43, 0.13, 0.9), (0.5, 0.5, 0)) * 2.6
+    broad = _wavy(bent, clock, (0.23, 0.09, 1.1), (-0.13, 0.31, 0.6), (0.47, -0.29, 1.7))
+    fine = _wavy(bent, clock, (0.83, 0.41, 1.9), (-0.67, 0.97, 2.3), (1.7, -0.53, 2.9))
+    return dot(broad, vector(0.45, 0.4, 0.4)) + dot(fine, vector(0.3, 0.27, 0.2))
+
+
+@formula
 def surf_of(beach: Beach, site: Site, breakers: Breakers, swash: Swash, sea: Uniform[Sea]) -> Surf:
     """Whichever is higher shows, and the two blend where they are nearly level."""
     open_surface = sea.level + breakers.rise
@@ -316,7 +337,12 @@ def surf_of(beach: Beach, site: Site, breakers: Breakers, swash: Swash, sea: Uni
     shift = site.heading * (breakers.shift + swash.shift * ashore)
     foam = mix(breakers.foam, swash.foam, sheet)
     highest = where(beach.depth < beach.height, maximum(open_surface, swash.surface), open_surface)
-    return Surf(highest, flow, shift, foam, breakers.air * (1 - sheet), sheet)
+    rafts = _rafts((beach.plan - shift / _wavelength(sea)) * _RAFTS, sea)
+    foam, air = (
+        foam ** maximum(1.15 - 0.8 * rafts, 0.5),
+        breakers.air * (1 - sheet) * (1 + 0.4 * rafts),
+    )
+    return Surf(highest, flow, shift, foam, saturate(air), sheet)
 
 
 @formula
