@@ -243,10 +243,29 @@ def test_a_bake_renders_on_a_farm_and_goes_stale_with_its_ground(tmp_path):
 
 
 def test_it_is_not_charted_again_when_opened(tmp_path):
-    name = coast_of(b.beach()[1]).name
+    coast_of(b.beach()[1])["is_the_first"] = True
     s.reopen(tmp_path)
     s.play(2)
-    assert coast_of(bpy.data.objects["Ocean"]).name == name
+    assert "is_the_first" in coast_of(bpy.data.objects["Ocean"])
+
+
+def test_a_small_beach_and_one_of_many_tiles_have_surf():
+    ocean = b.ocean()
+    for x in range(-12, 12, 6):
+        for y in range(-12, 6, 6):
+            flows.terrain(lambda _, y: y / 8, (x, x + 6), (y, y + 6), spacing=3)
+    assert coast_of(ocean)
+    assert max(flows.at((0, -3)).foam[0] for _ in map(s.scene().frame_set, range(1, 400, 8))) > 0.8
+
+
+def test_an_ebb_leaves_the_sand_wet():
+    _, ocean = watched_beach()
+    s.key(ocean, "location", {1: (0, 0, 0), 100: (0, 0, 1), 200: (0, 0, -0.5)})
+    for frame, is_wet in ((1, False), (200, True)):
+        s.scene().frame_set(frame)
+        film = rendered(ocean, 8).shore
+        x, y, _ = film["position"].T
+        assert (film["ww_wet"][np.hypot(x, y - 20).argmin(), 0] > 0) == is_wet
 
 
 def test_remove_leaves_nothing_and_frees_the_ground():

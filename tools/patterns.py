@@ -96,7 +96,8 @@ def bubbles():
 
 
 def draw():
-    steps = np.array([16, 36, 3])  # no more than show, which halves the file
-    pixels = np.rint(np.dstack([lace(), caustics(), bubbles()]) * steps) / steps
-    image = Image.fromarray(np.rint(pixels * 255).astype(np.uint8))
+    # No finer than shows, which halves the file. Even steps of a whole number compress best.
+    steps = np.array([17, 10, 85])
+    pixels = np.rint(np.dstack([lace(), caustics(), bubbles()]) * 255 / steps) * steps
+    image = Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
     image.save(ROOT / "nodes" / "water" / "patterns.webp", lossless=True, quality=100, method=6)

@@ -8,7 +8,7 @@ import numpy as np
 
 import waterworks
 from environment import ROOT
-from support import channels, experiments
+from support import beaches, channels, experiments
 from support import scenes as s
 
 PAGE = ROOT / "docs" / "floating.md"
@@ -69,6 +69,49 @@ def flow_rows():
         found.append(("The Merewether flood of 2007: over its five marks", "0", f"{misses} m"))
     return [
         "| Flow | Known | Waterworks |",
+        "|---|---|---|",
+        *(f"| {' | '.join(r)} |" for r in found),
+    ]
+
+
+def coast_rows():
+    b, depths = beaches, (8, 5, 3)
+    turns = ((20, 5), (45, 5), (45, 2))
+    grown = [4 * b.record(b.plane(), 0, -20 * depth).std() / b.HEIGHT for depth in depths]
+
+    def listed(values, digits, unit=""):
+        return "; ".join(f"{each:.{digits}f}" for each in values) + unit
+
+    found = [
+        ("Wavelength in 5 m; in 2 m", "53.1; 34.7 m", listed(map(b.wavelength, (5, 2)), 1, " m")),
+        (
+            "Height in 8; 5; 3 m, over that in deep water",
+            listed(map(b.shoaling, depths), 2),
+            listed(grown, 2),
+        ),
+        (
+            "From 20°, in 5 m; from 45°, in 5 m and in 2 m (Snell)",
+            listed([b.snell(*each) for each in turns], 1, "°"),
+            listed([b.angle(*each) for each in turns], 1, "°"),
+        ),
+        (
+            "Height over depth as it breaks, on 1:20; on 1:8 (McCowan)",
+            "0.78",
+            listed([b.breaking_ratio(b.plane(each), each) for each in (20, 8)], 2),
+        ),
+        (
+            "Run-up of the highest third, on 1:20; on 1:8 (Hunt)",
+            "0.45; 1.12 m",
+            listed([b.run_up(b.plane(each), each) for each in (20, 8)], 2, " m"),
+        ),
+        (
+            "Run-up of a solitary wave of 0.019 depths on 1:19.85 (Synolakis)",
+            "0.089 depths",
+            f"{b.solitary_run_up():.3f} depths",
+        ),
+    ]
+    return [
+        "| Coast | Known | Waterworks |",
         "|---|---|---|",
         *(f"| {' | '.join(r)} |" for r in found),
     ]
@@ -137,6 +180,7 @@ def main():
     figure.savefig(PAGE.parent / "images" / "validation.png", dpi=100)
     rewrite(rows)
     rewrite(flow_rows())
+    rewrite(coast_rows())
 
 
 if __name__ == "__main__":

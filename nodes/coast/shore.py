@@ -6,9 +6,9 @@ Sizes and shares are fitted by eye.
 from bpy.types import Material
 
 from ...formula.functions import Uniform
-from ...formula.maths import dot, exp, length, maximum, mix, saturate, unit
+from ...formula.maths import dot, exp, length, maximum, minimum, mix, saturate, unit, where
 from ...formula.values import Scalar, vector
-from ...physics.coast.chart import Chart
+from ...physics.coast.chart import Chart, tide_mark
 from ...physics.coast.surf import Sea, beach_at, breakers_at, dampness, surf_of, swash_at
 from ..building.builder import POSITION, PREFIX, Socket, capture, keep, node, placed, store
 from ..building.groups import part
@@ -56,7 +56,10 @@ def wet_shore(shore: Socket, chart: Chart, sea: Uniform[Sea]) -> Socket:
         swash_at(beach, site, POSITION.z, grain, sea),
     )
     rocky = saturate(4 * steepness - 1.2)
+    ebb = tide_mark(chart, sea.seconds) - sea.level  # what the tide has left stays damp
     damp = dampness(beach, rise, rocky, sea)
+    left = (minimum(4 * ebb, ebb + beach.run_up) - rise) * 9 / (beach.run_up + 0.1 * sea.height)
+    damp = where(rise > 0, maximum(damp, left), damp)
     cover = surf_of(beach, site, wave, swash, sea).surface - POSITION.z
     dry = saturate(1.3 - cover / (0.04 * beach.height))
     shine = maximum(swash.shine, mix(0.33, 0.7, rocky) * saturate(0.25 * damp))
@@ -64,7 +67,7 @@ def wet_shore(shore: Socket, chart: Chart, sea: Uniform[Sea]) -> Socket:
     thrown = wave.height * (2.1 - 0.45 * wave.age) * saturate(4 * wave.age) - rise
     draining = rocky * saturate(1.5 * thrown / beach.height) * exp(-0.25 * wave.age) * sea.foaming
     wet, scale = vector(damp, shine, saturate(draining)), vector(sea.height, sea.seconds, dry)
-    mesh = store(mesh, ww_wet=wet, ww_scale=scale, ww_normal=held[smooth])
+    mesh = store(mesh, ww_wet=wet, ww_scale=scale, ww_normal=held[smooth], velocity=vector(0, 0, 0))
     toward = EYE - POSITION
     return placed(mesh, POSITION + unit(toward) * _LIFT[0] + toward * _LIFT[1])
 

@@ -1,8 +1,9 @@
 """A chart holds what a train finds at each place near the land. It is a table of vectors.
 
 After its head come its layers, one for each of a few levels of the tide. A layer has three rows for
-each cell, as in `Site`. Last come its strikes, the places at which waves meet steep ground. Each
-has a row for its place and one for its normal.
+each cell, as in `Site`. Next come its strikes, the places at which waves meet steep ground. Each
+has a row for its place and one for its normal. Then come the marks of the tide: the highest
+that it has been at each of a few times.
 """
 
 from enum import IntEnum
@@ -11,7 +12,7 @@ from ...formula.functions import Uniform, formula
 from ...formula.maths import clamp, floor, minimum, mix, saturate
 from ...formula.values import Record, Scalar, Table, Vector, scalar, vector
 
-CELL_ROWS = 3
+CELL_ROWS, MARKS = 3, 128
 OPEN = 1e5  # m of room, far from any land
 
 
@@ -24,6 +25,7 @@ class Head(IntEnum):
     SIZE = 1  # columns, rows and layers
     TIDE = 2  # the first layer's level, the step to the next, and the train's period
     STRIKES = 3  # their first row, how many there are, and the length of shore that each stands for
+    MARKS = 4  # their first row, the time of that one, and the time to the next
 
 
 class Site(Record):
@@ -69,6 +71,15 @@ def layers_at(chart: Uniform[Chart], level: Uniform[Scalar]) -> Vector:
     tide, last = chart.row(scalar(Head.TIDE)), chart.row(scalar(Head.SIZE)).z - 1
     along = clamp((level - tide.x) / tide.y, 0, last)
     return vector(floor(along), minimum(floor(along) + 1, last), saturate(along - floor(along)))
+
+
+@formula
+def tide_mark(chart: Uniform[Chart], seconds: Uniform[Scalar]) -> Scalar:
+    first, start, step = chart.row(scalar(Head.MARKS))
+    along = clamp((seconds - start) / step, 0, MARKS - 1.001)
+    return mix(
+        chart.row(first + floor(along)), chart.row(first + floor(along) + 1), along - floor(along)
+    ).x
 
 
 @formula

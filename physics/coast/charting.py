@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Array, saturate, smoothstep
 from ..flow.sections import Triangles
 from . import grids, rays, seabed, shore, travel
-from .chart import CELL_ROWS, OPEN, Head
+from .chart import CELL_ROWS, MARKS, OPEN, Head
 from .seabed import DROP, RUN_UP, STEEP, Seabed
 from .trains import Train
 
@@ -26,19 +26,25 @@ class Coast(NamedTuple):
     shore: shore.Shore
 
 
-def tide_levels(lowest: float, highest: float, train: Train) -> Array:
-    """Those of a chart's layers, about a wave's height apart."""
-    count = min(math.ceil((highest - lowest) / train.height - 0.01) + 1, MOST_LAYERS)
-    return np.linspace(lowest, highest, count)
+class Tide(NamedTuple):
+    levels: Array  # m, at even steps through a shot. One stands for a level that stays
+    start: float = 0  # s
+    end: float = 0
+
+    def layers(self, train: Train) -> Array:
+        """The levels that are charted, about a wave's height apart."""
+        count = min(math.ceil(np.ptp(self.levels) / train.height - 0.01) + 1, MOST_LAYERS)
+        return np.linspace(self.levels.min(), self.levels.max(), count)
 
 
 def chart_coast(
-    ground: Triangles, train: Train, levels: Array, within: Array | None = None
+    ground: Triangles, train: Train, tide: Tide, within: Array | None = None
 ) -> Coast | None:
     """None if the waves meet no land. `within` (2, 2) bounds a water that is no ocean.
 
     Such a water has a coast only if it has a beach, as the walls of a pool reflect its waves.
     """
+    levels = tide.layers(train)
     band = shore.band_of(ground, levels, train)
     if within is not None and not shore.has_a_beach(band, levels, train):
         return None
@@ -54,7 +60,13 @@ def chart_coast(
     head[Head.SIZE] = *window.shape, len(levels)
     head[Head.TIDE] = levels[0], np.diff(levels).max(initial=0) or 1, train.period
     head[Head.STRIKES] = len(Head) + sum(map(len, layers)), len(strikes), spacing
-    return Coast(np.vstack([head, *layers, strikes.reshape(-1, 3)]).astype(np.float32), band)
+    step = (tide.end - tide.start) / (MARKS - 1) or 1
+    head[Head.MARKS] = head[Head.STRIKES, 0] + 2 * len(strikes), tide.start, step
+    marks = np.maximum.accumulate(tide.levels)[
+        np.linspace(0, len(tide.levels) - 1, MARKS).astype(int)
+    ]
+    rows = [head, *layers, strikes.reshape(-1, 3), np.outer(marks, [1, 0, 0])]
+    return Coast(np.vstack(rows).astype(np.float32), band)
 
 
 def _layer(bed: Seabed, level: float, train: Train, is_ocean: bool) -> Array:

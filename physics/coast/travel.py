@@ -17,23 +17,18 @@ _OFFSHORE = 1.03  # times the least slowness on the border, up to which a cell i
 
 def from_the_border(crossing: Array, heading: float) -> Array:
     """`crossing` is the time to cross each cell. Straight crests come in where that is least."""
-    sides: list[tuple[int | slice, int | slice]] = [
-        np.s_[0, :],
-        np.s_[-1, :],
-        np.s_[:, 0],
-        np.s_[:, -1],
-    ]
-    least = min(crossing[side].min() for side in sides)
+    least = min(each.min() for each in _sides(crossing))
     times, straight = np.full(crossing.shape, NEVER), _straight(crossing.shape, heading, least)
-    for side, across in zip(
-        sides, np.repeat([math.cos(heading), math.sin(heading)], 2), strict=True
+    slants = np.repeat([math.cos(heading), math.sin(heading)], 2)
+    for time, cost, plain, across in zip(
+        *map(_sides, (times, crossing, straight)), slants, strict=True
     ):
         # The bed is taken to go on unchanged past a side. Snell's law then gives the time along it.
-        sums = np.cumsum(np.sqrt(np.maximum(crossing[side] ** 2 - (least * across) ** 2, 0)))
-        start = np.where(crossing[side] < min(_OFFSHORE * least, NEVER), straight[side], NEVER)
+        sums = np.cumsum(np.sqrt(np.maximum(cost**2 - (least * across) ** 2, 0)))
+        start = np.where(cost < min(_OFFSHORE * least, NEVER), plain, NEVER)
         onward = np.minimum.accumulate(start - sums) + sums
         back = np.minimum.accumulate((start + sums)[::-1])[::-1] - sums
-        times[side] = np.minimum(times[side], np.minimum(onward, back))
+        np.minimum(time, np.minimum(onward, back), out=time)
     return _marched(times, crossing)
 
 
@@ -42,6 +37,10 @@ def from_within(crossing: Array, heading: float, is_open: Array) -> Array:
     least = crossing[is_open].min()
     is_source = is_open & (crossing < _OFFSHORE * least)
     return _marched(np.where(is_source, _straight(crossing.shape, heading, least), NEVER), crossing)
+
+
+def _sides(grid: Array) -> list[Array]:
+    return [grid[0], grid[-1], grid[:, 0], grid[:, -1]]
 
 
 def _straight(shape: tuple[int, ...], heading: float, crossing: float) -> Array:
@@ -59,7 +58,6 @@ def _marched(times: Array, crossing: Array) -> Array:
             padded[:] = np.inf
             for before, row, cost in zip(rows, rows[1:], means, strict=False):
                 padded[1:-1] = before
-                # A wall may run corner to corner, so no way slants past a cell that is blocked.
                 lead = np.maximum(before - np.minimum(padded[2:], padded[:-2]), 0)
                 slant = np.minimum(lead / np.sqrt(np.maximum(cost**2 - lead**2, lead**2)), 1)
                 np.minimum(row, before - slant * lead + cost * np.hypot(1, slant), out=row)

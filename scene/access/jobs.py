@@ -12,6 +12,7 @@ import bpy
 from ... import compat
 
 _LONGEST_WAIT = 5.0  # s. The main thread may itself be waiting for the render, to cancel it
+_DRAGS = "TRANSFORM_OT", "SCULPT_OT_brush_stroke"  # operators, or how their names start
 _LINGER = 1.0  # s after its last frame, for which a job is taken to be running
 
 
@@ -80,4 +81,4 @@ def is_playing() -> bool:
 def is_dragging() -> bool:
     managers = bpy.data.window_managers
     running = (op for each in managers for window in each.windows for op in window.modal_operators)
-    return any(operator.bl_idname.startswith("TRANSFORM_OT") for operator in running)
+    return any(operator.bl_idname.startswith(_DRAGS) for operator in running)

@@ -5,7 +5,7 @@ from bpy.types import Collection, Object, Scene
 from ...physics.arrays import Array
 from ...properties.effects import effect, is_baked
 from ...properties.kinds import Kind
-from ..access import animation, jobs, objects, timing
+from ..access import animation, jobs, objects, timelines, timing
 from ..access.evaluation import Evaluation
 from ..access.narrow import some
 from ..access.state import Change, Memo, Part
@@ -79,6 +79,7 @@ def _has_surf(obj: Object) -> bool:
 
 
 def _may_be_charted(scene: Scene, obj: Object) -> bool:
-    """A level that only playing can tell is charted as it is on the first frame."""
-    is_known = animation.pose_at(obj, 0) or timing.frame(scene) == timing.start(scene)
+    """What only playing can tell, such as a driven level, is charted as on the first frame."""
+    is_keyed = animation.pose_at(obj, 0) and not timelines.driven_names(obj, Kind.WATER)
+    is_known = is_keyed or timing.frame(scene) == timing.start(scene)
     return objects.is_local(obj) and bool(is_known or not coasts.digest_of(obj))

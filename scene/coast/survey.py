@@ -9,13 +9,14 @@ from bpy.types import Collection, Object, Scene
 
 from ...physics.arrays import Array, transform
 from ...physics.coast import charting
-from ...physics.coast.charting import Coast
+from ...physics.coast.chart import MARKS
+from ...physics.coast.charting import Coast, Tide
 from ...physics.coast.seabed import DEEP, RUN_UP
 from ...physics.coast.trains import Train
 from ...properties.effects import effect
 from ...properties.kinds import Kind
 from .. import water
-from ..access import animation, objects, timing
+from ..access import animation, objects, timing, units
 from ..access.evaluation import Evaluation
 from ..access.members import members_of
 from ..colliders import following, listing
@@ -23,16 +24,16 @@ from ..colliders.snapshots import Index, Snapshot
 from ..colliders.solids import Collider, Solid, bounds_of
 from ..colliders.triangles import GroundReader, meeting
 
-_SMALLEST = 0.25  # wavelengths across, that one solid must be for the waves to have any land
+_SMALLEST = 0.25  # wavelengths across, that the solids must make up together to be land...
+_ALWAYS_LAND = 8.0  # ...or m, in long waves
 _PEBBLE = 1.0  # wave heights across, under which instances are only the ground's roughness
-_TIDE_SAMPLES = 200  # frames, at most, at which a keyed level is read
 _EVERYWHERE = np.outer([-1e9, 1e9], [1, 1])
 
 
 @dataclass(frozen=True)
 class Survey:
     train: Train
-    levels: Array  # of the chart's layers
+    tide: Tide
     within: Array | None  # (2, 2) in plan, or None for an ocean
     solids: list[Solid]
 
@@ -40,13 +41,19 @@ class Survey:
     def digest(self) -> int:
         """Above 0, and the same after the file is opened again."""
         facts = np.concatenate(
-            [self.train, self.levels, _EVERYWHERE if self.within is None else self.within], None
+            [
+                self.train,
+                self.tide.levels,
+                self.tide[1:],
+                _EVERYWHERE if self.within is None else self.within,
+            ],
+            None,
         )
         return (zlib.crc32(facts.tobytes()) + sum(map(_shape_digest, self.solids))) % (1 << 30) + 1
 
     def charted(self) -> Coast | None:
         reader = GroundReader(Snapshot(Index(self.solids)), _PEBBLE * self.train.height)
-        return charting.chart_coast(reader(_EVERYWHERE), self.train, self.levels, self.within)
+        return charting.chart_coast(reader(_EVERYWHERE), self.train, self.tide, self.within)
 
 
 def train_of(scene: Scene, obj: Object) -> Train | None:
@@ -58,7 +65,7 @@ def train_of(scene: Scene, obj: Object) -> Train | None:
 def reach_of(scene: Scene, obj: Object) -> Array:
     """(2, 3), which any ground must reach into to count. It has no rows if none could."""
     train = train_of(scene, obj)
-    return _reach(train, *_extent(scene, obj, train)) if train else np.empty((0, 3))
+    return _reach(train, *_extent(scene, obj)) if train else np.empty((0, 3))
 
 
 def facts_of(scene: Scene, obj: Object) -> object:
@@ -81,16 +88,17 @@ def survey_of(scene: Scene, obj: Object) -> Survey | None:
     """None if no land is near."""
     if (train := train_of(scene, obj)) is None:
         return None
-    (levels, within), colliders = _extent(scene, obj, train), effect(obj).water.colliders
-    reach, passed = _reach(train, levels, within), _no_ground(scene, colliders)
+    (tide, within), colliders = _extent(scene, obj), effect(obj).water.colliders
+    reach, passed = _reach(train, tide, within), _no_ground(scene, colliders)
 
     def is_met(bounds: Array) -> Array:
         is_level = (bounds[:, 0, 2] < reach[1, 2]) & (bounds[:, 1, 2] > reach[0, 2])
         return is_level & meeting(reach[None, :, :2], bounds)
 
     solids = [s for s in following.solids(scene, colliders).solids(is_met) if s.owner not in passed]
-    widest = np.ptp(bounds_of(solids), axis=1)[:, :2].max(initial=0)
-    return Survey(train, levels, within, solids) if widest > _SMALLEST * train.wavelength else None
+    width = np.linalg.norm(np.ptp(bounds_of(solids), axis=1)[:, :2].max(axis=1))
+    is_land = width > min(_SMALLEST * train.wavelength, _ALWAYS_LAND)
+    return Survey(train, tide, within, solids) if is_land else None
 
 
 def _no_ground(scene: Scene, colliders: Collection | None) -> set[int]:
@@ -100,24 +108,25 @@ def _no_ground(scene: Scene, colliders: Collection | None) -> set[int]:
     return {obj.session_uid for obj in (*others, *listed.movable)}
 
 
-def _extent(scene: Scene, obj: Object, train: Train) -> tuple[Array, Array | None]:
-    """The levels of its tide, and where it ever lies in plan."""
+def _extent(scene: Scene, obj: Object) -> tuple[Tide, Array | None]:
+    """Its tide, and where it ever lies in plan."""
     first, last = timing.start(scene), timing.end(scene)
     is_keyed = any(each.animation_data for each in (obj, *objects.ancestors(obj)))
-    frames = np.linspace(first, last, min(last - first + 1, _TIDE_SAMPLES) if is_keyed else 1)
+    frames = np.linspace(first, last, MARKS if is_keyed else 1)
     poses = np.array([animation.keyed_pose(obj, frame) for frame in frames.tolist()], float)
     poses = np.nan_to_num(poses, posinf=0, neginf=0)
-    levels = charting.tide_levels(poses[:, 2, 3].min(), poses[:, 2, 3].max(), train)
+    levels, fps = poses[:, 2, 3], units.frame_rate(scene)
+    tide = Tide(levels, first / fps, last / fps) if np.ptp(levels) else Tide(levels[:1])
     if water.is_ocean(obj):
-        return levels, None
+        return tide, None
     half = water.wave_timeline(scene, obj).columns["size"].max() / 2
     square = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]]) * float(half)
     corners = np.vstack([transform(pose, square)[:, :2] for pose in poses])
-    return levels, np.array([corners.min(axis=0), corners.max(axis=0)])
+    return tide, np.array([corners.min(axis=0), corners.max(axis=0)])
 
 
-def _reach(train: Train, levels: Array, within: Array | None) -> Array:
-    heights = levels[0] - DEEP * train.wavelength, levels[-1] + RUN_UP * train.height
+def _reach(train: Train, tide: Tide, within: Array | None) -> Array:
+    heights = tide.levels.min() - DEEP * train.wavelength, tide.levels.max() + RUN_UP * train.height
     return np.column_stack([_EVERYWHERE if within is None else within, heights])
 
 

@@ -64,6 +64,8 @@ def store(obj: Object, coast: Coast | None, digest: int) -> None:
     if modifier := objects.find_modifier(obj, TRAITS[Kind.WATER].role):
         objects.set_inputs(modifier, Coast=holder)
     fields.sweep()
+    if holder:  # it was numbered, beside the last
+        holder.name = mesh_of(holder).name = _NAME
 
 
 def hand_to(modifier: NodesModifier, obj: Object) -> None:

@@ -27,7 +27,7 @@ def ground(height, x=(-100, 100), y=(-240, 40), spacing=10):
 
 def coast(triangles, heading=ASHORE, height=HEIGHT, period=PERIOD, levels=(0.0,), level=0.0):
     train = Train(height, period, heading, 0.25, G)
-    charted = charting.chart_coast(triangles, train, np.array(levels))
+    charted = charting.chart_coast(triangles, train, charting.Tide(np.array(levels)))
     sea = {"level": level, "height": height, "period": period, "seconds": 0, "gravity": G}
     return charted and Coastal(charted.chart, 1, sea | {"foaming": 1})
 

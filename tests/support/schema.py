@@ -42,7 +42,7 @@ def _properties():
 def _data():
     """The attributes and custom properties of each kind of object, in a baked shot."""
     s.reset()
-    shots.build_with_a_river()
+    shots.build_with_a_shore()
     s.ww.bake()
     found = {"record": sorted(s.scene().waterworks["bake_record"].keys())}
     for obj in bpy.data.objects:
@@ -58,13 +58,22 @@ def _blocks():
     s.reset()
     looks = [*product(get_args(snow.Look), (False, True), (False, True))]
     looks += [("Streaks", True, False, True, True), ("Round", False, False, False, False, True)]
+    open_water = "", "Natural", "Ocean"
+    with_a_coast = [f"{each} Coast".strip() for each in open_water]
     variants = {
         "Waterworks Snow": [snow.Features(*each).variant for each in looks],
         "Waterworks Snow Cover": ["", "Keyed", "Tracked", "Keyed Tracked"],
         "Waterworks Blank": ["", "Emblem", "Sheet"],
         "Waterworks Meshes": ["", "Foam", "Wet"],
         "Waterworks Mirror": "XYZ",
-        "Waterworks Water": ["", "Still", "Filled", "Filled Still", "Natural", "Ocean", "Flowing"],
+        "Waterworks Water": [
+            "Still",
+            "Filled",
+            "Filled Still",
+            "Flowing",
+            *open_water,
+            *with_a_coast,
+        ],
     }
     for role, build in blocks.GROUPS.items():
         for variant in variants.get(role, [""]):

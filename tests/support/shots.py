@@ -4,6 +4,7 @@ As a module, it saves that shot with its points and the stored schema in tests/r
 """
 
 import json
+from unittest import mock
 
 import bpy
 import numpy as np
@@ -69,6 +70,18 @@ def build_with_a_river():
     flows.river(ground, (0, 27), (0, 37), width=2, depth=0.3, flow_cell=0.25, detail=4, splash=0.02)
 
 
+def build_with_a_shore():
+    """Adds what format 9 brought: a lake that laps a beach, out of the way of the rest."""
+    from support import flows
+
+    build_with_a_river()
+    flows.terrain(lambda x, y: 9 + (y + 40) / 8, (-3, 3), (-46, -38), 2, "Beach")
+    with mock.patch("waterworks.physics.coast.charting.MOST_CELLS", 2000):  # for a small file
+        s.water((0, -42, 9), size=6, wave_height=0.12, detail=12, ripples=0, splash=0.02)
+        bpy.context.object.name = "Lake"
+        s.update()
+
+
 if __name__ == "__main__":
     import waterworks
     from support import schema
@@ -78,7 +91,7 @@ if __name__ == "__main__":
     stem = s.ROOT / "tests" / "released" / f"format-{FORMAT_VERSION}"
     stem.with_suffix(".json").write_text(json.dumps(schema.describe(), indent=1) + "\n")
     s.reset()
-    build_with_a_river()
+    build_with_a_shore()
     ww.bake()
     bpy.ops.wm.save_as_mainfile(filepath=f"{stem}.blend", compress=True)
     np.savez_compressed(stem, **{k: v.astype("f4") for k, v in rendered(30).items()})

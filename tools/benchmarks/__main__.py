@@ -7,6 +7,7 @@ import bpy
 import waterworks
 from benchmarks import (
     baking,
+    coast,
     crowds,
     floating,
     flow,
@@ -29,6 +30,7 @@ SUITES = {
         ripples,
         whitewater,
         ocean,
+        coast,
         jets,
         snow,
         marks,
