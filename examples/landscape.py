@@ -5,7 +5,7 @@ import random
 
 import bpy
 import numpy as np
-from mathutils import Vector, noise
+from mathutils import Euler, Vector, noise
 from mathutils.bvhtree import BVHTree
 
 import staging as st
@@ -134,66 +134,85 @@ def _graph(material):
     return next(each for each in tree.nodes if each.type == "BSDF_PRINCIPLED"), st.node_maker(tree)
 
 
+def _finished(material, colour, relief, distance):
+    shader, node = _graph(material)
+    bump, link = node("Bump", 1, distance), material.node_tree.links.new
+    link(relief, bump.node.inputs["Height"])
+    link(bump, shader.inputs["Normal"])
+    link(colour, shader.inputs["Base Color"])
+    return hazy(material)
+
+
+def hazy(material):
+    """It fades toward the colour of the air with its distance."""
+    shader, node = _graph(material)
+    distance = node("CameraData").node.outputs["View Distance"]
+    socket, air = shader.outputs[0].links[0].to_socket, node("Emission", (0.36, 0.48, 0.64, 1))
+    faded = node("MixShader", node("MapRange", distance, 30, 1500, 0, 0.75), shader.outputs[0], air)
+    material.node_tree.links.new(faded, socket)
+    material.cycles.emission_sampling = "NONE"
+    return material
+
+
+def _bedded(node, place, scale):
+    """Noise in layers that dip a little."""
+    tilted = node(
+        "Mapping", place, (0, 0, 0), (0.15, 0.1, 0), (0.22, 0.22, 1.5), vector_type="POINT"
+    )
+    return node("TexNoise", tilted, scale, 6, 0.7)
+
+
 def coast_ground():
     """Sand, with rock where it is steep and turf where it is high."""
     material = st.paint((0.5, 0.4, 0.26), 0.9, Specular_IOR_Level=0.1)
-    shader, node = _graph(material)
+    _, node = _graph(material)
     surface = node("NewGeometry").node.outputs
     place = surface["Position"]
-    high, level = (
-        node("SeparateXYZ", each).node.outputs["Z"] for each in (place, surface["Normal"])
+    high, level = (node("SeparateXYZ", e).node.outputs["Z"] for e in (place, surface["Normal"]))
+    broad, fine = node("TexNoise", place, 0.09, 7, 0.75), node("TexNoise", place, 2.6, 5, 0.8)
+    beds, shade = _bedded(node, place, 0.5), node("MapRange", broad, 0.35, 0.65)
+    sand = node(
+        "MixRGB", node("MapRange", fine, 0.3, 0.7), (0.4, 0.31, 0.2, 1), (0.54, 0.44, 0.3, 1)
     )
-    patches, grains = node("TexNoise", place, 0.35, 7, 0.65), node("TexNoise", place, 45, 2, 0.7)
-    broad = node("TexNoise", place, 0.09, 8, 0.72)
-    sand = node("MixRGB", patches, (0.4, 0.3, 0.18, 1), (0.56, 0.45, 0.3, 1))
-    sand = node("MixRGB", node("MapRange", grains, 0.6, 0.75), sand, (0.2, 0.15, 0.1, 1))
-    scrub = node("MapRange", broad, 0.42, 0.6)
-    turf = node("MixRGB", scrub, (0.1, 0.105, 0.03, 1), (0.02, 0.035, 0.012, 1))
+    turf = node("MixRGB", shade, (0.17, 0.14, 0.06, 1), (0.025, 0.045, 0.015, 1))
     stone = node(
-        "MixRGB", node("MapRange", patches, 0.35, 0.7), (0.03, 0.025, 0.02, 1), (0.2, 0.16, 0.12, 1)
+        "MixRGB", node("MapRange", beds, 0.4, 0.62), (0.02, 0.018, 0.016, 1), (0.24, 0.19, 0.14, 1)
     )
-    is_grown = node("MapRange", node("Math", broad, 5, high, operation="MULTIPLY_ADD"), 5, 5.4)
+    stone = node("MixRGB", node("MapRange", high, 1.5, 4), (0.015, 0.014, 0.012, 1), stone)
+    is_grown = node("MapRange", node("Math", broad, 9, high, operation="MULTIPLY_ADD"), 7, 8)
     is_steep = node(
-        "MapRange", node("Math", broad, 0.5, level, operation="MULTIPLY_ADD"), 1.15, 1.08
+        "MapRange", node("Math", broad, 0.6, level, operation="MULTIPLY_ADD"), 1.17, 1.1
     )
     colour = node("MixRGB", is_steep, node("MixRGB", is_grown, sand, turf), stone)
-    relief = node("Math", patches, node("Math", is_grown, is_steep), operation="MULTIPLY")
-    relief = node(
-        "Math", node("TexNoise", place, 3, 4, 0.6), 0.025, relief, operation="MULTIPLY_ADD"
+    trodden = node(
+        "Math", fine, node("MapRange", high, 0.6, 1.1, 0.003, 0.06), operation="MULTIPLY"
     )
-    material.node_tree.links.new(colour, shader.inputs["Base Color"])
-    material.node_tree.links.new(_bump(material, node, relief, 1.5), shader.inputs["Normal"])
-    return material
+    relief = node("Math", beds, is_steep, trodden, operation="MULTIPLY_ADD")
+    return _finished(material, colour, relief, 1.5)
 
 
 def sea_rock():
     material = st.paint((0.1, 0.08, 0.06), 0.7, Specular_IOR_Level=0.25)
-    shader, node = _graph(material)
-    place = node("NewGeometry")
-    mottled = node("TexNoise", place, 2.2, 9, 0.75)
-    shade = node("MapRange", mottled, 0.35, 0.68)
-    colour = node("MixRGB", shade, (0.022, 0.018, 0.015, 1), (0.17, 0.125, 0.085, 1))
-    material.node_tree.links.new(colour, shader.inputs["Base Color"])
-    material.node_tree.links.new(_bump(material, node, mottled, 0.2), shader.inputs["Normal"])
-    return material
+    _, node = _graph(material)
+    beds = _bedded(node, node("NewGeometry"), 4.5)
+    shade = node("MapRange", beds, 0.38, 0.66)
+    colour = node("MixRGB", shade, (0.025, 0.022, 0.02, 1), (0.2, 0.165, 0.125, 1))
+    return _finished(material, colour, beds, 0.15)
 
 
-def _bump(material, node, relief, distance):
-    bump = node("Bump", 1, distance)
-    material.node_tree.links.new(relief, bump.node.inputs["Height"])
-    return bump
-
-
-def crag(location, size, material):
-    """A rock that has split along its beds. Its shape follows from where it lies."""
-    obj = st.solid("ico_sphere", location, (2, 2, 2), material, "Rock", subdivisions=5)
+def crag(location, size, material, detail=5):
+    """A rock that has split along flat faces, and lies tilted."""
+    obj = st.solid("ico_sphere", location, (2, 2, 2), material, "Rock", subdivisions=detail)
+    faces = [(noise.random_unit_vector(), random.uniform(0.55, 0.9)) for _ in range(16)]
+    tilt = Euler((random.uniform(-0.4, 0.4), random.uniform(-0.4, 0.4), random.uniform(0, 6)))
     for vertex in obj.data.vertices:
-        at = vertex.co * Vector((1, 1, 1.7)) + Vector((0, 0, 0.6 * vertex.co.x)) + location
-        blocks = noise.voronoi(at, distance_metric="CHEBYCHEV")[0][0]
-        chips = noise.voronoi(3.1 * at, distance_metric="CHEBYCHEV")[0][0]
-        vertex.co *= size * (
-            0.72 + 0.55 * blocks + 0.13 * chips + 0.03 * noise.fractal(7 * at, 1, 2, 3)
+        way = vertex.co.copy()
+        reach = 1 / max(0.7, *(way.dot(normal) / distance for normal, distance in faces))
+        at = way * reach * Vector((1.3, 1.3, 3.2)) + location
+        reach *= (
+            1 + 0.09 * noise.cell(at) + 0.04 * noise.cell(2.7 * at) + 0.02 * noise.noise(9 * at)
         )
-        vertex.co *= Vector((1.2, 0.95, 0.8))
+        vertex.co = way * (size * reach) * Vector((1.5, 1, 0.9))
+        vertex.co.rotate(tilt)
     obj.data.shade_flat()
     return obj

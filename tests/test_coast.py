@@ -163,6 +163,17 @@ def test_only_still_ground_that_the_waves_reach_is_charted_again():
     assert coasts.digest_of(ocean) == before
 
 
+def test_trees_pebbles_and_a_pier_overhead_leave_the_surf_as_it_is():
+    b.beach()
+    before = heights()
+    crown = [(x, y, 7) for x, y in ((-9, -15), (9, -15), (9, 18), (-9, 18))]
+    s.mesh("Palm", [(0, 16, 0.7), *crown], [(1, 2, 3, 4), (0, 3, 4)])
+    s.box((12, 60, 0.5), (0, -30, 4), "Deck")
+    holder = s.mesh("Pebbles", [(0, y, y / 20) for y in range(-20, 0)], [], instance_type="VERTS")
+    s.box((0.3, 0.3, 0.3), name="Pebble", parent=holder)
+    assert heights() == pytest.approx(before, abs=0.01, nan_ok=True)
+
+
 def test_a_keyed_level_is_a_tide():
     _, ocean = b.beach()
     s.key(ocean, "location", {1: (0, 0, -1), 250: (0, 0, 0.8)})

@@ -6,7 +6,7 @@ Sizes and shares are fitted by eye.
 from bpy.types import Material
 
 from ...formula.functions import Uniform
-from ...formula.maths import dot, exp, length, maximum, minimum, mix, saturate, unit, where
+from ...formula.maths import dot, exp, fract, length, maximum, minimum, mix, saturate, unit, where
 from ...formula.values import Scalar, vector
 from ...physics.coast.chart import Chart, tide_mark
 from ...physics.coast.surf import Sea, beach_at, breakers_at, dampness, surf_of, swash_at
@@ -27,8 +27,9 @@ from ..water.refining import FACE_SIZE, refined
 from .sites import EYE, sited
 
 _LEVELS = 12  # of subdivision, at most
-_FINEST, _ANGLE = 0.16, 0.012  # a face is this many wave heights wide, or radians if that is more
-_LIFT = 0.002, 3e-4  # m toward the eye, and that share of the way to it
+_FINEST, _ANGLE = 0.16, 0.008  # a face is this many wave heights wide, or radians if that is more
+# m toward the eye, and more for each m and m² of the way, as EEVEE's depths get coarser.
+_LIFT = 0.002, 5e-5, 8e-7
 _PLAN, _UP = vector(1, 1, 0), vector(0, 0, 1)
 
 
@@ -36,7 +37,7 @@ _PLAN, _UP = vector(1, 1, 0), vector(0, 0, 1)
 def wet_shore(shore: Socket, chart: Chart, sea: Uniform[Sea]) -> Socket:
     """In the world. `ww_wet` is its dampness, its shine and the foam that drains off it.
 
-    `ww_scale` is the waves' height, the time, and 1 where no water covers it.
+    `ww_scale` is the waves' height, the time, and 1 or more where no water covers it.
     """
     own = node("GeometryNodeInputNormal").vector()
     mean = node("GeometryNodeFieldOnDomain", own, domain="FACE", data_type="FLOAT_VECTOR").vector()
@@ -61,7 +62,7 @@ def wet_shore(shore: Socket, chart: Chart, sea: Uniform[Sea]) -> Socket:
     left = (minimum(4 * ebb, ebb + beach.run_up) - rise) * 9 / (beach.run_up + 0.1 * sea.height)
     damp = where(rise > 0, maximum(damp, left), damp)
     cover = surf_of(beach, site, wave, swash, sea).surface - POSITION.z
-    dry = saturate(1.3 - cover / (0.04 * beach.height))
+    dry = 0.6 - cover / (0.015 * beach.height)
     shine = maximum(swash.shine, mix(0.33, 0.7, rocky) * saturate(0.25 * damp))
     # What a wave has thrown over a rock runs down it, from the top first.
     thrown = wave.height * (2.1 - 0.45 * wave.age) * saturate(4 * wave.age) - rise
@@ -69,7 +70,8 @@ def wet_shore(shore: Socket, chart: Chart, sea: Uniform[Sea]) -> Socket:
     wet, scale = vector(damp, shine, saturate(draining)), vector(sea.height, sea.seconds, dry)
     mesh = store(mesh, ww_wet=wet, ww_scale=scale, ww_normal=held[smooth], velocity=vector(0, 0, 0))
     toward = EYE - POSITION
-    return placed(mesh, POSITION + unit(toward) * _LIFT[0] + toward * _LIFT[1])
+    lift = _LIFT[0] + (_LIFT[1] + _LIFT[2] * length(toward)) * length(toward)
+    return placed(mesh, POSITION + unit(toward) * lift)
 
 
 def shore_material() -> Material:
@@ -80,9 +82,10 @@ def shore_material() -> Material:
 def _wet_shore() -> list[Socket]:
     damp, shine, draining = vector_attribute(PREFIX + "wet")
     size, seconds, dry = vector_attribute(PREFIX + "scale")
+    dry = saturate(dry)
     place, eye = SURFACE.vector("Position") / (size + 1e-3), SURFACE.vector("Incoming")
     mottled = noise(place * _PLAN / 47 + place.z * 0.05)
-    dark = saturate(damp + 0.3 * mottled) * (0.8 + 0.2 * saturate(2 * shine))
+    dark = saturate(damp + 0.22 * mottled) * (0.8 + 0.2 * saturate(2 * shine))
     shine = saturate(shine * (1.25 + 0.16 * mottled)) * dry * saturate(2 * damp)
     own = vector_attribute(PREFIX + "normal")
     own = unit(own * dot(own, SURFACE.vector("Normal")) + 0.05 * SURFACE.vector("Normal"))
@@ -91,6 +94,11 @@ def _wet_shore() -> list[Socket]:
     mirrored = shine * (0.02 + 0.98 * (1 - abs(dot(normal, eye))) ** 5)
     runnels = lace(vector(place.x + 0.6 * place.y, 0.3 * place.z + 0.35 * seconds, 0) / 2.5)
     white = saturate(1.5 * runnels + 6 * draining - 4.2) * saturate(5 * draining) * 0.85
+
+    # Each swash has left a thin line at its limit.
+    marks = fract(6.5 * place.z + 0.2 * noise(place * _PLAN / 260) + 0.022 * mottled)
+    marks = saturate(1 - 45 * abs(marks - 0.5)) * saturate(damp + 1) * saturate(0.5 + 0.5 * mottled)
+    white = maximum(white, 0.22 * marks * saturate(8 * abs(own.z) - 7) * (1 - shine))
 
     def film(darkness: Scalar) -> Socket:
         through = node("ShaderNodeBsdfTransparent", mix(vector(1, 1, 1), WET_GROUND, darkness))

@@ -7,7 +7,7 @@ import math
 
 from ...formula.functions import Uniform
 from ...formula.maths import (
-        clamp,
+    clamp,
     cross,
     dot,
     exp,
@@ -21,7 +21,7 @@ from ...formula.maths import (
     sqrt,
     unit,
     where,
-)  # fmt: skip
+)
 from ...formula.values import Index, Record, Scalar, Vector, scalar, vector
 from ...physics.coast.chart import Chart, Head
 from ...physics.coast.surf import Sea, beach_at, breakers_at
@@ -32,7 +32,7 @@ from .sites import EYE, GAZE, sited
 
 _MOST = 400_000  # drops of each of the three kinds, at a Splash of 1
 _MOST_GROWTH = 1.6  # times their size, to make up for that
-_CLUMP = 12  # drops that fly together, as a tongue of spray
+_CLUMP = 30  # drops that fly together, as a tongue of spray
 _FINEST = 2.2e-4  # rad: the least radius of a drop over its distance
 _WIDEST = 0.012  # rad that a cell in view spans, at a low Render Detail
 _LOWEST = 0.04  # m: a lower crest throws none
@@ -95,7 +95,7 @@ def _hiding(
 
 def _fingers(place: Vector, phase: Scalar, sea: Sea) -> Scalar:
     """From 0 to about 1.5. Neighbours leap together."""
-    at = place * _PLAN * (1.7 / sea.height) + _UP * phase
+    at = place * _PLAN * (2.4 / sea.height) + _UP * phase
     noise = node("ShaderNodeTexNoise", at, Scale=1, Detail=2.5, Roughness=0.65).scalar()
     return maximum(3.6 * noise - 1.2, 0)
 
@@ -109,14 +109,14 @@ def thrown_drops(mesh: Socket, wave: Broken, splash: Scalar, sea: Uniform[Sea]) 
     seeds = node("GeometryNodeMeshToPoints", mesh, is_flying, wave.rest)
     finger, seed = _fingers(POSITION, wave.number * 3.7, sea), _seed_at(POSITION, wave.number)
     radius = _shown(0.002 * sqrt(sqrt(height)))
-    cover = 0.16 * saturate(2 * height) * wave.violence * finger**2
+    cover = 0.17 * saturate(2 * height) * wave.violence * finger**3
     points, rank, radius = _hiding(seeds, _area(cover, grain), radius, splash)
     luck, own = random(clump_of(rank, _CLUMP), seed + 1), random(rank, seed + 2)
-    lift = leap * minimum(finger, 1.2) * (0.35 + 0.75 * luck.z) * (1.15 - 0.9 * own.z**2)
-    aside = ((luck - 0.5) * 0.45 + (own - 0.5) * 0.3) * _PLAN * leap
+    lift = leap * minimum(finger, 1.2) * (0.35 + 0.75 * luck.z) * (1.15 - 0.45 * own.z**2)
+    aside = ((luck - 0.5) * 0.45 + (own - 0.5) * 0.12) * _PLAN * leap
     launch = wave.heading * (wave.speed * (0.7 + 0.4 * luck.x)) + aside + _UP * lift
     scatter = random(rank, seed + 3)
-    start = POSITION + (scatter - 0.5) * _SCATTER * grain + _UP * (0.72 * height)
+    start = POSITION + (luck - 0.6 + 0.2 * scatter) * _SCATTER * grain + _UP * (0.72 * height)
     place = start + (launch - _UP * (0.5 * sea.gravity * age)) * age
     size = radius * (0.65 + 1.2 * scatter.z**9) * saturate(20 * age)
     return as_drops(points, place, launch - _UP * (sea.gravity * age), size)
@@ -126,35 +126,28 @@ def thrown_drops(mesh: Socket, wave: Broken, splash: Scalar, sea: Uniform[Sea]) 
 def roller_drops(mesh: Socket, wave: Broken, splash: Scalar, sea: Uniform[Sea]) -> Socket:
     """They tumble over the front of a bore, so that it has no hard outline."""
     height, grain = wave.height, wave.grain
-
     seeds = node("GeometryNodeMeshToPoints", mesh, (wave.roller > 0.25) & (height > _LOWEST))
     finger, seed = _fingers(wave.rest, 1.5 * sea.seconds, sea), _seed_at(wave.rest, scalar(0))
     radius = 1.35 * _shown(0.002 * sqrt(sqrt(height)))
-    cover = (
-        1.7
-        * saturate(3 * height)
-        * (wave.roller - 0.25)
-        * (0.1 + 1.3 * finger)
-        * saturate(2 - 2.5 * grain / height)
+    cover = saturate(3 * height) * saturate(2 - 2.5 * grain / height) * (wave.roller - 0.25)
+    area = _area(cover * (0.05 + 1.5 * finger**2), grain)
+    points, rank, radius = _hiding(seeds, area, radius, splash)
+    luck, own = random(clump_of(rank, _CLUMP), seed + 1), random(rank, seed + 2) - 0.5
+    life = (
+        sqrt(height / sea.gravity) * (0.5 + 1.2 * luck.z**2) * (0.45 + 0.6 * minimum(finger, 1.3))
     )
-    points, rank, radius = _hiding(seeds, _area(cover, grain), radius, splash)
-    luck, own = random(clump_of(rank, _CLUMP), seed + 1), random(rank, seed + 2)
-    life = sqrt(height / sea.gravity) * (0.5 + 1.1 * luck.z) * (0.45 + 0.6 * minimum(finger, 1.3))
-    age = life * fract(sea.seconds * (2 + 2 * luck.x) + luck.y + 0.25 * own.x)
-    scatter = random(rank, seed + 3) - 0.5
-    launch = (_UP * (1 - 0.7 * own.z**2) + (scatter + luck - 0.5) * 0.6) * (
-        0.5 * sea.gravity * life
-    )
-    place = (
-        POSITION + (own - 0.5) * _SCATTER * grain + (launch - _UP * (0.5 * sea.gravity * age)) * age
-    )
+    age = life * fract(sea.seconds * (2 + 2 * luck.x) + luck.y + 0.12 * own.x)
+    way = random(clump_of(rank, _CLUMP), seed + 3) - 0.5
+    launch = (_UP * (1 + 0.3 * own.z) + way * 0.9 + own * 0.2) * (0.5 * sea.gravity * life)
+    start = POSITION + (way + 0.2 * own) * _SCATTER * grain
+    place = start + (launch - _UP * (0.5 * sea.gravity * age)) * age
     velocity = wave.heading * wave.speed + launch - _UP * (sea.gravity * age)
-    return as_drops(points, place, velocity, radius * (0.7 + 0.9 * own.y**8))
+    return as_drops(points, place, velocity, radius * (0.7 + 1.1 * (own.y + 0.5) ** 8))
 
 
 @part
 def burst_drops(chart: Chart, splash: Scalar, sea: Uniform[Sea]) -> Socket:
-    """Up and back from the steep ground that faces the waves. A quarter of them drift as mist."""
+    """Up and back from the steep ground that faces the waves. A fifth of them drift as mist."""
     seeds, site = sited(strikes_near(chart, sea), chart, sea.level, POSITION)
     beach, spacing = beach_at(POSITION, site, sea), chart.row(scalar(Head.STRIKES)).z
     wave = breakers_at(beach, site, scalar(0), sea)
@@ -165,14 +158,13 @@ def burst_drops(chart: Chart, splash: Scalar, sea: Uniform[Sea]) -> Socket:
     # Water that is stopped at a bore's speed rises by a few times the bore's height.
     head = wave.height * saturate(0.25 - dot(outward, site.heading)) * (1 + 0.5 * wave.violence)
     head *= saturate(2.6 * gusts.scalar() - 0.55) * 2.1
-
     facts = vector(seed, wave.age, head)
     seeds, held = capture(seeds, facts)
     seed, age, head = held[facts]
     leap, radius = sqrt(2 * sea.gravity * head), 0.004 * sqrt(sqrt(head) + 1e-3)
     seeds = keep(seeds, (age < 0.5 + 3 * leap / sea.gravity) & (head > 0.06))
     in_view = saturate(5 * dot(unit(POSITION - EYE), GAZE) - 1.5) + 0.03
-    area = 3.5 * spacing * head**1.5 * in_view
+    area = 2.8 * spacing * head**1.5 * in_view
     points, rank, shown = _hiding(seeds, area, 1.15 * _shown(radius), splash)
     return _bursting(
         points, rank, outward, site.heading, vector(seed, age, leap), shown, spacing, sea
@@ -185,13 +177,13 @@ def _bursting(
     spacing: Scalar, sea: Uniform[Sea],
 ) -> Socket:  # fmt: skip
     seed, since, leap = facts
-    clump = clump_of(rank, 10 * _CLUMP)
+    clump = clump_of(rank, 8 * _CLUMP)
     luck, way = random(clump, seed + 1), random(clump, seed + 2) - 0.5
     own, scatter = random(rank, seed + 3), random(rank, seed + 4) - 0.5
-    is_mist, age = luck.z > 0.75, maximum(since - 0.3 * luck.x**2 - 0.08 * own.y, 0)
-    lead = (0.45 + 0.6 * luck.y) * (1 - 0.8 * own.x**2)
+    is_mist, age = luck.z > 0.8, maximum(since - 0.3 * luck.x**2 - 0.08 * own.y, 0)
+    lead = (0.45 + 0.6 * luck.y) * (1 - 0.65 * own.x**2)
     launch = _UP + way * _PLAN * 0.75 + heading * 0.12 + outward * 0.1
-    launch = (launch + scatter * where(is_mist, 0.5, 0.13)) * (leap * lead)
+    launch = (launch + scatter * where(is_mist, 0.45, 0.085)) * (leap * lead)
     start = POSITION + cross(outward, _UP) * (way.z * 2 * spacing) + outward * (0.03 * leap)
     drag = where(is_mist, 1.6, 0.15)  # 1/s
     coasted, fall = (1 - exp(-drag * age)) / drag, sea.gravity * where(is_mist, 0.3, 1)

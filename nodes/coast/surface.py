@@ -4,7 +4,16 @@ from ...formula.functions import Uniform
 from ...formula.maths import exp, maximum, minimum, mix, saturate, where
 from ...formula.values import Record, Scalar, Vector, scalar, vector
 from ...physics.coast.chart import Chart, Head, Site
-from ...physics.coast.surf import Sea, beach_at, breakers_at, dampness, surf_of, swash_at
+from ...physics.coast.surf import (
+    Beach,
+    Breakers,
+    Sea,
+    beach_at,
+    breakers_at,
+    dampness,
+    surf_of,
+    swash_at,
+)
 from ..building.builder import (
     IN_VIEWPORT,
     TO_LOCAL,
@@ -36,12 +45,44 @@ class Surfed(Record):
     broken: Broken
 
 
+class _Collar(Record):
+    """Round a rock, against which a wave piles up white."""
+
+    foam: Scalar
+    roller: Scalar
+    rise: Scalar  # m
+
+
+@part
+def _ground_at(rest: Vector, site: Site, shore: Socket, chart: Chart, sea: Uniform[Sea]) -> Scalar:
+    """The chart is too coarse for a sheet that is a finger deep, so that lies on the real sand."""
+    start = rest * _PLAN + _UP * (site.bed + sea.height)
+    ray = node("GeometryNodeRaycast", shore, Source_Position=start, Ray_Length=2 * sea.height)
+    highest = site.bed + 0.1 * sea.height + 0.03 * chart.row(scalar(Head.PLACE)).z  # but no rock
+    sand = minimum(ray.vector("Hit Position").z, highest)
+    return where(ray.condition("Is Hit"), sand, site.bed)
+
+
+@part
+def _collar_at(
+    rest: Vector, beach: Beach, wave: Breakers, grain: Scalar, chart: Chart, sea: Uniform[Sea]
+) -> _Collar:
+    strikes = strikes_near(chart, sea)
+    rock = node("GeometryNodeProximity", strikes, Sample_Position=rest, target_element="POINTS")
+    away = rock.scalar("Distance") / (beach.height + grain)
+    struck = exp(-0.5 * wave.age) * saturate(3 * wave.height / beach.height)
+    foam = exp(-away / (0.9 + 1.1 * struck)) * (0.6 + 0.4 * struck)
+    foam *= saturate(2.5 * beach.height) * sea.foaming
+    rise = 0.7 * wave.height * saturate(3 * wave.age) * struck * exp(-1.2 * away)
+    none = _Collar(scalar(0), scalar(0), scalar(0))
+    return where(point_count(strikes) > 0, _Collar(foam, saturate(foam * struck), rise), none)
+
+
 def _billows(place: Vector, seconds: Scalar) -> Scalar:
     """From about −0.3 to 0.4: rounded heaps, with smaller ones on them, that boil."""
-    at, shape = place * _PLAN + _UP * (1.1 * seconds), {"Detail": 2, "Roughness": 0.55}
-    return (
-        0.62 - 0.62 * node("ShaderNodeTexVoronoi", at, Scale=1.15, Lacunarity=2.4, **shape).scalar()
-    )
+    at, shape = place * _PLAN + _UP * (1.1 * seconds), {"Detail": 2, "Roughness": 0.62}
+    cells = node("ShaderNodeTexVoronoi", at, Scale=1.15, Lacunarity=2.4, **shape)
+    return where(IN_VIEWPORT, 0, 0.68 - 0.62 * cells.scalar())
 
 
 @part
@@ -50,67 +91,46 @@ def with_surf(
     sea: Uniform[Sea],
 ) -> Surfed:  # fmt: skip
     """The mesh is in the world, and also gains all that its material needs to know of the surf."""
-    beach = beach_at(rest, site, sea)
-    # The chart is too coarse for a sheet that is a finger deep, so that lies on the real sand.
-    leeway = beach.height + 0.3 * sea.height
-    start, reach = rest * _PLAN + _UP * (site.bed + leeway), 2 * leeway
-    ray = node("GeometryNodeRaycast", shore, Source_Position=start, Ray_Length=reach)
-    highest = site.bed + 0.1 * sea.height + 0.03 * chart.row(scalar(Head.PLACE)).z  # but no rock
-    ground = where(
-        ray.condition("Is Hit"), minimum(ray.vector("Hit Position").z, highest), site.bed
-    )
-    breakers = breakers_at(beach, site, grain, sea)
-    surf = surf_of(beach, site, breakers, swash_at(beach, site, ground, grain, sea), sea)
+    beach, ground = beach_at(rest, site, sea), _ground_at(rest, site, shore, chart, sea)
+    wave = breakers_at(beach, site, grain, sea)
+    surf = surf_of(beach, site, wave, swash_at(beach, site, ground, grain, sea), sea)
+    collar, deep = _collar_at(rest, beach, wave, grain, chart, sea), 1 - surf.sheet
 
-    # A wave piles up white against a rock, and leaves a collar of foam round it.
-    strikes = strikes_near(chart, sea)
-    rock = node("GeometryNodeProximity", strikes, Sample_Position=rest, target_element="POINTS")
-    away = where(point_count(strikes) > 0, rock.scalar("Distance"), 1e4) / (beach.height + grain)
-    struck = exp(-0.5 * breakers.age) * saturate(3 * breakers.height / beach.height)
-    frothing = saturate(2.5 * beach.height) * sea.foaming * (1 - surf.sheet)
-    collar = exp(-away / (0.9 + 1.1 * struck)) * (0.6 + 0.4 * struck) * frothing
-    piled = breakers.height * saturate(3 * breakers.age) * struck * exp(-1.2 * away) * 0.7
-
-    roller = maximum(breakers.roller, collar * struck) * (1 - surf.sheet)
-    moved = _UP * (surf.surface - sea.level + piled) + breakers.lip * (1 - surf.sheet)
+    roller = maximum(wave.roller, collar.roller) * deep
+    moved = _UP * (surf.surface - sea.level + collar.rise) + wave.lip * deep
     # Foam is drawn as from above, so a steep face takes more of the pattern than its plan has.
-    upright = moved.z * saturate(1.5 * beach.shoaled / beach.depth - 0.5) * (1 - surf.sheet)
-    shift = surf.shift + site.heading * upright - breakers.lip * _PLAN * 0.7
+    upright = moved.z * saturate(1.5 * beach.shoaled / beach.depth - 0.5) * deep
+    shift = surf.shift + site.heading * upright - wave.lip * _PLAN * 0.7
     size = minimum(beach.depth, beach.height) * saturate(1.5 - 2.5 * grain / beach.height)
-    size *= (0.75 * roller + 0.22 * surf.foam) * (1 - breakers.curl)
+    size *= (0.85 * roller + 0.22 * surf.foam) * (1 - wave.curl)
     billows = _billows((rest - shift) / sea.height, sea.seconds)
     moved += (_UP + site.heading * (0.7 * roller)) * (billows * size)
 
-    foam, air = (saturate(maximum(each, collar)) for each in (surf.foam, surf.air))
-    depth = maximum(maximum(surf.surface - ground, 1e-3), site.room)
-    looks = vector(foam, air, minimum(depth, BOTTOMLESS))
-    parts = vector(breakers.roller, breakers.thin, surf.sheet)
-    crest = vector(breakers.number, breakers.age, breakers.height)
-    more = vector(
-        breakers.violence, beach.speed, dampness(beach, ground - sea.level, scalar(0), sea)
-    )
-    mesh, held = capture(mesh, moved, looks, parts, crest, more, surf.flow, shift)
-    (foam, air, depth), (violence, speed, damp) = held[looks], held[more]
-    (roller, thin, sheet), wind = held[parts], attribute("wind", Vector)
+    foam, air = (saturate(maximum(each, collar.foam * deep)) for each in (surf.foam, surf.air))
+    depth = minimum(maximum(maximum(surf.surface - ground, 1e-3), site.room), BOTTOMLESS)
+    damp = saturate(dampness(beach, ground - sea.level, scalar(0), sea))
+    shading = vector(damp, wave.roller * deep, wave.thin * deep)
+    velocity = mix(surf.flow, site.heading * beach.speed, wave.roller * deep)
+    # All in one pass, and three to a socket.
+    looks, crest = vector(foam, air, depth), vector(wave.number, wave.age, wave.height)
+    power = vector(wave.violence, beach.speed, 0)
+    mesh, held = capture(mesh, moved, looks, shading, crest, power, surf.flow, shift, velocity)
+    (foam, air, depth), (number, age, height) = held[looks], held[crest]
+    wind, chop = attribute("wind", Vector), attribute("chop", Vector)
+    lit = maximum(wind.z * saturate(site.room / sea.height / 3), held[shading].z)
     mesh = store(
         node("GeometryNodeSetPosition", mesh, Offset=held[moved]),
         ww_foam=mix(attribute("foam", Scalar), 1, foam),
         ww_air=maximum(attribute("air", Scalar), air),
         ww_flow=attribute("flow", Vector) + held[surf.flow],
         ww_depth=depth,
-        ww_surf=vector(saturate(damp), roller * (1 - sheet), 0),
-        ww_wind=vector(
-            wind.x, wind.y, maximum(wind.z * saturate(site.room / sea.height / 3), thin)
-        ),
-        ww_chop=attribute("chop", Vector)
-        * vector(1, 1, mix(0.25, 1, saturate(depth / sea.height))),
+        ww_surf=held[shading],
+        ww_wind=vector(wind.x, wind.y, lit),
+        ww_chop=chop * vector(1, 1, mix(0.25, 1, saturate(depth / sea.height))),
     )
-    velocity = mix(held[surf.flow], site.heading * speed, roller * (1 - sheet))
-    number, age, height = held[crest]
-    broken = Broken(
-        rest, site.heading, number, age, height, violence, roller * (1 - sheet), speed, grain
-    )
-    return Surfed(mesh, held[shift], velocity, broken)
+    (violence, speed, _), roller = held[power], held[shading].y
+    broken = Broken(rest, site.heading, number, age, height, violence, roller, speed, grain)
+    return Surfed(mesh, held[shift], held[velocity], broken)
 
 
 def spray_and_shore(surfed: Surfed) -> Socket:

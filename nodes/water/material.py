@@ -42,6 +42,7 @@ _SEEN_DEPTH = 1.5  # m at which EEVEE takes things in bottomless water to be
 _MIRRORED_PATH = 9  # m of water through which EEVEE takes the surface to mirror things, from below
 _GLOW = 0.45  # share of its colour that deep water scatters back
 _CREST = vector(0.02, 0.17, 0.14)  # of the light behind a thin crest, what comes through it
+_LIP = vector(0.03, 0.3, 0.25)  # the same for the lip of a breaker, and the face under it
 _SKY = vector(0.035, 0.06, 0.085)  # of the light on the back of a wave, shown as mirrored sky
 _BUBBLY = vector(0.55, 0.68, 0.62)  # of the light on a cloud of bubbles, what comes back
 _FAINTEST = 0.012  # of foam and air together, that is worth shading
@@ -58,8 +59,8 @@ _IS_ABYSS = scalar_attribute(PREFIX + "abyss") > 0.5
 _RIPPLES = vector_attribute(PREFIX + "ripples")  # x and y, and seconds
 _STIRRED = 3 * AIR + 0.3 * length(vector_attribute(PREFIX + "bend"))
 _IS_UNSEEN = scalar_attribute(PREFIX + "unseen") > 0.5
-# From nodes/coast/surface.py: how dark the bed is, and 1 in the tumbling front of a bore.
-_DAMP, _ROLLER, _ = vector_attribute(PREFIX + "surf")
+# From nodes/coast/surface.py: how dark the bed is, 1 in the front of a bore, and 1 in a lip.
+_DAMP, _ROLLER, _THIN = vector_attribute(PREFIX + "surf")
 _MERGED = scalar_attribute(PREFIX + "merged")  # from nodes/flow/surface.py
 
 _PLACE = where(length(_RIPPLES) > 0, _RIPPLES, SURFACE.vector("Position"))
@@ -124,7 +125,7 @@ def _water(flows: bool) -> list[Socket]:
         wavelets = wavelets_at(_PLACE)
         foam = foam_at(_PLACE, saturate(0.03 + look.width / 4), in_the_wind(FOAM, _PLACE))
         # Light spreads far within a roller, so its shape hardly shades it.
-        spread = unit(foam.normal + vector(0, 0, 1.3) * _ROLLER)
+        spread = unit(foam.normal + vector(0, 0, 0.8) * _ROLLER)
         foam = Foam(foam.cover, foam.color, spread, foam.cloud, foam.domes)
         murks = look.murk * (1 - _shallowness(look)), look.murk
     in_cycles, in_eevee = (
@@ -218,6 +219,9 @@ def _in_cycles(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place
     traced = mixed(
         (FOAM + AIR > _FAINTEST) | (WHITECAPS > 0), bare, mixed(foam.cover, stirred, froth)
     )
+    traced = added(
+        traced, node("ShaderNodeBsdfTranslucent", _LIP * where(_IS_UNDER, 0, _THIN**2 * (1 - FOAM)))
+    )
 
     # Light that came to a floor by refraction as well would count twice, and as fireflies.
     is_light = PATH.condition("Is Shadow Ray") | (PATH.scalar("Diffuse Depth") > 0)
@@ -266,7 +270,7 @@ def _in_eevee(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place:
     lit = where(is_below, vector(0, 0, 1), lit)
     body = node("ShaderNodeBsdfDiffuse", mix(glow, foam.color, foam.cover), Normal=lit)
     # Only beside a Translucent shader does Blender 5 keep the diffuse one apart from refraction.
-    body = added(body, node("ShaderNodeBsdfTranslucent", vector(1e-4, 1e-4, 1e-4)))
+    body = added(body, node("ShaderNodeBsdfTranslucent", _LIP * (_THIN**2 * (1 - FOAM)) + 1e-4))
     bent = node("ShaderNodeBsdfRefraction", through, IOR=WATER_IOR, Roughness=0, Normal=normal)
     seen = added(mixed(is_traced, _clear(through), bent), body)
     dimmed = where(is_below, vector(*(exp(-each * _MIRRORED_PATH) for each in look.absorbed)), 1)

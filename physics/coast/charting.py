@@ -114,9 +114,9 @@ def _layer(bed: Seabed, level: float, train: Train, is_ocean: bool) -> Array:
 
 
 def _beach_slope(depth: Array, steepness: Array, train: Train, cell: float) -> Array:
-    """The geometric mean from the breakers to the swash's limit, in which rocks count little."""
-    width = 1.5 * train.height + np.minimum(steepness, STEEP) * cell
-    weights = saturate(1 - abs(depth - train.height / 2) / width)
+    """The geometric mean from the breakers to the waterline. Rocks and dunes hardly count."""
+    width = train.height + np.minimum(steepness, STEEP) * cell
+    weights = saturate(1 - abs(depth - train.height / 2) / width) / (1 + (steepness / 0.2) ** 4)
     logs, radius = np.log(np.clip(steepness, _GENTLEST, STEEP)), 0.06 * train.wavelength / cell + 1
     wide = grids.mean_near(logs, weights, 5 * radius, math.log(_USUAL_SLOPE))
     return np.exp(grids.mean_near(logs, weights, radius, wide))

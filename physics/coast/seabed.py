@@ -54,9 +54,14 @@ def window_of(
 
 
 def read(ground: Triangles, window: Window, levels: Array, clearance: float) -> Seabed:
-    """What has a thickness and clears the highest level by `clearance` is a roof, and no ground."""
+    """What clears the highest level by `clearance` is no ground if it has a thickness, as a bridge.
+
+    Nor is it if its solid stands clear of the water, as a tree that leans over that does.
+    """
     spans, height = sections.columns(ground, window, np.empty(0)), np.full(window.shape, -np.inf)
-    is_roof = (spans.low > levels[-1] + clearance) & (spans.high > spans.low)
+    is_wading = (ground.vertices[:, 2] < levels[-1]).take(ground.corners).any(axis=1)
+    is_ashore = ~np.isin(ground.solid[spans.triangle], np.unique(ground.solid[is_wading]))
+    is_roof = (spans.low > levels[-1] + clearance) & ((spans.high > spans.low) | is_ashore)
     np.maximum.at(height.ravel(), spans.cell[~is_roof], spans.high[~is_roof])
     is_wall = np.zeros(window.shape, bool)
     for axis in range(2):

@@ -212,7 +212,8 @@ def breakers_at(beach: Beach, site: Site, grain: Scalar, sea: Uniform[Sea]) -> B
     old = 0.16 * saturate(2.2 * beach.shoaled / (BREAKING * beach.depth) - 1.95)
     feathered = 0.85 * plunging * saturate(3 * coming.flight - 0.5) * _hump(abs(down - 0.2) * 4)
     frothing = saturate(sea.height * 2.5 + 0.1) * sea.foaming  # small waves trap little air
-    foam = maximum(maximum(0.93 * roller, feathered), 1 - (1 - 0.9 * left) * (1 - old)) * frothing
+    roller = maximum(roller, feathered)
+    foam = maximum(0.93 * roller, 1 - (1 - 0.9 * left) * (1 - old)) * frothing
     air = (0.75 * roller + 0.55 * last.white * until**3 + old) * frothing
     air *= saturate(2.2 * beach.depth / beach.height - 0.25)
 
@@ -339,8 +340,8 @@ def surf_of(beach: Beach, site: Site, breakers: Breakers, swash: Swash, sea: Uni
     highest = where(beach.depth < beach.height, maximum(open_surface, swash.surface), open_surface)
     rafts = _rafts((beach.plan - shift / _wavelength(sea)) * _RAFTS, sea)
     foam, air = (
-        foam ** maximum(1.15 - 0.8 * rafts, 0.5),
-        breakers.air * (1 - sheet) * (1 + 0.4 * rafts),
+        foam ** maximum(1.22 - 0.95 * rafts, 0.5),
+        breakers.air * (1 - sheet) * (1 + 0.55 * rafts),
     )
     return Surf(highest, flow, shift, foam, saturate(air), sheet)
 

@@ -8,7 +8,7 @@ import numpy as np
 from ...formula.numeric import run
 from ..arrays import Array, clamp
 from ..water.query import WaterSample
-from .chart import Head, site_at
+from .chart import Head, layers_at, rows_in_layer, site_at, site_of_rows
 from .surf import open_share, surf_at
 
 _MOMENT = 0.01  # periods, over which speeds are taken
@@ -49,7 +49,10 @@ class Coastal:
         return np.asarray(((self.box[0] < places.T) & (self.box[1] > places.T)).all(axis=1))
 
     def sites(self, places: Array) -> dict[str, Array]:
-        return run(site_at, self.chart, self.sea["level"], _in_space(places))
+        below, _, share = run(layers_at, self.chart, self.sea["level"])
+        if share > 0:
+            return run(site_at, self.chart, self.sea["level"], _in_space(places))
+        return run(site_of_rows, run(rows_in_layer, self.chart, below, _in_space(places)))
 
     def bed(self, places: Array) -> Array:
         """Its height, or −∞ off the chart."""

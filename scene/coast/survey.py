@@ -1,7 +1,8 @@
 """Gathers all that a water's coast is made from."""
 
 import zlib
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -21,12 +22,13 @@ from ..access.evaluation import Evaluation
 from ..access.members import members_of
 from ..colliders import following, listing
 from ..colliders.snapshots import Index, Snapshot
-from ..colliders.solids import Collider, Solid, bounds_of
+from ..colliders.solids import Collider, Scatter, Solid, bounds_of
 from ..colliders.triangles import GroundReader, meeting
 
 _SMALLEST = 0.25  # wavelengths across, that the solids must make up together to be land...
 _ALWAYS_LAND = 8.0  # ...or m, in long waves
-_PEBBLE = 1.0  # wave heights across, under which instances are only the ground's roughness
+_MOST_TRIANGLES = 300_000  # of the instances of one object
+_PEBBLE = 0.7  # wave heights across, under which instances are only the ground's roughness
 _EVERYWHERE = np.outer([-1e9, 1e9], [1, 1])
 
 
@@ -52,7 +54,7 @@ class Survey:
         return (zlib.crc32(facts.tobytes()) + sum(map(_shape_digest, self.solids))) % (1 << 30) + 1
 
     def charted(self) -> Coast | None:
-        reader = GroundReader(Snapshot(Index(self.solids)), _PEBBLE * self.train.height)
+        reader = GroundReader(Snapshot(Index(self.solids)), 0)
         return charting.chart_coast(reader(_EVERYWHERE), self.train, self.tide, self.within)
 
 
@@ -95,10 +97,29 @@ def survey_of(scene: Scene, obj: Object) -> Survey | None:
         is_level = (bounds[:, 0, 2] < reach[1, 2]) & (bounds[:, 1, 2] > reach[0, 2])
         return is_level & meeting(reach[None, :, :2], bounds)
 
-    solids = [s for s in following.solids(scene, colliders).solids(is_met) if s.owner not in passed]
+    met = (s for s in following.solids(scene, colliders).solids(is_met) if s.owner not in passed)
+    level = tide.levels.max()
+    kept = (_wading(s, is_met, level, train) if isinstance(s, Scatter) else s for s in met)
+    solids = list(filter(None, kept))
     width = np.linalg.norm(np.ptp(bounds_of(solids), axis=1)[:, :2].max(axis=1))
     is_land = width > min(_SMALLEST * train.wavelength, _ALWAYS_LAND)
     return Survey(train, tide, within, solids) if is_land else None
+
+
+def _wading(
+    scatter: Scatter, is_met: Callable[[Array], Array], level: float, train: Train
+) -> Scatter | None:
+    """Its instances that stand in the water and are no pebbles, from the widest, within a budget."""
+    bounds = scatter.boxes.bounds
+    widths = np.ptp(bounds, axis=1)[:, :2].max(axis=1)
+    is_wanted = is_met(bounds) & (bounds[:, 0, 2] < level) & (widths > _PEBBLE * train.height)
+    rows = np.flatnonzero(is_wanted)[np.argsort(-widths[is_wanted], kind="stable")]
+    triangles = np.array([len(each.triangles) for each in scatter.geometries])[
+        scatter.choices[rows]
+    ]
+    rows = rows[np.cumsum(triangles) - triangles < _MOST_TRIANGLES]
+    kept = {name: getattr(scatter, name)[rows] for name in ("choices", "matrices", "ids")}
+    return replace(scatter, **kept) if len(rows) else None
 
 
 def _no_ground(scene: Scene, colliders: Collection | None) -> set[int]:
