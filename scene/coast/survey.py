@@ -109,7 +109,7 @@ def survey_of(scene: Scene, obj: Object) -> Survey | None:
 def _wading(
     scatter: Scatter, is_met: Callable[[Array], Array], level: float, train: Train
 ) -> Scatter | None:
-    """Its instances that stand in the water and are no pebbles, from the widest, within a budget."""
+    """Its instances that stand in the water, but no pebbles. The widest count, within a budget."""
     bounds = scatter.boxes.bounds
     widths = np.ptp(bounds, axis=1)[:, :2].max(axis=1)
     is_wanted = is_met(bounds) & (bounds[:, 0, 2] < level) & (widths > _PEBBLE * train.height)
