@@ -17,7 +17,7 @@ from ..properties.presets import PRESETS, presets_for
 from ..scene.access import links, objects
 from ..scene.access.members import members_of
 from ..scene.access.narrow import scene_of, some
-from ..scene.jet import unseen
+from ..scene.colliders import unseen
 from ..scene.shot import advice, bake, removal
 from ..scene.water import filling
 from .base import Action, Outcome, active, active_effect, selected_of, selection
@@ -158,7 +158,7 @@ class FreeBake(Action):
 
 
 class EnableColliders(Action):
-    """Enable in viewports the objects that only render, so that jets can hit them"""
+    """Enable in viewports the objects that only render, so that jets and surf can meet them"""
 
     bl_idname = "waterworks.enable_colliders"
     bl_label = "Enable in Viewports"

@@ -11,6 +11,8 @@ from support import beaches as b
 from support import flows, offscreen, renders
 from support import scenes as s
 from support.scenes import ww
+from waterworks.physics.coast.chart import Head
+from waterworks.scene.shot import advice
 from waterworks.scene.water import coasts
 
 ACROSS = [(0, y) for y in np.arange(-60, 3, 1.5)]
@@ -315,3 +317,61 @@ def test_viewports_draw_the_foam_where_it_is():
     foam, (x, y) = waterworks.sample(s.scene(), places).foam, offscreen.to_pixels(places).T
     red = offscreen.draw()[y.astype(int), x.astype(int), 0]
     assert red[foam > 0.8].mean() > 0.4 > 0.15 > red[foam < 0.2].mean()
+
+
+def test_waves_pass_under_a_low_jetty_on_piles():
+    b.beach()
+    before, parts = heights(), [s.box((0.3, 0.3, 5), (4, y, -1.5)) for y in (-50, -30)]
+    s.joined(s.box((10, 60, 0.3), (0, -30, 1), "Jetty"), *parts)
+    assert heights() == pytest.approx(before, abs=0.08, nan_ok=True)
+
+
+def test_a_huge_seabed_and_a_far_prop_do_not_coarsen_the_chart():
+    _, ocean = b.beach()
+    s.sheet(10_000, (0, 0, -2), "Seabed")
+    s.box((5, 5, 5), (5000, 5000, 0))
+    s.update()
+    assert coasts.chart_of(ocean)[Head.PLACE, 2] < 3.5
+    assert max(flows.at((0, -8)).foam[0] for _ in map(s.scene().frame_set, range(1, 200, 6))) > 0.8
+
+
+def test_another_scene_does_not_take_a_baked_coast_away():
+    _, ocean = b.beach()
+    s.scene().frame_end = 2
+    ww.bake()
+    digest, other = coasts.digest_of(ocean), bpy.data.scenes.new("Other")
+    other.collection.objects.link(ocean)
+    bpy.context.window.scene = other
+    s.update()
+    s.play(2)
+    assert coasts.digest_of(ocean) == digest
+
+
+def test_a_driven_level_follows_edits_and_is_not_charted_at_each_frame():
+    sand, ocean = b.beach()
+    ocean.driver_add("location", 2).driver.expression = "frame / 100"
+    s.update()
+    digests = s.play(20, each=lambda: coasts.digest_of(ocean))
+    assert len(set(digests[1:])) == 1
+    sand.location.y = -30
+    assert np.isnan(heights([(0, -10)])[0])
+
+
+def test_an_export_spares_the_spray_and_leaves_the_shot_as_it_was(tmp_path):
+    _, ocean = watched_beach()
+    s.box((12, 2, 4), (0, -14, 0), "Wall")
+    s.assign(s.scene(), frame_start=48, frame_end=49).frame_set(48)
+    drops = len(rendered(ocean, 12).dots["position"])
+    ww.export(filepath=str(tmp_path / "surf.abc"))
+    assert (tmp_path / "surf.abc").stat().st_size < 60e6
+    assert len(rendered(ocean, 12).dots["position"]) == drops > 100_000
+
+
+def test_land_that_is_disabled_in_viewports_is_named_and_can_be_enabled():
+    sand, ocean = b.beach()
+    sand.hide_viewport = True
+    s.update()
+    (note,) = advice.on_bake(s.scene())
+    assert sand.name in note.text
+    s.press(note)
+    assert coast_of(ocean)

@@ -60,7 +60,7 @@ def wet_shore(shore: Socket, chart: Chart, sea: Uniform[Sea]) -> Socket:
     ebb = tide_mark(chart, sea.seconds) - sea.level  # what the tide has left stays damp
     damp = dampness(beach, rise, rocky, sea)
     left = (minimum(4 * ebb, ebb + beach.run_up) - rise) * 9 / (beach.run_up + 0.1 * sea.height)
-    damp = where(rise > 0, maximum(damp, left), damp)
+    damp = where((rise > 0) & (site.room < sea.height), maximum(damp, left), damp)
     cover = surf_of(beach, site, wave, swash, sea).surface - POSITION.z
     dry = 0.6 - cover / (0.015 * beach.height)
     shine = maximum(swash.shine, mix(0.33, 0.7, rocky) * saturate(0.25 * damp))

@@ -17,7 +17,12 @@ from ..building.builder import FRAME, TO_WORLD, Socket, capture, node
 from ..building.groups import INPUTS, part
 from ..timeline import Row
 
-SOCKETS = {"Coast": "Object", "Spray_Material": "Material", "Shore_Material": "Material"}
+SOCKETS = {
+    "Coast": "Object",
+    "Spray_Material": "Material",
+    "Shore_Material": "Material",
+    "Sparing": "Float",
+}
 _HOLDER = node("GeometryNodeObjectInfo", INPUTS.socket("Coast"))
 # That object's faces are the shore, in the world, and its vertices hold the chart.
 SHORE, CHART = _HOLDER.socket("Geometry"), _HOLDER.output("Geometry", Chart)
@@ -35,7 +40,9 @@ def _sea_of(table: Socket, chart: Chart) -> Sea:
 
 
 SEA = _sea_of(INPUTS.socket("Geometry"), CHART)
+# `Sparing` is as for nodes/water/spray.py. It counts twice, as surf has far more drops.
 SPLASH = Row(INPUTS.socket("Geometry"), FRAME).blended("surf", Vector).z
+SPLASH *= (1 - INPUTS.scalar("Sparing")) ** 2
 
 
 @part

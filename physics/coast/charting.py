@@ -23,7 +23,7 @@ _GENTLEST, _USUAL_SLOPE = 0.01, 0.1  # of a beach
 
 class Coast(NamedTuple):
     chart: Array  # (rows, 3)
-    shore: shore.Shore
+    shore: Triangles
 
 
 class Tide(NamedTuple):
@@ -45,14 +45,15 @@ def chart_coast(
     Such a water has a coast only if it has a beach, as the walls of a pool reflect its waves.
     """
     levels = tide.layers(train)
-    band = shore.band_of(ground, levels, train)
-    if within is not None and not shore.has_a_beach(band, levels, train):
-        return None
     bounds = np.outer([-np.inf, np.inf], [1, 1]) if within is None else within
+    band = shore.band_of(ground, levels, train, bounds)
+    beaches = shore.beaches_of(band, levels, train)
+    if within is not None and len(beaches) == 0:
+        return None
     window = seabed.window_of(ground, train, levels, bounds, MOST_CELLS // (len(levels) + 1) * 2)
     if window is None:
         return None
-    bed = seabed.read(ground, window, levels, RUN_UP * train.height)
+    bed = seabed.read(ground, window, levels, train, beaches)
     layers = [_layer(bed, level, train, within is None) for level in levels.tolist()]
     strikes, spacing = shore.strikes_on(band, levels, train)
     head = np.zeros((len(Head), 3))

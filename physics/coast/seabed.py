@@ -22,6 +22,7 @@ _MARGIN = 1.2  # wavelengths round that, in which the open sea takes over
 _LEE = 5.0  # wavelengths behind the land, as far as it shelters
 _LEVEL = 0.005  # the slope under which the ground's edge has less and less of a downhill
 _ROCK, _WIDEST_ROCK = 4.0, 6  # wave heights in radius, up to which a rise is a rock; and cells
+_GAP = 0.3  # wave heights of air under a solid, from which waves pass under it
 _FINEST = 0.01  # wavelengths across a cell
 
 
@@ -40,7 +41,7 @@ def window_of(
     highest = min(shelf[:, 2].max(initial=-np.inf), low)
     if highest < low - _SHOAL * length:
         return None
-    shallows = _box(_points_between(ground, highest - 3 * train.height, top))
+    shallows = _box(_points_between(ground, highest - train.height / 2, top))
     box = _overlap(_box(shelf), _wider(shallows, _SHELF * length))
     lee = min(_LEE * length, 2 * np.ptp(shallows, axis=0).max())
     behind = shallows + lee * np.array([math.cos(train.heading), math.sin(train.heading)])
@@ -53,15 +54,18 @@ def window_of(
     return Window(np.floor(box[0] / cell).astype(int), (columns, rows), cell)
 
 
-def read(ground: Triangles, window: Window, levels: Array, clearance: float) -> Seabed:
-    """What clears the highest level by `clearance` is no ground if it has a thickness, as a bridge.
+def read(ground: Triangles, window: Window, levels: Array, train: Train, beaches: Array) -> Seabed:
+    """What has air under it is no ground, as a deck or a tree's crown.
 
-    Nor is it if its solid stands clear of the water, as a tree that leans over that does.
+    Terrain that is a sheet has only air under it too, and so may a beach that is a slab. `beaches`
+    are the solids that have a gentle waterline.
     """
     spans, height = sections.columns(ground, window, np.empty(0)), np.full(window.shape, -np.inf)
+    solid, gap = ground.solid[spans.triangle], (spans.low - levels[-1]) / train.height
     is_wading = (ground.vertices[:, 2] < levels[-1]).take(ground.corners).any(axis=1)
-    is_ashore = ~np.isin(ground.solid[spans.triangle], np.unique(ground.solid[is_wading]))
-    is_roof = (spans.low > levels[-1] + clearance) & ((spans.high > spans.low) | is_ashore)
+    is_ashore = ~np.isin(solid, np.unique(ground.solid[is_wading]))
+    is_deck = (spans.high > spans.low) & (gap > np.where(np.isin(solid, beaches), RUN_UP, _GAP))
+    is_roof = is_deck | is_ashore & (gap > RUN_UP)
     np.maximum.at(height.ravel(), spans.cell[~is_roof], spans.high[~is_roof])
     is_wall = np.zeros(window.shape, bool)
     for axis in range(2):

@@ -1,7 +1,5 @@
 """The ground's own triangles, as far as waves can wet them, and the places where those strike."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ..arrays import Array, cross, expand, length, unit
@@ -14,32 +12,32 @@ from .trains import Train
 _BARED = 1.0  # wave heights under the level, to which a trough may bare the ground
 _MOST_STRIKES = 20_000
 _SPACING = 0.3  # wave heights along the waterline from one strike to the next
-_BEACH = 0.5  # wavelengths of gentle waterline that make a beach
+_BEACH, _LONGEST = 0.5, 10.0  # wavelengths of gentle waterline that make a beach; m that one counts
 
 
-class Shore(NamedTuple):
-    vertices: Array  # (n, 3), in the world
-    triangles: Array  # (m, 3)
+def band_of(ground: Triangles, levels: Array, train: Train, within: Array) -> Triangles:
+    """`within` (2, 2) bounds the water in plan."""
+    low, high = levels[0] - _BARED * train.height, levels[-1] + 1.25 * RUN_UP * train.height
+    box = np.column_stack([within, [low, high]])
+    is_beyond = np.hstack([ground.vertices < box[0], ground.vertices > box[1]])
+    a, b, c = np.packbits(is_beyond, axis=1).ravel().take(ground.corners.T)
+    is_kept = (a & b & c) == 0
+    return Triangles(*compact(ground.vertices, ground.corners[is_kept])[:2], ground.solid[is_kept])
 
 
-def band_of(ground: Triangles, levels: Array, train: Train) -> Shore:
-    heights = ground.vertices[:, 2].take(ground.corners.T)
-    is_low = heights.min(axis=0) < levels[-1] + 1.25 * RUN_UP * train.height
-    is_high = heights.max(axis=0) > levels[0] - _BARED * train.height
-    return Shore(*compact(ground.vertices, ground.corners[is_low & is_high])[:2])
+def beaches_of(shore: Triangles, levels: Array, train: Train) -> Array:
+    """The solids that have a gentle waterline. There are none unless it is long enough in all."""
+    owner, one, other, _, is_steep = _waterline(shore, levels)
+    is_long = length(other - one)[~is_steep].sum() > _BEACH * min(train.wavelength, _LONGEST)
+    return np.unique(shore.solid[owner[~is_steep & is_long]])
 
 
-def has_a_beach(shore: Shore, levels: Array, train: Train) -> bool:
-    one, other, _, is_steep = _waterline(shore, levels)
-    return bool(length(other - one)[~is_steep].sum() > _BEACH * train.wavelength)
-
-
-def strikes_on(shore: Shore, levels: Array, train: Train) -> tuple[Array, float]:
+def strikes_on(shore: Triangles, levels: Array, train: Train) -> tuple[Array, float]:
     """(n, 2, 3): evenly spaced places on steep ground at each level, and the normal at each.
 
     Also gives their spacing.
     """
-    *found, is_steep = _waterline(shore, levels)
+    _, *found, is_steep = _waterline(shore, levels)
     one, other, normal = (each[is_steep] for each in found)
     ends = np.cumsum(lengths := length(other - one))
     spacing = max(_SPACING * train.height, lengths.sum() / _MOST_STRIKES)
@@ -50,9 +48,9 @@ def strikes_on(shore: Shore, levels: Array, train: Train) -> tuple[Array, float]
     return np.stack([places, normal[row]], axis=1), spacing
 
 
-def _waterline(shore: Shore, levels: Array) -> tuple[Array, Array, Array, Array]:
-    """The two ends of each of its segments, the normal there, and whether that is steep."""
-    owner, _, one, other = slices(*shore, levels, 2)
-    a, b, c = shore.vertices[shore.triangles[owner].T]
+def _waterline(shore: Triangles, levels: Array) -> tuple[Array, ...]:
+    """Of each segment: its triangle, its two ends, its normal, and whether that is steep."""
+    owner, _, one, other = slices(shore.vertices, shore.corners, levels, 2)
+    a, b, c = shore.vertices[shore.corners[owner].T]
     normal = unit(cross(b - a, c - a))
-    return one, other, normal, np.hypot(*normal[:, :2].T) > STEEP * abs(normal[:, 2])
+    return owner, one, other, normal, np.hypot(*normal[:, :2].T) > STEEP * abs(normal[:, 2])

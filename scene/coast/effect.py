@@ -3,6 +3,7 @@
 from bpy.types import Collection, Object, Scene
 
 from ...physics.arrays import Array
+from ...physics.errors import quoted
 from ...properties.effects import effect, is_baked
 from ...properties.kinds import Kind
 from ..access import animation, jobs, objects, timelines, timing
@@ -10,11 +11,13 @@ from ..access.evaluation import Evaluation
 from ..access.narrow import some
 from ..access.state import Change, Memo, Part
 from ..access.step import PushingEffect
+from ..colliders.unseen import unseen_land
 from ..water import coasts
 from . import survey
 from .survey import Survey
 
-_surveyed: Part[list[object]] = Part(lambda _: [], Change.EDIT, Change.MEMBERS)  # as `facts_of`
+# By water, `facts_of` it when it was last surveyed.
+_surveyed: Part[dict[int, object]] = Part(lambda _: {}, Change.EDIT, Change.MEMBERS)
 _due: Part[dict[int, Survey | None]] = Part(lambda _: {})  # by water, what its coast must become
 _landless: Memo[int] = Memo(outlasts_undo=True)  # by water, the last digest that gave no coast
 
@@ -28,23 +31,18 @@ class CoastEffect(PushingEffect):
 
     def follow(self, scene: Scene, evaluation: Evaluation) -> None:
         """Notes for `repair` the coasts that no longer fit. A bake keeps its own."""
-        waters = [obj for obj in self.carriers(scene) if _has_surf(obj) or coasts.digest_of(obj)]
-        if is_baked(scene) or not waters:
-            return
-        # A script may edit and go straight on to another frame, so each frame is looked at too.
-        facts = [survey.facts_of(scene, obj) for obj in waters]
-        if facts == _surveyed.peek(scene) and not survey.has_ground_changed(
-            scene, evaluation, waters
-        ):
-            return
-        _surveyed.put(scene, facts)
-        due = _due.put(scene, {})
-        for obj in (each for each in waters if _may_be_charted(scene, each)):
-            found = survey.survey_of(scene, obj)
+        waters = (obj for obj in self.carriers(scene) if _has_surf(obj) or coasts.digest_of(obj))
+        for obj in () if is_baked(scene) else filter(objects.is_local, waters):
+            if not _is_to_be_surveyed(scene, obj, evaluation) or any(
+                map(is_baked, obj.users_scene)
+            ):
+                continue
+            found, due = survey.survey_of(scene, obj), _due.of(scene)
             if found and _landless.get(obj.session_uid) == found.digest:
                 found = None
-            if (found.digest if found else 0) != coasts.digest_of(obj):
-                due[obj.session_uid] = found
+            due[obj.session_uid] = found
+            if (found.digest if found else 0) == coasts.digest_of(obj):
+                del due[obj.session_uid]
 
     def has_put_off(self, scene: Scene) -> bool:
         return bool(_due.peek(scene)) and not jobs.is_dragging()
@@ -65,6 +63,11 @@ class CoastEffect(PushingEffect):
     def reach(self, scene: Scene, obj: Object) -> Array:
         return survey.reach_of(scene, obj)
 
+    def advise_on_bake(self, scene: Scene) -> list[Advice]:
+        names = sorted(obj.name for obj in unseen_land(scene))
+        text = f"Waves pass through what renders but is disabled in viewports: {quoted(names)}"
+        return [Advice(text, "waterworks.enable_colliders", "Enable in Viewports")] if names else []
+
     def meant_by(self, selected: Object) -> list[Object]:
         return []
 
@@ -78,8 +81,15 @@ def _has_surf(obj: Object) -> bool:
     return (is_keyed or effect(obj).water.surf > 0) and not effect(obj).water.basin
 
 
-def _may_be_charted(scene: Scene, obj: Object) -> bool:
-    """What only playing can tell, such as a driven level, is charted as on the first frame."""
+def _is_to_be_surveyed(scene: Scene, obj: Object, evaluation: Evaluation) -> bool:
+    """A script may edit and go straight on to another frame, so each frame is looked at too.
+
+    What only playing can tell, such as a driven level, is charted as on the first frame.
+    """
+    known, has_changed = _surveyed.of(scene), survey.has_ground_changed(scene, obj, evaluation)
     is_keyed = animation.pose_at(obj, 0) and not timelines.driven_names(obj, Kind.WATER)
-    is_known = is_keyed or timing.frame(scene) == timing.start(scene)
-    return objects.is_local(obj) and bool(is_known or not coasts.digest_of(obj))
+    if is_keyed or timing.frame(scene) == timing.start(scene) or not coasts.digest_of(obj):
+        before, known[obj.session_uid] = known.get(obj.session_uid), survey.facts_of(scene, obj)
+        return has_changed or before != known[obj.session_uid]
+    known.pop(obj.session_uid, None)
+    return has_changed or evaluation.is_edit

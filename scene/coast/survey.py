@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from bpy.types import Collection, Object, Scene
@@ -27,6 +28,7 @@ from ..colliders.triangles import GroundReader, meeting
 
 _SMALLEST = 0.25  # wavelengths across, that the solids must make up together to be land...
 _ALWAYS_LAND = 8.0  # ...or m, in long waves
+_STRAY = 0.5, 6  # wavelengths: a narrower solid that is further than this from the land is left out
 _MOST_TRIANGLES = 300_000  # of the instances of one object
 _PEBBLE = 0.7  # wave heights across, under which instances are only the ground's roughness
 _EVERYWHERE = np.outer([-1e9, 1e9], [1, 1])
@@ -72,18 +74,15 @@ def reach_of(scene: Scene, obj: Object) -> Array:
 
 def facts_of(scene: Scene, obj: Object) -> object:
     """Cheap, and it changes with all that a survey reads but the ground."""
-    first, keys = timing.start(scene), animation.curves_under(obj, "location")
-    pose = animation.pose_at(obj, first) or timing.frame(scene) == first
+    pose, keys = animation.keyed_pose(obj, timing.start(scene)), animation.curves_under(obj, "")
     return train_of(scene, obj), pose, animation.curves_digest(keys), timing.span(scene)
 
 
-def has_ground_changed(scene: Scene, evaluation: Evaluation, waters: list[Object]) -> bool:
+def has_ground_changed(scene: Scene, obj: Object, evaluation: Evaluation) -> bool:
+    colliders = effect(obj).water.colliders
     changed = {block.session_uid for block, *changes in evaluation.updates if any(changes)}
-    for colliders in {effect(obj).water.colliders for obj in waters}:
-        hit = changed & listing.listing_for(scene, colliders).shown.keys()
-        if hit and hit - _no_ground(scene, colliders):
-            return True
-    return False
+    hit = changed & listing.listing_for(scene, colliders).shown.keys()
+    return bool(hit - {obj.session_uid} and hit - _no_ground(scene, colliders))
 
 
 def survey_of(scene: Scene, obj: Object) -> Survey | None:
@@ -100,7 +99,7 @@ def survey_of(scene: Scene, obj: Object) -> Survey | None:
     met = (s for s in following.solids(scene, colliders).solids(is_met) if s.owner not in passed)
     level = tide.levels.max()
     kept = (_wading(s, is_met, level, train) if isinstance(s, Scatter) else s for s in met)
-    solids = list(filter(None, kept))
+    solids = _without_strays(list(filter(None, kept)), level, train.wavelength)
     width = np.linalg.norm(np.ptp(bounds_of(solids), axis=1)[:, :2].max(axis=1))
     is_land = width > min(_SMALLEST * train.wavelength, _ALWAYS_LAND)
     return Survey(train, tide, within, solids) if is_land else None
@@ -120,6 +119,17 @@ def _wading(
     rows = rows[np.cumsum(triangles) - triangles < _MOST_TRIANGLES]
     kept = {name: getattr(scatter, name)[rows] for name in ("choices", "matrices", "ids")}
     return replace(scatter, **kept) if len(rows) else None
+
+
+def _without_strays(solids: list[Solid], level: float, wavelength: float) -> list[Solid]:
+    """A small thing far from the land would only make the chart wider, and so coarser."""
+    bounds = bounds_of(solids)
+    is_wide = np.ptp(bounds, axis=1)[:, :2].max(axis=1) > _STRAY[0] * wavelength
+    if len(land := bounds[is_wide & (bounds[:, 1, 2] > level), :, :2]) == 0:
+        return solids
+    box = np.array([land[:, 0].min(axis=0), land[:, 1].max(axis=0)])
+    box += np.array([[-1], [1]]) * (_STRAY[1] * wavelength)
+    return list(compress(solids, is_wide | meeting(box[None], bounds)))
 
 
 def _no_ground(scene: Scene, colliders: Collection | None) -> set[int]:

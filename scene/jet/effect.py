@@ -30,10 +30,10 @@ from ..cache import fields, runs
 from ..cache.fields import NO_NUMBERS
 from ..cache.stepped import SteppedEffect
 from ..colliders import following
+from ..colliders.unseen import unseen_by_jets
 from . import nozzles, outlets, pushing, storage, streams
 from .curves import curve_table
 from .firing import Firing, JetInputs, inputs_key
-from .unseen import unseen_colliders
 
 
 class JetEffect(SteppedEffect[JetInputs, Firing], PushingEffect):
@@ -183,7 +183,7 @@ class JetEffect(SteppedEffect[JetInputs, Firing], PushingEffect):
         return []
 
     def advise_on_bake(self, scene: Scene) -> list[Advice]:
-        unseen = unseen_colliders(scene)
+        unseen = unseen_by_jets(scene)
         names = quoted(sorted(obj.name for obj in unseen))
         text = f"Jets pass through what renders but is disabled in viewports: {names}"
         advice = Advice(text, "waterworks.enable_colliders", "Enable in Viewports")

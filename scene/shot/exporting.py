@@ -37,6 +37,9 @@ def dress(scene: Scene, is_usd: bool, undo: ExitStack) -> None:
     undo.enter_context(visibility.held_at(_empty_curves(scene), "hide_render", True))
     copies = [each for each in added if isinstance(each, Object) and each.type == "MESH"]
     holders = [*filter(objects.is_local, holders), *copies]
+    for own in filter(None, (objects.find_modifier(o, TRAITS[kind_of(o)].role) for o in holders)):
+        undo.callback(objects.set_inputs, own, Sparing=0.0)
+        objects.set_inputs(own, Sparing=_SPARED_AS_MESHES)
     if scene.frame_end > scene.frame_start:
         has_points = is_usd and compat.usd_has_points()
         holders += [apart for obj in holders for apart in _set_apart(obj, has_points, added, undo)]

@@ -56,7 +56,7 @@ def store(obj: Object, coast: Coast | None, digest: int) -> None:
     holder = None
     if coast:
         holder = bpy.data.objects.new(_NAME, mesh := bpy.data.meshes.new(_NAME))
-        vertices, triangles = coast.shore
+        vertices, triangles, _ = coast.shore
         write_triangles(mesh, padded(vertices, max(len(vertices), len(coast.chart))), triangles)
         write_attribute(mesh, Chart.attribute, coast.chart)
         holder[ROLE], mesh[_DIGEST] = _NAME, digest
