@@ -375,3 +375,13 @@ def test_land_that_is_disabled_in_viewports_is_named_and_can_be_enabled():
     assert sand.name in note.text
     s.press(note)
     assert coast_of(ocean)
+
+
+def test_land_that_is_added_to_a_baked_open_sea_makes_it_stale():
+    ocean = b.ocean()
+    s.scene().frame_end = 2
+    ww.bake()
+    flows.terrain(lambda _, y: y / 20, (950, 1050), (-200, 40), spacing=20)
+    assert s.status() == "STALE"
+    ww.bake()
+    assert coast_of(ocean)

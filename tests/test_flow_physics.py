@@ -1,5 +1,7 @@
 """Rows G1 to G6, and what must hold on any ground, on the solver alone."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -182,6 +184,8 @@ def test_the_waterline_on_a_slanting_bank_is_straight_at_any_cell(cell):
 @pytest.mark.parametrize("function", [step.moved_faces_under_solids, churning.churned])
 def test_a_stencil_gives_what_its_formula_does_cell_by_cell(function, monkeypatch):
     monkeypatch.setattr(stencil, "_BATCH", 20)
+    for name in ("_scratch", "_Program"):  # which would keep that size for later tests
+        monkeypatch.setattr(stencil, name, cache(getattr(stencil, name).__wrapped__))
     lattice = Lattice(np.sort(keys_of(np.indices((3, 3)).reshape(2, -1))))
     grids, chance = stencil.Grids(lattice.sides[1], lattice.sides[-1]), np.random.default_rng(1)
     uniforms = {"step": 0.02, "seconds": 0.05, "cell": 0.2, "gravity": 9.81}

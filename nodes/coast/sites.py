@@ -40,9 +40,9 @@ def _sea_of(table: Socket, chart: Chart) -> Sea:
 
 
 SEA = _sea_of(INPUTS.socket("Geometry"), CHART)
-# `Sparing` is as for nodes/water/spray.py. It counts twice, as surf has far more drops.
+# `Sparing` is as for nodes/water/spray.py. It is cubed, as surf has ten times the drops.
 SPLASH = Row(INPUTS.socket("Geometry"), FRAME).blended("surf", Vector).z
-SPLASH *= (1 - INPUTS.scalar("Sparing")) ** 2
+SPLASH *= (1 - INPUTS.scalar("Sparing")) ** 3
 
 
 @part

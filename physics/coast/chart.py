@@ -8,9 +8,12 @@ that it has been at each of a few times.
 
 from enum import IntEnum
 
+import numpy as np
+
 from ...formula.functions import Uniform, formula
 from ...formula.maths import clamp, floor, minimum, mix, saturate
 from ...formula.values import Record, Scalar, Table, Vector, scalar, vector
+from ..arrays import Array
 
 CELL_ROWS, MARKS = 3, 128
 OPEN = 1e5  # m of room, far from any land
@@ -45,6 +48,12 @@ class Rows(Record):
     times: Vector
     ways: Vector
     shares: Vector
+
+
+def box_of(chart: Array) -> Array:
+    """(2, 2) in plan."""
+    (x, y, cell), size = chart[Head.PLACE], chart[Head.SIZE, :2]
+    return np.array([x, y]) + np.outer([0, cell], size - 1)
 
 
 @formula

@@ -8,7 +8,7 @@ import numpy as np
 from ...formula.numeric import run
 from ..arrays import Array, clamp
 from ..water.query import WaterSample
-from .chart import Head, layers_at, rows_in_layer, site_at, site_of_rows
+from .chart import Head, box_of, layers_at, rows_in_layer, site_at, site_of_rows
 from .surf import open_share, surf_at
 
 _MOMENT = 0.01  # periods, over which speeds are taken
@@ -41,8 +41,7 @@ class Coastal:
     @cached_property
     def box(self) -> Array:
         """(2, 2), outside which the sea is open."""
-        (x, y, cell), size = self.chart[Head.PLACE], self.chart[Head.SIZE, :2]
-        return np.array([x, y]) + np.outer([0, cell], size - 1)
+        return box_of(self.chart)
 
     def is_near(self, places: Array) -> Array:
         """For each of (2, n), whether it is on the chart."""

@@ -7,7 +7,9 @@ from ...physics.errors import quoted
 from ...properties.effects import effect, is_baked
 from ...properties.kinds import Kind
 from ..access import animation, jobs, objects, timelines, timing
+from ..access.effect import Advice
 from ..access.evaluation import Evaluation
+from ..access.fingerprints.contents import Reader
 from ..access.narrow import some
 from ..access.state import Change, Memo, Part
 from ..access.step import PushingEffect
@@ -59,6 +61,9 @@ class CoastEffect(PushingEffect):
 
     def solver_inputs(self, scene: Scene) -> object:
         return list(map(coasts.digest_of, self.carriers(scene)))
+
+    def sources(self, scene: Scene, reader: Reader) -> dict[Object, list[Object]]:
+        return {obj: survey.land_of(scene, obj) for obj in filter(_has_surf, self.carriers(scene))}
 
     def reach(self, scene: Scene, obj: Object) -> Array:
         return survey.reach_of(scene, obj)

@@ -11,16 +11,17 @@ from bpy.types import Collection, Object, Scene
 
 from ...physics.arrays import Array, transform
 from ...physics.coast import charting
-from ...physics.coast.chart import MARKS
+from ...physics.coast.chart import MARKS, box_of
 from ...physics.coast.charting import Coast, Tide
 from ...physics.coast.seabed import DEEP, RUN_UP
 from ...physics.coast.trains import Train
 from ...properties.effects import effect
 from ...properties.kinds import Kind
 from .. import water
-from ..access import animation, objects, timing, units
+from ..access import animation, extents, objects, timing, units
 from ..access.evaluation import Evaluation
 from ..access.members import members_of
+from ..access.narrow import some
 from ..colliders import following, listing
 from ..colliders.snapshots import Index, Snapshot
 from ..colliders.solids import Collider, Scatter, Solid, bounds_of
@@ -67,9 +68,32 @@ def train_of(scene: Scene, obj: Object) -> Train | None:
 
 
 def reach_of(scene: Scene, obj: Object) -> Array:
-    """(2, 3), which any ground must reach into to count. It has no rows if none could."""
-    train = train_of(scene, obj)
-    return _reach(train, *_extent(scene, obj)) if train else np.empty((0, 3))
+    """(2, 3), round all the ground that its chart has read. It has no rows if there is no chart."""
+    if not (water.coasts.digest_of(obj) and (train := train_of(scene, obj))):
+        return np.empty((0, 3))
+    return _reach(train, _extent(scene, obj)[0], box_of(water.coasts.chart_of(obj)))
+
+
+def land_of(scene: Scene, obj: Object) -> list[Object]:
+    """The objects that are large enough to make a coast, wherever they are."""
+    if (train := train_of(scene, obj)) is None:
+        return []
+    low, high = _reach(train, *_extent(scene, obj))
+
+    def is_land(each: Object) -> bool:
+        bounds = extents.still_bounds(each)
+        is_met = bounds is not None and (bounds[0] < high).all() and (bounds[1] > low).all()
+        return bool(is_met and _is_wide(some(bounds)[None], train))
+
+    return list(
+        filter(is_land, listing.listing_for(scene, effect(obj).water.colliders).shown.values())
+    )
+
+
+def _is_wide(bounds: Array, train: Train) -> bool:
+    """Whether solids with those bounds (n, 2, 3) are enough land together."""
+    width = np.linalg.norm(np.ptp(bounds, axis=1)[:, :2].max(axis=1))
+    return bool(width > min(_SMALLEST * train.wavelength, _ALWAYS_LAND))
 
 
 def facts_of(scene: Scene, obj: Object) -> object:
@@ -100,9 +124,7 @@ def survey_of(scene: Scene, obj: Object) -> Survey | None:
     level = tide.levels.max()
     kept = (_wading(s, is_met, level, train) if isinstance(s, Scatter) else s for s in met)
     solids = _without_strays(list(filter(None, kept)), level, train.wavelength)
-    width = np.linalg.norm(np.ptp(bounds_of(solids), axis=1)[:, :2].max(axis=1))
-    is_land = width > min(_SMALLEST * train.wavelength, _ALWAYS_LAND)
-    return Survey(train, tide, within, solids) if is_land else None
+    return Survey(train, tide, within, solids) if _is_wide(bounds_of(solids), train) else None
 
 
 def _wading(
