@@ -1,4 +1,4 @@
-"""A swell rolls into a sandy bay, bursts on its rocks, and runs up the beach."""
+"""A swell rolls into a sandy bay, bursts on its rocks, and runs up the beach. Then from above."""
 
 import math
 import random
@@ -11,13 +11,18 @@ import landscape as land
 import staging as st
 
 ww = bpy.ops.waterworks
-scene = st.new_shot(frames=240)
+scene = st.new_shot(frames=480)
 st.assign(scene.render, use_motion_blur=True, motion_blur_shutter=0.25)
 random.seed(5)
 noise.seed_set(5)
 st.sea_sky(clouds=0.44)
 st.assign(scene.view_settings, view_transform="Khronos PBR Neutral", look="None", exposure=0.1)
-st.camera((-6, 14.5, 3.3), (12, -10, -1.1), lens=32)
+cuts = {
+    241: st.camera((8, 0, 62), (8, -10, 0), lens=24),
+    1: st.camera((-5, 13, 2.7), (12, -10, -0.9), lens=33),
+}
+for frame, camera in cuts.items():
+    scene.timeline_markers.new("Cut", frame=frame).camera = camera
 
 
 def height(x, y):

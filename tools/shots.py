@@ -11,7 +11,7 @@ from rendering import bpy, install, picture
 SHOTS = {
     "demo": (48, range(44, 68, 2)),
     "mountain_stream": (164, range(128, 200, 4)),
-    "sandy_bay": (36, range(6, 210, 12)),
+    "sandy_bay": (222, range(24, 228, 12)),
     "street_flood": (108, range(24, 168, 8)),
     "motor_boat": (240, range(192, 240, 4)),
     "pool_dive": (29, range(17, 53, 3)),
@@ -23,6 +23,7 @@ SHOTS = {
     "plaza_fountain": (60, range(48, 96, 4)),
     "rainy_street": (60, range(48, 72, 2)),
 }
+SECOND_STILLS = {"sandy_bay": ("above", 250)}  # the end of its name, and its frame
 
 
 def main() -> None:
@@ -42,6 +43,9 @@ def main() -> None:
     bpy.ops.wm.save_as_mainfile(filepath=f"{stem}.blend", compress=True)
     print("Rendering the still")
     picture(still, (960, 540), 8).save(f"{stem}.jpg", quality=88)
+    if chosen.name in SECOND_STILLS:
+        view, frame = SECOND_STILLS[chosen.name]
+        picture(frame, (960, 540), 8).save(f"{stem}_{view}.jpg", quality=88)
     if chosen.still:
         return
     pictures = []

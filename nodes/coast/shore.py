@@ -6,7 +6,7 @@ Sizes and shares are fitted by eye.
 from bpy.types import Material
 
 from ...formula.functions import Uniform
-from ...formula.maths import dot, exp, fract, length, maximum, minimum, mix, saturate, unit, where
+from ...formula.maths import dot, exp, length, maximum, minimum, mix, saturate, unit, where
 from ...formula.values import Scalar, vector
 from ...physics.coast.chart import Chart, tide_mark
 from ...physics.coast.surf import Sea, beach_at, breakers_at, dampness, surf_of, swash_at
@@ -94,11 +94,6 @@ def _wet_shore() -> list[Socket]:
     mirrored = shine * (0.02 + 0.98 * (1 - abs(dot(normal, eye))) ** 5)
     runnels = lace(vector(place.x + 0.6 * place.y, 0.3 * place.z + 0.35 * seconds, 0) / 2.5)
     white = saturate(1.5 * runnels + 6 * draining - 4.2) * saturate(5 * draining) * 0.85
-
-    # Each swash has left a thin line at its limit.
-    marks = fract(6.5 * place.z + 0.2 * noise(place * _PLAN / 260) + 0.022 * mottled)
-    marks = saturate(1 - 45 * abs(marks - 0.5)) * saturate(damp + 1) * saturate(0.5 + 0.5 * mottled)
-    white = maximum(white, 0.22 * marks * saturate(8 * abs(own.z) - 7) * (1 - shine))
 
     def film(darkness: Scalar) -> Socket:
         through = node("ShaderNodeBsdfTransparent", mix(vector(1, 1, 1), WET_GROUND, darkness))

@@ -55,12 +55,15 @@ class _Collar(Record):
 
 @part
 def _ground_at(rest: Vector, site: Site, shore: Socket, chart: Chart, sea: Uniform[Sea]) -> Scalar:
-    """The chart is too coarse for a sheet that is a finger deep, so that lies on the real sand."""
+    """The chart is too coarse for a sheet that is a finger deep, so that lies on the real sand.
+
+    It does not climb a rock.
+    """
     start = rest * _PLAN + _UP * (site.bed + sea.height)
     ray = node("GeometryNodeRaycast", shore, Source_Position=start, Ray_Length=2 * sea.height)
-    highest = site.bed + 0.1 * sea.height + 0.03 * chart.row(scalar(Head.PLACE)).z  # but no rock
-    sand = minimum(ray.vector("Hit Position").z, highest)
-    return where(ray.condition("Is Hit"), sand, site.bed)
+    hit, cell = ray.vector("Hit Position").z, chart.row(scalar(Head.PLACE)).z
+    is_gentle = abs(ray.vector("Hit Normal").z) > 0.92  # a miss has no normal
+    return where(is_gentle & (hit < site.bed + 0.08 * sea.height + 0.03 * cell), hit, site.bed)
 
 
 @part

@@ -99,6 +99,11 @@ def _wavelength(sea: Sea) -> Scalar:
     return sea.gravity * sea.period**2 / math.tau
 
 
+def _frothing(sea: Sea) -> Scalar:
+    """Small waves trap little air."""
+    return saturate(1.8 * sea.height) * sea.foaming
+
+
 @formula
 def open_share(room: Scalar, wavelength: Uniform[Scalar]) -> Scalar:
     """Of the height of an open sea's wave, what is left near land. The train has the rest."""
@@ -211,7 +216,7 @@ def breakers_at(beach: Beach, site: Site, grain: Scalar, sea: Uniform[Sea]) -> B
     )
     old = 0.16 * saturate(2.2 * beach.shoaled / (BREAKING * beach.depth) - 1.95)
     feathered = 0.85 * plunging * saturate(3 * coming.flight - 0.5) * _hump(abs(down - 0.2) * 4)
-    frothing = saturate(sea.height * 2.5 + 0.1) * sea.foaming  # small waves trap little air
+    frothing = _frothing(sea)
     roller = maximum(roller, feathered)
     foam = maximum(0.93 * roller, 1 - (1 - 0.9 * left) * (1 - old)) * frothing
     air = (0.75 * roller + 0.55 * last.white * until**3 + old) * frothing
@@ -310,7 +315,7 @@ def swash_at(beach: Beach, site: Site, ground: Scalar, grain: Scalar, sea: Unifo
     surface = minimum(rise, maximum(reach, 0) + 0.05 * beach.height) + depth
     # The foam of each sheet rides up with it, and the backwash draws it out.
     carried = maximum(where(is_new, new.reach, old.reach), 0) / site.slope
-    foam = where(is_new, new.foam, old.foam) * saturate(sea.height * 2.5 + 0.1) * sea.foaming
+    foam = where(is_new, new.foam, old.foam) * _frothing(sea)
     shine = maximum(maximum(new.shine, old.shine), older.shine)
     speed = where(is_new, new.speed, old.speed)
     return Swash(sea.level + surface, speed, 0.42 * carried, saturate(foam), shine)
