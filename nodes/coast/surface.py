@@ -33,6 +33,7 @@ from .shore import wet_shore
 from .sites import CHART, SEA, SHORE, SPLASH
 from .spray import Broken, burst_drops, roller_drops, strikes_near, thrown_drops
 
+_BILLOWS = (1.15, 0.5), (2.9, 0.2), (7.1, 0.075)  # how many there are in a wave's height; how high
 _PLAN, _UP = vector(1, 1, 0), vector(0, 0, 1)
 
 
@@ -82,10 +83,12 @@ def _collar_at(
 
 
 def _billows(place: Vector, seconds: Scalar) -> Scalar:
-    """From about −0.3 to 0.4: rounded heaps, with smaller ones on them, that boil."""
-    at, shape = place * _PLAN + _UP * (1.1 * seconds), {"Detail": 2, "Roughness": 0.62}
-    cells = node("ShaderNodeTexVoronoi", at, Scale=1.15, Lacunarity=2.4, **shape)
-    return where(IN_VIEWPORT, 0, 0.68 - 0.62 * cells.scalar())
+    """About ±0.2: rounded heaps, with smaller ones on them, that boil."""
+    at, heaps = place * _PLAN + _UP * (1.1 * seconds), scalar(0)
+    for scale, height in _BILLOWS:
+        away = node("ShaderNodeTexVoronoi", at, Scale=scale).scalar()
+        heaps += height * (0.3 - away * away)  # the distance itself would make cones
+    return where(IN_VIEWPORT, 0, heaps)
 
 
 @part

@@ -45,6 +45,7 @@ _CREST = vector(0.02, 0.17, 0.14)  # of the light behind a thin crest, what come
 _LIP = vector(0.03, 0.3, 0.25)  # the same for the lip of a breaker, and the face under it
 _SKY = vector(0.035, 0.06, 0.085)  # of the light on the back of a wave, shown as mirrored sky
 _BUBBLY = vector(0.55, 0.68, 0.62)  # of the light on a cloud of bubbles, what comes back
+_DIFFUSED = 0.55  # of the light behind a roller, what comes through it
 _FAINTEST = 0.012  # of foam and air together, that is worth shading
 WET_GROUND = vector(0.44, 0.43, 0.43)  # of its colour when dry (Lekner and Dorf 1988: about half)
 _SOUNDINGS = 3  # rays
@@ -213,9 +214,12 @@ def _in_cycles(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place
     glinting = unit(normal + foam.domes)
     reflected = node("ShaderNodeFresnel", WATER_IOR, glinting).scalar()
     stirred = mixed(reflected, cloudy, _mirror(wavelets.roughness, glinting))
-    # From below, what lights the foam comes through it.
-    above = node("ShaderNodeBsdfDiffuse", foam.color, Normal=foam.normal)
-    froth = mixed(_IS_UNDER, above, node("ShaderNodeBsdfTranslucent", foam.color * 0.6))
+    # From below, what lights the foam comes through it. So it does on a roller's shaded side.
+    front, back = where(_IS_UNDER, _ROLLER, 1), where(_IS_UNDER, 0.6, _DIFFUSED * _ROLLER)
+    froth = added(
+        node("ShaderNodeBsdfDiffuse", foam.color * front, Normal=foam.normal),
+        node("ShaderNodeBsdfTranslucent", foam.color * back),
+    )
     traced = mixed(
         (FOAM + AIR > _FAINTEST) | (WHITECAPS > 0), bare, mixed(foam.cover, stirred, froth)
     )
@@ -270,7 +274,8 @@ def _in_eevee(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place:
     lit = where(is_below, vector(0, 0, 1), lit)
     body = node("ShaderNodeBsdfDiffuse", mix(glow, foam.color, foam.cover), Normal=lit)
     # Only beside a Translucent shader does Blender 5 keep the diffuse one apart from refraction.
-    body = added(body, node("ShaderNodeBsdfTranslucent", _LIP * (_THIN**2 * (1 - FOAM)) + 1e-4))
+    backlit = _LIP * (_THIN**2 * (1 - FOAM)) + foam.color * (0.5 * _DIFFUSED * _ROLLER * foam.cover)
+    body = added(body, node("ShaderNodeBsdfTranslucent", backlit + 1e-4))
     bent = node("ShaderNodeBsdfRefraction", through, IOR=WATER_IOR, Roughness=0, Normal=normal)
     seen = added(mixed(is_traced, _clear(through), bent), body)
     dimmed = where(is_below, vector(*(exp(-each * _MIRRORED_PATH) for each in look.absorbed)), 1)
