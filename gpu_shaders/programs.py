@@ -14,7 +14,7 @@ from ..formula.functions import Function
 from ..formula.values import Record, Scalar, Vector
 from ..physics import quads
 from ..physics.arrays import Array
-from ..physics.coast import chart, surf
+from ..physics.coast import beach, chart, surf
 from ..physics.flow import frames
 from ..physics.flow.falls import Fall
 from ..physics.jet import packets, shape, splat
@@ -188,12 +188,12 @@ WATER = Program(
 )
 COAST = replace(
     WATER,
-    scalars=(*WATER.scalars, *surf.Sea.members),
+    scalars=(*WATER.scalars, *beach.Sea.members),
     samplers=(*WATER.samplers, "chart_table"),
-    formulas=(*WATER.formulas, chart.site_at, surf.surf_at, surf.open_share),
+    formulas=(*WATER.formulas, chart.site_at, surf.surf_at, beach.open_share),
     readers=WATER.readers
     + _defined({"HAS_A_COAST": 1})
-    + _reader("uniform_sea()", surf.Sea, [], [f"u_{name}" for name in surf.Sea.members]),
+    + _reader("uniform_sea()", beach.Sea, [], [f"u_{name}" for name in beach.Sea.members]),
 )
 FLOW = Program(
     vertex=("flow_vertex",),

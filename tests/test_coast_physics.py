@@ -9,7 +9,9 @@ from support import beaches as b
 from support import channels
 from support import scenes as s
 from waterworks.formula.numeric import run
-from waterworks.physics.coast import charting, grids, surf
+from waterworks.physics.coast import charting, grids
+from waterworks.physics.coast.beach import beach_at
+from waterworks.physics.coast.breakers import breakers_at
 from waterworks.physics.flow.sections import Triangles, combined
 
 
@@ -20,7 +22,7 @@ def height_at(on, x, y):
 def breakers(on, ys, seconds):
     places = np.column_stack([0 * ys, ys, 0 * ys])
     site, sea = on.sites(places.T), on.sea | {"seconds": seconds}
-    return run(surf.breakers_at, run(surf.beach_at, places, site, sea), site, 0, sea)
+    return run(breakers_at, run(beach_at, places, site, sea), site, 0, sea)
 
 
 @pytest.mark.parametrize(("depth", "length"), [(5, 53.1), (2, 34.7)])

@@ -8,8 +8,11 @@ from bpy.types import Material
 from ...formula.functions import Uniform
 from ...formula.maths import dot, exp, length, maximum, minimum, mix, saturate, unit, where
 from ...formula.values import Scalar, vector
+from ...physics.coast.beach import Sea, beach_at
+from ...physics.coast.breakers import breakers_at
 from ...physics.coast.chart import Chart, tide_mark
-from ...physics.coast.surf import Sea, beach_at, breakers_at, dampness, surf_of, swash_at
+from ...physics.coast.surf import surf_of
+from ...physics.coast.swash import dampness, swash_at
 from ..building.builder import POSITION, PREFIX, Socket, capture, keep, node, placed, store
 from ..building.groups import part
 from ..building.shading import (

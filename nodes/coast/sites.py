@@ -2,6 +2,7 @@
 
 from ...formula.maths import where
 from ...formula.values import Scalar, Vector, from_leaves, leaves, scalar
+from ...physics.coast.beach import Sea
 from ...physics.coast.chart import (
     Chart,
     Head,
@@ -12,7 +13,6 @@ from ...physics.coast.chart import (
     rows_in_layer,
     site_of_rows,
 )
-from ...physics.coast.surf import Sea
 from ..building.builder import FRAME, TO_WORLD, Socket, capture, node
 from ..building.groups import INPUTS, part
 from ..timeline import Row

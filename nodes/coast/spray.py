@@ -23,8 +23,9 @@ from ...formula.maths import (
     where,
 )
 from ...formula.values import Index, Record, Scalar, Vector, scalar, vector
+from ...physics.coast.beach import Sea, beach_at
+from ...physics.coast.breakers import breakers_at
 from ...physics.coast.chart import Chart, Head
-from ...physics.coast.surf import Sea, beach_at, breakers_at
 from ..building.builder import INDEX, POSITION, Socket, capture, keep, node
 from ..building.drops import as_drops, clump_of, repeated
 from ..building.groups import part

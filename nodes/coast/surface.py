@@ -3,17 +3,11 @@
 from ...formula.functions import Uniform
 from ...formula.maths import exp, maximum, minimum, mix, saturate, where
 from ...formula.values import Record, Scalar, Vector, scalar, vector
+from ...physics.coast.beach import Beach, Sea, beach_at
+from ...physics.coast.breakers import Breakers, breakers_at
 from ...physics.coast.chart import Chart, Head, Site
-from ...physics.coast.surf import (
-    Beach,
-    Breakers,
-    Sea,
-    beach_at,
-    breakers_at,
-    dampness,
-    surf_of,
-    swash_at,
-)
+from ...physics.coast.surf import surf_of
+from ...physics.coast.swash import dampness, swash_at
 from ..building.builder import (
     IN_VIEWPORT,
     TO_LOCAL,

@@ -5,7 +5,7 @@ from functools import reduce
 
 from ...formula.maths import clamp, dot, floor, fract, mix, saturate, sqrt, where
 from ...formula.values import Condition, Record, Scalar, Vector, condition, scalar, vector
-from ...physics.coast.surf import open_share
+from ...physics.coast.beach import open_share
 from ...physics.water.sea import BAND_ROWS, BANDS, SHOWN_FROM, TRIPLETS, Fact, whitecap_foam
 from ..building.builder import (
     FRAME,

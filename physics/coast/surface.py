@@ -8,8 +8,9 @@ import numpy as np
 from ...formula.numeric import run
 from ..arrays import Array, clamp
 from ..water.query import WaterSample
+from .beach import open_share
 from .chart import Head, box_of, layers_at, rows_in_layer, site_at, site_of_rows
-from .surf import open_share, surf_at
+from .surf import surf_at
 
 _MOMENT = 0.01  # periods, over which speeds are taken
 _STRIDE = 0.15  # wave heights, over which slopes are taken
@@ -22,7 +23,7 @@ class Coastal:
 
     chart: Array
     digest: int  # of that
-    sea: dict[str, float]  # as `Sea` in surf.py
+    sea: dict[str, float]  # as `Sea` in beach.py
 
     @classmethod
     def at(cls, chart: Array, digest: int, row: dict[str, Array], level: float) -> "Coastal":
