@@ -131,7 +131,7 @@ def roller_drops(mesh: Socket, wave: Broken, splash: Scalar, sea: Uniform[Sea]) 
     finger, seed = _fingers(wave.rest, 1.5 * sea.seconds, sea), _seed_at(wave.rest, scalar(0))
     radius = 1.35 * _shown(0.002 * sqrt(sqrt(height)))
     cover = saturate(3 * height) * saturate(2 - 2.5 * grain / height) * (wave.roller - 0.25)
-    area = _area(cover * (0.05 + 1.5 * finger**2), grain)
+    area = _area(cover * (0.04 + 1.5 * finger**3), grain)
     points, rank, radius = _hiding(seeds, area, radius, splash)
     luck, own = random(clump_of(rank, _CLUMP), seed + 1), random(rank, seed + 2) - 0.5
     life = (

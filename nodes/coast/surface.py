@@ -107,6 +107,7 @@ def with_surf(
     moved += (_UP + site.heading * (0.7 * roller)) * (billows * size)
 
     foam, air = (saturate(maximum(each, collar.foam * deep)) for each in (surf.foam, surf.air))
+    foam *= 1 - 0.4 * saturate(-6 * billows) * deep  # bubbly water shows between the heaps
     depth = minimum(maximum(maximum(surf.surface - ground, 1e-3), site.room), BOTTOMLESS)
     damp = saturate(dampness(beach, ground - sea.level, scalar(0), sea))
     shading = vector(damp, wave.roller * deep, wave.thin * deep)
@@ -126,7 +127,7 @@ def with_surf(
         ww_depth=depth,
         ww_surf=held[shading],
         ww_wind=vector(wind.x, wind.y, lit),
-        ww_chop=chop * vector(1, 1, mix(0.25, 1, saturate(depth / sea.height))),
+        ww_chop=chop * vector(1, 1, mix(0.14, 1, saturate(depth / sea.height))),
     )
     (violence, speed, _), roller = held[power], held[shading].y
     broken = Broken(rest, site.heading, number, age, height, violence, roller, speed, grain)

@@ -126,7 +126,7 @@ def _water(flows: bool) -> list[Socket]:
         wavelets = wavelets_at(_PLACE)
         foam = foam_at(_PLACE, saturate(0.03 + look.width / 4), in_the_wind(FOAM, _PLACE))
         # Light spreads far within a roller, so its shape hardly shades it.
-        spread = unit(foam.normal + vector(0, 0, 0.8) * _ROLLER)
+        spread = unit(foam.normal + vector(0, 0, 0.35) * _ROLLER)
         foam = Foam(foam.cover, foam.color, spread, foam.cloud, foam.domes)
         murks = look.murk * (1 - _shallowness(look)), look.murk
     in_cycles, in_eevee = (

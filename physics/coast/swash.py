@@ -49,7 +49,7 @@ def _sheet_of_wave(
     speed = where(late < 0, -late, -0.6 * minimum(ebb, 1) / _BACKWASH) * 2 * top / (uprush * slope)
 
     behind = maximum(gap, 0) / (slope * (beach.height * (0.16 + 1.0 * fresh**3) + grain))
-    foam = saturate(1.25 * exp(-behind)) * saturate(1 - 1.5 * ebb)
+    foam = saturate(1.25 * exp(-behind)) * saturate(1 - 0.75 * ebb)
     foam = 1 - (1 - foam) * (1 - 0.55 * exp(-age / (0.45 * sea.period)))
     drained = age - uprush * (1 + _BACKWASH * sqrt(saturate(1 - climb / top)))
     was_covered = saturate((top - climb) / (slope * (0.1 * beach.height + grain)))
