@@ -176,6 +176,19 @@ def test_trees_pebbles_and_a_pier_overhead_leave_the_surf_as_it_is():
     assert heights() == pytest.approx(before, abs=0.01, nan_ok=True)
 
 
+def test_swash_does_not_climb_a_low_stone():
+    _, ocean = watched_beach()
+    frames = range(1, 200, 8)
+    swash = [heights([(0, 3)])[0] for _ in map(s.scene().frame_set, frames)]
+    s.scene().frame_set(frames[np.nanargmax(swash)])
+    before = rendered(ocean, 160).mesh["position"]
+    s.box((0.3, 0.3, 0.2), (0, 3, 0.14), "Stone")
+    after = rendered(ocean, 160).mesh["position"]
+    is_on_it = (abs(before[:, :2] - (0, 3)) < 0.14).all(axis=1)
+    assert is_on_it.sum() > 1
+    assert after[is_on_it, 2] == pytest.approx(before[is_on_it, 2], abs=0.02)
+
+
 def test_a_keyed_level_is_a_tide():
     _, ocean = b.beach()
     s.key(ocean, "location", {1: (0, 0, -1), 250: (0, 0, 0.8)})

@@ -41,10 +41,12 @@ def known_to(jet):
 
 
 def shown_by_blender():
+    """Viewports also show an instancer's child where it stands, and renders do not."""
     return in_order(
         outline(each.matrix_world, np.array([v.co for v in each.object.data.vertices]))
         for each in bpy.context.evaluated_depsgraph_get().object_instances
         if each.object.type == "MESH" and each.show_self and len(each.object.data.polygons)
+        if each.is_instance or not (each.object.parent and each.object.parent.is_instancer)
     )
 
 
@@ -129,6 +131,16 @@ def test_a_wall_that_is_hidden_with_the_eye_still_stops_the_water(has_instances)
     jet = s.jet()
     s.play(30)
     assert hits(jet)["hit_point"][:, 0] == approx(2.5, abs=1e-4)
+
+
+def test_a_template_is_hit_only_where_it_renders():
+    holder, jet = s.mesh("Places", [(2, 0, 0)], []), s.jet()
+    s.box((1, 9, 9), (3, 0, 0), parent=holder)
+    for kind, face in (("NONE", 2.5), ("VERTS", 4.5), ("NONE", 2.5)):
+        holder.instance_type = kind
+        s.update()
+        s.play(30)
+        assert hits(jet)["hit_point"][:, 0] == approx(face, abs=1e-4)
 
 
 def test_a_script_can_make_a_wall_unseen_and_play_at_once():

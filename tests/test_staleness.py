@@ -152,6 +152,11 @@ def turned_face(_, wall):
     return lambda: wall.data.polygons[0].flip() or wall.data.update()
 
 
+def a_template(_, wall):
+    wall.parent = s.mesh("Places", [(0, 0, 0)], [], instance_type="VERTS")
+    return setting(wall.data.vertices[0], co=(-0.3, -1.5, -1.5))
+
+
 def a_constraints_axis(jet, wall):
     return setting(s.assign(jet.constraints.new("TRACK_TO"), target=wall), track_axis="TRACK_Z")
 
@@ -199,6 +204,7 @@ MATTERS = {
     "moved into reach": lambda *_: setting(s.box((1, 1, 1), (0, 90, 0)), location=(1, 0, 1)),
     "deleted": lambda _, wall: lambda: bpy.data.objects.remove(wall),
     "faces": turned_face,
+    "template's mesh": a_template,
     "solver iterations": lambda _, wall: setting(solver(wall), solver_iterations=3),
     "solver's gravity": lambda _, wall: setting(solver(wall).effector_weights, gravity=0.5),
     "collision layers": lambda _, wall: setting(s.rigid(wall).rigid_body, collision_margin=0.3),

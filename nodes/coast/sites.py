@@ -26,6 +26,7 @@ SOCKETS = {
 _HOLDER = node("GeometryNodeObjectInfo", INPUTS.socket("Coast"))
 # That object's faces are the shore, in the world, and its vertices hold the chart.
 SHORE, CHART = _HOLDER.socket("Geometry"), _HOLDER.output("Geometry", Chart)
+SAND = "sand"  # an attribute, which is 1 on the faces that swash lies on
 _CAMERA = node("GeometryNodeObjectInfo", node("GeometryNodeInputActiveCamera"))
 EYE = _CAMERA.vector("Location")
 GAZE = node("FunctionNodeRotateVector", (0, 0, -1), _CAMERA.socket("Rotation")).vector()

@@ -24,7 +24,7 @@ from ..building.groups import INPUTS, part
 from ..slow_motion import STRETCH
 from ..water.material import BOTTOMLESS
 from .shore import wet_shore
-from .sites import CHART, SEA, SHORE, SPLASH
+from .sites import CHART, SAND, SEA, SHORE, SPLASH
 from .spray import Broken, burst_drops, roller_drops, strikes_near, thrown_drops
 
 _BILLOWS = (1.15, 0.5), (2.9, 0.2), (7.1, 0.075)  # how many there are in a wave's height; how high
@@ -55,10 +55,11 @@ def _ground_at(rest: Vector, site: Site, shore: Socket, chart: Chart, sea: Unifo
     It does not climb a rock.
     """
     start = rest * _PLAN + _UP * (site.bed + sea.height)
-    ray = node("GeometryNodeRaycast", shore, Source_Position=start, Ray_Length=2 * sea.height)
+    down = {"Source_Position": start, "Ray_Length": 2 * sea.height}
+    ray = node("GeometryNodeRaycast", shore, Attribute=attribute(SAND, Scalar), **down)
     hit, cell = ray.vector("Hit Position").z, chart.row(scalar(Head.PLACE)).z
-    is_gentle = abs(ray.vector("Hit Normal").z) > 0.92  # a miss has no normal
-    return where(is_gentle & (hit < site.bed + 0.08 * sea.height + 0.03 * cell), hit, site.bed)
+    is_sand = ray.scalar("Attribute") > 0.5  # a miss gives 0
+    return where(is_sand & (hit < site.bed + 0.08 * sea.height + 0.03 * cell), hit, site.bed)
 
 
 @part

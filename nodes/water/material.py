@@ -254,7 +254,9 @@ def _in_eevee(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place:
     on_floor = place - (_EYE + 0.4 * normal) * _PLAN * (_DEPTH * slant / WATER_IOR)
     hidden = 1 - (1 - foam.cover) * (1 - foam.cloud)
     mirrored = (0.02 + 0.98 * (1 - facing) ** 5) * (1 - foam.cover)
-    through = tint * (mix(1, caustics_at(on_floor, _DEPTH, _STIRRED), 0.7) * (1 - hidden))
+    dappled = mix(1, caustics_at(on_floor, _DEPTH, _STIRRED), 0.7)
+    # The eye looks along the bed through a breaker's face, and not down on it.
+    through = tint * (mix(dappled, 0.3, saturate(2.5 * _THIN)) * (1 - hidden))
     lit = unit(mix(where(CREST > 0, light.inward, normal), foam.normal, foam.cover))
     glow = mix(light.glow, _aerated(look, foam.cloud), foam.cloud)
     # From below, the sky shows only within 48.6° of the normal, which is Snell's window.

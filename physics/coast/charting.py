@@ -24,6 +24,7 @@ _GENTLEST, _USUAL_SLOPE = 0.01, 0.1  # of a beach
 class Coast(NamedTuple):
     chart: Array  # (rows, 3)
     shore: Triangles
+    is_sand: Array  # for each of those
 
 
 class Tide(NamedTuple):
@@ -67,7 +68,7 @@ def chart_coast(
         np.linspace(0, len(tide.levels) - 1, MARKS).astype(int)
     ]
     rows = [head, *layers, strikes.reshape(-1, 3), np.outer(marks, [1, 0, 0])]
-    return Coast(np.vstack(rows).astype(np.float32), band)
+    return Coast(np.vstack(rows).astype(np.float32), band, shore.is_sand(band, train))
 
 
 def _layer(bed: Seabed, level: float, train: Train, is_ocean: bool) -> Array:

@@ -10,6 +10,8 @@ from .seabed import RUN_UP, STEEP
 from .trains import Train
 
 _BARED = 1.0  # wave heights under the level, to which a trough may bare the ground
+_STEEPEST_SAND = 0.43  # the slope of a shingle beach, which is the steepest kind
+_WIDEST_ROCK = 8.0  # wave heights across a solid's gentle part, from which that is ground
 _MOST_STRIKES = 20_000
 _SPACING = 0.3  # wave heights along the waterline from one strike to the next
 _BEACH, _LONGEST = 0.5, 10.0  # wavelengths of gentle waterline that make a beach; m that one counts
@@ -32,6 +34,16 @@ def beaches_of(shore: Triangles, levels: Array, train: Train) -> Array:
     return np.unique(shore.solid[owner[~is_steep & is_long]])
 
 
+def is_sand(shore: Triangles, train: Train) -> Array:
+    """For each triangle, whether swash lies on it. The gentle top of a small rock is no sand."""
+    normals = _normals(shore)
+    areas, solid = length(normals) / 2, np.unique(shore.solid, return_inverse=True)[1]
+    is_gentle = np.hypot(*normals[:, :2].T) < _STEEPEST_SAND * abs(normals[:, 2])
+    gentle, steep = (np.bincount(solid, areas * each) for each in (is_gentle, ~is_gentle))
+    is_ground = gentle > np.minimum(steep, (_WIDEST_ROCK * train.height) ** 2)
+    return np.asarray(is_gentle & is_ground[solid])
+
+
 def strikes_on(shore: Triangles, levels: Array, train: Train) -> tuple[Array, float]:
     """(n, 2, 3): evenly spaced places on steep ground at each level, and the normal at each.
 
@@ -51,6 +63,11 @@ def strikes_on(shore: Triangles, levels: Array, train: Train) -> tuple[Array, fl
 def _waterline(shore: Triangles, levels: Array) -> tuple[Array, ...]:
     """Of each segment: its triangle, its two ends, its normal, and whether that is steep."""
     owner, _, one, other = slices(shore.vertices, shore.corners, levels, 2)
-    a, b, c = shore.vertices[shore.corners[owner].T]
-    normal = unit(cross(b - a, c - a))
+    normal = unit(_normals(shore, owner))
     return owner, one, other, normal, np.hypot(*normal[:, :2].T) > STEEP * abs(normal[:, 2])
+
+
+def _normals(shore: Triangles, rows: Array | slice = slice(None)) -> Array:
+    """Each is twice as long as its triangle's area."""
+    a, b, c = shore.vertices[shore.corners[rows].T]
+    return cross(b - a, c - a)

@@ -30,7 +30,7 @@ def has_surface(obj: Object) -> bool:
 def is_solid(obj: Object) -> bool:
     """Whether it is hit, if it is named as a collider."""
     has_faces = has_surface(obj) and not relevance.is_blank(obj)
-    return has_faces and _is_of_a_solid_kind(obj) and not is_fog(obj)
+    return has_faces and _is_of_a_solid_kind(obj) and not (is_fog(obj) or _is_a_template(obj))
 
 
 def has_solids(obj: Object) -> bool:
@@ -66,6 +66,11 @@ def is_only_scenery(scene: Scene, obj: Object) -> bool:
     """No ray sees it, or it is the sky. Such an object is hit only if it is named as a collider."""
     may_be_sky = is_large(obj) and kind_of(obj) == Kind.NONE
     return not _is_seen(obj) or (may_be_sky and _is_sky(scene, obj))
+
+
+def _is_a_template(obj: Object) -> bool:
+    """Renders show it only on its parent's vertices or faces, and not where it stands."""
+    return obj.parent is not None and obj.parent.instance_type in {"VERTS", "FACES"}
 
 
 def _is_of_a_solid_kind(obj: Object) -> bool:

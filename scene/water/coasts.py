@@ -11,6 +11,7 @@ from bpy.types import NodesModifier, Object
 from ...nodes.building import stamps
 from ...nodes.building.builder import ROLE
 from ...nodes.coast.shore import shore_material
+from ...nodes.coast.sites import SAND
 from ...nodes.flow.shading import fall_material
 from ...physics.arrays import Array
 from ...physics.coast.chart import Chart, Head
@@ -59,6 +60,7 @@ def store(obj: Object, coast: Coast | None, digest: int) -> None:
         vertices, triangles, _ = coast.shore
         write_triangles(mesh, padded(vertices, max(len(vertices), len(coast.chart))), triangles)
         write_attribute(mesh, Chart.attribute, coast.chart)
+        write_attribute(mesh, SAND, coast.is_sand, "FACE")
         holder[ROLE], mesh[_DIGEST] = _NAME, digest
     effect(obj).water.coast = holder
     if modifier := objects.find_modifier(obj, TRAITS[Kind.WATER].role):
