@@ -35,8 +35,8 @@ def picture(frame: int, size: tuple[int, int], samples: int, denoise: bool = Tru
     scene.frame_set(frame)
     scene.render.resolution_x, scene.render.resolution_y = size
     scene.render.filepath = str(SCRATCH / "picture.png")
-    scene.cycles.samples, scene.cycles.denoising_prefilter = samples, "FAST"
-    scene.cycles.use_denoising, scene.render.use_persistent_data = denoise, True
+    scene.cycles.samples, scene.cycles.use_denoising = samples, denoise
+    scene.render.use_persistent_data = True
     with _silence():
         bpy.ops.render.render(write_still=True)
     return Image.open(scene.render.filepath).convert("RGB")

@@ -68,9 +68,14 @@ def is_only_scenery(scene: Scene, obj: Object) -> bool:
     return not _is_seen(obj) or (may_be_sky and _is_sky(scene, obj))
 
 
+def shows_its_children(obj: Object) -> bool:
+    """As instances, on its vertices or its faces."""
+    return obj.instance_type in {"VERTS", "FACES"}
+
+
 def _is_a_template(obj: Object) -> bool:
     """Renders show it only on its parent's vertices or faces, and not where it stands."""
-    return obj.parent is not None and obj.parent.instance_type in {"VERTS", "FACES"}
+    return obj.parent is not None and shows_its_children(obj.parent)
 
 
 def _is_of_a_solid_kind(obj: Object) -> bool:

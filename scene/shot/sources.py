@@ -18,6 +18,7 @@ from ..access.members import members_of
 from ..access.state import Change, Part
 from ..colliders import listing, shelter
 from ..colliders.listing import Listing
+from ..colliders.tangibility import shows_its_children
 from . import table
 
 # For a list of colliders and the corners of a reach, those that may be within it.
@@ -85,7 +86,10 @@ def _read_by_effects(
         for collection in each.colliders_of(scene, obj):
             listed = listing.listing_for(scene, collection, view_layer)
             within = reach if each.stores_hits or reach is None else _sky_over(scene, reach)
-            links[obj] += _colliders(scene, listed, within)
+            links[obj] += (hit := _colliders(scene, listed, within))
+            links[obj] += (
+                child for one in hit if shows_its_children(one) for child in one.children
+            )
     return links
 
 
