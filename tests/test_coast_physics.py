@@ -59,7 +59,19 @@ def test_a_headland_gathers_waves_and_a_bay_spreads_them():
 def test_a_breakwater_thinner_than_a_cell_shelters():
     wall = channels.block((-60, -70, -5), (60, -69.7, 2), 2)
     harbour = b.coast(combined([b.ground(lambda _, y: y / 20, (-200, 200)), wall]))
-    assert height_at(harbour, 0, -45) < 0.45 * height_at(harbour, 150, -45)
+    for y in (-45, -63):
+        assert height_at(harbour, 0, y) < 0.45 * height_at(harbour, 150, y)
+
+
+@pytest.mark.parametrize("front", [-20, -20.4, -20.8])
+@pytest.mark.parametrize("thickness", [0.3, 2, 9])
+def test_a_crest_strikes_a_wall_on_time_and_at_its_full_height(front, thickness):
+    wall = channels.block((-25, front, -5), (25, front + thickness, 2), 2)
+    walled = b.coast(combined([b.ground(lambda _, y: y / 20, (-200, 200)), wall]))
+    sites = walled.sites(np.array([[0, 0], [front - 4, front]]))
+    speed = np.sqrt(b.G * -(front - 2) / 20)
+    assert np.diff(sites["delay"])[0] == pytest.approx(4 / speed, rel=0.3)
+    assert sites["exposure"][1] > 0.7
 
 
 def test_waves_break_on_a_reef_and_are_lower_behind_it():

@@ -158,7 +158,7 @@ def burst_drops(chart: Chart, splash: Scalar, sea: Uniform[Sea]) -> Socket:
     gusts = node("ShaderNodeTexNoise", POSITION / sea.height + _UP * (wave.number * 3.7), Scale=0.7)
     # Water that is stopped at a bore's speed rises by a few times the bore's height.
     head = wave.height * saturate(0.25 - dot(outward, site.heading)) * (1 + 0.5 * wave.violence)
-    head *= saturate(2.6 * gusts.scalar() - 0.55) * 2.1
+    head *= saturate(2.6 * gusts.scalar() - 0.55) * 2.6
     facts = vector(seed, wave.age, head)
     seeds, held = capture(seeds, facts)
     seed, age, head = held[facts]

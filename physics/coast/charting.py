@@ -18,6 +18,7 @@ _IN_A_LEE = 0.3  # of a train's height, that bends into any water which it can r
 _FOCUSED = 1.35  # the most that it grows where rays gather, as crests that cross do not add up
 _FADE = 0.9  # wavelengths from the chart's edge, over which the open sea takes over
 _POND = 1.5  # wavelengths across, under which an ocean raises no waves in water that is shut off
+_WALL_CELLS = 2  # closed ones, between whose centres the face of a wall lies
 _GENTLEST, _USUAL_SLOPE = 0.01, 0.1  # of a beach
 
 
@@ -96,13 +97,19 @@ def _layer(bed: Seabed, level: float, train: Train, is_ocean: bool) -> Array:
     to_waterline = np.minimum(depth / np.maximum(steepness * cell, 1e-9), 1) * crossing
     landing = (times + np.clip(to_waterline, 0, crossing[is_sea].max()))[source]
     delay = np.where(is_sea, times, grids.mean_near(landing, ~is_sea & (gap < 12), 1, landing))
+    # A wall takes the first and highest crest near it, and not one that has come round behind it.
+    struck, exposure = np.where(is_sea, times, travel.NEVER), exposure[source]
+    for _ in range(_WALL_CELLS):
+        struck = np.where(is_blocked, grids.lowest_round(struck + crossing[source]), struck)
+        exposure = np.where(is_blocked, -grids.lowest_round(-exposure), exposure)
+    delay = np.where(is_blocked & (struck < travel.NEVER / 2), struck, delay)
     inland = np.where(
         is_reached, np.maximum(times - delay, 0), gap * train.slowness(0 * gap) * cell
     )
     inland *= ~(bed.is_wall | (depth > 0))
     ways = np.array(np.gradient(grids.blurred(delay + inland, 1)))
     ways /= np.maximum(np.hypot(*ways), 1e-12)
-    exposure = grids.blurred(exposure[source], 1) * (is_reached | is_blocked)
+    exposure = grids.blurred(exposure, 1) * (is_reached | is_blocked)
 
     # 3. The open sea comes back away from the shallows, and at the chart's edge.
     room = grids.slope_limited(np.maximum(depth, 0) * ~bed.is_wall, DROP * cell)

@@ -27,6 +27,20 @@ def blurred(grid: Array, radius: float) -> Array:
     return grid
 
 
+def blurred_within(grid: Array, is_open: Array, radius: float) -> Array:
+    """As `blurred`, but nothing passes a closed cell, and those hold 0."""
+    reach = round(radius)
+    for _ in range(4):
+        rows = np.arange(count := len(grid))[:, None]
+        first = np.maximum.accumulate(np.where(is_open, 0, rows + 1), axis=0)
+        end = np.minimum.accumulate(np.where(is_open, count, rows)[::-1], axis=0)[::-1]
+        first, end = np.maximum(first, rows - reach), np.minimum(end, rows + reach + 1)
+        sums = np.cumsum(np.pad(grid, ((1, 0), (0, 0))), axis=0)
+        total = np.take_along_axis(sums, end, 0) - np.take_along_axis(sums, first, 0)
+        grid, is_open = (total * is_open / np.maximum(end - first, 1)).T, is_open.T
+    return grid
+
+
 def mean_near(grid: Array, weights: Array, radius: float, otherwise: Array | float) -> Array:
     """The weighted mean round each cell, or `otherwise` where nothing near has weight."""
     total = blurred(weights.astype(float), radius)

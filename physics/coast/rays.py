@@ -51,7 +51,7 @@ def exposure(depth: Array, is_blocked: Array, train: Train, cell: float) -> Arra
     cells, weights = map(np.concatenate, zip(*visits, strict=True))
     density = np.bincount(cells, weights, shape.prod()).reshape(shape)[1:-1, 1:-1]
     radius = max(_SPREADING * train.wavelength / cell, 1.2 * shape.max() / _RAYS, 2)
-    return np.sqrt(np.maximum(grids.mean_near(density, is_open, radius, 0), 0))
+    return np.sqrt(np.maximum(grids.blurred_within(density, is_open, radius), 0))
 
 
 def _launched(size: Array, train: Train) -> Array:

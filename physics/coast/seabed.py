@@ -70,7 +70,9 @@ def read(ground: Triangles, window: Window, levels: Array, train: Train, beaches
     is_wall = np.zeros(window.shape, bool)
     for axis in range(2):
         walls = sections.walls(ground, window, axis)
-        is_wall.flat[walls.cell[(walls.low < levels[0]) & (walls.high > levels[-1])]] = True
+        before = walls.cell[(walls.low < levels[0]) & (walls.high > levels[-1])]
+        after = np.minimum(before + (1 if axis else window.shape[1]), is_wall.size - 1)
+        is_wall.flat[before] = is_wall.flat[after] = True
     return Seabed(window, np.where(np.isfinite(height), height, np.nan), is_wall)
 
 
