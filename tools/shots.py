@@ -11,7 +11,7 @@ from rendering import bpy, install, picture
 SHOTS = {
     "demo": (48, range(44, 68, 2)),
     "mountain_stream": (164, range(128, 200, 4)),
-    "sandy_bay": (34, range(24, 228, 8)),
+    "sandy_bay": (42, range(24, 228, 8)),
     "street_flood": (108, range(24, 168, 8)),
     "motor_boat": (240, range(192, 240, 4)),
     "pool_dive": (29, range(17, 53, 3)),

@@ -27,7 +27,7 @@ def played():
 
 def run():
     table(
-        "Under a swell and a force 4 wind", "Triangles", "A frame (ms)", "With a dinghy (ms)",
+        "Coast", "Triangles", "A frame (ms)", "With a dinghy (ms)",
         "As real geometry (ms)", "For a render (ms)", "An edit (s)", "Its bake (MB)",
     )  # fmt: skip
     for name, length, spacing in (("No land", 0, 0), ("100 m of beach", 100, 1), ("2 km", 2000, 2)):
