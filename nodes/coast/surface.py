@@ -107,7 +107,8 @@ def with_surf(
     billows = _billows((rest - shift) / sea.height, sea.seconds)
     moved += (_UP + site.heading * (0.7 * roller)) * (billows * size)
 
-    foam, air = (saturate(maximum(each, collar.foam * deep)) for each in (surf.foam, surf.air))
+    foam = saturate(maximum(surf.foam, collar.foam * deep))
+    air = saturate(maximum(surf.air, collar.foam * deep * saturate(beach.depth / beach.height)))
     foam *= 1 - 0.4 * saturate(-6 * billows) * deep  # bubbly water shows between the heaps
     depth = minimum(maximum(maximum(surf.surface - ground, 1e-3), site.room), BOTTOMLESS)
     damp = saturate(dampness(beach, ground - sea.level, scalar(0), sea))

@@ -59,6 +59,7 @@ _STEEPNESS = saturate(5 * sqrt(TAIL))
 _IS_ABYSS = scalar_attribute(PREFIX + "abyss") > 0.5
 _RIPPLES = vector_attribute(PREFIX + "ripples")  # x and y, and seconds
 _STIRRED = 3 * AIR + 0.3 * length(vector_attribute(PREFIX + "bend"))
+_CRISP = 1 - 0.75 * saturate(8 * FOAM)  # of the caustics, what is left under a scum of bubbles
 _IS_UNSEEN = scalar_attribute(PREFIX + "unseen") > 0.5
 # From nodes/coast/surface.py: how dark the bed is, 1 in the front of a bore, and 1 in a lip.
 _DAMP, _ROLLER, _THIN = vector_attribute(PREFIX + "surf")
@@ -230,7 +231,7 @@ def _in_cycles(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place
     # Light that came to a floor by refraction as well would count twice, and as fireflies.
     is_light = PATH.condition("Is Shadow Ray") | (PATH.scalar("Diffuse Depth") > 0)
     shade = where(_IS_UNSEEN, 1, mix((1 - 0.6 * FOAM) * (1 - 0.35 * AIR), 0.7, _ROLLER))
-    focused = caustics_at(place, PATH.scalar("Ray Length") * abs(_EYE.z), _STIRRED)
+    focused = mix(1, caustics_at(place, PATH.scalar("Ray Length") * abs(_EYE.z), _STIRRED), _CRISP)
     is_focused = PATH.condition("Is Shadow Ray") & _IS_UNDER & ~_IS_UNSEEN
     let_through = mixed(is_focused, _clear(_WHITE * shade), _clear(_WHITE * (shade * focused)))
     return mixed(is_light | _IS_UNSEEN | _IS_ABYSS, traced, let_through)
@@ -254,7 +255,7 @@ def _in_eevee(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place:
     on_floor = place - (_EYE + 0.4 * normal) * _PLAN * (_DEPTH * slant / WATER_IOR)
     hidden = 1 - (1 - foam.cover) * (1 - foam.cloud)
     mirrored = (0.02 + 0.98 * (1 - facing) ** 5) * (1 - foam.cover)
-    dappled = mix(1, caustics_at(on_floor, _DEPTH, _STIRRED), 0.7)
+    dappled = mix(1, caustics_at(on_floor, _DEPTH, _STIRRED), 0.7 * _CRISP)
     # The eye looks along the bed through a breaker's face, and not down on it.
     through = tint * (mix(dappled, 0.3, saturate(2.5 * _THIN)) * (1 - hidden))
     lit = unit(mix(where(CREST > 0, light.inward, normal), foam.normal, foam.cover))
