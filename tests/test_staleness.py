@@ -154,7 +154,7 @@ def turned_face(_, wall):
 
 def a_template(_, wall):
     wall.parent = s.mesh("Places", [(0, 0, 0)], [], instance_type="VERTS")
-    return setting(wall.data.vertices[0], co=(-0.3, -1.5, -1.5))
+    return lambda: s.assign(wall.data.vertices[0], co=(-0.3, -1.5, -1.5))
 
 
 def a_constraints_axis(jet, wall):
