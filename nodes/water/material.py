@@ -63,6 +63,7 @@ _CRISP = 1 - 0.75 * saturate(8 * FOAM)  # of the caustics, what is left under a 
 _IS_UNSEEN = scalar_attribute(PREFIX + "unseen") > 0.5
 # From nodes/coast/surface.py: how dark the bed is, 1 in the front of a bore, and 1 in a lip.
 _DAMP, _ROLLER, _THIN = vector_attribute(PREFIX + "surf")
+_BARE_LIP = _THIN**2 * (1 - FOAM)  # 1 in a lip that no foam covers
 _MERGED = scalar_attribute(PREFIX + "merged")  # from nodes/flow/surface.py
 
 _PLACE = where(length(_RIPPLES) > 0, _RIPPLES, SURFACE.vector("Position"))
@@ -224,9 +225,7 @@ def _in_cycles(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place
     traced = mixed(
         (FOAM + AIR > _FAINTEST) | (WHITECAPS > 0), bare, mixed(foam.cover, stirred, froth)
     )
-    traced = added(
-        traced, node("ShaderNodeBsdfTranslucent", _LIP * where(_IS_UNDER, 0, _THIN**2 * (1 - FOAM)))
-    )
+    traced = added(traced, node("ShaderNodeBsdfTranslucent", _LIP * where(_IS_UNDER, 0, _BARE_LIP)))
 
     # Light that came to a floor by refraction as well would count twice, and as fireflies.
     is_light = PATH.condition("Is Shadow Ray") | (PATH.scalar("Diffuse Depth") > 0)
@@ -277,7 +276,7 @@ def _in_eevee(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place:
     lit = where(is_below, vector(0, 0, 1), lit)
     body = node("ShaderNodeBsdfDiffuse", mix(glow, foam.color, foam.cover), Normal=lit)
     # Only beside a Translucent shader does Blender 5 keep the diffuse one apart from refraction.
-    backlit = _LIP * (_THIN**2 * (1 - FOAM)) + foam.color * (0.5 * _DIFFUSED * _ROLLER * foam.cover)
+    backlit = _LIP * _BARE_LIP + foam.color * (0.5 * _DIFFUSED * _ROLLER * foam.cover)
     body = added(body, node("ShaderNodeBsdfTranslucent", backlit + 1e-4))
     bent = node("ShaderNodeBsdfRefraction", through, IOR=WATER_IOR, Roughness=0, Normal=normal)
     seen = added(mixed(is_traced, _clear(through), bent), body)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Array, cross, expand, length, unit
+from ..arrays import Array, expand, length, unit
 from ..flow.sections import Triangles
-from ..meshes.surface import compact
+from ..meshes.surface import compact, normals
 from ..water.crossings import slices
 from .seabed import RUN_UP, STEEP
 from .trains import Train
@@ -36,9 +36,9 @@ def beaches_of(shore: Triangles, levels: Array, train: Train) -> Array:
 
 def is_sand(shore: Triangles, train: Train) -> Array:
     """For each triangle, whether swash lies on it. The gentle top of a small rock is no sand."""
-    normals = _normals(shore.vertices, shore.corners)
-    areas, solid = length(normals) / 2, np.unique(shore.solid, return_inverse=True)[1]
-    is_gentle = np.hypot(*normals[:, :2].T) < _STEEPEST_SAND * abs(normals[:, 2])
+    normal = normals(shore.vertices, shore.corners)
+    areas, solid = length(normal) / 2, np.unique(shore.solid, return_inverse=True)[1]
+    is_gentle = np.hypot(*normal[:, :2].T) < _STEEPEST_SAND * abs(normal[:, 2])
     gentle, steep = (np.bincount(solid, areas * each) for each in (is_gentle, ~is_gentle))
     is_ground = gentle > np.minimum(steep, (_WIDEST_ROCK * train.height) ** 2)
     return np.asarray(is_gentle & is_ground[solid])
@@ -63,11 +63,5 @@ def strikes_on(shore: Triangles, levels: Array, train: Train) -> tuple[Array, fl
 def _waterline(shore: Triangles, levels: Array) -> tuple[Array, ...]:
     """Of each segment: its triangle, its two ends, its normal, and whether that is steep."""
     owner, _, one, other = slices(shore.vertices, shore.corners, levels, 2)
-    normal = unit(_normals(shore.vertices, shore.corners[owner]))
+    normal = unit(normals(shore.vertices, shore.corners[owner]))
     return owner, one, other, normal, np.hypot(*normal[:, :2].T) > STEEP * abs(normal[:, 2])
-
-
-def _normals(vertices: Array, corners: Array) -> Array:
-    """Each is twice as long as its triangle's area."""
-    a, b, c = vertices[corners.T]
-    return cross(b - a, c - a)

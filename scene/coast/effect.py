@@ -42,9 +42,10 @@ class CoastEffect(PushingEffect):
             found, due = survey.survey_of(scene, obj), _due.of(scene)
             if found and _landless.get(obj.session_uid) == found.digest:
                 found = None
-            due[obj.session_uid] = found
             if (found.digest if found else 0) == coasts.digest_of(obj):
-                del due[obj.session_uid]
+                due.pop(obj.session_uid, None)
+            else:
+                due[obj.session_uid] = found
 
     def has_put_off(self, scene: Scene) -> bool:
         return bool(_due.peek(scene)) and not jobs.is_dragging()

@@ -90,9 +90,14 @@ def land_of(scene: Scene, obj: Object) -> list[Object]:
     )
 
 
+def _widths(bounds: Array) -> Array:
+    """The longer side in plan, of each of (n, 2, 3)."""
+    return np.asarray(np.ptp(bounds, axis=1)[:, :2].max(axis=1))
+
+
 def _is_wide(bounds: Array, train: Train) -> bool:
     """Whether solids with those bounds (n, 2, 3) are enough land together."""
-    width = np.linalg.norm(np.ptp(bounds, axis=1)[:, :2].max(axis=1))
+    width = np.linalg.norm(_widths(bounds))
     return bool(width > min(_SMALLEST * train.wavelength, _ALWAYS_LAND))
 
 
@@ -132,7 +137,7 @@ def _wading(
 ) -> Scatter | None:
     """Its instances that stand in the water, but no pebbles. The widest count, within a budget."""
     bounds = scatter.boxes.bounds
-    widths = np.ptp(bounds, axis=1)[:, :2].max(axis=1)
+    widths = _widths(bounds)
     is_wanted = is_met(bounds) & (bounds[:, 0, 2] < level) & (widths > _PEBBLE * train.height)
     rows = np.flatnonzero(is_wanted)[np.argsort(-widths[is_wanted], kind="stable")]
     triangles = np.array([len(each.triangles) for each in scatter.geometries])[
@@ -146,7 +151,7 @@ def _wading(
 def _without_strays(solids: list[Solid], level: float, wavelength: float) -> list[Solid]:
     """A small thing far from the land would only make the chart wider, and so coarser."""
     bounds = bounds_of(solids)
-    is_wide = np.ptp(bounds, axis=1)[:, :2].max(axis=1) > _STRAY[0] * wavelength
+    is_wide = _widths(bounds) > _STRAY[0] * wavelength
     if len(land := bounds[is_wide & (bounds[:, 1, 2] > level), :, :2]) == 0:
         return solids
     box = np.array([land[:, 0].min(axis=0), land[:, 1].max(axis=0)])
