@@ -3,4 +3,4 @@
 docs/architecture.md says what a new one takes.
 """
 
-FORMAT_VERSION = 9
+FORMAT_VERSION = 10

@@ -7,6 +7,7 @@ import numpy as np
 
 from .arrays import Array, cross, dot
 from .drops import WATER_DENSITY
+from .liquids import Liquid
 
 
 class ImpactKind(IntEnum):
@@ -31,6 +32,7 @@ IMPACT = np.dtype(
         ("surface_velocity", float, 3),
         ("spread", float),  # m from `place`, over which its drops land
         ("splash", float),  # share of it that may splash
+        ("liquid", float, len(Liquid)),
     ]
 )
 _GRIP = 0.15  # share of its momentum along a surface that water leaves there

@@ -91,9 +91,11 @@ def scene_wind() -> Any:
     return toggle("Scene Wind", "While the scene has a wind, take that in place of its own", True)
 
 
-def choice(name: str, tip: str, items: Sequence[tuple[str, str, str]]) -> Any:
+def choice(
+    name: str, tip: str, items: Sequence[tuple[str, str, str]], update: Any = changed
+) -> Any:
     """Files store the position of an item, so new ones go last."""
-    return props.EnumProperty(**_common(name, tip, False), items=items)
+    return props.EnumProperty(**_common(name, tip, False) | {"update": update}, items=items)
 
 
 def link(name: str, tip: str, kind: Any, poll: Callable[[Any, Any], bool] | None = None) -> Any:

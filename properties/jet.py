@@ -5,12 +5,15 @@ import math
 import bpy
 from bpy.props import PointerProperty
 from bpy.types import Collection, NodeTree, Object
-from mathutils import Vector
+from mathutils import Color, Vector
 
 from ..physics.jet.aim import FASTEST
 from ..physics.jet.droplets import MAX_DROP_RATE
+from ..physics.water.optics import COLOR, PUREST
+from . import liquid as liquids
 from .fields import (
     choice,
+    colour,
     count,
     link,
     number,
@@ -57,6 +60,15 @@ class JetProperties(bpy.types.PropertyGroup):
         (0.002, 0.1),
         "length",
     )
+    liquid: str = liquids.liquid()  # before what it sets, as presets are saved in this order
+    color: Color = colour("Color", "Of the liquid where it is too deep to see through", COLOR)
+    clarity: float = number(
+        "Clarity", "The depth of it at which a white disc is lost to sight",
+        PUREST, (0.001, 10_000), (0.001, 1), "length", keyable=False,
+    )  # fmt: skip
+    viscosity: float = liquids.viscosity()
+    fizz: float = liquids.fizz()
+    head: float = liquids.head()
     flow: float = readout("Flow (L/s)", "Litres a second through each nozzle", _litres_a_second)
     width: float = number(
         "Width", "Pour a sheet this wide, along the nozzle's X axis. 0 is a round stream",

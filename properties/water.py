@@ -1,6 +1,8 @@
 """`obj.waterworks.water`"""
 
 import math
+from collections.abc import Callable
+from typing import cast
 
 import bpy
 from bpy.props import BoolProperty, PointerProperty
@@ -10,18 +12,30 @@ from mathutils import Color, Vector
 from ..physics.ripples.patch import MAX_CELLS
 from ..physics.water.optics import CLARITY, COLOR, PUREST
 from ..physics.water.spectrum import MAX_WIND
-from .fields import colour, count, link, number, scene_wind, settings, stored, toggle, vector
+from . import liquid as liquids
+from .fields import (
+    colour,
+    count,
+    link,
+    number,
+    readout,
+    scene_wind,
+    settings,
+    stored,
+    toggle,
+    vector,
+)
+
+# The volume needs the scene, a layer above this one, which adds itself here.
+volume_readers: list[Callable[[Object], float]] = []
+
+
+def _volume(water: "WaterProperties") -> float:
+    return next((read(cast(Object, water.id_data)) for read in volume_readers), 0.0)
 
 
 @settings
 class WaterProperties(bpy.types.PropertyGroup):
-    density: float = number(
-        "Density (kg/m³)",
-        "1000 for fresh water, 1025 for the sea",
-        1000,
-        (1, 30_000),
-        (700, 1400),
-    )
     size: float = number("Size", "Length of each edge", 20, (0.01, 100_000), (1, 500), "length")
     depth: float = number(
         "Depth", "Below this there is no water. 0 is bottomless", 0, (0, 10_000), (0, 20), "length"
@@ -91,15 +105,34 @@ class WaterProperties(bpy.types.PropertyGroup):
     viewport_detail: int = count(
         "Viewport Detail", "Faces along each edge in viewports", 80, (1, 2048), 512
     )
+    liquid: str = liquids.liquid()  # before what it sets, as presets are saved in this order
+    density: float = number(
+        "Density (kg/m³)",
+        "1000 for fresh water, 1025 for the sea",
+        1000,
+        (1, 30_000),
+        (700, 1400),
+    )
+    viscosity: float = liquids.viscosity()
+    fizz: float = liquids.fizz()
+    head: float = liquids.head()
     color: Color = colour("Color", "Of the water where it is too deep to see through", COLOR)
     clarity: float = number(
         "Clarity", f"The depth at which a white disc is lost to sight. Pure water has {PUREST} m",
         CLARITY, (0.001, 10_000), (0.1, PUREST), "length", keyable=False,
     )  # fmt: skip
     level: float = number(
-        "Level", "Share of the way from its container's floor to where it would spill",
+        "Level", "Where it starts: the share of the way from the floor to the brim. Keys on it rule",
         0.8, (0, 1), unit="share",
     )  # fmt: skip
+    # Off unless Fill turns it on, so that it is off in files from before it.
+    pours: bool = toggle(
+        "Fills and Pours", "Keep its volume as it is filled, tilted and carried", False
+    )
+    drain: float = number(
+        "Drain", "The area of a hole at its lowest point", 0, (0, 100), (0, 0.002), "area"
+    )
+    volume: float = readout("Volume", "What its container holds at this frame", _volume, "VOLUME")
     basin: Object | None = link("Basin", "The shape that Fill found in its container", Object)
     # Off unless an operator turns it on, so that it is off in files from before it.
     ripples: float = number(
@@ -141,9 +174,11 @@ class WaterProperties(bpy.types.PropertyGroup):
         0, (0, 86_400), (0, 120), "time", keyable=False,
     )  # fmt: skip
     flows: bool = stored(BoolProperty)  # it runs over the ground, from the scene's sources
-    # See scene/cache/fields.py. They hold its flow, its ripples, and the water in flooded boats.
+    # See scene/cache/fields.py. They hold its flow, its ripples, the water in flooded boats, and
+    # the state of a vessel.
     flow_field: Object | None = stored(PointerProperty, type=Object)
     field: Object | None = stored(PointerProperty, type=Object)
     flood_field: Object | None = stored(PointerProperty, type=Object)
+    vessel_field: Object | None = stored(PointerProperty, type=Object)
     coast: Object | None = stored(PointerProperty, type=Object)  # see scene/water/coasts.py
     is_mesh: bool = stored(BoolProperty)  # the user's own mesh, from Make Water

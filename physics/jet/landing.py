@@ -9,7 +9,9 @@ from .arc import along_arc
 from .packets import launch_time, select
 
 
-def impacts_between(packets: Array, since: float, until: float, source: int) -> Array:
+def impacts_between(
+    packets: Array, since: float, until: float, source: int, liquid: Array
+) -> Array:
     """Of those that land after one time and by another."""
     time = launch_time(packets) + packets["flight"]
     has_landed = (time > since) & (time <= until) & (packets["end"] > since)
@@ -23,5 +25,5 @@ def impacts_between(packets: Array, since: float, until: float, source: int) -> 
     impacts["kind"], impacts["source"], impacts["target"] = ImpactKind.JET, source, landed["target"]
     impacts["normal"], impacts["surface_velocity"] = landed["hit_normal"], landed["hit_velocity"]
     impacts["spread"] = landed["scatter"] * np.maximum(landed["flight"] - landed["breakup"], 0)
-    impacts["splash"] = landed["splash"]
+    impacts["splash"], impacts["liquid"] = landed["splash"], liquid
     return impacts

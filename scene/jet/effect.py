@@ -20,6 +20,7 @@ from ...physics.jet.packets import empty_packets
 from ...physics.replay import Run
 from ...properties.effects import effect, kind_of
 from ...properties.kinds import Kind
+from ...properties.liquid import liquid_of
 from ..access import animation, blocks, jobs, motion, objects, timing, units, visibility
 from ..access.effect import Advice
 from ..access.evaluation import Evaluation
@@ -147,7 +148,11 @@ class JetEffect(SteppedEffect[JetInputs, Firing], PushingEffect):
         frame = round(until * units.frame_rate(scene))
         return [
             landing.impacts_between(
-                self._played(scene, o, frame), since, until, id_of(o.session_uid)
+                self._played(scene, o, frame),
+                since,
+                until,
+                id_of(o.session_uid),
+                liquid_of(effect(o).jet),
             )
             for o in self.carriers(scene)
         ]

@@ -64,6 +64,7 @@ STEPS: dict[int, Callable[[list[Object]], None]] = {
     6: lambda _: None,  # so have packets and pieces of spray, and the materials are renewed
     7: lambda _: None,  # no water flows until a source is added
     8: lambda _: None,  # surf is off until an operator or the user turns it on
+    9: lambda _: None,  # and so are pouring, beads and drips
 }
 
 
