@@ -26,6 +26,7 @@ from .scene.buoyancy import hydrostatics
 from .scene.cache import fields
 from .scene.flow import sources
 from .scene.shot import bake, table
+from .scene.vessels import readout
 from .viewport import resources
 
 CLASSES = (
@@ -118,6 +119,7 @@ def register() -> None:
     effects.status_readers.append(bake.status_now)
     effects.carrier_finders.append(table.carrier_of)
     flow.water_finders.append(sources.water_of)
+    water.volume_readers.append(readout.volume_now)
     for menu, entry in _ENTRIES:
         menu.append(entry)  # type: ignore[arg-type]
     handlers.attach()
@@ -138,7 +140,7 @@ def unregister() -> None:
     for menu, entry in _ENTRIES:
         menu.remove(entry)  # type: ignore[arg-type]
     readers = buoyancy.measurers, effects.status_readers, effects.carrier_finders
-    for hooks in (changes.listeners, flow.water_finders, *readers):
+    for hooks in (changes.listeners, flow.water_finders, water.volume_readers, *readers):
         hooks.clear()
     for owner, _ in _POINTERS:
         del owner.waterworks  # type: ignore[union-attr]

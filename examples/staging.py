@@ -540,3 +540,26 @@ def car(colour, lit=0):
     whole = joined(*parts)
     bpy.ops.object.transform_apply()
     return assign(whole, name="Car")
+
+
+def oak():
+    """Oiled, with its grain along X."""
+    material = paint((0.2, 0.1, 0.04), 0.3)
+    nodes, link = material.node_tree.nodes, material.node_tree.links.new
+    kinds = "NewGeometry", "Mapping", "TexNoise", "ValToRGB", "Bump"
+    place, stretch, grain, ramp, bump = (nodes.new(f"ShaderNode{kind}") for kind in kinds)
+    stretch.inputs["Scale"].default_value = 2.2, 38, 38
+    for name, value in {"Scale": 1, "Detail": 9, "Roughness": 0.72, "Distortion": 1.3}.items():
+        grain.inputs[name].default_value = value
+    dark, light = ramp.color_ramp.elements
+    assign(dark, position=0.33, color=(0.045, 0.018, 0.007, 1))
+    assign(light, position=0.68, color=(0.3, 0.15, 0.06, 1))
+    bump.inputs["Distance"].default_value = 1.5e-4
+    shader = next(node for node in nodes if node.type == "BSDF_PRINCIPLED")
+    link(place.outputs["Position"], stretch.inputs[0])
+    link(stretch.outputs[0], grain.inputs["Vector"])
+    link(grain.outputs[0], ramp.inputs[0])
+    link(grain.outputs[0], bump.inputs["Height"])
+    link(ramp.outputs[0], shader.inputs["Base Color"])
+    link(bump.outputs[0], shader.inputs["Normal"])
+    return material

@@ -5,8 +5,9 @@ But for water's index of refraction, its numbers are fitted by eye.
 
 from bpy.types import Material
 
-from ..formula.maths import across, clamp, dot, length, maximum, minimum, saturate, sqrt, where
+from ..formula.maths import across, clamp, dot, length, maximum, minimum, mix, saturate, sqrt, where
 from ..formula.values import Scalar, Vector, vector
+from ..physics.liquids import cloudiness, deep_colour, passed_through
 from .building.builder import PREFIX, Socket, node
 from .building.shading import (
     SURFACE,
@@ -19,8 +20,11 @@ from .building.shading import (
     shared_material,
     vector_attribute,
 )
-from .water.material import spray_stain
+from .water.material import of_object, spray_stain
 
+# Custom properties of a jet's water, unless it is plain: what it absorbs, as in physics/liquids.py;
+# and what it scatters, and its diameter.
+ABSORBED_KEY, STREAM_KEY = "waterworks_absorbed", "waterworks_stream"
 _CLEAR_ANGLE = 0.002  # radius over distance, from which a drop is glass: 5 pixels at 1080p, 50 mm
 _WHITE = (1, 1, 1, 1)
 _FROTH, _IS_SHEET = scalar_attribute(PREFIX + "froth"), scalar_attribute(PREFIX + "sheet") > 0.5
@@ -28,6 +32,11 @@ _IS_AIR = scalar_attribute(PREFIX + "air") > 0.5  # a bubble or a cavity, in wat
 _IS_CLOT = scalar_attribute(PREFIX + "clot")  # 1 for a drop that is full of bubbles
 _DISTANCE = node("ShaderNodeCameraData").scalar("View Distance")
 _IOR = where(_IS_AIR, 1 / WATER_IOR, WATER_IOR)
+_ABSORBED, (_SCATTERED, _DIAMETER, _) = (of_object(k).vector(1) for k in (ABSORBED_KEY, STREAM_KEY))
+# m of liquid that light crosses. A drop is taken as one of the usual size.
+_PATH = where(
+    length(vector_attribute(PREFIX + "flow")) > 0, _DIAMETER * where(_IS_SHEET, 0.2, 0.7), 0.003
+)
 _FLOW = vector_attribute(PREFIX + "flow")  # metres across the water, and the time that it left
 _STREAKS = saturate(
     3.2 * node("ShaderNodeTexNoise", _FLOW, Scale=14, Detail=4, Roughness=0.85).scalar() - 1.1
@@ -94,7 +103,8 @@ def _whiteness(radius: Scalar) -> Scalar:
 
 
 def _clear_or_white(whiteness: Scalar, normal: Vector | None) -> Socket:
-    clear = {"Base_Color": (0.93, 0.97, 1, 1), "Transmission_Weight": 1, "IOR": _IOR}
+    tint = passed_through(_ABSORBED, _PATH / 2)  # at each of two surfaces
+    clear = {"Base_Color": vector(0.93, 0.97, 1) * tint, "Transmission_Weight": 1, "IOR": _IOR}
     roughness = clamp(0.06 * _DISTANCE, 0.02, 0.1)  # which lets far drops catch the light
     glass = node("ShaderNodeBsdfPrincipled", Roughness=roughness, Normal=normal, **clear)
     # A sheet is one surface for two, so light goes straight through it.
@@ -102,7 +112,9 @@ def _clear_or_white(whiteness: Scalar, normal: Vector | None) -> Socket:
     rippled = node("ShaderNodeBump", Strength=0.5, Distance=0.006, Height=ripples)
     grazing = 1 - abs(dot(rippled.vector(), SURFACE.vector("Incoming")))
     mirror = node("ShaderNodeBsdfAnisotropic", _WHITE, 0.06, Normal=rippled.vector())
-    through = node("ShaderNodeBsdfTransparent", (0.9, 0.95, 0.96, 1))
+    through = node("ShaderNodeBsdfTransparent", vector(0.9, 0.95, 0.96) * tint * tint)
     sheet = mixed(0.06 + 0.94 * grazing**4, through, mirror)
-    white = scattering(vector(0.9, 0.96, 1) * spray_stain() * spray_stain(), 0.7)  # in and out
-    return mixed(whiteness, mixed(_IS_SHEET, glass, sheet), white)
+    froth = vector(0.9, 0.96, 1) * spray_stain() * spray_stain() * tint  # in and out
+    cloud = cloudiness(_SCATTERED, _PATH) ** 0.7
+    white = scattering(mix(froth, deep_colour(_ABSORBED, _SCATTERED) * 0.7, cloud), 0.7)
+    return mixed(maximum(whiteness, cloud), mixed(_IS_SHEET, glass, sheet), white)

@@ -27,6 +27,7 @@ from .building.shading import (
 from .coast.shore import shore_material
 from .flow.shading import fall_material
 from .jet_material import jet_material
+from .vessels.material import inside_material, liquid_material
 from .water.material import FLOWING, water_material
 from .water.underwater import underwater_material
 from .wetness.material import film_material
@@ -64,6 +65,8 @@ MATERIALS: dict[str, Callable[[], Material]] = {
     "Snow Cover": cover_material,
     "Wet Shore": shore_material,
     "Wet Film": film_material,
+    "Liquid": liquid_material,
+    "Liquid Inside": inside_material,
 }
 
 

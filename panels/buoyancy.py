@@ -19,6 +19,7 @@ class WaterPanel(EffectPanel[WaterProperties]):
     kind = Kind.WATER
 
     def draw_settings(self, layout: UILayout, obj: Object, group: WaterProperties) -> None:
+        fields(layout, group, "liquid")
         if not objects.is_generated(obj):
             layout.label(text="Its waves are those of its mesh", icon="INFO")
             fields(layout, group, "color", "clarity", "density", "depth", "current")
@@ -43,6 +44,8 @@ class WaterPanel(EffectPanel[WaterProperties]):
             sea = ("is_natural", *["wind_speed", "use_scene_wind"] * group.is_natural, "is_ocean")
             shape = ("direction", "spread", "irregularity", *sway, "seed", *sea * (not group.basin))
         fields(layout, group, *["surf"] * (not group.basin), "color", "clarity")
+        if group.basin and (body := self.section(layout, "Vessel")):
+            fields(body, group, "pours", "volume", "drain", "viscosity", "fizz", "head")
         self._draw_ripples(layout, group)
         if body := self.section(layout, "Waves"):
             fields(body, group, *shape)

@@ -4,6 +4,7 @@ from bpy.types import Object, UILayout
 
 from ..properties.jet import CURVES, JetProperties
 from ..properties.kinds import Kind
+from ..properties.liquid import NAMES
 from ..scene.jet.curves import curve_node
 from .base import EffectPanel, fields, material_slot, wind
 
@@ -14,13 +15,15 @@ class JetPanel(EffectPanel[JetProperties]):
     kind = Kind.JET
 
     def draw_settings(self, layout: UILayout, obj: Object, group: JetProperties) -> None:
-        fields(layout, group, "emit", "speed", "diameter", "width", "flow", "spread")
+        fields(layout, group, "liquid", "emit", "speed", "diameter", "width", "flow", "spread")
         if group.spread:
             layout.row().prop(group, "shape", expand=True)
         fields(layout, group, "target")
         row = layout.row(align=True)
         row.operator("waterworks.fire", icon="KEY_HLT")
         row.operator("waterworks.aim_at", icon="CON_TRACKTO")
+        if body := self.section(layout, "Liquid"):
+            fields(body, group, *NAMES)
         if body := self.section(layout, "Nozzles"):
             fields(body, group, "nozzles", *(("align", "delay") if group.nozzles else ()))
         if body := self.section(layout, "Flight"):

@@ -17,7 +17,7 @@ from .water.optics import SECCHI
 
 WATER_VISCOSITY = 0.001  # Pa·s, at 20 °C
 _FAINT = 1.0  # m of clarity, from which water is too clear for a stream of it to show a colour
-_THICK = 0.05  # Pa·s, from which a liquid makes no spray. By eye
+_THIN, _THICK = 0.002, 0.05  # Pa·s, between which a liquid ceases to make spray. By eye
 
 
 class Liquid(IntEnum):
@@ -56,7 +56,7 @@ def blend(volumes: Array, liquids: Array) -> Array:
 
 def sprayed_share(viscosity: float) -> float:
     """Of the splash and mist that water would make."""
-    return float(np.clip(np.log(_THICK / viscosity) / np.log(_THICK / WATER_VISCOSITY), 0, 1))
+    return float(np.clip(np.log(_THICK / viscosity) / np.log(_THICK / _THIN), 0, 1))
 
 
 @formula

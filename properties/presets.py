@@ -19,6 +19,8 @@ _OF_ONE_OBJECT = {
     Kind.WATER: (
         "size",
         "level",
+        "pours",
+        "drain",
         "depth",
         "is_ocean",
         "detail",

@@ -122,7 +122,7 @@ class WaterProperties(bpy.types.PropertyGroup):
         CLARITY, (0.001, 10_000), (0.1, PUREST), "length", keyable=False,
     )  # fmt: skip
     level: float = number(
-        "Level", "Where it starts: the share of the way from the floor to the brim. Keys on it rule",
+        "Level", "Where it starts, from the floor to the brim. With keys, they rule",
         0.8, (0, 1), unit="share",
     )  # fmt: skip
     # Off unless Fill turns it on, so that it is off in files from before it.

@@ -8,11 +8,9 @@ from pytest import approx
 from support import renders, vessels
 from support import scenes as s
 from support.scenes import ww
-from support.vessels import filled
-from waterworks.physics.meshes import surface
+from support.vessels import filled, shown_volume
 from waterworks.physics.water.query import NO_WATER
 from waterworks.scene import water as waters
-from waterworks.scene.access.meshes import read_geometry
 from waterworks.scene.jet.effect import JETS
 
 
@@ -23,16 +21,6 @@ def felt(water):
 
 def is_wet(water, *points):
     return (felt(water).sample(np.array(points, float).T).height > NO_WATER).tolist()
-
-
-def shown_volume(water):
-    """Negative if it is inside out."""
-    geometry = read_geometry(water.evaluated_get(bpy.context.evaluated_depsgraph_get()))
-    points = s.world_vertices(water).astype(float)
-    points -= points.mean(axis=0)
-    normals = surface.normals(points, geometry.triangles)
-    volume = (points[geometry.triangles[:, 0]] * normals).sum() / 6
-    return -volume if water.matrix_world.is_negative else volume
 
 
 def cap(radius):
@@ -164,7 +152,6 @@ def test_the_teapot_fills_to_its_rim():
         (lambda: s.assign(vessels.bowl(rotation_euler=(3.14, 0, 0)), name="It"), "is open under"),
         (lambda: vessels.turned([(1, 0), (1, 1)], "It"), "is open underneath"),
         (lambda: s.assign(s.water(), name="It"), "is water"),
-        (lambda: s.water() and s.floating(s.box((1, 1, 1), name="It", lid=False)), "floats"),
     ],
 )
 def test_a_refusal_names_the_object_and_the_cause(make, cause):
@@ -207,12 +194,6 @@ def test_a_stone_lies_on_the_floor_of_a_glass_and_ice_rises_with_the_level():
     s.play(120)
     assert s.position(stone)[2] == approx(0.015, abs=0.0005)
     assert s.position(ice)[2] == approx(0.1 - 0.02 * 0.417, abs=0.002)
-
-
-def test_a_filled_container_cannot_float():
-    filled(glass := vessels.glass())
-    with pytest.raises(RuntimeError, match='"Glass" is filled'):
-        s.floating(glass)
 
 
 def test_remove_restores_the_container():

@@ -1,10 +1,10 @@
 """Fits a water's surface to the lining of its container, and gives it sides and a bottom.
 
-All of it is in world space, so the surface stays level in a container that tilts.
+All of it is in axes in which that surface is level. See nodes/vessels/body.py.
 """
 
 from ...formula.maths import cross, dot, exp, length, maximum, minimum, mix, unit, where
-from ...formula.values import Scalar, Vector, vector
+from ...formula.values import Scalar, vector
 from ..building.builder import (
     IN_VIEWPORT,
     ON_BORDER,
@@ -15,7 +15,6 @@ from ..building.builder import (
     attribute,
     keep,
     node,
-    placed,
     store,
 )
 from ..building.groups import part
@@ -30,10 +29,9 @@ _WET = attribute("wet_share", Scalar)  # 1 under the level; on an edge or a face
 
 
 @part
-def lining_in_world(lining: Socket, level: Scalar) -> Socket:
+def under(lining: Socket, level: Scalar) -> Socket:
     """Only the faces that reach below the level."""
-    moved = node("FunctionNodeTransformPoint", POSITION + attribute("overlap", Vector), TO_WORLD)
-    lining = store(placed(lining, moved.vector()), ww_wet_share=where(POSITION.z < level, 1, 0))
+    lining = store(lining, ww_wet_share=where(POSITION.z < level, 1, 0))
     return upright(keep(lining, _WET > 0, "FACE"))
 
 

@@ -147,11 +147,11 @@ def _water(flows: bool) -> list[Socket]:
 
 @part
 def _look_of_the_object() -> _Look:
-    has_look = _of_object(CLARITY_KEY).scalar(2) > 0  # any other object may wear it too
-    color = where(has_look, _of_object(COLOR_KEY).vector(1), vector(*COLOR))
-    clarity = where(has_look, _of_object(CLARITY_KEY).scalar(2), CLARITY)
+    has_look = of_object(CLARITY_KEY).scalar(2) > 0  # any other object may wear it too
+    color = where(has_look, of_object(COLOR_KEY).vector(1), vector(*COLOR))
+    clarity = where(has_look, of_object(CLARITY_KEY).scalar(2), CLARITY)
     turbidity = maximum(SECCHI / clarity - SECCHI / PUREST, 0)  # as in `object_color`
-    shape = where(has_look, _of_object(SHAPE_KEY).vector(1), vector(BOTTOMLESS, BOTTOMLESS, 0))
+    shape = where(has_look, of_object(SHAPE_KEY).vector(1), vector(BOTTOMLESS, BOTTOMLESS, 0))
     seeming_depth, width, is_closed = shape
     depth = where(_DEPTH > 0, _DEPTH, seeming_depth)
     return _Look(color, ABSORBED, depth, width, is_closed, 1 - exp(depth * -turbidity), clarity)
@@ -287,11 +287,11 @@ def _in_eevee(look: _Look, light: _Light, wavelets: Wavelets, foam: Foam, place:
 
 def spray_stain() -> Vector:
     """That of the water which wears the material, and white for any other object."""
-    clarity = _of_object(CLARITY_KEY).scalar(2)
-    return where(clarity > 0, stain(_of_object(COLOR_KEY).vector(1), clarity), _WHITE)
+    clarity = of_object(CLARITY_KEY).scalar(2)
+    return where(clarity > 0, stain(of_object(COLOR_KEY).vector(1), clarity), _WHITE)
 
 
-def _of_object(key: str) -> Socket:
+def of_object(key: str) -> Socket:
     return node("ShaderNodeAttribute", attribute_type="OBJECT", attribute_name=key)
 
 

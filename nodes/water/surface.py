@@ -33,7 +33,9 @@ from ..coast.surface import spray_and_shore, with_surf
 from ..flow.surface import FLOW_SOCKETS, flowing_water
 from ..slow_motion import SOCKETS, STRETCH
 from ..timeline import Row
-from . import basin, bed, horizon, ripples, sea
+from ..vessels import contents, dressing
+from ..vessels.body import body_of
+from . import bed, horizon, ripples, sea
 from .caustics import with_bend
 
 _LEVEL = vector(1, 1, 0)
@@ -62,7 +64,7 @@ def water_group(variant: str = "") -> NodeTree:
     inputs = {"Material": "Material", "Field": "Object"}
     if variant == FLOWING:
         return geometry_group("Waterworks Water", flowing_water, variant, **inputs, **FLOW_SOCKETS)
-    inputs |= {"Basin": "Object"} if _FILLED in variant else bed.SOCKETS
+    inputs |= dressing.SOCKETS if _FILLED in variant else bed.SOCKETS
     inputs |= {"Bodies": "Collection", "Body_Cell": "Float"} if OCEAN in variant else {}
     inputs |= SOCKETS if any(each in variant for each in (NATURAL, OCEAN, _COAST)) else {}
     inputs |= sites.SOCKETS if _COAST in variant else {}
@@ -85,7 +87,8 @@ def _water(variant: str) -> Socket:
         mesh = node("GeometryNodeRemoveAttribute", sheet.mesh, Name=PREFIX + "grain")
         sheet = sheet._replace(mesh=mesh)
     elif _FILLED in variant:
-        sheet = _filled(grid, row, is_still, size / faces)
+        body = body_of(grid, row, size / faces, lambda m: _stirred(m, POSITION, row, is_still).mesh)
+        sheet = _Sheet(body.mesh, POSITION)
     else:
         sheet = _open(grid, row, variant)
     mesh = sheet.mesh if _FILLED in variant else bed.sounded(sheet.mesh)
@@ -97,7 +100,13 @@ def _water(variant: str) -> Socket:
         abyss = node("GeometryNodeGeometryToInstance", _shown(horizon.abyss(view, origin)))
         mesh = where(IN_VIEWPORT, mesh, join(mesh, abyss))
     mesh = mesh if sheet.ashore is None else join(mesh, sheet.ashore)
-    # It is evaluated again once the frame's ripples are known.
+    if _FILLED in variant:
+        mesh = where(
+            contents.IS_PENDING,
+            _shown(node("GeometryNodeMeshGrid", 0, 0)),
+            dressing.dressed(mesh, body),
+        )
+    # It is evaluated again once the frame's ripples and contents are known.
     return where(ripples.IS_PENDING, _shown(grid), mesh)
 
 
@@ -204,24 +213,6 @@ def _with_waves(rest: Vector, table: Socket, land: sea.Land) -> Vector:
         left = sea.left_by(land, math.tau / length(wave * _LEVEL))
         surface += gerstner(rest, wave, orbit * left)
     return surface
-
-
-def _filled(grid: Socket, row: Row, is_still: bool, cell: Scalar) -> _Sheet:
-    """The object's origin is on the floor."""
-    depth, meniscus = row.blended("depth", Scalar), row.blended("meniscus", Scalar)
-    edge = _in_world(vector(0, 0, depth + meniscus)).z
-    lining = node("GeometryNodeObjectInfo", INPUTS.socket("Basin")).socket("Geometry")
-    lining = basin.lining_in_world(lining, edge)
-    sides = basin.cut_at(lining, edge)
-    waterline = basin.waterline_of(sides)
-    grid = placed(grid, _in_world(POSITION + vector(0, 0, depth)) * _LEVEL + vector(0, 0, edge))
-    sheet = basin.clipped(basin.upright(grid), lining, waterline)
-    sheet = basin.with_meniscus(sheet, waterline, edge - _in_world(vector(0, 0, depth)).z)
-    sheet = _stirred(basin.with_depth(sheet, lining, depth), POSITION, row, is_still).mesh
-    sheet = basin.run_up(with_bend(sheet), lining, edge, cell)
-    sides = store(basin.up_to(sides, sheet), ww_depth=depth / 2)
-    whole = ripples.unblurred(basin.upright(basin.tidied(join(basin.unfolded(sheet), sides))))
-    return _Sheet(where(depth > 0, whole, keep(whole, POSITION.z < -1e30)), _in_world(POSITION))
 
 
 def _in_world(point: Vector) -> Vector:

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from ..arrays import Array, beside, cross, length, mix, unit
+from ..liquids import WATER_VISCOSITY, sprayed_share
 from . import droplets
 from .packets import MAX_A_FRAME, empty_packets
 
@@ -22,6 +23,7 @@ _MIN_SPEED = 1e-3  # m/s, below which a nozzle is shut
 _STRIP = 0.05  # m of a sheet's width that is traced as one
 _MOST_STRIPS, _MOST_STRANDS = 64, 1000
 _SPRAYS_IN_ALL = 400  # packets a frame, above which each of many nozzles gets fewer
+_LEAST_BREAKUP = 0.02  # of the pace at which water would break up. By eye
 MAX_NOZZLES = 500
 DELAYED = ("emit", "speed", "diameter", "spread")
 _IRRATIONALS = np.array([0.8191725134, 0.6710436067, 0.5497004779])  # steps that fill a cube evenly
@@ -50,6 +52,15 @@ class JetSettings:
     slugs: float = 0
     mist: float = 0
     splat: float = 0
+    viscosity: float = WATER_VISCOSITY
+
+    def thickened(self) -> "JetSettings":
+        """A viscous stream stays whole for longer, and throws less spray."""
+        share = sprayed_share(self.viscosity)
+        spray = {
+            name: getattr(self, name) * share for name in ("splash", "mist", "slugs", "spread")
+        }
+        return replace(self, breakup=self.breakup / max(share, _LEAST_BREAKUP), **spray)
 
 
 @dataclass(frozen=True, eq=False)

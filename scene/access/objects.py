@@ -1,10 +1,11 @@
 """The objects, modifiers and collections that effects are made of."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from typing import cast
 
 import bpy
+import numpy as np
 from bpy.types import (
     ID,
     Collection,
@@ -194,6 +195,18 @@ def assign(owner: bpy_struct, name: str, value: object) -> None:
     """Writes only a change, as each write makes Blender evaluate the owner again."""
     if getattr(owner, name) != value:
         setattr(owner, name, value)
+
+
+def set_custom(obj: Object, values: Mapping[str, list[float] | float | None]) -> None:
+    """As `assign`, for the custom properties that materials read. None deletes one."""
+    for key, value in values.items():
+        if value is None and key in obj:
+            del obj[key]
+        elif value is None or np.array_equal(obj.get(key, ()), value):
+            continue
+        else:
+            obj[key] = value
+        obj.update_tag(refresh={"OBJECT"})
 
 
 def helper_collection(

@@ -5,12 +5,12 @@ That is the containers that Fill has filled, and the ground that flowing water o
 
 import json
 import math
+from itertools import filterfalse
 
 import numpy as np
 from bpy.types import Object, Scene
 
 from ...physics.arrays import length
-from ...physics.errors import Refusal
 from ...properties.effects import effect, is_baked, kind_of
 from ...properties.kinds import SOURCES, Kind
 from .. import rig, water
@@ -52,15 +52,6 @@ def hold(scene: Scene) -> None:
             setattr(container.rigid_body, name, value)
         container[_FORMER] = json.dumps(former)
         rig.outdate(scene)
-
-
-def require_empty(scene: Scene, bodies: list[Object]) -> None:
-    for container in _containers(scene, []):
-        if not {container, *objects.ancestors(container)}.isdisjoint(bodies):
-            raise Refusal(
-                f'"{container.name}" is filled, and would float on its own water. '
-                "Remove the water first, or leave it out of the selection"
-            )
 
 
 def freed_by(scene: Scene, removed: list[Object]) -> list[Object]:
@@ -127,5 +118,6 @@ def _highest_reach(scene: Scene, obj: Object, without: list[Object]) -> float:
 def _containers(scene: Scene, without: list[Object]) -> dict[Object, float]:
     """Each filled container with the size of its water, leaving out the waters in `without`."""
     waters = (obj for obj in members_of(scene)[Kind.WATER] if obj not in without)
+    waters = filterfalse(water.is_afloat, waters)  # which is a body, or a part of one
     found = ((water.container_of(obj), effect(obj).water.size) for obj in waters)
     return {container: size for container, size in found if container}

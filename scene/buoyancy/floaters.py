@@ -17,7 +17,7 @@ from ..access import animation, jobs, links, members, objects, state
 from ..access.members import members_of
 from ..access.narrow import scene_of, some
 from ..access.state import Change
-from . import axes, collision, containers, grouping, hulls, origins, parts
+from . import axes, collision, grouping, hulls, origins, parts
 
 _SIMPLE = 500  # triangles, up to which mesh collisions are quick
 # What floating needs of a rigid body. A sleeping one ignores its motors.
@@ -44,7 +44,6 @@ def plan(context: Context, selected: list[Object], how: str) -> Plan:
     bodies = grouping.group(scene, depsgraph, chosen, how)
     if not bodies:
         raise Refusal(_why_it_cannot_float(selected[0]))
-    containers.require_empty(scene, [o for body in bodies for o in (body.leader, *body.members)])
     assembly = parts.Assembly(scene, {body.leader: body.members for body in bodies}, selected)
     ups = hulls.upward_axes([body.leader for body in bodies])
     shapes = {body.leader: _measure(body, depsgraph, ups[body.leader]) for body in bodies}

@@ -19,7 +19,7 @@ from ...physics.water.query import NO_WATER, sped_up
 from ...properties.effects import carries, effect
 from ...properties.kinds import Kind
 from .. import rig, water
-from ..access import timing, units
+from ..access import objects, timing, units
 from ..access.members import members_of
 from ..access.narrow import some, world_of
 from ..access.state import Part
@@ -51,6 +51,11 @@ class _Floaters:
         own = [(effect(obj).floater, shape) for obj, shape in pairs]
         self.dry_inside = [i for i, (each, s) in enumerate(own) if insides.is_a_boat(s, each.up)]
         self.open = [i for i, (each, shape) in enumerate(own) if shape.hull.room and each.floods]
+        rows = {obj: row for row, obj in enumerate(self.objects)}
+        above = ((w, each) for w in members_of(scene)[Kind.WATER] for each in objects.ancestors(w))
+        self.vessels = {
+            w: rows[each] for w, each in above if each in rows and water.container_of(w)
+        }
         self.leak, self.material = np.zeros((2, count))
         self.read_settings(range(count))
 
@@ -132,7 +137,7 @@ def note_poses(scene: Scene, reached: Poses) -> None:
     courses, flood = floaters.boats.courses(before.courses, frame, clock.frame_time), before.flood
     if boats := floaters.open:
         gaps = floaters.leak[boats], floaters.material[boats]
-        waters, gravity = water.surfaces(scene, frame), float(length(rig.gravity(scene)))
+        waters, gravity = water.floating_surfaces(scene, frame), float(length(rig.gravity(scene)))
         placed = pose[0][boats], pose[1][boats]
         flood = floaters.holds.flow_in(flood, waters, placed, *gaps, gravity, clock.frame_time)
     run.states.note(frame, _State(track, courses, floaters.boats.thrusts(), flood))
@@ -167,11 +172,15 @@ def _float(scene: Scene, step: Step, floaters: _Floaters, state: _State) -> Trac
     if state.flood.volume.any():
         aboard[floaters.open] = np.column_stack([state.flood.mass, state.flood.moment])
         inside[floaters.open] = np.where(state.flood.is_full, np.nan, state.flood.level)
+    for obj, row in floaters.vessels.items():
+        is_swamped = np.isnan(inside[row])  # what it holds then weighs what it displaces
+        pose = state.track.position[row], state.track.rotation[row]
+        aboard[row] += 0 if is_swamped else water.weight_of(scene, obj, *pose)
     inertia = floaters.inertia * masses
     bodies = Bodies(floaters.mass, inertia, floaters.centre, gravity, floaters.drag, aboard, inside)
     frame = timing.frame(scene) - 1 + clock.sample_time / clock.frame_time
     speed = world_of(scene).time_scale
-    waters = [sped_up(each, 1 / speed) for each in water.surfaces(scene, frame)]
+    waters = [sped_up(each, 1 / speed) for each in water.floating_surfaces(scene, frame)]
     offered = step.load[rows] / bodies.masses
     helm = floaters.boats.helm(state.courses, clock)
     if helm:

@@ -40,7 +40,7 @@ class Survey:
 
     @cached_property
     def flow(self) -> WaterSample:
-        waters = water.surfaces(self.scene, timing.now(self.scene))
+        waters = water.floating_surfaces(self.scene, timing.now(self.scene))
         return self.batch.sample(waters, *self.pose)
 
     @cached_property
@@ -115,7 +115,10 @@ def _settle(scene: Scene, floaters: list[Object], shapes: list[hulls.Shape]) -> 
     mass = np.array([hulls.mass_of(*pair) for pair in pairs])
     centre = np.array([hulls.centre_of_mass(*pair) for pair in pairs])
     pose = rig.split_poses([obj.matrix_world for obj in floaters])
-    batch, waters = HullBatch([s.hull for s in shapes]), water.surfaces(scene, timing.frame(scene))
+    batch, waters = (
+        HullBatch([s.hull for s in shapes]),
+        water.floating_surfaces(scene, timing.frame(scene)),
+    )
     position, rotation, floats = statics.settle(batch, mass, centre, waters, *pose)
     sunk = [floaters[row].name for row in np.flatnonzero(~floats)]
     message = f"{quoted(sunk)} cannot settle: too heavy to float, or not over any water"

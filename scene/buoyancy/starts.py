@@ -182,7 +182,7 @@ def _measure_run_up(scene: Scene, lead: Lead) -> None:
     first, opening = rig.first_frame(scene), timing.span(scene).opening
     if opening <= first or not lead.is_foreseen:
         return
-    pose, waters = _start_pose(lead.obj), water.surfaces(scene, first)
+    pose, waters = _start_pose(lead.obj), water.floating_surfaces(scene, first)
     stride = np.hypot(*(lead.place(opening) - lead.place(opening - 1))[:2])
     trials = min(math.ceil(2 * stride * (opening - first) / lead.length), _MOST_TRIALS)
     clear = 0.0

@@ -96,7 +96,7 @@ def _posed(values: dict[str, animation.Plain], matrix: Matrix) -> Nozzle:
         matrix = Matrix.Translation(position[:])
     forward, sideways = _axis(matrix, 2).normalized(), _axis(matrix, 0).normalized()
     sideways = sideways if sideways.length > 0.5 else forward.orthogonal().normalized()
-    settings = JetSettings(**values)  # type: ignore[arg-type]
+    settings = JetSettings(**values).thickened()  # type: ignore[arg-type]
     place, ahead, aside = ((v.x, v.y, v.z) for v in (matrix.translation, forward, sideways))
     return Nozzle(settings, place, ahead, aside)
 

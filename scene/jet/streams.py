@@ -11,10 +11,12 @@ import numpy as np
 from bpy.types import ID, Collection, Mesh, NodesModifier, Object, Scene
 
 from ...nodes.jet import jet_group
-from ...nodes.jet_material import jet_material
+from ...nodes.jet_material import ABSORBED_KEY, STREAM_KEY, jet_material
 from ...physics.jet.packets import empty_packets
+from ...physics.liquids import Liquid
 from ...properties.effects import effect, is_baked, kind_of
 from ...properties.kinds import TRAITS, Kind
+from ...properties.liquid import liquid_of
 from ..access import members, objects, units, visibility
 from ..access.members import members_of
 from ..access.meshes import read_vertices
@@ -86,6 +88,9 @@ def write(scene: Scene, nozzle: Object) -> None:
             Frame_Rate=units.frame_rate(scene),
             Viewport_Share=jet.viewport_share,
         )
+        liquid = liquid_of(jet).tolist()
+        look = {ABSORBED_KEY: liquid[:3], STREAM_KEY: [liquid[Liquid.SCATTERED], jet.diameter, 0]}
+        objects.set_custom(jet.stream, look if any(liquid[:4]) else dict.fromkeys(look))
         visibility.follow(jet.stream, nozzle, is_baked(scene))
 
 

@@ -20,12 +20,14 @@ from ..flow.effect import FLOW
 from ..flow.source_effects import ReleaseEffect, RiverEffect, SpringEffect
 from ..jet.effect import JETS
 from ..ripples.effect import RipplesEffect
+from ..vessels.effect import VesselEffect
 from ..water.effect import WaterEffect
 from ..weather.effect import CoverEffect, SnowEffect
 from ..wetness.effect import WetnessEffect
 
 # Floating bodies come after all that pushes them, as a push acts on their added mass too.
 EFFECTS: tuple[Effect, ...] = (
+    VesselEffect(),
     JETS,
     WaterEffect(),
     CoastEffect(),

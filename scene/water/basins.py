@@ -4,18 +4,27 @@ import bpy
 import numpy as np
 from bpy.types import Mesh, Object
 
+from ...physics.arrays import Array
+from ...physics.vessels.interior import Interior
 from ...physics.water.basin import Basin
 from ...physics.water.lining import Lining
 from ...properties.effects import carries, effect
 from ...properties.kinds import TRAITS, Kind
 from ..access import objects
-from ..access.meshes import read_geometry, write_attribute, write_triangles
+from ..access.meshes import (
+    has_attribute,
+    read_attribute,
+    read_geometry,
+    write_attribute,
+    write_triangles,
+)
+from ..access.narrow import mesh_of
 from ..access.state import Memo
 
 _NAME = ".Waterworks Basin"
 _SHARP = np.radians(40)
 
-_basins: Memo[Basin] = Memo(outlasts_undo=True)  # a lining is replaced, and never changed
+_interiors: Memo[Interior] = Memo(outlasts_undo=True)  # a lining is replaced, and never changed
 
 
 def lining_of(obj: Object) -> Object | None:
@@ -23,13 +32,23 @@ def lining_of(obj: Object) -> Object | None:
     return lining if lining and isinstance(lining.data, Mesh) and lining.data.polygons else None
 
 
-def basin_of(obj: Object) -> Basin | None:
+def interior_of(obj: Object) -> Interior | None:
     if (lining := lining_of(obj)) is None:
         return None
-    if lining.session_uid not in _basins:
-        geometry = read_geometry(lining)
-        _basins[lining.session_uid] = Basin(geometry.vertices, geometry.triangles)
-    return _basins[lining.session_uid]
+    if lining.session_uid not in _interiors:
+        geometry, mesh = read_geometry(lining), mesh_of(lining)
+        # Before format 10 it had none, and it then spills from its own edge.
+        lips = (
+            read_attribute(mesh, "lips") if has_attribute(mesh, "lips") else 0 * geometry.vertices
+        )
+        _interiors[lining.session_uid] = Interior(
+            Basin(geometry.vertices, geometry.triangles), lips
+        )
+    return _interiors[lining.session_uid]
+
+
+def basin_of(obj: Object) -> Basin | None:
+    return interior.basin if (interior := interior_of(obj)) else None
 
 
 def container_of(obj: Object) -> Object | None:
@@ -38,12 +57,13 @@ def container_of(obj: Object) -> Object | None:
     return obj.parent if is_filled and obj.parent and obj.parent.type == "MESH" else None
 
 
-def new_lining(lining: Lining) -> Object:
+def new_lining(lining: Lining, lips: Array) -> Object:
     mesh = bpy.data.meshes.new(_NAME)
     write_triangles(mesh, lining.vertices, lining.triangles)
     mesh.shade_smooth()
     mesh.set_sharp_from_angle(angle=_SHARP)
     write_attribute(mesh, "overlap", lining.overlap)
+    write_attribute(mesh, "lips", lips)
     # Short of a wall, the material makes no surface, as that would mirror light back in.
     write_attribute(mesh, "unseen", np.full(len(lining.vertices), not lining.is_walled))
     return bpy.data.objects.new(_NAME, mesh)

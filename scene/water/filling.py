@@ -1,5 +1,8 @@
 """Fill: water in the shape of a container's inside."""
 
+from functools import partial
+from typing import NamedTuple
+
 import numpy as np
 from bpy.types import Context, Object, Scene
 from mathutils import Matrix, Vector
@@ -8,11 +11,13 @@ from ...nodes.water.material import water_material
 from ...nodes.water.surface import variant_name, water_group
 from ...physics.arrays import Array, transform
 from ...physics.errors import Refusal
+from ...physics.meshes.surface import enclosed_volume
+from ...physics.vessels.rims import find_lips
 from ...physics.water.basin import fitted_waves
 from ...physics.water.hollows import find_hollow
 from ...physics.water.lining import Lining, line
 from ...physics.water.optics import PUREST
-from ...properties.effects import carries, effect, is_baked, kind_of
+from ...properties.effects import effect, is_baked, kind_of
 from ...properties.kinds import Kind, noun_for
 from ...properties.presets import PRESETS
 from ..access import jobs, motion, objects, timing
@@ -25,9 +30,18 @@ from . import basins
 
 _VESSEL, _POOL = 1.0, 15.0  # m across, up to which new water is from the tap, or is a pool's
 _DETAIL = 160  # faces along each edge of a vessel's surface, which is enough for its meniscus
+_TILTED, _UPSIDE_DOWN = 0.01, 2.6  # rad
+_DOWN = np.array([0, 0, -1.0])
 # Custom properties of the water
 _FITTED_TO = "waterworks_fitted_to"  # a checksum of its container's mesh
 _UNFIT = "waterworks_unfit"  # why that mesh holds no water
+
+
+class _Hollow(NamedTuple):
+    lining: Lining  # about the middle of its floor
+    lips: Array  # see physics/vessels/rims.py
+    origin: Array  # where that middle is
+
 
 _due: Part[dict[int, Geometry]] = Part(lambda _: {})  # by water, its container's new mesh
 
@@ -41,15 +55,15 @@ def fill(context: Context, chosen: Object, level: float, is_level_given: bool) -
         objects.require_local(obj)
     _require_fillable(container)
     geometry = read_geometry(container.evaluated_get(context.evaluated_depsgraph_get()))
-    lining, origin = _measure(container, geometry, np.array(container.matrix_world, float))
+    pose, hollow = _measure_at_its_fullest(container, geometry)
 
     is_new = obj is None
     if obj is None:
         group = water_group(variant_name(is_still=True, is_filled=True))
         obj = objects.new_mesh_effect("Water", Kind.WATER, group, water_material())
-    obj.parent, obj.matrix_parent_inverse = container, container.matrix_world.inverted_safe()
+    obj.parent, obj.matrix_parent_inverse = container, pose.inverted_safe()
     obj.matrix_basis = Matrix()
-    _line(obj, lining, origin, geometry)
+    _line(obj, hollow, geometry)
     water = effect(obj).water
     if is_new or is_level_given:
         water.level = level
@@ -89,7 +103,7 @@ def repair(scene: Scene, waters: list[Object]) -> bool:
         if geometry and container:
             to_water = (obj.matrix_parent_inverse @ obj.matrix_basis).inverted_safe()
             try:
-                _line(obj, *_measure(container, geometry, np.array(to_water, float)), geometry)
+                _line(obj, _measure(container, geometry, np.array(to_water, float)), geometry)
             except Refusal as cause:
                 obj[_FITTED_TO], obj[_UNFIT] = _checksum(geometry), str(cause)
     return bool(due)
@@ -116,9 +130,9 @@ def limit_on_waves(obj: Object) -> str:
     return ""
 
 
-def _line(obj: Object, lining: Lining, origin: Array, geometry: Geometry) -> None:
-    basins.set_lining(obj, basins.new_lining(lining))
-    obj.location += obj.matrix_basis.to_3x3() @ Vector(origin.tolist())
+def _line(obj: Object, hollow: _Hollow, geometry: Geometry) -> None:
+    basins.set_lining(obj, basins.new_lining(hollow.lining, hollow.lips))
+    obj.location += obj.matrix_basis.to_3x3() @ Vector(hollow.origin.tolist())
     effect(obj).water.size = some(basins.basin_of(obj)).size
     obj[_FITTED_TO] = _checksum(geometry)
     obj.pop(_UNFIT, None)
@@ -132,14 +146,29 @@ def _require_fillable(container: Object) -> None:
     name = f'"{container.name}"'
     if container.type != "MESH":
         raise Refusal(f"{name} is {objects.a_type(container)}, and only a mesh can be filled")
-    if any(carries(each, Kind.FLOATER) for each in (container, *objects.ancestors(container))):
-        raise Refusal(f"{name} floats, and would float on its own water. Remove that effect first")
-    if kind_of(container) != Kind.NONE:
+    if kind_of(container) not in (Kind.NONE, Kind.FLOATER):
         raise Refusal(f"{name} is {noun_for(kind_of(container))}, so it cannot be filled")
 
 
-def _measure(container: Object, geometry: Geometry, matrix: Array) -> tuple[Lining, Array]:
-    """The lining, about the middle of its floor, and where that is. `matrix` stands it upright."""
+def _measure_at_its_fullest(container: Object, geometry: Geometry) -> tuple[Matrix, _Hollow]:
+    """As it stands, or with its own Z axis upright if it holds more so, as a tipped bottle does."""
+    poses, found, refusals = [container.matrix_world.copy()], [], []
+    axis, place = poses[0].col[2].xyz, Matrix.Translation(poses[0].translation[:])
+    if _TILTED < axis.angle((0, 0, 1), 0) < _UPSIDE_DOWN:
+        turn = axis.rotation_difference((0, 0, 1)).to_matrix().to_4x4()
+        poses.append(place @ turn @ place.inverted() @ poses[0])
+    for pose in poses:
+        try:
+            found.append((pose, _measure(container, geometry, np.array(pose, float))))
+        except Refusal as cause:
+            refusals.append(cause)
+    if not found:
+        raise refusals[0]
+    return max(found, key=lambda each: enclosed_volume(*each[1].lining[:2]))
+
+
+def _measure(container: Object, geometry: Geometry, matrix: Array) -> _Hollow:
+    """`matrix` stands it upright."""
     name = f'"{container.name}"'
     if len(geometry.triangles) == 0:
         raise Refusal(f"{name} has no faces, so it holds no water")
@@ -153,7 +182,18 @@ def _measure(container: Object, geometry: Geometry, matrix: Array) -> tuple[Lini
     lining = line(vertices, geometry.tidy.triangles, hollow)
     low, high = lining.vertices.min(axis=0), lining.vertices.max(axis=0)
     origin = np.append((low + high)[:2] / 2, low[2])
-    return lining._replace(vertices=lining.vertices - origin), origin
+    lining = lining._replace(vertices=lining.vertices - origin)
+    walls = Geometry((vertices - origin).astype(np.float32), geometry.tidy.triangles)
+
+    def probe(is_below: bool, points: Array) -> Array:
+        reach = np.full(len(points), 1e9)
+        places, faces = (
+            walls.met(points, _DOWN, reach) if is_below else walls.nearest(points, reach)
+        )
+        return np.where(faces[:, None] < 0, np.nan, places)
+
+    lips = find_lips(lining.vertices, lining.triangles, partial(probe, False), partial(probe, True))
+    return _Hollow(lining, lips, origin)
 
 
 def _set_up(obj: Object) -> None:
@@ -161,6 +201,6 @@ def _set_up(obj: Object) -> None:
     preset = PRESETS["POOL" if water.size < _POOL else "LAKE"]
     for name, value in preset.settings.items():
         setattr(water, name, value)
-    water.wave_height, water.ripples = 0, 1
+    water.wave_height, water.ripples, water.pours = 0, 1, True
     if water.size < _VESSEL:
         water.clarity, water.detail = PUREST, _DETAIL

@@ -28,11 +28,9 @@ _THICK = 0.1  # of its width: a user's mesh that is higher is a body of water, a
 
 def write(obj: Object) -> None:
     water = effect(obj).water
-    look = {COLOR_KEY: list(water.color[:]), CLARITY_KEY: water.clarity, SHAPE_KEY: _shape(obj)}
-    for key, value in look.items():
-        if not np.array_equal(obj.get(key, ()), np.array(value)):
-            obj[key] = value
-            obj.update_tag(refresh={"OBJECT"})
+    objects.set_custom(
+        obj, {COLOR_KEY: list(water.color[:]), CLARITY_KEY: water.clarity, SHAPE_KEY: _shape(obj)}
+    )
     if not any(slot.material and slot.material.get(ROLE) in ROLES for slot in obj.material_slots):
         _restore_color(obj)
     elif not np.allclose(_rgb(obj), tint := object_color(water.color[:], water.clarity)):

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import filterfalse
 
 import numpy as np
 from bpy.types import Depsgraph, Object, Scene
@@ -25,9 +26,10 @@ from ...properties.kinds import TRAITS, Kind
 from ..access import animation, objects, timelines, timing, units
 from ..access.members import members_of
 from ..access.meshes import read_geometry
+from ..access.narrow import some
 from ..access.state import Memo, Part
 from ..cache import fields
-from . import coasts, lenses
+from . import coasts, contents, lenses
 from .basins import basin_of
 
 _SETTINGS = (
@@ -147,6 +149,27 @@ def surfaces(scene: Scene, frame: float) -> list[Water]:
     return list(filter(None, found))
 
 
+def floating_surfaces(scene: Scene, frame: float) -> list[Water]:
+    """Those of `surfaces` that bodies float on. A vessel does not float on its own contents."""
+    waters = filterfalse(contents.is_afloat, members_of(scene)[Kind.WATER])
+    return list(filter(None, (surface_of(scene, obj, frame) for obj in waters)))
+
+
+def volume_in(scene: Scene, obj: Object) -> float:
+    """m³ in a filled water at the frame shown, and 0 for any other."""
+    surface = wave_surfaces(scene, timing.now(scene)).get(obj.session_uid)
+    return surface.volume if isinstance(surface, FilledSurface) else 0.0
+
+
+def weight_of(scene: Scene, obj: Object, origin: Array, rotation: Array) -> Array:
+    """A filled water's mass, and that times its centre, in the axes of a body at that pose."""
+    mass, held = volume_in(scene, obj) * effect(obj).water.density, contents.contents_of(scene, obj)
+    middle = effect(obj).water.level * some(basin_of(obj)).height / 2
+    centre = np.array([0, 0, middle]) if held is None else held["centre_of_mass"]
+    arm = (transform(np.array(obj.matrix_world, float), centre) - origin) @ rotation
+    return mass * np.append(1, arm)
+
+
 def surface_of(scene: Scene, obj: Object, frame: float) -> Surface | None:
     """None for a mesh that has not been followed yet, and for a flow that is dry.
 
@@ -160,7 +183,7 @@ def surface_of(scene: Scene, obj: Object, frame: float) -> Surface | None:
 def has_ripples(obj: Object) -> bool:
     """At any frame."""
     is_keyed = "waterworks.water.ripples" in animation.animated_paths(obj)
-    return is_keyed or effect(obj).water.ripples > 0
+    return (is_keyed or effect(obj).water.ripples > 0) and not contents.is_carried(obj)
 
 
 def wave_surfaces(scene: Scene, frame: float) -> dict[int, WaveSurface]:
@@ -170,21 +193,25 @@ def wave_surfaces(scene: Scene, frame: float) -> dict[int, WaveSurface]:
     tables = [wave_timeline(scene, obj) for obj in generated]
     placings = [_placing(scene, obj, frame) for obj in generated]
     charts = list(map(coasts.digest_of, generated))
-    key = generated and (frame, generated, list(map(id, tables)), placings, charts)
+    held = [contents.contents_of(scene, obj) for obj in generated]
+    levels = [None if each is None else each.tobytes() for each in held]
+    key = generated and (frame, generated, list(map(id, tables)), placings, charts, levels)
     if _last_waves.of(scene).key != key:
         found = {
-            obj.session_uid: _surface(obj, table, frame, np.array(matrix, float), rise)
-            for obj, table, (matrix, rise) in zip(generated, tables, placings, strict=True)
+            obj.session_uid: _surface(obj, table, frame, np.array(matrix, float), rise, state)
+            for obj, table, (matrix, rise), state in zip(
+                generated, tables, placings, held, strict=True
+            )
         }
         _last_waves.put(scene, _Waves(key, tables, found))
     return _last_waves.of(scene).surfaces
 
 
 def calm_surfaces(scene: Scene) -> list[Water]:
-    """The waters as they are now, without their waves."""
+    """The waters that bodies float on as they are now, without their waves."""
     return [
         each.calmed() if isinstance(each, WaveSurface) else Levelled(each)
-        for each in surfaces(scene, timing.frame(scene))
+        for each in floating_surfaces(scene, timing.frame(scene))
     ]
 
 
@@ -193,9 +220,12 @@ def first_shape(scene: Scene, obj: Object) -> object:
     return _seen.of(scene).get(obj.session_uid, _Seen()).first_shape
 
 
-def _surface(obj: Object, table: Timeline, frame: float, matrix: Array, rise: float) -> WaveSurface:
+def _surface(
+    obj: Object, table: Timeline, frame: float, matrix: Array, rise: float, held: Array | None
+) -> WaveSurface:
     if basin := basin_of(obj):
-        return FilledSurface.within(basin, table, frame, matrix, rise)
+        filled = FilledSurface.within(basin, table, frame, matrix, rise)
+        return filled if held is None else filled.holding(held, rise)
     surface: WaveSurface
     if table.lists:
         surface = SeaSurface.of(table, frame, matrix, rise, is_ocean(obj))

@@ -4,6 +4,8 @@ import bpy
 import numpy as np
 
 from support import scenes as s
+from waterworks.physics.meshes import surface
+from waterworks.scene.access.meshes import read_geometry
 
 
 def turned(profile, name="Vessel", sides=64, **properties):
@@ -77,3 +79,26 @@ def filled(container, **arguments):
     s.select(container)
     s.ww.fill(**arguments)
     return bpy.context.object
+
+
+def tumbler(radius=0.04, height=0.12, wall=0.002, **properties):
+    """Its origin is on its floor, inside."""
+    outside = [(0, -0.004), (radius + wall, -0.004), (radius + wall, height)]
+    return turned([*outside, (radius, height), (radius, 0), (0, 0)], "Tumbler", **properties)
+
+
+def bottle(**properties):
+    """It holds about 750 ml, and its neck is 19 mm across."""
+    inside = [(0.0095, 0.3), (0.0095, 0.235), (0.02, 0.21), (0.035, 0.18), (0.035, 0.008)]
+    outside = [(r + 0.003, z) for r, z in inside[-2::-1]]
+    return turned([(0, 0), (0.038, 0), *outside, *inside, (0, 0.008)], "Bottle", **properties)
+
+
+def shown_volume(water):
+    """Negative if it is inside out."""
+    geometry = read_geometry(water.evaluated_get(bpy.context.evaluated_depsgraph_get()))
+    points = s.world_vertices(water).astype(float)
+    points -= points.mean(axis=0)
+    normals = surface.normals(points, geometry.triangles)
+    volume = (points[geometry.triangles[:, 0]] * normals).sum() / 6
+    return -volume if water.matrix_world.is_negative else volume

@@ -1,0 +1,103 @@
+"""The streams and drops that a vessel has spilt, as meshes in the world."""
+
+import math
+
+from ...formula.graph import Expression
+from ...formula.maths import clamp, length, maximum, minimum, saturate, sqrt, where
+from ...formula.values import Kind, Scalar, Vector, from_leaves, scalar, vector
+from ...physics.vessels.frames import CONTENTS, PARCEL, Parcel, place_of
+from ...physics.vessels.stream import poured_ring
+from ...physics.vessels.vessel import STEPS_A_SECOND
+from ..building.builder import (
+    IN_VIEWPORT,
+    INDEX,
+    POSITION,
+    PREFIX,
+    Socket,
+    attribute,
+    capture,
+    join,
+    keep,
+    node,
+    placed,
+    store,
+)
+from ..building.groups import part
+from ..field import between, number
+from .contents import UP, contents_in
+
+_SIDES, _VIEWPORT_SIDES = 16, 8
+_RINGS, _VIEWPORT_RINGS = 20_000, 400  # at most, in all its streams
+_RING_SPACING = 0.3  # radii
+_PARCEL = from_leaves(Parcel, lambda name, kind: attribute(f"parcel_{name}", kind))
+_AGE = attribute("parcel_age", Scalar)
+
+
+@part
+def spilt(field: Socket) -> Socket:
+    """`ww_path` is how thick it is at each point."""
+    parcels = keep(_parcels(field), _PARCEL.strand > 0)
+    return join(_streams(parcels, field), _single_drops(parcels.socket(1), field))
+
+
+def balls(points: Socket, radius: Scalar, finest: int) -> Socket:
+    """They keep the points' attributes. `finest` is an ico sphere's subdivisions in renders."""
+    ball = node("GeometryNodeMeshIcoSphere", 1, where(IN_VIEWPORT, 1, finest))
+    ball, points = node("GeometryNodeSetShadeSmooth", ball), store(points, ww_path=2 * radius)
+    scale = attribute("path", Scalar) / 2
+    placings = node("GeometryNodeInstanceOnPoints", points, Instance=ball, Scale=scale)
+    return node("GeometryNodeRealizeInstances", placings)
+
+
+@part
+def _parcels(field: Socket) -> Socket:
+    """A point for each that is in the air. In slow motion the next frame has all of those."""
+    now, later = contents_in(field).time, store(field, ww_numbers=attribute("later", Scalar))
+    field = where(between(field).x > 0.001, later, field)
+    first = INDEX * (PARCEL.itemsize // 4) + CONTENTS.itemsize // 4
+
+    def read(name: str, kind: Kind) -> Expression:
+        numbers = (number(field, first + (place_of(name, PARCEL) + each)) for each in range(3))
+        return vector(*numbers) if kind is Vector else next(numbers)
+
+    points = node("GeometryNodePoints", number(field, place_of("parcels", CONTENTS)))
+    members = {f"{PREFIX}parcel_{name}": read(name, kind) for name, kind in Parcel.members.items()}
+    points, age = store(points, **members), now - _PARCEL.birth  # type: ignore[arg-type]
+    # A stream keeps one parcel past each of its ends, so that it reaches them.
+    spare = where(_PARCEL.strand > 0, 1.01 / STEPS_A_SECOND, 1e-4)
+    points = keep(points, (age > -spare) & (age < _PARCEL.flight + spare))
+    return store(points, ww_parcel_age=clamp(age, 0, _PARCEL.flight))
+
+
+@part
+def _streams(parcels: Socket, field: Socket) -> Socket:
+    held = contents_in(field)
+    falling = length(_PARCEL.velocity) + held.gravity * _AGE + 0.01
+    radius = sqrt(maximum(_PARCEL.flow, 1e-6) / (math.pi * falling))
+    count = node("GeometryNodeAttributeDomainSize", parcels, component="POINTCLOUD").scalar()
+    affordable = where(IN_VIEWPORT, _VIEWPORT_RINGS, _RINGS) / (count + 1)
+    cuts = minimum(clamp(falling / STEPS_A_SECOND / (_RING_SPACING * radius), 3, 60), affordable)
+    curves = node("GeometryNodePointsToCurves", parcels, _PARCEL.strand, _PARCEL.birth)
+    curves = node("GeometryNodeSubdivideCurve", curves, cuts)
+
+    ring = poured_ring(_PARCEL, _AGE, held.gravity, held.thickness)
+    # Blur would draw its ends into the lip, and through what it lands on.
+    leeway = saturate(minimum(_AGE, _PARCEL.flight - _AGE) * STEPS_A_SECOND)
+    velocity = ring.velocity * (leeway / (1 + between(field).z))
+    curves, at = capture(curves, ring.centre, ring.wide, ring.thin, ring.radius, velocity)
+    sides = where(IN_VIEWPORT, _VIEWPORT_SIDES, _SIDES)
+    circle, round_it = capture(node("GeometryNodeCurvePrimitiveCircle", sides, Radius=1), POSITION)
+    tube = node("GeometryNodeCurveToMesh", curves, circle, Fill_Caps=True)
+    cos, sin, _ = round_it[POSITION]
+    tube = placed(tube, at[ring.centre] + at[ring.wide] * cos - at[ring.thin] * sin)
+    tube = store(tube, ww_path=2 * length(at[ring.thin]), velocity=at[velocity])
+    return keep(tube, at[ring.radius] > 2e-5, "FACE")
+
+
+@part
+def _single_drops(parcels: Socket, field: Socket) -> Socket:
+    fall = UP * (-contents_in(field).gravity * _AGE)
+    radius = (_PARCEL.flow * (3 / 4 / math.pi)) ** scalar(1 / 3)
+    place = _PARCEL.origin + (_PARCEL.velocity + fall / 2) * _AGE - UP * (0.6 * radius)
+    velocity = (_PARCEL.velocity + fall) * (saturate(_AGE * 1e3) / (1 + between(field).z))
+    return balls(store(placed(parcels, place), velocity=velocity), radius, 3)

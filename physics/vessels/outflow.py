@@ -1,0 +1,122 @@
+"""How fast liquid leaves a vessel: over its rim, through a mouth that glugs, and by a drain."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, cross, dot, length, unit
+from .rims import Rim
+
+_WEIR = 0.6  # the discharge coefficient of a sharp crest, and of a sharp hole
+# A full mouth passes this times its area and √(g·d), as air has to come in by it too. It empties
+# a wine bottle in 9 s, as a real one does.
+_GLUGGING = 0.65
+_GLUG_PERIOD = 4.6  # times √(d/g): 0.2 s for a wine bottle. By ear
+_GLUG_SWING = 0.85  # of the mean flow
+_VISCOUS = 5  # the Reynolds number at which a weir passes half as much. By eye
+_PULL = (
+    0.008  # m of head with which a stream that hangs from the lip draws on the last film. By eye
+)
+_LEAST_HEAD = 1e-4  # m
+_WIDEST_STREAM = 0.06  # m: the standard deviation of a spill that surface tension draws into one
+_SLOWEST = 0.08  # m/s
+_UNEVEN = np.random.default_rng(1).uniform(0.15, 1, 64) ** 2  # how a level rim favours its sectors
+_CLEARED = 0.6  # m/s at most, that a spill is given to follow a wall which bulges
+POUR, DRAIN = -1, -2  # the outlets that are no sector of the rim
+
+
+class Outlets(NamedTuple):
+    """In the world, as seen from the vessel."""
+
+    number: Array  # (n,) `POUR`, `DRAIN` or a sector
+    flow: Array  # (n,) m³/s
+    place: Array  # (n, 3)
+    velocity: Array  # (n, 3)
+    across: Array  # (n, 3), from its middle to its side
+
+
+class AtTheRim(NamedTuple):
+    """The liquid there."""
+
+    heads: Array  # (n,) m over each crest
+    climbs: Array  # (n,) m/s at which slosh raises it there
+    up: Array
+    gravity: float
+    viscosity: float  # m²/s
+
+
+def placed_rim(rim: Rim, pose: Array) -> Rim:
+    """In the world."""
+    axes, origin = pose[:3, :3].T, pose[:3, 3]
+    edge = rim.edge @ axes * np.sign(np.linalg.det(axes))
+    area = rim.area * float(length(cross(axes[0], axes[1])))
+    crest, lip, mouth = (each @ axes + origin for each in (rim.crest, rim.lip, rim.mouth))
+    return rim._replace(crest=crest, lip=lip, edge=edge, mouth=mouth, area=area)
+
+
+def mouth_radius(rim: Rim) -> float:
+    return float(np.sqrt(rim.area / np.pi))
+
+
+def glug_rate(rim: Rim, liquid: AtTheRim, axis: Array) -> float:
+    """Glugs a second. It is 0 while air has a way in."""
+    is_sealed = liquid.heads.min() > 0 and axis @ liquid.up < 0.5
+    return is_sealed * float(np.sqrt(liquid.gravity / (2 * mouth_radius(rim)))) / _GLUG_PERIOD
+
+
+def through_the_mouth(rim: Rim, liquid: AtTheRim, axis: Array, glugs: float) -> Outlets:
+    radius = mouth_radius(rim)
+    speed = _GLUGGING * np.sqrt(liquid.gravity * 2 * radius)
+    speed /= 1 + _VISCOUS * liquid.viscosity / (speed * radius + 1e-12)
+    pulse = 1 + _GLUG_SWING * np.sin(2 * np.pi * glugs)
+    aside = unit(cross(axis, liquid.up + 1e-3)) * (0.8 * radius)
+    velocity = axis * (speed * (0.9 + 0.55 * pulse))
+    place = rim.mouth - (liquid.up - axis * (axis @ liquid.up)) * (0.25 * radius)
+    return _one(POUR, rim.area * speed * pulse, place, velocity, aside)
+
+
+def over_the_rim(rim: Rim, liquid: AtTheRim, axis: Array) -> Outlets | None:
+    """Each edge under the surface is a weir (Poleni's formula)."""
+    rows = np.flatnonzero(liquid.heads > _LEAST_HEAD)
+    if len(rows) == 0:
+        return None
+    up, gravity, heads, edge = liquid.up, liquid.gravity, liquid.heads[rows], rim.edge[rows]
+    speeds, rising = np.sqrt(2 * gravity * heads), np.maximum(liquid.climbs[rows], 0)
+    per_metre = 2 / 3 * _WEIR * heads * np.sqrt(2 * gravity * np.maximum(heads, _PULL))
+    per_metre *= per_metre / (per_metre + _VISCOUS * liquid.viscosity)
+    flows = per_metre * length(cross(edge, up)) + 1e-15
+    flows *= min(_WEIR * rim.area * speeds.max() / flows.sum(), 1)  # no more than a hole passes
+
+    # AtTheRim leaves level, or along the mouth's axis once that points down.
+    lean = float(axis @ up)
+    heading = unit(cross(edge, axis)) * max(lean, 0) + axis
+    heading = unit(heading - np.outer(heading @ up - min(lean, 0), up))
+    clearing = np.minimum(rim.belly[rows] * np.sqrt(gravity / 2), _CLEARED) * (lean > 0.9)
+    speeds = np.maximum(np.maximum(0.62 * speeds, clearing), _SLOWEST)
+    # A wave that is still climbing carries its crest on up the wall.
+    velocity = heading * speeds[:, None] + np.outer(rising * max(lean, 0), axis)
+    place = rim.lip[rows] + np.outer(0.4 * np.minimum(heads, 2 * mouth_radius(rim)), up)
+
+    shares = flows / flows.sum()
+    scatter = shares @ np.square(place - shares @ place).sum(axis=1)
+    is_one = scatter < _WIDEST_STREAM**2 and length(shares @ heading) > 0.5
+    number, group = np.unique(np.full(len(rows), POUR) if is_one else rim.sector[rows], False, True)
+    weights = (group == np.arange(len(number))[:, None]) * flows
+    total = weights.sum(axis=1)
+    weights /= total[:, None]
+    middle, aside = weights @ place, unit(cross(up, weights @ heading) + 1e-9)
+    widths = np.sqrt(3 * weights @ np.square(dot(place - middle[group], aside[group])))
+    favoured = total * _UNEVEN[number]
+    total = favoured * (total.sum() / favoured.sum())
+    return Outlets(number, total, middle, weights @ velocity, aside * widths[:, None])
+
+
+def down_the_drain(area: float, head: float, place: Array, up: Array, gravity: float) -> Outlets:
+    """Torricelli's law."""
+    speed = np.sqrt(2 * gravity * head)
+    aside = unit(cross(up, np.array([0.6, 0.8, 0]))) * np.sqrt(area / np.pi)
+    return _one(DRAIN, area * speed, place, -up * max(speed, _SLOWEST), aside)
+
+
+def _one(number: int, flow: float, place: Array, velocity: Array, across: Array) -> Outlets:
+    return Outlets(np.array([number]), np.array([flow]), place[None], velocity[None], across[None])

@@ -1,0 +1,1 @@
+"""Vessels: waters from Fill that keep a volume, and pour."""
