@@ -12,10 +12,17 @@ scene = st.new_shot(frames=120)
 st.assign(scene.render, use_motion_blur=True, motion_blur_shutter=0.04)
 st.assign(scene.cycles, max_bounces=32, transmission_bounces=32, glossy_bounces=12, blur_glossy=0)
 scene.view_settings.view_transform, scene.view_settings.look = "Filmic", "Medium High Contrast"
-st.surroundings("interior", turn=95, strength=1.1)
-camera = st.camera((0.02, -0.86, 0.25), (0.02, 0, 0.19), lens=62)
+st.surroundings("courtyard", turn=205, strength=1.25)
+for place, power in (((-0.55, 0.35, 0.45), 9), ((0.5, 0.6, 0.3), 4)):  # two tall windows
+    st.assign(
+        st.lamp("AREA", place, power, (1, 0.97, 0.92)).data,
+        shape="RECTANGLE",
+        size=0.12,
+        size_y=0.5,
+    )
+camera = st.camera((0.0, -0.8, 0.3), (0.03, 0, 0.182), lens=68)
 st.assign(camera.data, clip_start=0.02)
-st.assign(camera.data.dof, use_dof=True, focus_distance=0.855, aperture_fstop=2.8)
+st.assign(camera.data.dof, use_dof=True, focus_distance=0.8, aperture_fstop=3.2)
 st.solid("cube", (0, 0.15, -0.0201), (2.4, 1.1, 0.04), st.oak(), "Table")
 
 
@@ -59,7 +66,7 @@ outside = [
 lip = [(13.6, 285), (15, 286), (15, 295), (13.6, 296), (13.6, 300), (9.5, 300), (9.3, 296)]
 inside = [(10, 240), (13, 221), (34, 199), (35, 175), (35, 10), (30, 6), (20, 8), (0, 19)]
 green = st.glass(1.5)
-green.node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value = 0.42, 0.55, 0.16, 1
+green.node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value = 0.4, 0.46, 0.17, 1
 bottle = st.turned("Bottle", rounded(outside + lip + inside), green)
 st.select(bottle)
 ww.fill(level=0.6)
@@ -69,9 +76,12 @@ bpy.context.object.waterworks.water.liquid = "RED_WINE"
 hand = bpy.data.objects.new("Hand", None)
 scene.collection.objects.link(hand)
 st.assign(bottle, parent=hand, location=(0, 0, -0.3))
-tilts = {1: 72, 22: 84, 50: 88.5, 84: 91.5, 104: 76}
+tilts = {1: 72, 22: 83.5, 50: 87, 84: 90.5, 104: 76}
 st.key(hand, "rotation_euler", {f: (0, -math.radians(a), 0.15) for f, a in tilts.items()})
-st.key(hand, "location", {1: (0.035, 0, 0.28), 26: (0.024, 0.003, 0.262), 90: (0.028, 0, 0.27)})
-for each in (glass, bottle):
-    each.visible_shadow = each is bottle
+st.key(hand, "location", {1: (0.03, 0, 0.27), 26: (0.038, 0.003, 0.25), 90: (0.04, 0, 0.258)})
+glass.visible_shadow = False
+foil = [(0.01445, 0.238), (0.0139, 0.283), (0.0141, 0.2845)]
+st.turned("Foil", foil, st.paint((0.1, 0.004, 0.01), 0.33, Metallic=0.8)).parent = bottle
+paper = st.paint((0.62, 0.57, 0.46), 0.55)
+st.turned("Label", [(0.0383, 0.05), (0.0383, 0.14)], paper).parent = bottle
 ww.bake()

@@ -20,7 +20,7 @@ LINE = 1024  # numbers in a line of its image, at four to a pixel
 
 
 def field_in(name: str) -> Socket:
-    """The Field in that input of a modifier."""
+    """The geometry of the object in that input of a modifier."""
     return node("GeometryNodeObjectInfo", INPUTS.socket(name)).socket("Geometry")
 
 

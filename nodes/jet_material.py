@@ -35,7 +35,7 @@ _IOR = where(_IS_AIR, 1 / WATER_IOR, WATER_IOR)
 _ABSORBED, (_SCATTERED, _DIAMETER, _) = (of_object(k).vector(1) for k in (ABSORBED_KEY, STREAM_KEY))
 # m of liquid that light crosses. A drop is taken as one of the usual size.
 _PATH = where(
-    length(vector_attribute(PREFIX + "flow")) > 0, _DIAMETER * where(_IS_SHEET, 0.2, 0.7), 0.003
+    length(vector_attribute(PREFIX + "flow")) > 0, _DIAMETER * where(_IS_SHEET, 0.25, 1), 0.003
 )
 _FLOW = vector_attribute(PREFIX + "flow")  # metres across the water, and the time that it left
 _STREAKS = saturate(

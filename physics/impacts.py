@@ -17,7 +17,6 @@ class ImpactKind(IntEnum):
     RAIN = 1  # one drop. Wetness takes the rain as a whole instead
     SPRAY = 2  # of a splash, falling back
     WASH = 3  # a propeller's, which runs level under the surface
-    POUR = 4  # from one vessel into a small one, which shows it without the ripples' solver
 
 
 IMPACT = np.dtype(

@@ -26,9 +26,9 @@ class Recipe(NamedTuple):
 RECIPES = {
     "WATER": Recipe("Water", COLOR, PUREST, WATER_VISCOSITY, 1000),
     "MILK": Recipe("Milk", (0.93, 0.91, 0.83), 0.008, 0.002, 1030, head=0.15),
-    "RED_WINE": Recipe("Red Wine", (0.01, 0.0007, 0.001), 0.07, 0.0015, 990, head=0.03),
-    "COLA": Recipe("Cola", (0.004, 0.0014, 0.0005), 0.055, 0.0015, 1040, 1, 0.08),
-    "BEER": Recipe("Beer", (0.03, 0.005, 0.0006), 0.9, 0.0015, 1008, 0.5, 1),
+    "RED_WINE": Recipe("Red Wine", (0.007, 0.00085, 0.00105), 0.036, 0.0015, 990, head=0.03),
+    "COLA": Recipe("Cola", (0.004, 0.001, 0.0004), 0.05, 0.0015, 1040, 1, 0.08),
+    "BEER": Recipe("Beer", (0.03, 0.008, 0.001), 0.9, 0.0015, 1008, 0.5, 1),
     "COFFEE": Recipe("Coffee", (0.012, 0.005, 0.002), 0.014, 0.001, 1000, head=0.1),
     "OIL": Recipe("Oil", (0.012, 0.008, 0.0006), 0.4, 0.08, 915),
     "MUD": Recipe("Mud", (0.2, 0.12, 0.06), 0.003, 0.03, 1300),

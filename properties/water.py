@@ -180,5 +180,6 @@ class WaterProperties(bpy.types.PropertyGroup):
     field: Object | None = stored(PointerProperty, type=Object)
     flood_field: Object | None = stored(PointerProperty, type=Object)
     vessel_field: Object | None = stored(PointerProperty, type=Object)
+    coarse_basin: Object | None = stored(PointerProperty, type=Object)  # for viewports, as it pours
     coast: Object | None = stored(PointerProperty, type=Object)  # see scene/water/coasts.py
     is_mesh: bool = stored(BoolProperty)  # the user's own mesh, from Make Water

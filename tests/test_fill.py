@@ -132,7 +132,7 @@ def test_water_goes_with_its_container_and_stays_level():
     s.assign(glass, location=(1, 2, 3), rotation_euler=(0.3, 0, 1), scale=(-2, 2, 2))
     level = 3 + 0.12 * np.cos(0.3)
     assert felt(water).level == approx(level, abs=0.001)
-    assert s.world_vertices(water)[:, 2].max() == approx(level + 0.004, abs=0.001)
+    assert s.world_vertices(water)[:, 2].max() == approx(level + 0.002, abs=0.001)
     assert shown_volume(water) == approx(8 * 0.05 * np.pi * 0.035**2, rel=0.04)
 
 

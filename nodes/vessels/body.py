@@ -23,8 +23,8 @@ from ..building.builder import (
     placed,
     store,
 )
-from ..building.groups import INPUTS, part
-from ..field import between
+from ..building.groups import part
+from ..field import between, field_in
 from ..timeline import Row
 from ..water import basin
 from ..water.caustics import with_bend
@@ -59,7 +59,7 @@ def body_of(grid: Socket, row: Row, cell: Scalar, stirred: Callable[[Socket], So
     meniscus = where(IS_KNOWN, held.meniscus, climb)
     edge = meniscus + held.froth
 
-    lining = node("GeometryNodeObjectInfo", INPUTS.socket("Basin")).socket("Geometry")
+    lining = where(IN_VIEWPORT & IS_KNOWN, field_in("Coarse"), field_in("Basin"))
     lining = basin.under(_in_the_plane(lining, FIELD, plane), edge)
     sides = basin.cut_at(lining, edge)
     waterline = basin.waterline_of(sides)
@@ -101,8 +101,10 @@ def _ruffled(sheet: Socket, field: Socket) -> Socket:
     phase = away * (math.tau / (1.5 * stream + 0.005)) - _RING_PACE * held.time + 7 * chop
     calm = 1 / (1 + held.thickness**2 / 6)
     rings = 0.1 * calm * sin(phase) * exp(away / -(5 * stream + 0.004))
-    dimple = 0.3 * exp(-((away / (3 * stream)) ** 2)) - 0.7 * calm * exp(-((away / stream) ** 2))
-    height = (5 * held.chop * chop + stream * (rings + dimple)) / (1 + 300 * held.froth)
+    dimple = 0.5 * exp(-((away / (3 * stream)) ** 2)) - 0.7 * calm * exp(-((away / stream) ** 2))
+    height = (6 * held.chop * chop + stream * (rings + dimple)) / (1 + 300 * held.froth)
+    boiling = held.air * exp(-((away / (3.5 * stream + 0.004)) ** 2)) * (0.5 + 0.8 * chop)
+    sheet = store(sheet, ww_foam=maximum(attribute("foam", Scalar), boiling))
     return node("GeometryNodeSetPosition", sheet, Offset=UP * maximum(height, -0.7 * held.depth))
 
 

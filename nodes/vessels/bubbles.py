@@ -33,7 +33,7 @@ class Ball(IntEnum):
     DROP, BUBBLE, DOME = range(3)  # a dome floats on the surface
 
 
-_FIZZ, _CARRIED, _FLOATING, _THROWN, _GLUGGED = 1400, 520, 190, 26, 40  # how many, at full strength
+_FIZZ, _CARRIED, _FLOATING, _THROWN, _GLUGGED = 1400, 520, 260, 26, 40  # how many, at full strength
 _TRAIN = 9  # bubbles that rise from one flaw in the wall
 _IN_VIEWPORTS = 0.1  # of them
 _SIZE = attribute("size", Scalar)
@@ -46,7 +46,7 @@ def bubbles_in(field: Socket, lining: Socket, waterline: Socket, plane: Plane) -
     # Under the surface, a ray down from within leaves by the lining's back.
     ray = node("GeometryNodeRaycast", lining, Ray_Direction=-UP, Ray_Length=1e3)
     is_within = (ray.vector("Hit Normal").z < 0) & (ray.scalar("Hit Distance") > _SIZE)
-    points = join(keep(under, is_within), _floating(field, waterline), _thrown(field))
+    points = join(keep(under, is_within), _floating(field, waterline), _splashed(field))
     points = store(points, velocity=plane.direction(VELOCITY) * (1 / (1 + between(field).z)))
     points = placed(keep(points, _SIZE > 0), plane.in_world(POSITION + sloshing(field)))
     return balls(points, _SIZE, 2)
@@ -119,7 +119,7 @@ def _floating(field: Socket, waterline: Socket) -> Socket:
     age, (turn, out, _) = _life(INDEX, 5, held.time, 1 + 2 * random(INDEX, scalar(6)).x)
     aim = held.middle + _toward(turn + 0.03 * sin(turn * 44)) * held.radius
     wall = node("GeometryNodeProximity", waterline, target_element="EDGES", Sample_Position=aim)
-    radius, start = 3e-4 + 1.5e-3 * size, held.plunge + _toward(turn) * held.stream_radius
+    radius, start = 2.5e-4 + 1.2e-3 * size, held.plunge + _toward(turn) * held.stream_radius
     way = wall.vector("Position") * PLAN - start
     gone = minimum(2.2 * age**0.6, 1) * (1 - (1.3 * radius + 0.003 * out**3) / (length(way) + 1e-3))
     place = start + way * gone + UP * (held.froth + held.meniscus * 0.6 * gone**12)
@@ -128,7 +128,7 @@ def _floating(field: Socket, waterline: Socket) -> Socket:
 
 
 @part
-def _thrown(field: Socket) -> Socket:
+def _splashed(field: Socket) -> Socket:
     held, lasts = contents_in(field), 0.08 + 0.08 * random(INDEX, scalar(7)).y
     age, (turn, out, size) = _life(INDEX, 7, held.time, lasts)
     aside = _toward(turn) * (0.7 * minimum(held.radius, 0.06) * out / lasts)

@@ -9,8 +9,8 @@ from .bubbles import bubbles_in
 from .contents import FIELD, IS_KNOWN, contents_in
 from .stream import spilt
 
-SOCKETS = {"Basin": "Object", "Vessel": "Object", "Liquid": "Material", "Inside": "Material"}
-SOCKETS |= {"Dyed": "Float", "Has_Our_Look": "Float"}
+SOCKETS = {"Basin": "Object", "Coarse": "Object", "Vessel": "Object"}
+SOCKETS |= {"Liquid": "Material", "Inside": "Material", "Dyed": "Float", "Has_Our_Look": "Float"}
 _SHRUNK = 0.998  # of the body: the copy that holds its volume, so that no two faces coincide
 
 

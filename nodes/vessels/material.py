@@ -35,6 +35,7 @@ _REST, _BALL = vector_attribute(PREFIX + "rest"), scalar_attribute(PREFIX + "air
 _IS_BODY, _IS_DOME = _RADIUS > 0, _BALL > Ball.DOME - 0.5
 _IS_AIR = _BALL > Ball.BUBBLE - 0.5
 _FACING = abs(dot(SURFACE.vector("Normal"), SURFACE.vector("Incoming")))
+_STIRRED = scalar_attribute(PREFIX + "foam")
 _CELL = 0.0011  # m across a bubble of its foam
 
 
@@ -73,11 +74,17 @@ def _shade_of_the_liquid() -> _Shade:
     # A head lies over the liquid's own level, and one that is thin lies in patches.
     head = saturate((_REST.z + 3e-4 + 1e-3 * (0.5 - gaps)) * 1500)
     head *= saturate((_FROTH * 700 + 1.6 * clumps - 1.3) * 4) * saturate(_FROTH * 1e4)
-    foam = maximum(head, saturate(2 * scalar_attribute(PREFIX + "foam") - gaps))
+    foam = maximum(
+        head, saturate(4 * (gaps + clumps - 1.45) + 3.6 * _STIRRED) * saturate(8 * _STIRRED)
+    )
     stained = passed_through(_ABSORBED, 0.004 / (1 + 1e-3 * _SCATTERED)) * vector(0.93, 0.9, 0.83)
     colour = mix(deep_colour(_ABSORBED, _SCATTERED), stained * (0.8 + 0.3 * gaps), foam)
     domed = node("ShaderNodeBump", Strength=0.5 * foam, Distance=_CELL / 3, Height=-gaps * gaps)
-    cloud = where(_IS_AIR, 0, maximum(cloud, foam * 0.96))
+    # Light is caught in the liquid that a dome draws up round its foot.
+    colour = where(_IS_DOME, stained, colour)
+    cloud = where(
+        _IS_AIR, where(_IS_DOME, 0.03 + 0.6 * (1 - _FACING) ** 2, 0), maximum(cloud, foam * 0.96)
+    )
     return _Shade(passed_through(_ABSORBED, path), cloud, colour, foam, domed.vector())
 
 
@@ -97,11 +104,11 @@ def _surface(shade: _Shade, tint: Vector, rim: Scalar | None) -> Socket:
     index, normal = where(_IS_AIR, 1 / WATER_IOR, WATER_IOR), shade.normal
     bent = node("ShaderNodeBsdfRefraction", tint, IOR=index, Roughness=0, Normal=normal)
     film = node("ShaderNodeBsdfTransparent", passed_through(_ABSORBED, 4e-4 / (_FACING + 0.1)))
-    colour = shade.colour if rim is None else where(_IS_AIR, _WHITE, shade.colour)
-    cloud = shade.cloud if rim is None else where(_IS_AIR, rim, shade.cloud)
+    colour = shade.colour if rim is None else where(_IS_AIR & ~_IS_DOME, _WHITE, shade.colour)
+    cloud = shade.cloud if rim is None else where(_IS_AIR & ~_IS_DOME, rim, shade.cloud)
     body = added(
-        node("ShaderNodeBsdfDiffuse", colour * 0.8, Normal=normal),
-        node("ShaderNodeBsdfTranslucent", colour * colour * 0.2),
+        node("ShaderNodeBsdfDiffuse", colour * 0.95, Normal=normal),
+        node("ShaderNodeBsdfTranslucent", colour * colour * where(_IS_BODY, 0.05, 0.2)),
     )
     mirror = node("ShaderNodeBsdfAnisotropic", _WHITE, 0.015 + 0.2 * shade.foam, Normal=normal)
     reflected = node("ShaderNodeFresnel", index, normal).scalar()

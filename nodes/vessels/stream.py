@@ -3,10 +3,23 @@
 import math
 
 from ...formula.graph import Expression
-from ...formula.maths import clamp, length, maximum, minimum, saturate, sqrt, where
-from ...formula.values import Kind, Scalar, Vector, from_leaves, scalar, vector
+from ...formula.maths import (
+    clamp,
+    floor,
+    fract,
+    length,
+    maximum,
+    minimum,
+    mix,
+    random,
+    saturate,
+    sqrt,
+    unit,
+    where,
+)
+from ...formula.values import Index, Kind, Scalar, Vector, from_leaves, scalar, vector
 from ...physics.vessels.frames import CONTENTS, PARCEL, Parcel, place_of
-from ...physics.vessels.stream import poured_ring
+from ...physics.vessels.stream import poured_place, poured_ring, thrown
 from ...physics.vessels.vessel import STEPS_A_SECOND
 from ..building.builder import (
     IN_VIEWPORT,
@@ -26,8 +39,9 @@ from ..building.groups import part
 from ..field import between, number
 from .contents import UP, contents_in
 
-_SIDES, _VIEWPORT_SIDES = 16, 8
-_RINGS, _VIEWPORT_RINGS = 20_000, 400  # at most, in all its streams
+_SIDES, _VIEWPORT_SIDES = 24, 8
+_RINGS, _VIEWPORT_RINGS = 14_000, 400  # at most, in all its streams
+_LUMP, _SHED = 0.005, 3  # m, and drops for each parcel, of what slosh throws up
 _RING_SPACING = 0.3  # radii
 _PARCEL = from_leaves(Parcel, lambda name, kind: attribute(f"parcel_{name}", kind))
 _AGE = attribute("parcel_age", Scalar)
@@ -37,7 +51,25 @@ _AGE = attribute("parcel_age", Scalar)
 def spilt(field: Socket) -> Socket:
     """`ww_path` is how thick it is at each point."""
     parcels = keep(_parcels(field), _PARCEL.strand > 0)
-    return join(_streams(parcels, field), _single_drops(parcels.socket(1), field))
+    return join(
+        _streams(parcels, field), _single_drops(join(parcels.socket(1), _shed(parcels)), field)
+    )
+
+
+@part
+def _shed(parcels: Socket) -> Socket:
+    """Drops that fly ahead of what is thrown, as parcels of their own. They count for no volume."""
+    is_shedding = (thrown(_PARCEL) > 0.5) & (_PARCEL.flow > 0) & (_PARCEL.flight > _AGE)
+    drops = node("GeometryNodeDuplicateElements", keep(parcels, is_shedding), Amount=_SHED)
+    seed = fract(_PARCEL.birth / 40) * 4e5
+    aim, (side, size, pace) = (random(drops.output(1, Index), floor(seed) + n) for n in (0, 1))
+    speed = length(_PARCEL.velocity)
+    return store(
+        drops,
+        ww_parcel_origin=_PARCEL.origin + _PARCEL.across * (2 * side - 1),
+        ww_parcel_velocity=_PARCEL.velocity * (1 + 0.45 * pace) + (aim - 0.5) * (0.5 * speed),
+        ww_parcel_flow=2e-9 + 5e-8 * size**4,
+    )
 
 
 def balls(points: Socket, radius: Scalar, finest: int) -> Socket:
@@ -78,19 +110,37 @@ def _streams(parcels: Socket, field: Socket) -> Socket:
     affordable = where(IN_VIEWPORT, _VIEWPORT_RINGS, _RINGS) / (count + 1)
     cuts = minimum(clamp(falling / STEPS_A_SECOND / (_RING_SPACING * radius), 3, 60), affordable)
     curves = node("GeometryNodePointsToCurves", parcels, _PARCEL.strand, _PARCEL.birth)
-    curves = node("GeometryNodeSubdivideCurve", curves, cuts)
+    curves = node("GeometryNodeCurveSplineType", curves, spline_type="CATMULL_ROM")
+    curves = node("GeometryNodeSubdivideCurve", curves, mix(cuts, 7, thrown(_PARCEL)))
+    curves = node("GeometryNodeCurveSplineType", curves, spline_type="POLY")
 
-    ring = poured_ring(_PARCEL, _AGE, held.gravity, held.thickness)
+    curves = placed(curves, poured_place(_PARCEL, _AGE, held.gravity, held.thickness))
+    ahead = -node("GeometryNodeInputTangent").vector()
+    ahead = mix(ahead, unit(_PARCEL.velocity), thrown(_PARCEL))  # which doubles back at its top
+    ring = poured_ring(_PARCEL, _AGE, ahead, held.gravity, held.thickness)
     # Blur would draw its ends into the lip, and through what it lands on.
     leeway = saturate(minimum(_AGE, _PARCEL.flight - _AGE) * STEPS_A_SECOND)
     velocity = ring.velocity * (leeway / (1 + between(field).z))
-    curves, at = capture(curves, ring.centre, ring.wide, ring.thin, ring.radius, velocity)
+    curves, at = capture(curves, POSITION, ring.wide, ring.thin, ring.radius, velocity)
     sides = where(IN_VIEWPORT, _VIEWPORT_SIDES, _SIDES)
     circle, round_it = capture(node("GeometryNodeCurvePrimitiveCircle", sides, Radius=1), POSITION)
     tube = node("GeometryNodeCurveToMesh", curves, circle, Fill_Caps=True)
     cos, sin, _ = round_it[POSITION]
-    tube = placed(tube, at[ring.centre] + at[ring.wide] * cos - at[ring.thin] * sin)
-    tube = store(tube, ww_path=2 * length(at[ring.thin]), velocity=at[velocity])
+    # The lip and the air flute it, more as it falls. By eye.
+    along = 38 * _PARCEL.birth + 7 * _PARCEL.strand
+    flutes = node("ShaderNodeTexNoise", vector(cos, sin, along), Scale=1.1, Detail=1.6).scalar()
+    rough = 1 + (flutes - 0.5) * minimum(0.25 + 7 * _AGE, 1) * (0.75 - 0.5 * thrown(_PARCEL)) / (
+        1 + held.thickness**2
+    )
+    tube = placed(tube, at[POSITION] + (at[ring.wide] * cos - at[ring.thin] * sin) * rough)
+    lumps = node("ShaderNodeTexNoise", POSITION - _PARCEL.velocity * _AGE, Scale=70, Detail=0.3)
+    lumpy = minimum(at[ring.radius], _LUMP) * (2.6 * thrown(_PARCEL) / (1 + held.thickness))
+    tube = node("GeometryNodeSetPosition", tube, Offset=(lumps.vector("Color") - 0.5) * lumpy)
+    folds = {"Iterations": where(IN_VIEWPORT, 0, 8), "Weight": saturate(3 * thrown(_PARCEL))}
+    smooth = node("GeometryNodeBlurAttribute", POSITION, data_type="FLOAT_VECTOR", **folds)
+    tube = store(
+        placed(tube, smooth.vector()), ww_path=2 * length(at[ring.thin]), velocity=at[velocity]
+    )
     return keep(tube, at[ring.radius] > 2e-5, "FACE")
 
 

@@ -13,7 +13,8 @@ from .outflow import Outlets
 from .stream import BEAD_VOLUME
 
 _FALLING = np.dtype([*PARCEL.descr, ("volume", float), ("liquid", float, len(Liquid))])
-_DRIPS_BELOW = 1.2e-6  # m³/s, under which a stream of water gives way to drips
+_DRIPS_BELOW = 3.5e-6  # m³/s, under which a stream of water gives way to drips
+_HOLDS_ON = 0.7  # of that flow, down to which a stream that runs keeps running
 _DROP = 5e-8  # m³: 4.6 mm across, as from the lip of a glass
 _LONGEST = 3.0  # s, after which what has hit nothing is lost
 _UNKNOWN = 1e4  # s, for a flight that has not ended
@@ -45,7 +46,7 @@ class Falling:
         self._open, self._hanging = {}, {}
         for row, number in enumerate(numbers):
             parcel = batch[row : row + 1]
-            if parcel["flow"][0] > least:
+            if parcel["flow"][0] > least * (_HOLDS_ON if number in before else 1):
                 self._extend(number, parcel, before.pop(number, None), seconds)
             else:
                 self._drip(number, parcel, hanging.get(number))

@@ -21,6 +21,8 @@ _LEAST_HEAD = 1e-4  # m
 _WIDEST_STREAM = 0.06  # m: the standard deviation of a spill that surface tension draws into one
 _SLOWEST = 0.08  # m/s
 _UNEVEN = np.random.default_rng(1).uniform(0.15, 1, 64) ** 2  # how a level rim favours its sectors
+_THROWS_FROM = 0.25  # m/s, at which a wave climbs the wall. By eye
+_CARRIED_UP = 1.35  # of that speed, as the crest narrows. By eye
 _CLEARED = 0.6  # m/s at most, that a spill is given to follow a wall which bulges
 POUR, DRAIN = -1, -2  # the outlets that are no sector of the rim
 
@@ -93,9 +95,13 @@ def over_the_rim(rim: Rim, liquid: AtTheRim, axis: Array) -> Outlets | None:
     heading = unit(heading - np.outer(heading @ up - min(lean, 0), up))
     clearing = np.minimum(rim.belly[rows] * np.sqrt(gravity / 2), _CLEARED) * (lean > 0.9)
     speeds = np.maximum(np.maximum(0.62 * speeds, clearing), _SLOWEST)
-    # A wave that is still climbing carries its crest on up the wall.
-    velocity = heading * speeds[:, None] + np.outer(rising * max(lean, 0), axis)
-    place = rim.lip[rows] + np.outer(0.4 * np.minimum(heads, 2 * mouth_radius(rim)), up)
+    # A wave that is still climbing throws its crest on up the wall, in place of pouring it.
+    thrown = (np.minimum(rising / _THROWS_FROM, 1) * max(lean, 0))[:, None]
+    velocity = heading * speeds[:, None] * (1 - thrown / 2)
+    velocity += axis * thrown * (_CARRIED_UP * np.hypot(rising, speeds))[:, None]
+    place = (
+        rim.lip[rows] + up * (1 - thrown) * 0.4 * np.minimum(heads, 2 * mouth_radius(rim))[:, None]
+    )
 
     shares = flows / flows.sum()
     scatter = shares @ np.square(place - shares @ place).sum(axis=1)

@@ -10,6 +10,8 @@ from .outflow import mouth_radius, placed_rim
 from .slosh import Slosh
 from .stirring import Stirring
 
+_LEVEL = 1e-6  # rad
+
 
 def surface_contents(
     interior: Interior,
@@ -30,6 +32,9 @@ def surface_contents(
     corners = (interior.corners - section.pivot) @ to_surface.T
     offset = (corners.min(axis=0) + corners.max(axis=0)) / 2
     sides = np.ptp(corners, axis=0)[:2, None] * GRID_MARGIN * to_own.T[:2]
+    if abs(to_surface[2, :2]).max() < _LEVEL * to_surface[2, 2]:  # the square of a vessel at rest
+        offset, sides = to_surface @ (section.pivot * (-1, -1, 0)), np.eye(3) * interior.basin.size
+        sides[1] *= np.sign(np.linalg.det(axes))
 
     # Nodes cut the lining at the surface, so that of a brimful vessel shows just under the lid.
     lid = rim.crest * (1, 1, 0) + (0, 0, interior.basin.height)

@@ -25,6 +25,7 @@ STEPS_A_SECOND = 96
 _MOST_STEPS = 48  # in one frame, or in the frames that playback has skipped
 _JOLT = 80.0  # m/s². A vessel that seems to pass this has been put somewhere else
 _FASTEST_TURN = 1.0  # rad in a frame, beyond which poses in between cannot be told
+_MOST_PUSH = 2.5  # m/s². By eye
 _DRY = 1e-6  # of its capacity
 _SAME = 2e-5  # m, and of the volume: a frame that differs by less shows as the one before it
 _SMALL = 1.0  # m across, under which the faintest dye shows
@@ -83,6 +84,7 @@ class Vessel:
         gained = -self.volume
         self._take_in(caught, seconds)
         gained += self.volume
+        felt += self._push_of(caught, seconds)
         if now.solids is not before.solids:
             self._displace(now.solids)
         wetted = []
@@ -152,6 +154,17 @@ class Vessel:
         if len(caught):
             place = transform(np.linalg.inv(now.pose), blend(caught["volume"], caught["place"]))
             self.stirring.take(caught, place, self.liquid, seconds)
+
+    def _push_of(self, caught: Array, seconds: float) -> Array:
+        """m/s²: a stream's momentum, which the floor turns toward the far wall, by fits."""
+        if len(caught) == 0 or self.volume <= 0:
+            return np.zeros(3)
+        now, section = self._now, self._section
+        momentum = caught["volume"] @ caught["velocity"] / seconds / self.volume
+        beyond = transform(now.pose, section.pivot - self.stirring.place) - now.pose[:3, 3]
+        fits = 0.25 * np.array([np.sin(17 * now.time), np.sin(12.3 * now.time), 0])
+        push = (momentum + (beyond / section.radius + fits) * -momentum[2]) * (1, 1, 0)
+        return np.asarray(push * _MOST_PUSH / max(float(length(push)), _MOST_PUSH))
 
     def _displace(self, solids: list[tuple[Basin, Array]]) -> None:
         pose, pivot = self._now.pose, self._section.pivot

@@ -13,6 +13,7 @@ from .query import WaterSample
 from .waves import WaveSurface, wave_timeline
 
 _COLUMNS = 400  # along each side
+_HEIGHTS = 2048  # at which its volume is known
 GRID_MARGIN = 1.06  # the surface's square over the basin's width, which leaves room for a tilt
 _BRIM = 0.998  # of the height; the lining's lid is just above
 _MENISCUS = 0.002  # m that water climbs a glass
@@ -52,20 +53,22 @@ class Basin:
 
     def measure(self, height: float) -> tuple[float, float]:
         """The volume under a height, and the area of the surface there."""
-        volume, area = self._slabs.under(np.array([height]))
-        return float(volume[0]), float(area[0])
+        step = 1e-4 * self.height
+        lower, volume = np.interp([height - step, height], *self._profile).tolist()
+        return volume, (volume - lower) / step
 
     def heights_of(self, volumes: Array) -> Array:
         """Under which there are those volumes."""
-        heights, held = self._slabs.profile()
-        return np.interp(volumes, held, heights)
+        return np.interp(volumes, *self._profile[::-1])
 
     @cached_property
-    def _slabs(self) -> Slabs:
+    def _profile(self) -> tuple[Array, Array]:
         floors, ceilings = self._walls[::2], self._walls[1::2]
         count = np.count_nonzero(is_room := np.isfinite(floors))
         area = np.full(count, self._cell.prod())
-        return Slabs(floors[is_room], ceilings[is_room], area, np.zeros(count, int))
+        slabs = Slabs(floors[is_room], ceilings[is_room], area, np.zeros(count, int))
+        heights = np.linspace(*self.bounds[:, 2], _HEIGHTS)
+        return heights, np.interp(heights, *slabs.profile())
 
     @cached_property
     def _walls(self) -> Array:

@@ -11,7 +11,10 @@ from .crossings import Axes, crossings, links_cut, spread
 
 _SEARCH = (112, 112, 72)  # points along each axis of the whole mesh
 _SPILL_LAYERS = 32  # between the last layer that holds and the first that spills
-_FACES = 14_000  # about as many squares of the last lattice cover the hollow's box
+_FACES, _COARSE_FACES = (
+    14_000,
+    2000,
+)  # about as many squares of the last lattice cover the hollow's box
 _COUNTS = (24, 160)  # the fewest and the most of its points along an axis
 _DRAIN = 0.1  # a hole in the floor is plugged, up to this share of the widest layer's area
 _FEWEST_POINTS = 100  # in a hollow; fewer are a dent
@@ -24,8 +27,11 @@ class Hollow(NamedTuple):
     is_inside: Array  # (x, y, z), and False all round the outside
 
 
-def find_hollow(vertices: Array, triangles: Array) -> Hollow:
-    """`vertices` are as they stand in the world. A Refusal's text lacks its subject."""
+def find_hollow(vertices: Array, triangles: Array) -> tuple[Hollow, Hollow]:
+    """On a fine lattice and on a coarse one.
+
+    `vertices` are as they stand in the world. A Refusal's text lacks its subject.
+    """
     low, high = vertices.min(axis=0), vertices.max(axis=0)
     if (high - low).min() <= 1e-6 * (high - low).max():
         raise Refusal("is flat, so it holds no water")
@@ -37,8 +43,16 @@ def find_hollow(vertices: Array, triangles: Array) -> Hollow:
 
     low = np.array([axis[each.min() - 1] for axis, each in zip((x, y, z), held, strict=True)])
     high = np.array([x[held[0].max() + 1], y[held[1].max() + 1], z[held[2].max()]])
+    fine = _within(vertices, triangles, low, high, _FACES)
+    try:
+        return fine, _within(vertices, triangles, low, high, _COARSE_FACES)
+    except Refusal:  # it is too narrow for that
+        return fine, fine
+
+
+def _within(vertices: Array, triangles: Array, low: Array, high: Array, faces: int) -> Hollow:
     extent = high - low
-    cell = np.sqrt(2 * extent @ np.roll(extent, 1) / _FACES)
+    cell = np.sqrt(2 * extent @ np.roll(extent, 1) / faces)
     counts = np.clip(extent / cell, *_COUNTS).astype(int)
     # The first lattice may have missed a cove. And the layer at the brim must not lie above it.
     margin = 0.03 * extent

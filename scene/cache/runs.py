@@ -59,19 +59,28 @@ def step(scene: Scene, effects: Sequence[Stepped], impacts: Impacts) -> None:
     cache, frame, is_playing = _cache.of(scene), timing.frame(scene), jobs.is_playing()
     stepped = [(effect, obj) for effect in effects for obj in simulated(scene, effect)]
     _keep_only(cache, stepped, frame)
-    for effect, obj in stepped:
-        replay = _replay(scene, effect, obj)
+    replays = {pair: _replay(scene, *pair) for pair in stepped}  # a new key outdates others
+
+    def bring(effect: Stepped, obj: Object) -> bool:
+        """Returns whether what it had played was outdated."""
+        is_outdated, is_trusted = False, is_playing or cache.is_baking
         if timing.is_between(scene):
             _foresee(scene, effect, obj, frame + (timing.stretch(scene) != 1))
         elif (inputs := effect.inputs(scene, obj, impacts)) is None:
-            del cache.replays[effect, obj.session_uid]
+            cache.replays.pop((effect, obj.session_uid), None)
         else:
             visit = _visit(scene, effect, obj, inputs, frame, inputs.digest)
-            if replay.visit(visit, is_playing or cache.is_baking) and effect.feeds_others:
-                for each in _fed(cache):
-                    each.discard(frame)
-        may_wait = (is_playing or cache.is_baking) and effect.can_wait(scene, obj)
+            is_outdated = replays[effect, obj].visit(visit, is_trusted)
+        may_wait = is_trusted and effect.can_wait(scene, obj)
         _show(scene, effect, obj, jobs.may_write() and not may_wait)
+        return is_outdated
+
+    for done, (effect, obj) in enumerate(stepped):
+        if bring(effect, obj) and effect.feeds_others:
+            for each in _fed(cache):
+                each.discard(frame)
+            for earlier in (pair for pair in stepped[:done] if not pair[0].feeds_others):
+                bring(*earlier)
     while not cache.is_baking and held_bytes(scene) > MAX_BYTES:
         runs = (run for replay in cache.replays.values() for run in replay.runs)
         max(runs, key=lambda run: run.nbytes).drop_oldest()

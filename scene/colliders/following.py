@@ -23,6 +23,7 @@ from .snapshots import NOTHING, Index, Snapshot
 from .solids import Collider, Key, Solid, is_invertible
 
 _MOST_CHANGES = 32  # in a snapshot, above which an edit makes its index anew
+_LEVEL_STEP = 0.002  # of a vessel's width: a smaller change of its level is none
 _SQUARE = Geometry(
     np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]], np.float32) / 2,
     np.array([[0, 1, 2], [0, 2, 3]], np.intc),
@@ -274,5 +275,9 @@ def _view(
 def _sheet(uid: int, surface: WaveSurface) -> Collider | None:
     matrix = np.eye(4)
     matrix[:2, :2], matrix[:3, 3] = surface.matrix[:2, :2] * surface.size, surface.matrix[:3, 3]
+    if surface.is_enclosed:  # so that a pool which a fountain fills does not move at every frame
+        step = _LEVEL_STEP * surface.size
+        matrix = matrix.round(5) + 0.0
+        matrix[2, 3] = np.round(matrix[2, 3] / step) * step
     waves = surface if len(surface.waves) or surface.is_enclosed else None
     return Collider((uid,), _SQUARE, matrix, WATER, waves) if is_invertible(matrix) else None

@@ -42,7 +42,9 @@ class Collider:
         """(2, 3), in world space."""
         bounds = bounds_under(self.matrix, self.geometry.bounds)
         if self.waves:
-            bounds[:, 2] += self.waves.swell * np.array([-1, 1])
+            bounds[:, 2] += (
+                self.waves.level - self.matrix[2, 3] + self.waves.swell * np.array([-1, 1])
+            )
         return bounds
 
     @property

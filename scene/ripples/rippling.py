@@ -48,9 +48,9 @@ def inputs(scene: Scene, obj: Object, impacts: Impacts) -> RippleInputs:
     landed = impacts((frame - 1) / fps, frame / fps)
     if len(landed) and outline and isinstance(outline.surface, FlowSurface):
         landed = _lifted(landed, outline.surface, id_of(obj.session_uid))
-    landed = landed[
-        (landed["target"] == id_of(obj.session_uid)) & (landed["kind"] != ImpactKind.POUR)
-    ]
+    landed = landed[landed["target"] == id_of(obj.session_uid)]
+    if len(landed) and water.shows_its_inflow(obj):
+        landed = landed[~_is_of_a_jet(landed)]
     preroll = _preroll(scene, landed) if frame <= timing.start(scene) else 0.0
     facts = preroll, landed["place"].tobytes(), landed["volume"].tobytes(), _settings(obj)
     digest = hash((solids.digest, facts, outline and _facts(scene, obj, outline)))

@@ -74,7 +74,7 @@ class Shared:
         landed = self._impacts((self.frame - 2) / fps, (self.frame - 1) / fps)
         ids = [id_of(each.session_uid) for each in waters] if len(landed) else []
         is_a_drip = (landed["kind"] == ImpactKind.SPRAY) & ~np.isin(landed["source"], ids)
-        landed = landed[np.isin(landed["kind"], (ImpactKind.JET, ImpactKind.POUR)) | is_a_drip]
+        landed = landed[(landed["kind"] == ImpactKind.JET) | is_a_drip]
         found, is_free = {}, np.ones(len(landed), bool)
         for obj in sorted(self.poses, key=_width) if len(landed) else ():
             is_caught = landed["target"] == id_of(obj.session_uid)
@@ -87,11 +87,6 @@ class Shared:
                 is_free &= ~is_caught
                 found[obj] = landed[is_caught]
         return found
-
-    @cached_property
-    def small(self) -> list[int]:
-        """The vessels whose ripples take no pours, by `id_of`."""
-        return [id_of(obj.session_uid) for obj in self.poses if water.is_small(obj)]
 
     def cast_at(self, colliders: Collection | None) -> Cast:
         def cast(paths: Array, times: Array) -> Hits:

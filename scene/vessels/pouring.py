@@ -4,7 +4,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...physics.arrays import Array
-from ...physics.impacts import IMPACT, ImpactKind, id_of
+from ...physics.impacts import IMPACT, id_of
 from ...physics.vessels.vessel import Conditions, Vessel, is_regular
 from ...properties.effects import effect
 from ...properties.liquid import liquid_of
@@ -66,7 +66,6 @@ class Pouring:
         )
         if len(landed):
             landed["source"], landed["volume"] = id_of(obj.session_uid), landed["volume"] / frames
-            landed["kind"][np.isin(landed["target"], shared.small)] = ImpactKind.POUR
             self.landed[shared.frame] = landed
         corners = np.vstack([self.reached, inputs.box_of(obj), vessel.falling.reached])
         self.reached = np.array([corners.min(axis=0), corners.max(axis=0)])

@@ -2,7 +2,7 @@
 
 from . import coasts
 from .basins import container_of, interior_of
-from .contents import contents_of, is_afloat, is_small, pours
+from .contents import contents_of, is_afloat, pours, shows_its_inflow
 from .lenses import pixel_size
 from .making import KEEP_OUT
 from .queries import (
@@ -42,12 +42,12 @@ __all__ = [
     "is_drawn",
     "is_ocean",
     "is_rain_known",
-    "is_small",
     "pixel_size",
     "pours",
     "rain_key",
     "rainfall",
     "rains",
+    "shows_its_inflow",
     "surface_of",
     "surfaces",
     "volume_in",

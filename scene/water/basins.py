@@ -4,7 +4,6 @@ import bpy
 import numpy as np
 from bpy.types import Mesh, Object
 
-from ...physics.arrays import Array
 from ...physics.vessels.interior import Interior
 from ...physics.water.basin import Basin
 from ...physics.water.lining import Lining
@@ -57,24 +56,25 @@ def container_of(obj: Object) -> Object | None:
     return obj.parent if is_filled and obj.parent and obj.parent.type == "MESH" else None
 
 
-def new_lining(lining: Lining, lips: Array) -> Object:
+def new_lining(lining: Lining) -> Object:
     mesh = bpy.data.meshes.new(_NAME)
     write_triangles(mesh, lining.vertices, lining.triangles)
     mesh.shade_smooth()
     mesh.set_sharp_from_angle(angle=_SHARP)
     write_attribute(mesh, "overlap", lining.overlap)
-    write_attribute(mesh, "lips", lips)
     # Short of a wall, the material makes no surface, as that would mirror light back in.
     write_attribute(mesh, "unseen", np.full(len(lining.vertices), not lining.is_walled))
     return bpy.data.objects.new(_NAME, mesh)
 
 
-def set_lining(obj: Object, lining: Object | None) -> None:
-    """Deletes the one that it had, unless another water has that too."""
-    old = effect(obj).water.basin
-    objects.assign(effect(obj).water, "basin", lining)
+def set_linings(obj: Object, fine: Object | None, coarse: Object | None) -> None:
+    """Deletes those that it had, unless another water has them too."""
+    own = effect(obj).water
+    old = [each for each in (own.basin, own.coarse_basin) if each and objects.is_local(each)]
+    objects.assign(own, "basin", fine)
+    objects.assign(own, "coarse_basin", coarse)
     if modifier := objects.find_modifier(obj, TRAITS[Kind.WATER].role):
-        objects.set_inputs(modifier, Basin=lining)
-    is_ours = old and old.name.startswith(_NAME) and objects.is_local(old)
-    if old and is_ours and not bpy.data.user_map(subset=[old])[old]:
-        objects.delete([old])
+        objects.set_inputs(modifier, Basin=fine, Coarse=coarse)
+    users = bpy.data.user_map(subset=old) if old else {}
+    if spare := [each for each in old if each.name.startswith(_NAME) and not users[each]]:
+        objects.delete(spare)

@@ -10,7 +10,7 @@ from ..access import animation, motion, objects
 from ..cache import fields
 from .basins import container_of
 
-SMALL = 0.4  # m across, under which a vessel shows a stream's waves and bubbles by itself
+_SMALL = 0.4  # m across
 
 
 def pours(obj: Object) -> bool:
@@ -20,8 +20,13 @@ def pours(obj: Object) -> bool:
     return "waterworks.water.level" not in animation.animated_paths(obj)
 
 
-def is_small(obj: Object) -> bool:
-    return bool(effect(obj).water.size * obj.matrix_world.median_scale < SMALL)
+def shows_its_inflow(obj: Object) -> bool:
+    """Whether the waves and bubbles of a stream are its own, and not those of the ripples."""
+    return pours(obj) and _is_small(obj)
+
+
+def _is_small(obj: Object) -> bool:
+    return bool(effect(obj).water.size * obj.matrix_world.median_scale < _SMALL)
 
 
 def is_afloat(obj: Object) -> bool:
@@ -32,7 +37,7 @@ def is_afloat(obj: Object) -> bool:
 
 def is_carried(obj: Object) -> bool:
     """Ripples lie in the world, and such a vessel would leave them behind."""
-    return pours(obj) and (is_afloat(obj) or (is_small(obj) and motion.may_move(obj)))
+    return pours(obj) and (is_afloat(obj) or (_is_small(obj) and motion.may_move(obj)))
 
 
 def contents_of(scene: Scene, obj: Object) -> Array | None:

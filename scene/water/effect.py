@@ -84,6 +84,7 @@ class WaterEffect(TabledEffect, PushingEffect):
                 objects.set_inputs(
                     modifier, Material=material, Basin=lining, Slowing=units.slowing(scene)
                 )
+                objects.set_inputs(modifier, Coarse=effect(obj).water.coarse_basin or lining)
                 coasts.hand_to(modifier, obj)
                 looks.fit_sheet(obj, wave_timeline(scene, obj))
 
@@ -136,7 +137,7 @@ class WaterEffect(TabledEffect, PushingEffect):
         if set(filter(queries.is_ocean, self.carriers(scene))) <= set(carriers):
             lenses.restore(scene)
         for obj in carriers:
-            basins.set_lining(obj, None)
+            basins.set_linings(obj, None, None)
             effect(obj).water.coast = None
         for obj in set(carriers) - set(added):
             if modifier := objects.find_modifier(obj, making.KEEP_OUT):

@@ -23,13 +23,13 @@ from ...properties.presets import PRESETS
 from ..access import jobs, motion, objects, timing
 from ..access.evaluation import Evaluation
 from ..access.members import members_of
-from ..access.meshes import Geometry, read_geometry
-from ..access.narrow import scene_of, some
+from ..access.meshes import Geometry, read_geometry, write_attribute
+from ..access.narrow import mesh_of, scene_of, some
 from ..access.state import Part
 from . import basins
 
 _VESSEL, _POOL = 1.0, 15.0  # m across, up to which new water is from the tap, or is a pool's
-_DETAIL = 160  # faces along each edge of a vessel's surface, which is enough for its meniscus
+_DETAIL = 160, 48  # faces along each edge of a vessel's surface, in renders and in viewports
 _TILTED, _UPSIDE_DOWN = 0.01, 2.6  # rad
 _DOWN = np.array([0, 0, -1.0])
 # Custom properties of the water
@@ -39,6 +39,7 @@ _UNFIT = "waterworks_unfit"  # why that mesh holds no water
 
 class _Hollow(NamedTuple):
     lining: Lining  # about the middle of its floor
+    coarse: Lining
     lips: Array  # see physics/vessels/rims.py
     origin: Array  # where that middle is
 
@@ -131,7 +132,9 @@ def limit_on_waves(obj: Object) -> str:
 
 
 def _line(obj: Object, hollow: _Hollow, geometry: Geometry) -> None:
-    basins.set_lining(obj, basins.new_lining(hollow.lining, hollow.lips))
+    fine, coarse = map(basins.new_lining, (hollow.lining, hollow.coarse))
+    write_attribute(mesh_of(fine), "lips", hollow.lips)
+    basins.set_linings(obj, fine, coarse)
     obj.location += obj.matrix_basis.to_3x3() @ Vector(hollow.origin.tolist())
     effect(obj).water.size = some(basins.basin_of(obj)).size
     obj[_FITTED_TO] = _checksum(geometry)
@@ -176,13 +179,13 @@ def _measure(container: Object, geometry: Geometry, matrix: Array) -> _Hollow:
     if not np.isfinite(vertices).all():
         raise Refusal(f"{name} has vertices that are not numbers")
     try:
-        hollow = find_hollow(vertices, geometry.tidy.triangles)
+        hollows = find_hollow(vertices, geometry.tidy.triangles)
     except Refusal as cause:
         raise Refusal(f"{name} {cause}") from None
-    lining = line(vertices, geometry.tidy.triangles, hollow)
+    lining, coarse = (line(vertices, geometry.tidy.triangles, each) for each in hollows)
     low, high = lining.vertices.min(axis=0), lining.vertices.max(axis=0)
     origin = np.append((low + high)[:2] / 2, low[2])
-    lining = lining._replace(vertices=lining.vertices - origin)
+    lining, coarse = (each._replace(vertices=each.vertices - origin) for each in (lining, coarse))
     walls = Geometry((vertices - origin).astype(np.float32), geometry.tidy.triangles)
 
     def probe(is_below: bool, points: Array) -> Array:
@@ -193,7 +196,7 @@ def _measure(container: Object, geometry: Geometry, matrix: Array) -> _Hollow:
         return np.where(faces[:, None] < 0, np.nan, places)
 
     lips = find_lips(lining.vertices, lining.triangles, partial(probe, False), partial(probe, True))
-    return _Hollow(lining, lips, origin)
+    return _Hollow(lining, coarse, lips, origin)
 
 
 def _set_up(obj: Object) -> None:
@@ -203,4 +206,4 @@ def _set_up(obj: Object) -> None:
         setattr(water, name, value)
     water.wave_height, water.ripples, water.pours = 0, 1, True
     if water.size < _VESSEL:
-        water.clarity, water.detail = PUREST, _DETAIL
+        water.clarity, (water.detail, water.viewport_detail) = PUREST, _DETAIL
