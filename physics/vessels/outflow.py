@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, cross, dot, length, unit
+from ..arrays import Array, cross, dot, length, saturate, unit
 from .rims import Rim
 
 _WEIR = 0.6  # the discharge coefficient of a sharp crest, and of a sharp hole
@@ -21,7 +21,7 @@ _LEAST_HEAD = 1e-4  # m
 _WIDEST_STREAM = 0.06  # m: the standard deviation of a spill that surface tension draws into one
 _SLOWEST = 0.08  # m/s
 _UNEVEN = np.random.default_rng(1).uniform(0.15, 1, 64) ** 2  # how a level rim favours its sectors
-_THROWS_FROM = 0.25  # m/s, at which a wave climbs the wall. By eye
+_THROWS_FROM = 0.12  # m/s, at which a wave climbs the wall. By eye
 _CARRIED_UP = 1.35  # of that speed, as the crest narrows. By eye
 _CLEARED = 0.6  # m/s at most, that a spill is given to follow a wall which bulges
 POUR, DRAIN = -1, -2  # the outlets that are no sector of the rim
@@ -96,7 +96,7 @@ def over_the_rim(rim: Rim, liquid: AtTheRim, axis: Array) -> Outlets | None:
     clearing = np.minimum(rim.belly[rows] * np.sqrt(gravity / 2), _CLEARED) * (lean > 0.9)
     speeds = np.maximum(np.maximum(0.62 * speeds, clearing), _SLOWEST)
     # A wave that is still climbing throws its crest on up the wall, in place of pouring it.
-    thrown = (np.minimum(rising / _THROWS_FROM, 1) * max(lean, 0))[:, None]
+    thrown = (saturate(rising / _THROWS_FROM - 1) * max(lean, 0))[:, None]
     velocity = heading * speeds[:, None] * (1 - thrown / 2)
     velocity += axis * thrown * (_CARRIED_UP * np.hypot(rising, speeds))[:, None]
     place = (

@@ -164,7 +164,12 @@ class Vessel:
         beyond = transform(now.pose, section.pivot - self.stirring.place) - now.pose[:3, 3]
         fits = 0.25 * np.array([np.sin(17 * now.time), np.sin(12.3 * now.time), 0])
         push = (momentum + (beyond / section.radius + fits) * -momentum[2]) * (1, 1, 0)
-        return np.asarray(push * _MOST_PUSH / max(float(length(push)), _MOST_PUSH))
+        # It dies away in a shallow dish, and runs over the rim of a full one.
+        spare = (self.interior.rim.crest - section.pivot) @ now.pose[2, :3]
+        room = np.clip(np.array([section.depth, 2 * spare.min()]) / section.radius, 0, 1)
+        return np.asarray(
+            push * (_MOST_PUSH * room.prod() * room[0]) / max(float(length(push)), _MOST_PUSH)
+        )
 
     def _displace(self, solids: list[tuple[Basin, Array]]) -> None:
         pose, pivot = self._now.pose, self._section.pivot
