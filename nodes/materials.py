@@ -29,6 +29,7 @@ from .flow.shading import fall_material
 from .jet_material import jet_material
 from .water.material import FLOWING, water_material
 from .water.underwater import underwater_material
+from .wetness.bead_material import bead_material, drip_material
 from .wetness.material import film_material
 
 _WHITE = (1, 1, 1, 1)
@@ -64,6 +65,8 @@ MATERIALS: dict[str, Callable[[], Material]] = {
     "Snow Cover": cover_material,
     "Wet Shore": shore_material,
     "Wet Film": film_material,
+    "Wet Beads": bead_material,
+    "Drips": drip_material,
 }
 
 

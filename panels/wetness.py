@@ -14,6 +14,8 @@ class WetnessPanel(EffectPanel[WetnessProperties]):
 
     def draw_settings(self, layout: UILayout, obj: Object, group: WetnessProperties) -> None:
         fields(layout, group, "dry_time", "start_wet", "darken")
+        if body := self.section(layout, "Drops"):
+            fields(body, group, "beads", "by_material", "drips", "colliders")
         if body := self.section(layout, "Rain"):
             fields(body, group, "rain_before", "rain_pace")
         if body := self.section(layout, "Display"):

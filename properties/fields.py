@@ -39,12 +39,14 @@ def number(
     usual: tuple[float, float] | None = None,
     unit: str = "",
     keyable: bool = True,
+    update: Any = changed,
 ) -> Any:
     """`usual` is the slider's range, and `unit` a key of `_UNITS` or `_SUBTYPES`."""
     usual = usual or limits
     declare: Any = props.FloatProperty
     return declare(
-        **_common(name, tip, keyable), default=default, min=limits[0], max=limits[1],
+        **_common(name, tip, keyable) | {"update": update},
+        default=default, min=limits[0], max=limits[1],
         soft_min=usual[0], soft_max=usual[1], precision=3, step=1 if usual[1] < 3 else 10,
         unit=_UNITS.get(unit, "NONE"), subtype=_SUBTYPES.get(unit, "NONE"),
     )  # fmt: skip

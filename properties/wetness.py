@@ -1,8 +1,15 @@
 """`obj.waterworks.wetness`"""
 
 import bpy
+from bpy.types import Collection, Context
 
-from .fields import number, settings
+from .changes import changed
+from .fields import link, number, settings, toggle
+
+
+def _set_by_hand(own: "WetnessProperties", context: Context) -> None:
+    own.by_material = False
+    changed(own, context)
 
 
 @settings
@@ -19,6 +26,22 @@ class WetnessProperties(bpy.types.PropertyGroup):
         "Darken", "Share of its brightness that water takes. Glass, metal and gloss lose none",
         0.55, (0, 1), unit="share", keyable=False,
     )  # fmt: skip
+    beads: float = number(
+        "Beads", "At 0 water soaks in, and at 1 it stands in drops that merge and run down",
+        0, (0, 1), unit="share", keyable=False, update=_set_by_hand,
+    )  # fmt: skip
+    by_material: bool = toggle(
+        "By Material", "Beads only on glass, paint, metal and skin. Setting Beads clears it", False
+    )
+    drips: float = number(
+        "Drips", "Share of the water that runs to its lowest edges, and drips from there",
+        0, (0, 1), unit="share", keyable=False,
+    )  # fmt: skip
+    colliders: Collection | None = link(
+        "Colliders",
+        "What its drips land on. Empty means all that is enabled in both viewport and render",
+        Collection,
+    )
     detail: float = number(
         "Detail", "Edge length of the film where water lands",
         0.02, (0.001, 10), (0.005, 0.2), "length", keyable=False,

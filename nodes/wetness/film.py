@@ -4,10 +4,11 @@ from functools import reduce
 
 from bpy.types import NodeTree
 
-from ...formula.maths import dot, fract, length, maximum, saturate, where
+from ...formula.maths import dot, fract, length, maximum, minimum, mix, saturate, where
 from ...formula.values import Scalar, Vector, scalar, vector
 from ...physics.meshes.ledger import PAGES
 from ...physics.wetness.spells import wetness_from
+from ...physics.wetness.tints import tint_from
 from .. import anchors
 from ..anchors import NORMAL
 from ..building.builder import (
@@ -19,6 +20,7 @@ from ..building.builder import (
     Name,
     Socket,
     attribute,
+    join,
     keep,
     named_attribute,
     node,
@@ -30,19 +32,18 @@ from ..building.builder import (
 from ..building.groups import INPUTS, geometry_group, part
 from ..slow_motion import SHOWN, SOCKETS
 from ..timeline import Row
+from . import beads, drips
 
 LIFT = 0.001  # m between a film and its surface
+_BITS = "Sealed", "Beading", "Clear"
 _WET, _DEPTH = attribute("wet", Scalar), attribute("puddle", Scalar)
 
 
 def film_group() -> NodeTree:
-    """`Sealed` has a bit for each of the ground's materials. `Mixed` is it, if those differ."""
-    numbers = dict.fromkeys(("Frame_Rate", "Dry_Time", "Darken", "Sealed"), "Float") | {
-        "Mixed": "Object"
-    }
-    return geometry_group(
-        "Waterworks Film", _film, Material="Material", **numbers, **anchors.SOCKETS, **SOCKETS
-    )
+    """`_BITS` have a bit for each of the ground's materials. `Mixed` is it, if those differ."""
+    inputs = dict.fromkeys(("Frame_Rate", "Dry_Time", "Darken", "Beads", *_BITS), "Float")
+    inputs |= {"Mixed": "Object", **anchors.SOCKETS, **SOCKETS, **beads.SOCKETS, **drips.SOCKETS}
+    return geometry_group("Waterworks Film", _film, Material="Material", **inputs)
 
 
 def _film() -> Socket:
@@ -54,13 +55,16 @@ def _film() -> Socket:
         sample(mesh, attribute("ledger", Scalar), since) * PAGES
     )  # see physics/wetness/spells.py
     spells = (wetness_from(_spell(first + each), now, dry_time) for each in range(PAGES))
+    spelled, table = reduce(maximum, spells), mesh
     rained_on = attribute("exposure", Scalar) * row.held("soaked", Scalar)
     depth = dot(attribute("puddles0", Vector), row.held("early", Vector))
     depth += dot(attribute("puddles1", Vector), row.held("late", Vector))
-    wet = reduce(maximum, spells, maximum(rained_on, row.held("damp", Scalar)))
+    wet = maximum(spelled, maximum(rained_on, row.held("damp", Scalar)))
     mesh = store(mesh, ww_puddle=depth)
     mesh = store(mesh, ww_wet=saturate(maximum(wet, _DEPTH * 1e3)))
     mesh = keep(mesh, anchors.alive(whole) & (on_domain(_WET, "FACE") > 0), "FACE")
+    is_tinted, has_drips, _ = sample(table, attribute("holds", Vector), 0)
+    mesh = where(is_tinted > 0, _tinted(mesh, now), mesh)
 
     smooth = anchors.on_the_ground(NORMAL, attribute("normal", Vector))
     mesh = anchors.tied(where(anchors.IS_TIED, store(mesh, ww_normal=smooth), mesh))
@@ -69,20 +73,38 @@ def _film() -> Socket:
     up = node("FunctionNodeTransformDirection", (0, 0, 1), TO_LOCAL).vector()
     scale = length(node("FunctionNodeTransformDirection", NORMAL, TO_WORLD).vector())
     weather = vector(FRAME / fps, row.held("rings", Scalar), INPUTS.scalar("Darken"))
-    mesh = store(store(mesh, ww_weather=weather), "FACE", ww_sealed=_sealed())
+    mesh = store(store(mesh, ww_weather=weather), "FACE", ww_sealed=_bit("Sealed"))
     lift = where(anchors.HAS_GROUND, NORMAL / scale, attribute("out", Vector)) * LIFT
     lift += up * maximum(_DEPTH, 0) + NORMAL * anchors.clearance()
     mesh = placed(mesh, POSITION + lift)
-    return node("GeometryNodeSetMaterial", mesh, Material=INPUTS.socket("Material"))
+    mesh = node("GeometryNodeSetMaterial", mesh, Material=INPUTS.socket("Material"))
+
+    amount, feeding = INPUTS.scalar("Beads"), attribute("feeding", Vector)
+    since = minimum(since, sample(table, attribute("holds", Vector), 0).z - 2)
+    fed = mix(sample(table, feeding, since), sample(table, feeding, since + 1), fract(since))
+    finish = amount * _bit("Beading"), _bit("Clear")
+    waterline = sample(table, feeding, since).z
+    beaded = beads.beaded(mesh, finish, vector(fed.x, fed.y, waterline), spelled, LIFT)
+    mesh = where(amount > 0, beaded, mesh)
+    return where(has_drips > 0, join(drips.drips(table), mesh), mesh)
 
 
-def _sealed() -> Scalar:
-    """0 where the ground's material takes water in, and else 1."""
+def _tinted(mesh: Socket, now: Scalar) -> Socket:
+    """With the latest liquid that each point has had. See physics/wetness/tints.py."""
+    latest = vector(0, 0, 0)
+    for entry in (attribute(f"tint{page}", Vector) for page in range(PAGES)):
+        latest = where((entry.x < now) & (length(entry) > 0), entry, latest)
+    tint = tint_from(latest)
+    return store(mesh, ww_absorbed=tint.absorbed, ww_scattered=tint.scattered)
+
+
+def _bit(name: str) -> Scalar:
+    """That of the ground's material, in the input of that name."""
     ground = node("GeometryNodeObjectInfo", INPUTS.socket("Mixed"), transform_space="RELATIVE")
     slots = node("GeometryNodeInputMaterialIndex").scalar()
     face = node("GeometryNodeSampleNearest", ground.socket("Geometry"), domain="FACE").scalar()
     slot = node("GeometryNodeSampleIndex", ground.socket("Geometry"), slots, face, domain="FACE")
-    return where(fract(INPUTS.scalar("Sealed") / scalar(2) ** (slot.scalar() + 1)) < 0.5, 0, 1)
+    return where(fract(INPUTS.scalar(name) / scalar(2) ** (slot.scalar() + 1)) < 0.5, 0, 1)
 
 
 @part

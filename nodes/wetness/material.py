@@ -4,13 +4,15 @@ import math
 
 from bpy.types import Material
 
-from ...formula.maths import dot, fract, length, maximum, mix, saturate, sin, unit, where
-from ...formula.values import Scalar, Vector, vector
+from ...formula.maths import dot, fract, largest, length, maximum, mix, saturate, sin, unit, where
+from ...formula.values import Scalar, Vector, scalar, vector
+from ...physics.liquids import cloudiness, deep_colour, passed_through
 from ..building.builder import PREFIX, Socket, node
 from ..building.shading import (
     CLEAR,
     PATH,
     SURFACE,
+    added,
     mixed,
     output,
     scalar_attribute,
@@ -18,6 +20,9 @@ from ..building.shading import (
     vector_attribute,
 )
 
+COLOUR = 0.02, 0.04, 0.07, 0.45  # in solid shading
+_MARK_PATH = 0.007  # m that light goes through a soaked mark, down and back
+_USUAL_GROUND = 0.5  # share of the light that it sends back
 _UP = vector(0, 0, 1)
 _SPECKS = 70  # in a metre
 _RING_CELLS = (4.1, 6.3, 9.7)  # in a metre, for each set of rings
@@ -25,13 +30,39 @@ _RING_LIFE = 0.55  # s
 
 
 def film_material() -> Material:
-    colour = 0.02, 0.04, 0.07, 0.45
     return shared_material(
-        "Wet Film", _film, colour, roughness=0.15, surface_render_method="DITHERED"
+        "Wet Film", _film, COLOUR, roughness=0.15, surface_render_method="DITHERED"
     )
 
 
+def stain(path: Scalar) -> tuple[Vector, Vector]:
+    """The shares of the light that the liquid lets through, and that it sends back."""
+    absorbed, scattered = vector_attribute(PREFIX + "absorbed"), scalar_attribute(PREFIX + "scattered")
+    passed = passed_through(absorbed, path) * (1 - cloudiness(scattered, path))
+    return passed, deep_colour(absorbed, scattered) * (1 - largest(passed))
+
+
+def seen_through(passed: Vector, returned: Vector, is_eevee: bool) -> Socket:
+    """EEVEE dithers in grey, so there the colour is painted on."""
+    if is_eevee:
+        grey = -largest(-passed)
+        passed, returned = vector(1, 1, 1) * grey, returned + (passed - grey) * _USUAL_GROUND
+    return added(node("ShaderNodeBsdfTransparent", passed), node("ShaderNodeBsdfDiffuse", returned))
+
+
+def glossed(body: Socket, normal: Vector, roughness: Scalar, shine: Scalar) -> Socket:
+    mirror = node("ShaderNodeBsdfAnisotropic", (1, 1, 1, 1), roughness, Normal=normal)
+    grazing = 1 - abs(dot(normal, SURFACE.vector("Incoming")))
+    return mixed(shine * (0.02 + 0.98 * grazing**5), body, mirror)  # Schlick's Fresnel, water
+
+
 def _film() -> list[Socket]:
+    in_cycles = mixed(PATH.condition("Is Shadow Ray"), film_layer(False, scalar(0)), CLEAR)
+    return [output(film_layer(True, scalar(0)), "EEVEE"), output(in_cycles)]
+
+
+def film_layer(is_eevee: bool, beads: Scalar) -> Socket:
+    """Between beads, glass and paint are dry, and skin is only a little darker."""
     wet, depth = (scalar_attribute(PREFIX + name) for name in ("wet", "puddle"))
     time, rain, darken = vector_attribute(PREFIX + "weather")
     rest, normal = vector_attribute(PREFIX + "rest"), _normal()
@@ -44,14 +75,16 @@ def _film() -> list[Socket]:
     bumpy = node("ShaderNodeBump", Strength=0.3, Distance=0.004, Height=grain, Normal=normal)
     normal = unit(mix(bumpy.vector(), _UP + _rings(time, rain), puddle))
     roughness = mix(0.1 + 0.28 * _noise(rest, 3.5, 3) + 0.2 * (1 - wet), 0.015, puddle)
-    mirror = node("ShaderNodeBsdfAnisotropic", (1, 1, 1, 1), roughness, Normal=normal)
     # Light goes through it once, to the eye, as it casts no shadow.
-    darken *= 1 - scalar_attribute(PREFIX + "sealed")
+    sealed = scalar_attribute(PREFIX + "sealed")
+    darken *= (1 - sealed) * (1 - 0.6 * beads)
     kept = 1 - darken * cover * (0.55 + 0.45 * wet + 0.3 * puddle)
-    through = node("ShaderNodeBsdfTransparent", maximum(kept, 0) ** 1.15 * vector(1, 1, 1))
-    grazing = 1 - abs(dot(normal, SURFACE.vector("Incoming")))
-    film = mixed(shine * (0.02 + 0.98 * grazing**5), through, mirror)  # Schlick's Fresnel, water
-    return [output(mixed(PATH.condition("Is Shadow Ray"), film, CLEAR))]
+    # Where a liquid other than water soaks it, that stays whole.
+    is_spill = saturate(8 * wet - 5) * saturate(largest(vector_attribute(PREFIX + "absorbed")))
+    whole = maximum(1 - sealed * beads * (1 - is_spill), puddle)
+    passed, returned = stain(_MARK_PATH * whole * cover**4 * wet)
+    through = seen_through(passed * maximum(kept, 0) ** 1.15, returned, is_eevee)
+    return glossed(through, normal, roughness, shine * whole)
 
 
 def _normal() -> Vector:

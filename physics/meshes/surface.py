@@ -66,15 +66,20 @@ def enclosed_volume(vertices: Array, triangles: Array) -> float:
 
 def scatter(vertices: Array, triangles: Array, count: int) -> tuple[Array, Array]:
     """Points spread evenly over the surface, and the unit normal at each."""
-    sides = normals(vertices, triangles)
-    areas = np.cumsum(length(sides), dtype=float)
+    corners, weights = scatter_mixes(vertices, triangles, count)
+    (a, b, c), sides = vertices[corners.T], normals(vertices, corners)
+    points = a + (b - a) * weights[:, 1:2] + (c - a) * weights[:, 2:]
+    return points, sides / (length(sides)[:, None] + 1e-30)
+
+
+def scatter_mixes(vertices: Array, triangles: Array, count: int) -> tuple[Array, Array]:
+    """The same points, each as three vertices and their weights."""
+    areas = np.cumsum(length(normals(vertices, triangles)), dtype=float)
     steps = np.arange(count) + 0.5
     chosen = np.searchsorted(areas, steps / count * areas[-1])
     u, v = (steps[:, None] * [0.7548776662, 0.5698402910] % 1).T  # an even 2D sequence
     u, v = np.where(u + v > 1, [1 - u, 1 - v], [u, v])
-    a, b, c = vertices[triangles[chosen].T]
-    points = a + (b - a) * u[:, None] + (c - a) * v[:, None]
-    return points, sides[chosen] / (length(sides[chosen])[:, None] + 1e-30)
+    return triangles[chosen], np.column_stack([1 - u - v, u, v])
 
 
 def edges_of(triangles: Array, count: int) -> tuple[Array, Array]:

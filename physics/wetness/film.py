@@ -6,8 +6,9 @@ import numpy as np
 
 from ..arrays import Array, dot, length, saturate, unit
 from ..meshes import surface, tiling
+from ..meshes.ledger import Ledger
 from ..meshes.tiling import FOREVER, Tiling
-from . import puddles
+from . import puddles, tints
 from .spells import Spells
 from .spots import Spots
 from .stains import Blots, Trickles
@@ -28,6 +29,7 @@ class Film:
         self.substrate, self.tiling = substrate, Tiling(len(substrate.vertices) + _MOST_ADDED)
         self.spells = Spells(dry_time)
         self.spots = Spots(self.spells.hold)
+        self.tints = Ledger()  # as tints.py has it
         self.sides = np.zeros(
             len(substrate.triangles), np.int8
         )  # 1 is along the normal; 0 is not added
@@ -73,11 +75,16 @@ class Film:
         (level, wait), (run, later) = (m.on(points, normals, self.detail) for m in (blots, runs))
         level, wait = np.maximum(level, run), np.where(run > level + 0.15, later, wait)
         wet = level > 0
+        if self.spots.are_tinted:
+            # Dry points round a mark take its liquid too, or its rim would be water.
+            near = rows[wet | (self.spells.ledger.counts[rows] == 0)]
+            lying = self.spots.since(min(now - self.spells.hold, spots["hit_at"].min()))
+            self._tint(near, tints.blended_at(self.tiling.points[near], lying), now)
         self._soak(
             rows[wet], level[wet], now + np.maximum(wait[wet] - self.head_start, -0.1) - 0.04, now
         )
 
-    def dunk(self, depth_of: Callable[[Array], Array], now: float, frame: int) -> None:
+    def dunk(self, depth_of: Callable[[Array], Array], liquid: Array, now: float, frame: int) -> None:
         """`depth_of` takes the rows of points, and gives how far each is under water."""
         tiles, extent = self.tiling, self.substrate.area**0.5
         self.cover_all()
@@ -99,6 +106,8 @@ class Film:
         self._note(tiles.refine(rows[near], rule, frame))
         rule(np.empty((0, 2), int))
         wet = np.flatnonzero(depth > -fine / 2)
+        if liquid[tints.SEEN].any() or self.tints.pages:
+            self._tint(np.flatnonzero(depth > -2 * fine), liquid, now)
         self._soak(wet, saturate(0.5 + depth[wet] / fine), now - 0.1, now)
 
     def expose(self, sky: Array, is_clear: Sky) -> None:
@@ -162,8 +171,11 @@ class Film:
     def _soak(self, rows: Array, level: Array, start: Array | float, now: float) -> None:
         self.version += self.spells.soak(rows, level, start, now)
 
+    def _tint(self, rows: Array, liquids: Array, now: float) -> None:
+        self.version += tints.tint(self.tints, rows, liquids, now - 1e-3)
+
     def _note(self, has_grown: bool) -> None:
-        self.spells.follow(self.tiling)
+        self.spells.follow(self.tiling, self.tints)
         self.version += has_grown
 
     def _spans(self, edges: Array) -> Array:

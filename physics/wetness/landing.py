@@ -49,7 +49,9 @@ def spots_from(
     """The spots that impacts wet, with pools under walls. `own` is the substrate's `id_of`."""
     impacts = impacts[np.argsort(-impacts["volume"], kind="stable")]
     _, first, group = np.unique(cells_of(impacts["place"]), True, True)
-    volume, impacts = np.bincount(group, impacts["volume"]), impacts[first]
+    volume, liquid = np.bincount(group, impacts["volume"]), np.zeros_like(impacts["liquid"][first])
+    np.add.at(liquid, group, impacts["liquid"] * impacts["volume"][:, None])
+    impacts, liquid = impacts[first], liquid / (volume[:, None] + 1e-30)
     place, normal, halo = impacts["place"], impacts["normal"], halo_of(impacts)
     is_own = impacts["target"] == own
 
@@ -60,7 +62,7 @@ def spots_from(
     is_in_front = dot(found.place - place, normal) > -0.01
     spots["volume"] = volume * np.where(is_own, 1, _STRAYED * near**2 * is_in_front)
     spots["spread"] = np.where(is_own, impacts["spread"], halo * np.sqrt(near))
-    spots["halo"] = halo * is_own
+    spots["halo"], spots["liquid"] = halo * is_own, liquid
 
     steep = np.flatnonzero((abs(normal[:, 2]) < 0.6) & (volume > 0.1 * volume.max()))
     if len(steep):
@@ -68,6 +70,7 @@ def spots_from(
         floor = below(start, np.full(len(steep), _FALL))
         pools = _spots(floor, start - floor.place, rest_normals)
         pools["volume"] = 0.7 * volume[steep] * (abs(floor.normal[:, 2]) > 0.8)
+        pools["liquid"] = liquid[steep]
         pools["delay"] = (start - floor.place)[:, 2] / _RUN_SPEED
         spots = np.concatenate([spots, pools])
     spots["flow"] = spots["volume"] * fps

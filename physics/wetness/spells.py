@@ -44,12 +44,13 @@ class Spells:
         """How many ledgers before the present one is the one that serves each time."""
         return len(self.earlier) - np.searchsorted([each - 1e-4 for each, _ in self.earlier], times)
 
-    def follow(self, tiling: Tiling) -> None:
+    def follow(self, tiling: Tiling, tints: Ledger) -> None:
         """A new point takes after the drier end of the edge that it halves."""
         known, ledger = len(self._renewed), self.ledger
         if known == len(tiling.points):
             return
         ledger.grow(len(tiling.points))
+        tints.grow(len(tiling.points))
         self._renewed = padded(self._renewed, len(tiling.points))
         elder = np.arange(len(tiling.points))
         for _ in range(32):
@@ -59,7 +60,7 @@ class Spells:
             if np.array_equal(chosen, elder[known:]):
                 break
             elder[known:] = chosen
-        for values in (*ledger.pages, ledger.counts, self._renewed):
+        for values in (*ledger.pages, ledger.counts, *tints.pages, tints.counts, self._renewed):
             values[known:] = values[elder[known:]]
 
     def soak(self, points: Array, level: Array, start: Array | float, now: float) -> bool:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import Array
+from ..liquids import Liquid
 
 _CELL = 0.08  # m
 _GROWTH = 2  # a spot's mark is made again once its volume has grown by this factor
@@ -18,6 +19,7 @@ SPOT = np.dtype(
         ("halo", float),  # m over which its splash does
         ("delay", float),  # s that the water takes to get there from where it landed
         ("flow", float),  # m³/s
+        ("liquid", float, len(Liquid)),
         ("marked", float),  # the volume that its mark was made for
         ("hit_at", float),
         ("marked_at", float),
@@ -34,6 +36,7 @@ class Spots:
     def __init__(self, hold: float) -> None:
         self._cells, self._spots = np.empty(0, np.int64), np.empty(0, SPOT)
         self._hold = hold
+        self.are_tinted = False  # whether any has had a liquid other than water
 
     def add(self, landed: Array, now: float) -> None:
         """Adds this frame's water, an array of SPOT, to the totals of the cells that it is in."""
@@ -51,6 +54,8 @@ class Spots:
         spots = self._spots
         if len(gone := rows[spots["hit_at"][rows] < now - self._hold]):  # it has run off
             spots["volume"][gone] = spots["marked"][gone] = spots["flow"][gone] = 0
+        if landed["liquid"].any() or self.are_tinted:
+            self._mix_in(rows, landed)
         np.add.at(spots["volume"], rows, landed["volume"])
         for name in ("flow", "halo"):
             np.maximum.at(spots[name], rows, landed[name])
@@ -67,3 +72,15 @@ class Spots:
             rows = rows[np.argsort(-unmarked, kind="stable")[:_MOST_AT_ONCE]]
         spots["marked"][rows], spots["marked_at"][rows] = spots["volume"][rows], now
         return spots[rows]
+
+    def since(self, time: float) -> Array:
+        """Those that have been hit since then."""
+        return self._spots[self._spots["hit_at"] >= time]
+
+    def _mix_in(self, rows: Array, landed: Array) -> None:
+        hit, group = np.unique(rows, return_inverse=True)
+        volumes = self._spots["volume"][hit]
+        sums = self._spots["liquid"][hit] * volumes[:, None]
+        np.add.at(sums, group, landed["liquid"] * landed["volume"][:, None])
+        self._spots["liquid"][hit] = sums / (volumes + np.bincount(group, landed["volume"]))[:, None]
+        self.are_tinted = True

@@ -15,7 +15,7 @@ from .spots import cells_of
 from .substrate import Substrate
 
 # Depths of water in m: that wets a surface, that clings to a wall, and that stands on a floor.
-_SOAKED, _CLINGING, _STANDING = 4e-5, 2e-4, 2e-3
+_SOAKED, CLINGING, _STANDING = 4e-5, 2e-4, 2e-3
 _WIDEST_SHEET, _WIDEST_POOL = 0.3, 2.0  # radii in m
 _SPLASHED = 0.04  # share of a spot's water that lands again in its halo
 _SPECKLED = 0.5  # the most wetness that a halo has
@@ -43,7 +43,7 @@ class Blots:
         pool = np.minimum(np.sqrt(area / _STANDING), _WIDEST_POOL) * is_level
         sheet = np.minimum(drops.sheet_radius(spots["flow"]), _WIDEST_SHEET)
         held = np.maximum(np.maximum(sheet, pool), 0.5 * spots["spread"])
-        radius = np.minimum(np.sqrt(area / _CLINGING), held)
+        radius = np.minimum(np.sqrt(area / CLINGING), held)
         shares = ((1, "spread", 0.8), (_SPLASHED, "halo", _SPECKLED))
         peaks = np.array([k * _peak(share * spots["volume"], spots[n]) for share, n, k in shares])
         scatter = np.array([spots["spread"], spots["halo"]]) * (peaks > _FAINTEST)
@@ -82,7 +82,7 @@ class Trickles:
     def of(cls, blots: Blots, substrate: Substrate, down: Array) -> "Trickles":
         spots = blots.spots
         downhill = down - spots["normal"] * (spots["normal"] @ down)[:, None]
-        spare = 2 * spots["volume"] - np.pi * blots.radius**2 * _CLINGING / 2
+        spare = 2 * spots["volume"] - np.pi * blots.radius**2 * CLINGING / 2
         count = np.clip(np.minimum(1.6 * blots.radius / _RUN_WIDTH, spare / 8e-6), 1, _MOST_RUNS)
         flows = (length(downhill) > _GENTLEST) & (spare > 1e-6)
         spot, rank = expand(count.astype(int) * flows)
@@ -93,7 +93,7 @@ class Trickles:
         place = spots["place"] + across * (0.95 * radius * aside)[:, None]
         # Those near the middle take most of the water.
         share = (0.02 + luck**3) * (1.05 - abs(aside)) ** 2 / count[spot]
-        far = radius + spare[spot] * share / (_RUN_WIDTH * _CLINGING)
+        far = radius + spare[spot] * share / (_RUN_WIDTH * CLINGING)
         speed = np.interp(pace * (1 - abs(aside)), (0, 1), _RUN_SPEEDS)
         side = np.sign(dot(substrate.normals[spots["triangle"]], spots["normal"]))
         run, gone, places, triangles = _walk(substrate, place, np.minimum(far, _LONGEST_RUN), down)

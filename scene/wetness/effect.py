@@ -1,11 +1,12 @@
 """Wet surfaces, as the shot sees them."""
 
 import numpy as np
-from bpy.types import ID, Mesh, Object, Scene
+from bpy.types import ID, Collection, Mesh, Object, Scene
 
 from ...physics.arrays import Array
-from ...physics.impacts import Impacts
+from ...physics.impacts import Impacts, id_of
 from ...physics.replay import Run
+from ...properties.effects import effect
 from ...properties.kinds import Kind
 from .. import water
 from ..access import motion, objects, timing, units, visibility
@@ -20,6 +21,7 @@ from ..cache.fields import NO_NUMBERS
 from ..cache.stepped import SteppedEffect
 from ..colliders import ties
 from . import films, storage, surroundings
+from .dripping import Dripping
 from .poses import Pose
 from .soaking import Soaking
 from .surroundings import FilmInputs
@@ -31,6 +33,7 @@ _rests: Memo[Pose] = Memo()  # by film, its last pose at rest, which holds its s
 class WetnessEffect(SteppedEffect[FilmInputs, Soaking]):
     kind = Kind.WETNESS
     field_name, max_skip, jumps_ahead = None, 1 << 30, True
+    stores_hits = True
     inexact_text = "Marks need every frame up to this one"
 
     def taken_over(self, scene: Scene, edited: set[ID] | None) -> list[Object]:
@@ -65,6 +68,14 @@ class WetnessEffect(SteppedEffect[FilmInputs, Soaking]):
     def after_setting(self, scene: Scene, obj: Object) -> None:
         films.write(scene, obj)
 
+    def colliders_of(self, scene: Scene, obj: Object) -> list[Collection | None]:
+        return [effect(obj).wetness.colliders] if effect(obj).wetness.drips else []
+
+    def impacts(self, scene: Scene, since: float, until: float) -> list[Array]:
+        """Of its drips, which are known a frame ahead."""
+        frame = round(until * units.frame_rate(scene))
+        return [each.sent[frame] for each in self._drippings(scene, frame - 1) if frame in each.sent]
+
     def key(self, scene: Scene, obj: Object) -> object:
         return surroundings.inputs_key(scene, obj)
 
@@ -80,12 +91,16 @@ class WetnessEffect(SteppedEffect[FilmInputs, Soaking]):
         self, scene: Scene, obj: Object, state: Soaking, inputs: FilmInputs, frames: int
     ) -> Array:
         skipped = frames - 1 if frames else max(timing.frame(scene) - timing.start(scene), 0)
-        state.advance(scene, inputs.pose, inputs.impacts, skipped)
+        state.advance(scene, obj, inputs.pose, inputs.impacts, skipped)
         return NO_NUMBERS
 
     def is_exact(self, scene: Scene, obj: Object, run: Run[Soaking] | None, frame: int) -> bool:
         found, is_carried = members_of(scene), obj.parent and motion.may_move(obj.parent)
-        is_wetted = found[Kind.JET] or found[Kind.WATER] or (is_carried and water.rains(scene))
+        is_wetted = bool(found[Kind.JET] or found[Kind.WATER] or (is_carried and water.rains(scene)))
+        ground = obj.parent and id_of(obj.parent.session_uid)
+        own = run and run.state.dripping
+        others = (each for each in self._drippings(scene, frame) if each is not own)
+        is_wetted = is_wetted or any(ground in each.targets for each in others)
         has_a_past = is_wetted and surroundings.pose_under(scene, obj)
         is_played = not has_a_past or super().is_exact(scene, obj, run, frame)
         return is_played and water.is_rain_known(scene)
@@ -123,11 +138,18 @@ class WetnessEffect(SteppedEffect[FilmInputs, Soaking]):
         wetting = [*found[Kind.JET], *found[Kind.WATER], *found[Kind.SNOW]]
         return dict.fromkeys(self.carriers(scene), wetting)
 
+    def reach(self, scene: Scene, obj: Object) -> Array:
+        return storage.reach(obj, np.array(units.gravity(scene)))
+
     def advise(self, scene: Scene, obj: Object) -> list[Advice]:
         if obj.parent is None:
             text = "It no longer has the mesh that it lay on as its parent"
             return [Advice(text, "waterworks.remove", "Remove")]
         return []
+
+    def _drippings(self, scene: Scene, frame: int) -> list[Dripping]:
+        found = (runs.run_of(scene, self, obj, frame) for obj in self.carriers(scene))
+        return [run.state.dripping for run in found if run and run.state.dripping]
 
     def _live(self, scene: Scene) -> list[Object]:
         return list(filter(objects.is_local, runs.live(scene, self)))

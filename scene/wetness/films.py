@@ -1,20 +1,22 @@
 """A film is an object of its own on each mesh that can get wet, which stays as it was."""
 
-from bpy.types import Context, NodesModifier, Object, Scene
+from bpy.types import Context, Material, NodesModifier, Object, Scene
 
+from ...nodes.wetness.bead_material import bead_material, drip_material
 from ...nodes.wetness.film import film_group
 from ...nodes.wetness.material import film_material
 from ...physics.errors import Refusal
 from ...physics.wetness.film import MAX_VERTICES
 from ...properties.effects import carries, effect, is_baked
 from ...properties.kinds import TRAITS, Kind
-from ..access import objects, units, visibility
+from .. import water
+from ..access import blocks, objects, units, visibility
 from ..access.members import members_of
 from ..access.narrow import scene_of
 from ..colliders import grounds, ties
 from ..colliders.reading import solids_now
 from ..colliders.solids import Solid
-from .porosity import sealed_slots
+from .porosity import finishes
 
 
 def add_films(context: Context, selected: list[Object]) -> list[str]:
@@ -62,13 +64,48 @@ def write(scene: Scene, film: Object) -> None:
             Dry_Time=own.dry_time,
             Darken=own.darken,
         )
-        sealed = sealed_slots(film.parent) if film.parent else [False]
-        bits = float(sum(each << slot for slot, each in enumerate(sealed)))
-        objects.set_inputs(
-            modifier, Sealed=bits, Mixed=film.parent if len(set(sealed)) > 1 else None
+        slots = _slots(film)
+        sealed, beading, clear = (
+            float(sum(each << slot for slot, each in enumerate(column)))
+            for column in zip(*slots, strict=True)
         )
+        objects.set_inputs(
+            modifier,
+            Sealed=sealed,
+            Beading=beading,
+            Clear=clear,
+            Mixed=film.parent if len(set(slots)) > 1 else None,
+            Beads=own.beads * bool(beading),
+            Pixel_Angle=water.pixel_size(scene)[1] * bool(beading),
+            Gravity=units.gravity(scene),
+        )
+        if beading:
+            _give_bead_material(modifier, objects.first_material(film))
+        if own.drips:
+            blocks.give_material(modifier, "Drip Material", drip_material)
         ties.tell_nodes(film)
         visibility.follow(film, film.parent, is_baked(scene))
+
+
+def has_beads(film: Object) -> bool:
+    return any(beads for _, beads, _ in _slots(film))
+
+
+def _slots(film: Object) -> list[tuple[bool, bool, bool]]:
+    """As `finishes` gives them, with beads where the settings have any."""
+    own = effect(film).wetness
+    return [
+        (sealed, own.beads > 0 and (beads or not own.by_material), clear and own.beads > 0)
+        for sealed, beads, clear in finishes(film.parent)
+    ]
+
+
+def _give_bead_material(modifier: NodesModifier, first: Material | None) -> None:
+    """A film that has a material of the user's keeps it all over, and gets no domes."""
+    if first is None or objects.is_ours(first):
+        blocks.give_material(modifier, "Bead Material", bead_material)
+    else:
+        objects.set_inputs(modifier, Beads=0.0)
 
 
 def _new_film(scene: Scene, ground: Object) -> Object:
@@ -77,6 +114,8 @@ def _new_film(scene: Scene, ground: Object) -> Object:
     )
     film.parent, film.visible_shadow, film.display.show_shadows = ground, False, False
     film.visible_diffuse = False
+    own = effect(film).wetness
+    own.beads, own.drips, own.by_material = 1, 1, True
     objects.lock(film, True)
     grounds.home_of(scene, ground).objects.link(film)
     return film

@@ -1,7 +1,7 @@
 """Takes one film from frame to frame, through all that wets it."""
 
 from copy import deepcopy
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -9,12 +9,17 @@ from bpy.types import Object, Scene
 from ...physics.arrays import Array, unit
 from ...physics.hits import SOLID
 from ...physics.impacts import id_of
-from ...physics.water.query import Water, sample_waters
+from ...physics.liquids import PLAIN
+from ...physics.meshes import surface
+from ...physics.water.query import NO_WATER, Water, remoteness, sample_waters
 from ...physics.wetness import landing
 from ...physics.wetness.climate import climate
+from ...physics.wetness.feeding import Feeding
 from ...physics.wetness.film import Film, exposure_of, toward
+from ...physics.wetness.stains import CLINGING
 from ...properties.effects import effect
 from ...properties.kinds import Kind
+from ...properties.liquid import liquid_of
 from .. import water
 from ..access import motion, timing, units
 from ..access.members import members_of
@@ -23,12 +28,16 @@ from ..access.state import Memo
 from ..colliders import following, shelter
 from ..colliders.snapshots import NOTHING, Snapshot
 from ..colliders.solids import Collider
+from . import films
+from .dripping import LEAD, Dripping, Inflow
 from .poses import Pose
 
 _RAYS_A_FRAME = 1500  # to the sky, from a mesh that moves. Its points take turns
 _LANDINGS_KEPT = 32
 _FLOW_PROBES = 40  # over a flowing water
 _PROBES = 9  # along each side of a mesh's bounds, at which the water's height is tried
+_CARRIED_EVERY = 8  # of those samples, one is tried at each frame for a mesh that moves in rain
+_SAMPLES = 800  # points that stand for the whole surface, in the water that drips from it
 
 _exposed: Memo[tuple[object, Film]] = Memo()  # by film, as the rain found it
 
@@ -57,29 +66,79 @@ class Soaking:
             self.film.cover_all()
         self.film.starts_wet = own.start_wet > 0
 
-    def advance(self, scene: Scene, pose: Pose, impacts: Array, skipped: int) -> None:
+        rows = np.minimum(np.arange(len(frames)), self.table.rows - 1)
+        pace, soaked = (self.table.columns[name][rows] for name in ("rings", "soaked"))
+        self.feeding = Feeding(pace, fps) if films.has_beads(obj) else None
+        self.dripping = Dripping(scene, obj, rest) if own.drips and any(units.gravity(scene)) else None
+        self._running = rain.rate * soaked  # m/s of rain that runs off, at each frame
+        self._waterline, self._liquid = float(NO_WATER), PLAIN
+        self._was_under = np.zeros(_SAMPLES, bool)
+        if self.dripping and rain.rate.any() and not self._is_carried:
+            before = np.full(int(LEAD * fps), self._running[0])
+            caught = self._caught(scene, rest, lasting=True)
+            self.dripping.foretell(scene, obj, *caught, np.concatenate([before, self._running]))
+
+    def advance(self, scene: Scene, obj: Object, pose: Pose, impacts: Array, skipped: int) -> None:
         """To the scene's frame. Over a gap, the last frame's impacts stand for all."""
         frame, fps, now = timing.frame(scene), units.frame_rate(scene), units.current_time(scene)
         film, pose = self.film, pose.shaped_like(self.rest)
-        film.head_start = 0
+        film.head_start, lasted = 0, 1.0 + skipped
         if len(impacts):
             spots = self._spots_from(impacts, pose, fps).copy()
-            lasted = 1 + skipped + (0 if self._is_started else _preroll(scene) * fps)
+            lasted += 0 if self._is_started else _preroll(scene) * fps
             spots["volume"] *= lasted
             film.spots.add(spots, now)
             film.head_start = (lasted - 1) / fps
         turn = self.rest.matrix[:3, :3] @ pose.inverse[:3, :3]
         film.stain(now, frame, unit(turn @ units.gravity(scene)))
+        self._waterline = float(NO_WATER)
         if waters := water.surfaces(scene, frame):
             self._dunk(scene, pose, waters, now, frame)
         if self._is_carried:
             self._carry_through_rain(scene, pose, now, frame)
         film.dry(now + 1 / fps)
+        own, row = impacts[impacts["target"] == id_of(self._ground)], frame - timing.start(scene)
+        if self.feeding:
+            self.feeding.note(max(row, 0) * self._is_started, own["volume"].sum() * fps, self._waterline)
+        if self.dripping:
+            inflows = [(own["place"], own["volume"], own["liquid"]), self._lifted(pose, waters)]
+            if self._is_carried and (rate := self._running.take(row, mode="clip")):
+                places, areas = self._caught(scene, pose, lasting=False)
+                inflows.append((places, areas * rate / fps, np.zeros((len(areas), len(PLAIN)))))
+            inflows = [each for each in inflows if len(each[0])]
+            self.dripping.advance(scene, obj, pose, inflows, lasted)
         self._is_started = True
+
+    @cached_property
+    def _samples(self) -> tuple[Array, Array]:
+        """Points spread evenly over the mesh, each as three vertices and their weights."""
+        substrate = self.rest.substrate
+        return surface.scatter_mixes(substrate.vertices, substrate.triangles[substrate.is_used], _SAMPLES)
+
+    def _caught(self, scene: Scene, pose: Pose, lasting: bool) -> tuple[Array, Array]:
+        """Points that the rain reaches, and the m² of it that each catches."""
+        every = 1 if lasting else _CARRIED_EVERY
+        corners, weights = (each[timing.frame(scene) % every :: every] for each in self._samples)
+        places, normals = pose.placed(corners, weights), toward(pose.normals_of(corners), self._sky)
+        roofs = self._roofs(scene, pose)
+        roofs = shelter.lasting(scene, roofs, self._ground) if lasting else roofs
+        is_open = exposure_of(places, normals, self._sky, partial(shelter.is_clear, roofs, self._sky)) > 0
+        areas = abs(normals @ self._sky) / self._sky[2] * self.rest.substrate.area / len(places)
+        return places[is_open], areas[is_open]
+
+    def _lifted(self, pose: Pose, waters: list[Water]) -> Inflow:
+        """The water that clings to what has come out of a water since the last frame."""
+        places, is_under = np.zeros((_SAMPLES, 3)), np.zeros(_SAMPLES, bool)
+        if self._waterline > NO_WATER or self._was_under.any():
+            places = pose.placed(*self._samples)
+            is_under = sample_waters(waters, places.T.astype(np.float32)).height > places[:, 2]
+        places, self._was_under = places[self._was_under & ~is_under], is_under
+        volumes = np.full(len(places), CLINGING * self.rest.substrate.area / _SAMPLES)
+        return places, volumes, np.tile(self._liquid, (len(places), 1))
 
     def _spots_from(self, impacts: Array, pose: Pose, fps: float) -> Array:
         """A steady jet repeats its hits."""
-        key = pose.digest, impacts["place"].tobytes(), impacts["volume"].tobytes()
+        key = pose.digest, *(impacts[name].tobytes() for name in ("place", "volume", "liquid"))
         if key not in self._landings:
             if len(self._landings) > _LANDINGS_KEPT:
                 self._landings.clear()
@@ -123,12 +182,15 @@ class Soaking:
 
         low, high = pose.bounds
         shares = np.indices((_PROBES, _PROBES, 1)).reshape(3, -1).T / (_PROBES - 1)
-        probed = depth_at(np.vstack([low + (high - low) * shares, *_middles(scene, low, high)]))
+        probes = np.vstack([low + (high - low) * shares, *_middles(scene, low, high)])
+        probed = depth_at(probes)
+        self._waterline = round(low[2] + probed.max(), 2) if probed.max() > 0 else float(NO_WATER)
         key = pose.digest, probed.tobytes()
         is_renewed = key == self._dunked[0] and now < self._dunked[1] + self.film.spells.hold / 3
         if probed.max() > -self.film.detail and not is_renewed:
             self._dunked = key, now
-            self.film.dunk(lambda rows: depth_at(self._placed(pose, rows)), now, frame)
+            self._liquid = _liquid_at(scene, probes[probed.argmax()], frame)
+            self.film.dunk(lambda rows: depth_at(self._placed(pose, rows)), self._liquid, now, frame)
 
     def _carry_through_rain(self, scene: Scene, pose: Pose, now: float, frame: int) -> None:
         row, film = self.table.at(min(frame, timing.end(scene))), self.film
@@ -148,6 +210,15 @@ class Soaking:
 
 def _preroll(scene: Scene) -> float:
     return max((effect(obj).jet.preroll for obj in members_of(scene)[Kind.JET]), default=0)
+
+
+def _liquid_at(scene: Scene, place: Array, frame: int) -> Array:
+    """That of the water which a place is in."""
+    point, found = place[:, None].astype(np.float32), []
+    for obj in members_of(scene)[Kind.WATER]:
+        if each := water.surface_of(scene, obj, frame):
+            found.append((float(remoteness(each, each.sample(point), point[2])[0]), obj))
+    return liquid_of(effect(min(found, key=lambda each: each[0])[1]).water)
 
 
 def _middles(scene: Scene, low: Array, high: Array) -> list[Array]:

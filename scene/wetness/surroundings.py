@@ -8,10 +8,11 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...physics.arrays import Array
-from ...physics.impacts import ImpactKind, Impacts
+from ...physics.impacts import ImpactKind, Impacts, id_of
 from ...physics.wetness import landing
 from ...properties.effects import effect
 from ...properties.kinds import Kind
+from ...properties.liquid import liquid_of
 from .. import water
 from ..access import motion, timing, units, visibility
 from ..access.evaluation import Evaluation
@@ -65,8 +66,11 @@ def inputs(scene: Scene, obj: Object, impacts: Impacts) -> FilmInputs | None:
     frame, fps = timing.frame(scene), units.frame_rate(scene)
     landed = impacts((frame - 1) / fps, frame / fps)
     wets = (landed["kind"] == ImpactKind.JET) | (landed["kind"] == ImpactKind.SPRAY)
-    landed = landing.may_wet(landed[wets], pose.bounds)
-    facts = landed["place"].tobytes(), landed["volume"].tobytes(), _roofs_and_waters(scene)
+    wets &= landed["source"] != id_of(obj.session_uid)  # its own drips
+    landed, own = landing.may_wet(landed[wets], pose.bounds), effect(obj).wetness
+    below = own.drips and following.solids(scene, own.colliders).digest
+    hits = (landed[name].tobytes() for name in ("place", "volume", "liquid"))
+    facts = *hits, below, _roofs_and_waters(scene)
     return FilmInputs(pose, landed, hash((pose.digest, facts)))
 
 
@@ -107,8 +111,11 @@ def _posed(obj: Object, last: Pose) -> Pose | None:
 def inputs_key(scene: Scene, obj: Object) -> object:
     own = effect(obj).wetness
     settings = own.dry_time, own.start_wet, own.detail, own.rain_pace, own.rain_before
+    drops = films.has_beads(obj), own.drips and (own.drips, units.gravity(scene))
+    liquids = [liquid_of(effect(each).water).tobytes() for each in members_of(scene)[Kind.WATER]]
     ground = obj.parent and (obj.parent.session_uid, motion.may_move(obj.parent))
-    return settings, timing.end(scene), water.rain_key(scene), _passing.of(scene), ground
+    rain = water.rain_key(scene), _passing.of(scene)
+    return settings, drops, liquids, timing.end(scene), rain, ground
 
 
 def _roofs_and_waters(scene: Scene) -> int:

@@ -1,0 +1,144 @@
+"""Readies a film for its beads' material, and makes domes of those that are near the lens."""
+
+from ...formula.maths import clamp, cross, dot, floor, length, maximum, minimum, saturate, unit, where
+from ...formula.values import Scalar, Vector, scalar, vector
+from ...physics.wetness.beads import CELLS, LANES, Bead, charted, spared
+from ..building.builder import (
+    IN_VIEWPORT,
+    POSITION,
+    TO_WORLD,
+    Socket,
+    attribute,
+    join,
+    keep,
+    node,
+    placed_in_world,
+    store,
+)
+from ..building.groups import INPUTS, part
+from .pattern import lane_at, standing, warp
+
+SOCKETS = {"Pixel_Angle": "Float", "Bead_Material": "Material"}
+DOMED = 2  # of the grids, from the coarsest
+_TELLING = 0.003 / 8  # m: the pixel at which a bead of 3 mm shows its height. By eye
+_FURTHEST = 0.8  # m from the lens, which bounds the number of domes
+_HEIGHT = 0.7  # of a bead over its radius, for a contact angle of 70°
+_SMALLEST = 1e-4  # m of radius
+_CAMERA = node("GeometryNodeObjectInfo", node("GeometryNodeInputActiveCamera"))
+_IN_WORLD = node("FunctionNodeTransformPoint", POSITION, TO_WORLD).vector()
+_CHART = charted(attribute("rest", Vector), attribute("plane", Vector))
+_ACROSS, _UPWARD = attribute("across", Vector), attribute("upward", Vector)
+_FOCUS, _BEADING = attribute("focus", Vector), attribute("beading", Vector)
+_FLAT = vector(1, 1, 0)
+
+
+def beaded(
+    mesh: Socket, finish: tuple[Scalar, Scalar], feeding: Vector, hosed: Scalar, lift: float
+) -> Socket:
+    """`finish` is how much each face beads, and whether it is clear. `feeding` is as feeding.py has it.
+
+    Domes are within a ball in front of the camera, and in renders alone.
+    """
+    clock, sheet, waterline = feeding
+    is_in_air = (_IN_WORLD.z > waterline) & ~(attribute("puddle", Scalar) > 0)
+    sheet *= saturate(7 * hosed - 5.6)
+    angle = INPUTS.scalar("Pixel Angle")
+    reach = where(IN_VIEWPORT | ~(angle > 0), 0, minimum(_TELLING / angle, _FURTHEST))
+    focus = node("FunctionNodeTransformPoint", vector(0, 0, 0), _CAMERA).vector()
+    gaze = unit(node("FunctionNodeTransformDirection", (0, 0, -1), _CAMERA).vector())
+    focus, radius = focus + gaze * (0.5 * reach), 0.55 * reach
+    mesh = store(mesh, ww_beading=vector(clock, sheet, radius), ww_focus=focus)
+    mesh = store(mesh, ww_beaded=where(is_in_air, attribute("wet", Scalar) * (1 - _BEADING.y), 0))
+    is_steep = where(abs(attribute("plane", Vector).z) < 0.9, 1, 0)
+    mesh = store(mesh, "FACE", ww_finish=vector(*finish, is_steep))
+
+    (a, b, c), (p, q, r) = (_corners(mesh, field) for field in (_CHART, _IN_WORLD))
+    area = cross(b - a, c - a).z
+    across = ((q - p) * (c - a).y - (r - p) * (b - a).y) / area
+    upward = ((r - p) * (b - a).x - (q - p) * (c - a).x) / area
+    mesh = store(mesh, "FACE", ww_across=across, ww_upward=upward)
+    has_beads, material = attribute("finish", Vector).x > 0, INPUTS.socket("Bead Material")
+    mesh = node("GeometryNodeSetMaterial", mesh, has_beads, material)
+
+    faces = _near_faces(keep(mesh, has_beads, "FACE"))
+    seeds = join(*(_seeds(faces, scalar(size)) for size in CELLS[:DOMED]))
+    domes = node("GeometryNodeSetMaterial", _domes(seeds, scalar(lift)), Material=material)
+    return where(reach > 0, join(node("GeometryNodeGeometryToInstance", domes), mesh), mesh)
+
+
+def _corners(mesh: Socket, field: Vector) -> list[Vector]:
+    """At the first three of each face."""
+    corners = (node("GeometryNodeCornersOfFace", Sort_Index=each).scalar() for each in range(3))
+    settings = {"data_type": "FLOAT_VECTOR", "domain": "CORNER"}
+    return [node("GeometryNodeSampleIndex", mesh, field, at, **settings).vector() for at in corners]
+
+
+@part
+def _near_faces(mesh: Socket) -> Socket:
+    """A point for each triangle, with its corners on the chart, whose z is their wetness.
+
+    `low` and `high` bound the part of it that is within the ball.
+    """
+    mesh = node("GeometryNodeTriangulate", mesh)
+    wet = attribute("beaded", Scalar) * attribute("finish", Vector).x
+    a, b, c = _corners(mesh, _CHART + vector(0, 0, wet))
+    mesh = store(mesh, "FACE", ww_a=a, ww_b=b, ww_c=c, ww_origin=_corners(mesh, _IN_WORLD)[0])
+    normal = node("GeometryNodeInputNormal").vector()
+    normal = node("FunctionNodeTransformDirection", normal, TO_WORLD).vector()
+    points = node("GeometryNodeMeshToPoints", store(mesh, "FACE", ww_side=normal), mode="FACES")
+
+    a, b, c = (attribute(name, Vector) for name in "abc")
+    away, normal = _FOCUS - attribute("origin", Vector), cross(_ACROSS, _UPWARD)
+    duals = cross(_UPWARD, normal) / dot(normal, normal), cross(normal, _ACROSS) / dot(normal, normal)
+    middle = a + vector(dot(away, duals[0]), dot(away, duals[1]), 0)
+    half = vector(*(minimum(length(each), 2) for each in duals), 0) * (_BEADING.z + CELLS[0])
+    low = maximum(minimum(minimum(a, b), c), middle - half)
+    high = minimum(maximum(maximum(a, b), c), middle + half)
+    is_near = (abs(dot(away, unit(normal))) < _BEADING.z) & (low.x < high.x) & (low.y < high.y)
+    return keep(store(points, ww_low=low, ww_high=high), is_near)
+
+
+@part
+def _seeds(faces: Socket, size: Scalar) -> Socket:
+    """A point for each bead of one grid, with its place on the chart and its radius."""
+    first = floor(attribute("low", Vector) / size) * _FLAT
+    columns, rows, _ = floor(attribute("high", Vector) / size) - first + 1
+    points = node("GeometryNodeDuplicateElements", faces, Amount=2 * columns * rows)
+    rank = points.scalar(1)
+    number = floor(rank / 2)
+    row = floor((number + 0.5) / columns)
+    cell = first + vector(number - row * columns, row, 0)
+
+    a, b, c = (attribute(name, Vector) for name in "abc")
+
+    def weights_at(place: Vector) -> Vector:
+        sides = (cross(p - place, q - place).z for p, q in ((b, c), (c, a), (a, b)))
+        return vector(*sides) / cross(b - a, c - a).z
+
+    wet = clamp(dot(weights_at((cell + 0.5) * size), vector(a.z, b.z, c.z)), 0, 1)
+    one, other = standing(cell, size, _BEADING.x, wet)
+    bead: Bead = where(rank > 2 * number + 0.5, other, one)
+    radius, runs = bead.radius, wet * attribute("finish", Vector).z
+    for width in LANES:
+        lane = lane_at(bead.centre, scalar(width), _BEADING.x, runs)
+        radius *= spared(lane.aside, lane.runner, lane.radius)
+    points = store(points, ww_centre=bead.centre, ww_size=radius)
+    x, y, z = weights_at(attribute("centre", Vector))
+    return keep(points, (minimum(minimum(x, y), z) > 0) & (attribute("size", Scalar) > _SMALLEST))
+
+
+@part
+def _domes(seeds: Socket, lift: Scalar) -> Socket:
+    """They stand on the ground, under the film. `dome` is the slope, and 1."""
+    ball = node("GeometryNodeMeshUVSphere", Segments=12, Rings=8)
+    dome = store(keep(ball, POSITION.z > -0.01), ww_dome=POSITION)
+    dome = node("GeometryNodeSetShadeSmooth", dome)
+    mesh = node("GeometryNodeRealizeInstances", node("GeometryNodeInstanceOnPoints", seeds, Instance=dome))
+    shape, size = attribute("dome", Vector), attribute("size", Scalar)
+    place = attribute("centre", Vector) + shape * size
+    x, y, _ = place - warp(place) - attribute("a", Vector)
+    normal = unit(cross(_ACROSS, _UPWARD))
+    normal *= where(dot(normal, attribute("side", Vector)) > 0, 1, -1)
+    place = attribute("origin", Vector) + _ACROSS * x + _UPWARD * y
+    mesh = placed_in_world(mesh, place + normal * (shape.z * size * _HEIGHT - 0.9 * lift))
+    return store(mesh, ww_dome=shape * _FLAT + vector(0, 0, 1), velocity=vector(0, 0, 0))
