@@ -22,6 +22,7 @@ SHOTS = {
     "night_street": (100, range(1, 241, 3)),
     "plaza_fountain": (60, range(48, 96, 4)),
     "rainy_street": (60, range(48, 72, 2)),
+    "rainy_window": (40, range(24, 72, 2)),
 }
 SECOND_STILLS = {"sandy_bay": ("above", 250)}  # the end of its name, and its frame
 

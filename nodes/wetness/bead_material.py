@@ -2,7 +2,7 @@
 
 from bpy.types import Material
 
-from ...formula.maths import dot, floor, length, maximum, mix, saturate, sqrt, unit, where
+from ...formula.maths import dot, floor, length, maximum, minimum, mix, saturate, sqrt, unit, where
 from ...formula.values import Record, Scalar, Vector, scalar, vector
 from ...physics.wetness import beads
 from ...physics.wetness.beads import CELLS, LANES, LEFT_EVERY, cap
@@ -21,14 +21,18 @@ from ..building.shading import (
     vector_attribute,
 )
 from .beads import DOMED
-from .material import COLOUR, film_layer, glossed, seen_through, stain
-from .pattern import lane_at, luck_of, standing, warp
+from .material import COLOUR, darkening, film_layer, glossed, seen_through, smooth_normal, stain, whole_share
+from .pattern import cell_at, lane_at, luck_of, standing, warp
 
 _LENS_IOR = 1.5  # at which one surface bends light as much as both of a bead's do
 _BEAD_PATH, _DRIP_PATH = 0.005, 0.008  # m that light goes through each
+_ECHO = 0.02  # m
+_ASKEW = 0.52  # radians between the finer grids, whose rows would else show
 _SHEET_SPEED = 0.3  # m/s of a sheet's ripples, for each second of the beads' clock
 _EYE, _FLAT = SURFACE.vector("Incoming"), vector(1, 1, 0)
-_IS_BEHIND = SURFACE.condition("Backfacing")
+_CLOCK, _SHEET, _REACH = vector_attribute(PREFIX + "beading")
+_AMOUNT, _IS_GLASS, _IS_STEEP = vector_attribute(PREFIX + "finish")
+_IS_NEAR = length(SURFACE.vector("Position") - vector_attribute(PREFIX + "focus")) < _REACH
 
 
 class _Run(Record):
@@ -49,7 +53,7 @@ def drip_material() -> Material:
 def _standing_water(
     place: Vector, size: Scalar, clock: Scalar, wet: Scalar, share: Scalar
 ) -> Vector:
-    pair = standing(floor(place / size), size, clock, wet)
+    pair = standing(cell_at(place, size), size, clock, wet)
     first, second = (cap(place - each.centre, each.radius * share) for each in pair)
     return first + second
 
@@ -63,56 +67,73 @@ def _run_at(place: Vector, warped: Vector, width: Scalar, clock: Scalar, wet: Sc
     return _Run(water, beads.spared(aside, runner, radius))
 
 
-def _beads() -> list[Socket]:
-    clock, sheet, reach = vector_attribute(PREFIX + "beading")
-    amount, is_glass, steepness = vector_attribute(PREFIX + "finish")
-    place = beads.charted(vector_attribute(PREFIX + "rest"), vector_attribute(PREFIX + "plane"))
-    wet = scalar_attribute(PREFIX + "beaded") * amount
-    dome = vector_attribute(PREFIX + "dome")
-    is_dome = dome.z > 0.5
-    is_near = length(SURFACE.vector("Position") - vector_attribute(PREFIX + "focus")) < reach
+def _turned(value: Vector, angle: float) -> Vector:
+    if not angle:
+        return value
+    return node("ShaderNodeVectorRotate", value, Angle=angle, rotation_type="Z_AXIS").vector()
 
+
+def _beads() -> list[Socket]:
+    # Paint would mirror the underside of what lies 1 mm over it.
+    is_echo = PATH.condition("Is Reflection Ray") & (PATH.scalar("Ray Length") < _ECHO)
+    in_cycles = mixed(PATH.condition("Is Shadow Ray") | is_echo, _surface(False), CLEAR)
+    return [output(_surface(True), "EEVEE"), output(in_cycles)]
+
+
+def _surface(is_eevee: bool) -> Socket:
+    """No two sides have a shader in common, so that Cycles skips all but one."""
+    place = beads.charted(vector_attribute(PREFIX + "rest"), vector_attribute(PREFIX + "plane"))
+    water, dome = _water_at(place), vector_attribute(PREFIX + "dome")
+    # Under a hose the water is one sheet, with ripples that run down it.
+    flowing = (place + vector(0, _SHEET_SPEED, 0) * _CLOCK) * vector(1, 0.3, 0)
+    ripples = node("ShaderNodeTexNoise", flowing, Scale=70, Detail=1.5, Distortion=0.6)
+    is_bead = water.z > 1
+    slope = where(is_bead, water / water.z, (ripples.vector("Color") - 0.5) * 1.5 * _SHEET)
+    between = mixed(whole_share(_AMOUNT) > 0, _clear(1), film_layer(is_eevee, _AMOUNT))
+    flat = mixed(is_bead | (_SHEET > 0.02), between, _shaded(slope, False, is_eevee))
+    return mixed(dome.z > 0.5, flat, mixed(_IS_NEAR, _clear(2), _shaded(dome, True, is_eevee)))
+
+
+def _clear(number: int) -> Socket:
+    return node("ShaderNodeBsdfTransparent", vector(1, 1, 1 - 1e-6 * number))
+
+
+def _water_at(place: Vector) -> Vector:
+    """As `cap` gives it, without the beads that are domes."""
+    wet = scalar_attribute(PREFIX + "beaded") * _AMOUNT
     warped, water, share = warp(place), vector(0, 0, 1e-9), scalar(1)
     for width in LANES:
-        run = _run_at(place, warped, scalar(width), clock, wet * steepness)
+        run = _run_at(place, warped, scalar(width), _CLOCK, wet * _IS_STEEP)
         water, share = water + run.water, share * run.spared
     for number, size in enumerate(CELLS):
-        own = _standing_water(place + warped, scalar(size), clock, wet, share)
-        water += where(is_near, 0, 1) * own if number < DOMED else own
+        turn = _ASKEW * max(number + 1 - DOMED, 0)
+        own = _standing_water(_turned(place + warped, turn), scalar(size), _CLOCK, wet, share)
+        water += where(_IS_NEAR, 0, 1) * own if number < DOMED else _turned(own, -turn)
         share *= saturate(1.2 - 2 * own.z**0.25)  # a larger bead has taken in those round it
-    slope = where(is_dome, dome, water / water.z) * _FLAT
-    slope /= maximum(length(slope), 1)
-    is_bead = (is_dome & is_near) | (~is_dome & (water.z > 1))
+    return water
 
-    # Under a hose the water is one sheet, with ripples that run down it.
-    flowing = (place + vector(0, _SHEET_SPEED, 0) * clock) * vector(1, 0.3, 0)
-    ripples = node("ShaderNodeTexNoise", flowing, Scale=70, Detail=1.5, Distortion=0.6)
-    slope = where(is_bead, slope, (ripples.vector("Color") - 0.5) * sheet)
-    is_water = is_bead | (~is_dome & (sheet > 0.02))
 
+def _shaded(slope: Vector, is_dome: bool, is_eevee: bool) -> Socket:
+    """Water with that slope on the chart, which is 1 at a bead's rim."""
+    slope = slope * _FLAT / maximum(length(slope * _FLAT), 1)
     across, upward = (unit(vector_attribute(PREFIX + name)) for name in ("across", "upward"))
-    tilt, rim = across * slope.x + upward * slope.y, length(slope * _FLAT)
-    normal = unit(0.85 * tilt + SURFACE.vector("Normal") * sqrt(1 - 0.72 * rim**2))
-    normal = where(is_dome, SURFACE.vector("Normal"), normal)
+    tilt, rim, normal = across * slope.x + upward * slope.y, length(slope), SURFACE.vector("Normal")
+    if not is_dome:
+        normal = unit(0.85 * tilt + smooth_normal() * sqrt(1 - 0.72 * rim**2))
     # Through a pane, light leaves a flat part of the water as it came.
-    lens = where(is_glass > 0.5, unit(0.95 * tilt + _EYE * sqrt(1 - 0.9 * rim**2)), normal)
+    lens = where(_IS_GLASS > 0.5, unit(0.95 * tilt + _EYE * sqrt(1 - 0.9 * rim**2)), normal)
+    # The rim mirrors the inside. On paint a bead gathers the sky's light at its lower side.
+    lit = 1 - saturate((rim - 0.66) * 4) * mix(0.75, 0.92, _IS_GLASS)
+    lit *= 1 - (1 - _IS_GLASS) * 0.9 * dot(tilt, unit(vector(0, 0, 1) - _EYE * _EYE.z))
+    lit *= 1 - darkening(_AMOUNT)
     passed, returned = stain(_BEAD_PATH * (1.2 - rim**2))
-    lit = 1 - saturate((rim - 0.68) * 4) * mix(0.6, 0.92, is_glass)  # the rest is mirrored inside
-    ior = mix(WATER_IOR, _LENS_IOR, is_glass)
-
-    def shaded(body: Socket, is_eevee: bool) -> Socket:
-        film = mixed(is_dome, film_layer(is_eevee, amount), CLEAR)
-        return mixed(is_water, film, glossed(body, normal, scalar(0.04), scalar(1)))
-
-    def refracted(index: Scalar) -> Socket:
-        bent = node("ShaderNodeBsdfRefraction", passed * lit, 0, index, lens)
-        return added(bent, node("ShaderNodeBsdfDiffuse", returned, Normal=normal))
-
-    # EEVEE may refract only the sky, which would not do for paint.
-    in_eevee = mixed(is_glass, seen_through(passed * lit, returned, True), refracted(ior))
-    in_cycles = shaded(refracted(where(_IS_BEHIND, 1 / ior, ior)), False)
-    is_unseen = PATH.condition("Is Shadow Ray")
-    return [output(shaded(in_eevee, True), "EEVEE"), output(mixed(is_unseen, in_cycles, CLEAR))]
+    ior = mix(WATER_IOR, _LENS_IOR, _IS_GLASS)
+    ior = ior if is_eevee else where(SURFACE.condition("Backfacing"), 1 / ior, ior)
+    bent = node("ShaderNodeBsdfRefraction", passed * lit, 0, ior, lens)
+    body = added(bent, node("ShaderNodeBsdfDiffuse", returned, Normal=normal))
+    if is_eevee:  # which may refract only the sky
+        body = mixed(_IS_GLASS, seen_through(minimum(passed * lit, 1), returned, True), body)
+    return glossed(body, normal, scalar(0.04), scalar(1))
 
 
 def _drips() -> list[Socket]:

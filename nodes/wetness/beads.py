@@ -101,7 +101,7 @@ def _near_faces(mesh: Socket) -> Socket:
 @part
 def _seeds(faces: Socket, size: Scalar) -> Socket:
     """A point for each bead of one grid, with its place on the chart and its radius."""
-    first = floor(attribute("low", Vector) / size) * _FLAT
+    first = floor(attribute("low", Vector) / size) * _FLAT - vector(1, 0, 0)
     columns, rows, _ = floor(attribute("high", Vector) / size) - first + 1
     points = node("GeometryNodeDuplicateElements", faces, Amount=2 * columns * rows)
     rank = points.scalar(1)

@@ -61,11 +61,23 @@ def _film() -> list[Socket]:
     return [output(film_layer(True, scalar(0)), "EEVEE"), output(in_cycles)]
 
 
+def whole_share(beads: Scalar) -> Scalar:
+    """Between beads, glass and paint are dry, but for a puddle or a spill of another liquid."""
+    wet, depth, sealed = (scalar_attribute(PREFIX + name) for name in ("wet", "puddle", "sealed"))
+    spill = saturate(8 * wet - 5) * saturate(largest(vector_attribute(PREFIX + "absorbed")))
+    return 1 - sealed * beads * (1 - maximum(spill, saturate(depth * 2500)))
+
+
+def darkening(beads: Scalar) -> Scalar:
+    """What beads, as skin does, takes in less water."""
+    darken, sealed = vector_attribute(PREFIX + "weather").z, scalar_attribute(PREFIX + "sealed")
+    return darken * (1 - sealed) * (1 - 0.45 * beads)
+
+
 def film_layer(is_eevee: bool, beads: Scalar) -> Socket:
-    """Between beads, glass and paint are dry, and skin is only a little darker."""
     wet, depth = (scalar_attribute(PREFIX + name) for name in ("wet", "puddle"))
-    time, rain, darken = vector_attribute(PREFIX + "weather")
-    rest, normal = vector_attribute(PREFIX + "rest"), _normal()
+    time, rain, _ = vector_attribute(PREFIX + "weather")
+    rest, normal = vector_attribute(PREFIX + "rest"), smooth_normal()
     grain = _noise(rest, 55, 2)
     cover = _coverage(wet, rest, abs(normal.z))
     puddle = saturate((depth + (grain - 0.5) * 6e-4 * saturate(abs(depth) * 1e6)) * 2500)
@@ -76,18 +88,14 @@ def film_layer(is_eevee: bool, beads: Scalar) -> Socket:
     normal = unit(mix(bumpy.vector(), _UP + _rings(time, rain), puddle))
     roughness = mix(0.1 + 0.28 * _noise(rest, 3.5, 3) + 0.2 * (1 - wet), 0.015, puddle)
     # Light goes through it once, to the eye, as it casts no shadow.
-    sealed = scalar_attribute(PREFIX + "sealed")
-    darken *= (1 - sealed) * (1 - 0.6 * beads)
-    kept = 1 - darken * cover * (0.55 + 0.45 * wet + 0.3 * puddle)
-    # Where a liquid other than water soaks it, that stays whole.
-    is_spill = saturate(8 * wet - 5) * saturate(largest(vector_attribute(PREFIX + "absorbed")))
-    whole = maximum(1 - sealed * beads * (1 - is_spill), puddle)
+    kept = 1 - darkening(beads) * cover * (0.55 + 0.45 * wet + 0.3 * puddle)
+    whole = whole_share(beads)
     passed, returned = stain(_MARK_PATH * whole * cover**4 * wet)
     through = seen_through(passed * maximum(kept, 0) ** 1.15, returned, is_eevee)
     return glossed(through, normal, roughness, shine * whole)
 
 
-def _normal() -> Vector:
+def smooth_normal() -> Vector:
     spaces = {"vector_type": "NORMAL", "convert_from": "OBJECT", "convert_to": "WORLD"}
     local = vector_attribute(PREFIX + "normal")
     smooth = node("ShaderNodeVectorTransform", local, **spaces).vector()

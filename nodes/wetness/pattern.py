@@ -9,7 +9,7 @@ from ...physics.wetness.beads import LIFE, Bead, Runner
 from ..building.builder import node
 
 _BENDS = 14  # of a runner's path, in a metre. By eye
-_LOBES, _WARP = 260, 0.0016  # in a metre, and m: what makes beads less than round. By eye
+_LOBES, _WARP = 210, 0.0013  # in a metre, and m: what makes beads less than round. By eye
 
 
 class Lane(NamedTuple):
@@ -29,12 +29,22 @@ def warp(place: Vector) -> Vector:
     return (noise.vector("Color") - 0.5) * vector(_WARP, 1.3 * _WARP, 0)
 
 
+def cell_at(place: Vector, size: Scalar) -> Vector:
+    row = floor(place.y / size)
+    return vector(floor(place.x / size - _stagger(row)), row, 0)
+
+
+def _stagger(row: Scalar) -> Scalar:
+    """In cells. By the golden ratio, no columns show."""
+    return fract(row * 0.618)
+
+
 def standing(cell: Vector, size: Scalar, clock: Scalar, wet: Scalar) -> list[Bead]:
-    """The two beads of a cell, in metres. As it dries they shrink, and there are fewer."""
+    """The two beads of a cell, in metres. As it dries they shrink, and the small ones go first."""
     luck, more, last = (luck_of(cell + vector(0, 0, size + each)) for each in range(3))
     pair = beads.pair_of_beads(luck, more, fract(clock / LIFE + last.x))
-    left = size * saturate(2.4 * wet - last.y * 1.1) ** 0.5
-    middle = (cell + vector(0.5, 0.5, 0)) * size
+    left = size * saturate(2.4 * wet - last.y * (2.9 - 190 * size)) ** 0.5
+    middle = (cell + vector(0.5 + _stagger(cell.y), 0.5, 0)) * size
     return [Bead(middle + b.centre * size, b.radius * left) for b in (pair.first, pair.second)]
 
 

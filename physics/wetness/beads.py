@@ -16,7 +16,7 @@ from ...formula.values import Record, Scalar, Vector, vector
 from ..arrays import Array
 
 SLIDING = 0.002  # m, the radius from which a bead slides down glass (Furmidge 1962)
-CELLS = (0.0085, 0.0057, 0.0034, 0.0019)  # m, of each grid
+CELLS = (0.0085, 0.0061, 0.0043, 0.0023)  # m, of each grid
 LANES = (0.037, 0.023)  # m, the width in each set
 LIFE = 40.0  # s in which a bead grows to its full size
 LEFT_EVERY = 0.0055  # m between the beads that a runner leaves
@@ -57,14 +57,14 @@ def chart_planes(normals: Array) -> Array:
 
 @formula
 def charted(rest: Vector, plane: Vector) -> Vector:
-    across = unit(vector(1e-4 - plane.y, plane.x, 0))
+    across = unit(vector(1e-5 - plane.y, 4e-6 + plane.x, 0))  # askew on a level plane
     return vector(dot(rest, across), dot(rest, crossed(plane, across)), 0)
 
 
 @formula
 def pair_of_beads(luck: Vector, more: Vector, age: Scalar) -> Pair:
     """In cells from the middle of one. Both grow as `age` goes to 1, and merge when they touch."""
-    full, share = _LARGEST * (0.4 + 0.6 * luck.z**2), 0.55 + 0.43 * more.x
+    full, share = _LARGEST * (0.45 + 0.55 * luck.z), 0.55 + 0.43 * more.x
     radius = full * ((floor(age * _HITS) + 1) / _HITS) ** (1 / 3)
     larger, smaller = share ** (1 / 3), (1 - share) ** (1 / 3)
     touching = full * (0.55 + 0.55 * more.y)
@@ -92,7 +92,7 @@ def last_runner(height: Scalar, clock: Scalar, luck: Vector) -> Runner:
 @formula
 def runner_radius(luck: Scalar, wet: Scalar) -> Scalar:
     """0 for one that is not there. The wetter the surface, the more there are."""
-    return SLIDING * (1 + 0.8 * luck) * saturate((wet - 0.15 - 1.2 * luck) * 12)
+    return SLIDING * (1 + 0.6 * luck) * saturate((wet - 0.15 - 1.2 * luck) * 12)
 
 
 @formula
@@ -119,7 +119,8 @@ def running_water(
 ) -> Vector:
     """As `cap`, of a runner, its rivulet, and the bead left `along` metres below this place."""
     behind = runner.behind
-    head = cap(vector(aside, behind * where(behind > 0, 0.5, 0.9), 0), radius)
+    taper = 1 + 0.25 * maximum(behind, 0) / SLIDING
+    head = cap(vector(aside * taper, behind * where(behind > 0, 0.42, 0.9), 0), radius)
     width = radius * swell * saturate(1 - behind * SLIDING * 9 / (radius + 1e-7))
     rivulet = cap(vector(aside, minimum(behind, 0), 0), 0.75 * width * (0.3 + swell))
     size = radius * 0.5 * luck.x**2 * saturate(behind * 40 - 0.3) * saturate(4 - 4 * runner.regrown)

@@ -50,7 +50,7 @@ def drip_at(
     begins, leaves, _ = times
     filled, age = saturate((now - begins) / (leaves - begins)), maximum(now - leaves, 0)
     radius = leaving.radius * (0.45 + 0.55 * filled)
-    sag = unit(gravity) * radius * (0.25 + 0.75 * filled**4)
+    sag = unit(gravity) * radius * (0.15 + 0.65 * filled**4)
     fallen = leaving.place + leaving.velocity * age + gravity * age**2 / 2
     return Drip(where(age > 0, fallen, outlet) + sag, leaving.velocity + gravity * age, radius)
 

@@ -11,7 +11,8 @@ MOST_OUTLETS = 200
 _SPACING = 0.035  # m between drops under a wet edge, a few capillary wavelengths. By eye
 _LEVEL = 0.1  # the sine of the least slope along which hanging water runs. By eye
 _UNDERSIDE = -0.93  # z of a normal from which water lets go, on a slope too. By eye
-_WANDER, _WEIGHT_OF_HEIGHT = 0.04, 0.15  # m that water strays, and how a long way down deters it
+_WANDER = 0.08  # m past the nearest outlet within which others get a share. By eye
+_WEIGHT_OF_HEIGHT = 0.15  # of a metre down, against one across. By eye
 OUTLET = np.dtype([("corners", int, 3), ("weights", float, 3)])  # a mix of three vertices
 
 
@@ -54,7 +55,7 @@ def shares_of(outlets: Array, points: Array) -> Array:
     fall = points[:, 2:] - outlets[:, 2]
     cost = distances(points * (1, 1, 0), outlets * (1, 1, 0)) + _WEIGHT_OF_HEIGHT * fall
     cost = np.where(fall > -0.005, cost, 1e9)
-    weights = np.exp((cost.min(axis=1, keepdims=True) - cost) / _WANDER) * (cost < 1e9)
+    weights = np.maximum(cost.min(axis=1, keepdims=True) - cost + _WANDER, 0) ** 2 * (cost < 1e9)
     return np.asarray(weights / (weights.sum(axis=1, keepdims=True) + 1e-30))
 
 

@@ -15,7 +15,7 @@ from .spots import cells_of
 from .substrate import Substrate
 
 # Depths of water in m: that wets a surface, that clings to a wall, and that stands on a floor.
-_SOAKED, CLINGING, _STANDING = 4e-5, 2e-4, 2e-3
+_SOAKED, CLINGING, STANDING = 4e-5, 2e-4, 2e-3
 _WIDEST_SHEET, _WIDEST_POOL = 0.3, 2.0  # radii in m
 _SPLASHED = 0.04  # share of a spot's water that lands again in its halo
 _SPECKLED = 0.5  # the most wetness that a halo has
@@ -40,7 +40,7 @@ class Blots:
     def of(cls, spots: Array, down: Array) -> "Blots":
         area = 2 * spots["volume"] / np.pi
         is_level = -spots["normal"] @ down > 0.97
-        pool = np.minimum(np.sqrt(area / _STANDING), _WIDEST_POOL) * is_level
+        pool = np.minimum(np.sqrt(area / STANDING), _WIDEST_POOL) * is_level
         sheet = np.minimum(drops.sheet_radius(spots["flow"]), _WIDEST_SHEET)
         held = np.maximum(np.maximum(sheet, pool), 0.5 * spots["spread"])
         radius = np.minimum(np.sqrt(area / CLINGING), held)

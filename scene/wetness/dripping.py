@@ -9,6 +9,7 @@ from ...physics.impacts import id_of
 from ...physics.liquids import PLAIN
 from ...physics.wetness import drips, outlets
 from ...physics.wetness.drips import Runoff
+from ...physics.wetness.stains import STANDING
 from ...properties.effects import effect
 from ..access import timing, units
 from ..access.narrow import some
@@ -21,6 +22,7 @@ from .poses import Pose
 LEAD = 2.5  # s for which water that was coming before a run's first frame is followed
 _SOUGHT_EVERY = 12  # frames, between searches for the outlets of a mesh that turns or bends
 _TURNED = 0.05  # the change in a vertex's height, over the mesh's size, that calls for a search
+_LEVEL = 0.97  # z of a normal on which water pools
 _MOST_FORETOLD = 100_000  # drops in a shot. Rain makes no more after those
 _FASTEST = 30.0  # m/s. An outlet that moves faster has jumped, and throws nothing
 
@@ -36,7 +38,7 @@ class Dripping:
         self.outlets = np.zeros(0, outlets.OUTLET)  # all that it has had. The last are in use
         self._first, self._sought_at, self._heights = 0, 0, np.zeros(0)
         self._runoff = Runoff(0, own.dry_time)
-        self._last_pose = rest
+        self._last_pose, self._pooled = rest, 0.0  # m³
         self._hanging, self._falling, self._foretold = np.zeros((3, 0), drips.DRIP)
         self._gone: list[Array] = []  # in batches, all that have left their outlets
         self.sent: dict[int, Array] = {}  # by frame, the impacts that are due
@@ -92,6 +94,17 @@ class Dripping:
         self._falling = self._falling[~is_due]
         if len(due := due[(due["target"] > 0) & (due["time"] > since - 1 / self._fps)]):
             due["time"], self.sent[frame + 1] = np.maximum(due["time"], since + 1e-6), due
+
+    def overflowing(self, pose: Pose, frame: int, impacts: Array, lasted: float) -> Inflow:
+        """Of its own impacts. On a level top they pool, until that is as wide as to an outlet."""
+        is_level = impacts["normal"][:, 2] > _LEVEL
+        if is_level.any():
+            self._seek(pose, frame)
+            self._pooled += impacts["volume"][is_level].sum() * lasted
+            gaps = length((impacts["place"][:, None] - self._places(pose))[..., :2])
+            room = np.pi * gaps.min(axis=1, initial=np.inf) ** 2 * STANDING
+            impacts = impacts[~is_level | (self._pooled > room)]
+        return impacts["place"], impacts["volume"], impacts["liquid"]
 
     def _run_off(self, pose: Pose, water: list[Inflow], frame: int, frames: int) -> Array:
         if len(places := self._places(pose)) == 0:

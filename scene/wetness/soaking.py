@@ -101,7 +101,7 @@ class Soaking:
         if self.feeding:
             self.feeding.note(max(row, 0) * self._is_started, own["volume"].sum() * fps, self._waterline)
         if self.dripping:
-            inflows = [(own["place"], own["volume"], own["liquid"]), self._lifted(pose, waters)]
+            inflows = [self.dripping.overflowing(pose, frame, own, lasted), self._lifted(pose, waters)]
             if self._is_carried and (rate := self._running.take(row, mode="clip")):
                 places, areas = self._caught(scene, pose, lasting=False)
                 inflows.append((places, areas * rate / fps, np.zeros((len(areas), len(PLAIN)))))
