@@ -20,6 +20,7 @@ _HANGS = 0.08, 1.2  # s, the least and the most
 _QUICK, _QUICK_SHARE = 0.5, 0.8  # s in which most of the water gets to an outlet. By eye
 _SLOW = 0.15  # of the drying time, in which the rest does
 _LONGEST_FALL, _STEPS = 1.6, 6  # s, and the straight rays that it is cut into
+_ABOVE, _SUNK, _DEEPEST = 0.002, 1.0, 100.0  # m from an outlet, at which rays begin and end
 _LEAST_FALL = 0.005  # m. Over less, water runs across to what the mesh stands on
 
 DRIP = np.dtype(
@@ -77,6 +78,10 @@ class Runoff:
         water = shares.T @ (volumes[:, None] * np.insert(liquids, 0, 1, axis=1))
         self.held[:2] += np.multiply.outer([_QUICK_SHARE, 1 - _QUICK_SHARE], water)
 
+    def settle(self) -> None:
+        """Fills the slow stores as the flow that has filled the quick ones would in the end."""
+        self.held[1] = self.held[0] * (1 / _QUICK_SHARE - 1) * self._lasts[1] / self._lasts[0]
+
     def step(self, now: float, seconds: float) -> Array:
         """The drops that begin to hang after `now`, and within so many seconds."""
         drained = self.held[:2] * -np.expm1(-seconds / self._lasts)
@@ -99,6 +104,15 @@ class Runoff:
         return drops
 
 
+def are_free(places: Array, cast: Cast) -> Array:
+    """Which outlets have room for a drop, and neither stand on another mesh nor are sunk in one."""
+    below, above = (
+        cast(places[:, None] + np.outer(ends, (0, 0, 1)), np.zeros((len(places), 2))).along
+        for ends in ((_ABOVE, -_DEEPEST), (_ABOVE, _SUNK))
+    )
+    return np.where(np.isfinite(below), below * _DEEPEST > _ABOVE + _LEAST_FALL, np.isinf(above))
+
+
 def let_fall(drops: Array, gravity: Array, cast: Cast) -> None:
     """Finds where each lands, from its start and velocity. Air is left out, as falls are short."""
     start, velocity, impacts = drops["start"], drops["velocity"], drops["impact"]
@@ -118,7 +132,6 @@ def let_fall(drops: Array, gravity: Array, cast: Cast) -> None:
     age = np.maximum((np.where(is_rising, -root, root) - speed) / pull, 0)
 
     drops["lands"] = impacts["time"] = drops["leaves"] + age
-    drops["radius"] *= length(place - start) > _LEAST_FALL
     impacts["kind"], impacts["target"] = ImpactKind.SPRAY, hits.target * has_hit
     impacts["place"], impacts["velocity"] = place, velocity + gravity * age[:, None]
     is_turned = (hits.normal * impacts["velocity"]).sum(axis=1) > 0

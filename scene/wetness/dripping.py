@@ -1,10 +1,12 @@
 """Takes the drips of one film from frame to frame."""
 
+from functools import partial
+
 import numpy as np
 from bpy.types import Object, Scene
 
 from ...physics.arrays import Array, length, transform
-from ...physics.hits import SOLID, Hits
+from ...physics.hits import SOLID, Cast
 from ...physics.impacts import id_of
 from ...physics.liquids import PLAIN
 from ...physics.wetness import drips, outlets
@@ -48,8 +50,7 @@ class Dripping:
     @property
     def drops(self) -> Array:
         every = drips.all_of([self._foretold, *self._gone, self._hanging])
-        every = every[np.lexsort((every["outlet"], every["begins"]))]
-        return every[every["radius"] > 0]
+        return every[np.lexsort((every["outlet"], every["begins"]))]
 
     def foretell(self, scene: Scene, obj: Object, points: Array, areas: Array, rain: Array) -> None:
         """For a mesh that stands still, so that its drips are right at any frame.
@@ -59,21 +60,26 @@ class Dripping:
         self._seek(self._rest, timing.frame(scene))
         if len(places := self._places(self._rest)) == 0:
             return
-        shares = (areas @ outlets.shares_of(places, points))[None]
+        below = shelter.lasting(scene, _below(scene, obj), self._ground)
+        is_free = drips.are_free(places, self._cast_at(below, None))
+        shares = (areas @ outlets.shares_of(places, points) * is_free)[None]
         runoff, batches, count = Runoff(len(places), self._dry_time), [], 0
         first = timing.start(scene) - int(LEAD * self._fps)
         for frame, rate in enumerate(rain.tolist(), first):
+            if frame == timing.start(scene) - int(LEAD * self._fps / 2):
+                runoff.settle()
             if count < _MOST_FORETOLD and (rate or not runoff.is_spent):
                 runoff.add(shares, np.array([rate * self._share / self._fps]), PLAIN[None])
                 batches.append(runoff.step(frame / self._fps, 1 / self._fps))
                 count += len(batches[-1])
         drops, tried = drips.all_of(batches), np.zeros(len(places), drips.DRIP)
-        tried["start"], tried["radius"] = places, 1
-        self._let_fall(tried, shelter.lasting(scene, _below(scene, obj), self._ground), self._rest)
-        tried, volumes = tried[drops["outlet"]], drops["impact"]["volume"].copy()
+        tried["start"] = places
+        self._let_fall(tried, below, self._rest)
+        tried = tried[drops["outlet"]]
+        tried["impact"]["volume"] = drops["impact"]["volume"]
         drops["start"], drops["impact"] = tried["start"], tried["impact"]
         drops["lands"] = drops["impact"]["time"] = drops["leaves"] + tried["lands"]
-        drops["radius"], drops["impact"]["volume"] = drops["radius"] * tried["radius"], volumes
+        self._note_targets(drops)
         self._foretold = drops[np.argsort(drops["lands"], kind="stable")]
 
     def advance(
@@ -121,6 +127,10 @@ class Dripping:
 
     def _release(self, scene: Scene, obj: Object, pose: Pose, begun: Array, frames: float) -> None:
         """A drop that still hangs has no fall yet. In slow motion it waits for the next frame."""
+        if len(begun):
+            at = self.outlets[begun["outlet"]]
+            places = pose.placed(at["corners"], at["weights"])
+            begun = begun[drips.are_free(places, self._cast_at(_below(scene, obj), None))]
         now, drops = timing.frame(scene) / self._fps, drips.all_of([self._hanging, begun])
         drops["lands"] = np.inf
         is_gone = drops["leaves"] <= now
@@ -133,6 +143,7 @@ class Dripping:
             gone["start"] = here - gone["velocity"] * (now - gone["leaves"])[:, None]
             self._let_fall(gone, _below(scene, obj), pose)
             self._gone.append(gone)
+            self._note_targets(gone)
             self._falling = drips.all_of([self._falling, gone])
         self.version += bool(len(gone) or len(begun))
 
@@ -140,13 +151,13 @@ class Dripping:
         """A mesh that moves is out of the way by the time that its drops would meet it."""
         own = Collider((self._ground,), pose.geometry, pose.matrix, SOLID)
         is_still = pose.digest == self._last_pose.digest
-        caster = Caster(below.changed({own.key: own if is_still else None}))
-
-        def cast(paths: Array, times: Array) -> Hits:
-            return caster.cast(paths, times, Clearance())
-
-        drips.let_fall(drops, self._gravity, cast)
+        drips.let_fall(drops, self._gravity, self._cast_at(below, own if is_still else None))
         drops["impact"]["source"] = self._source
+
+    def _cast_at(self, below: Snapshot, own: Collider | None) -> Cast:
+        return partial(Caster(below.changed({(self._ground,): own})).cast, clearance=Clearance())
+
+    def _note_targets(self, drops: Array) -> None:
         self.targets.update(np.unique(drops["impact"]["target"]).astype(int).tolist())
 
     def _places(self, pose: Pose) -> Array:

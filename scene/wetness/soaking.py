@@ -8,7 +8,7 @@ from bpy.types import Object, Scene
 
 from ...physics.arrays import Array, unit
 from ...physics.hits import SOLID
-from ...physics.impacts import id_of
+from ...physics.impacts import ImpactKind, id_of
 from ...physics.liquids import PLAIN
 from ...physics.meshes import surface
 from ...physics.water.query import NO_WATER, Water, remoteness, sample_waters
@@ -83,8 +83,8 @@ class Soaking:
         frame, fps, now = timing.frame(scene), units.frame_rate(scene), units.current_time(scene)
         film, pose = self.film, pose.shaped_like(self.rest)
         film.head_start, lasted = 0, 1.0 + skipped
-        if len(impacts):
-            spots = self._spots_from(impacts, pose, fps).copy()
+        if len(marking := self._outside_the_rain(scene, pose, impacts)):
+            spots = self._spots_from(marking, pose, fps).copy()
             lasted += 0 if self._is_started else _preroll(scene) * fps
             spots["volume"] *= lasted
             film.spots.add(spots, now)
@@ -135,6 +135,17 @@ class Soaking:
         places, self._was_under = places[self._was_under & ~is_under], is_under
         volumes = np.full(len(places), CLINGING * self.rest.substrate.area / _SAMPLES)
         return places, volumes, np.tile(self._liquid, (len(places), 1))
+
+    def _outside_the_rain(self, scene: Scene, pose: Pose, impacts: Array) -> Array:
+        """Without the drops of plain water that land where rain has soaked it already."""
+        is_plain = (impacts["kind"] == ImpactKind.SPRAY) & ~impacts["liquid"].any(axis=1)
+        row = self.table.at(min(timing.frame(scene), timing.end(scene)))
+        if not (is_plain.any() and row["soaked"] > 0.99 and row["rings"] > 0):
+            return impacts
+        is_clear = partial(shelter.is_clear, self._roofs(scene, pose), self._sky)
+        drops = impacts[is_plain]
+        is_plain[is_plain] = exposure_of(drops["place"], drops["normal"], self._sky, is_clear) > 0.8
+        return impacts[~is_plain]
 
     def _spots_from(self, impacts: Array, pose: Pose, fps: float) -> Array:
         """A steady jet repeats its hits."""

@@ -6,6 +6,7 @@ from benchmarks import jets
 from benchmarks.timing import file_megabytes, frame_time, row, table
 from support import marks
 from support import scenes as s
+from waterworks.physics.wetness.beads import CELLS
 
 
 def fountain_time(count, is_keyed):
@@ -39,6 +40,16 @@ def dynamic_paint_time(triangles):
     return frame_time(30, 5) - alone
 
 
+def bead_time(side, beads):
+    """A pane in rain. Also gives the cells of its beads' grids, which hold up to two each."""
+    s.reset()
+    pane = s.sheet(side, (0, 0, side), "Pane", rotation_euler=(1.2, 0, 0))
+    s.camera((0, -0.3, side))
+    marks.rain()
+    marks.film_on(pane, beads=beads, drips=0, rain_before=60, detail=side / 50)
+    return frame_time(), round(beads * sum((side / cell) ** 2 for cell in CELLS))
+
+
 def run():
     table("Nozzles of one jet", "1 (ms)", "100 (ms)", "Ratio")
     for name, is_keyed in (("Steady", False), ("With a keyed speed and a delay", True)):
@@ -63,6 +74,11 @@ def run():
         marks.film_on(ground)
         s.ww.bake()
         row("A swinging hose" if swung else "A steady hose", file_megabytes() - before)
+
+    table("A pane in rain", "Cells of beads", "Without beads (ms)", "With them (ms)")
+    for side in (0.1, 1, 10):
+        (without, _), (beaded, cells) = (bead_time(side, beads) for beads in (0, 1))
+        row(f"{side} m wide", f"{cells:,}", without, beaded)
 
     table("Weather", "Frame (ms)")
     for count in (10_000, 1_000_000):
