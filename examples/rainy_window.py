@@ -30,8 +30,8 @@ for count, start, end, scatter, power, colours in (
     (7, (-30, 7), (-9, 0), 0.3, 1.1, (SODIUM,)),
     (12, (-26, -8), (-10, -3), 0.7, 0.4, (RED,)),
     (10, (8, -8), (-5, -3), 0.8, 0.5, (WARM, WHITE)),
-    (70, (-48, -17), (48, -17), 4, 0.3, (SODIUM, RED, WARM)),
-    (20, (-48, 19), (48, 19), 3, 1.5, (SODIUM, WHITE, WARM)),
+    (70, (-48, -17), (48, -17), 4, 0.9, (SODIUM, RED, WARM)),
+    (26, (-48, 17), (48, 17), 3, 4.0, (SODIUM, WHITE, WARM)),
 ):
     for place in np.linspace(start, end, count) + chance.normal(0, scatter, (count, 2)):
         x, y = np.clip(place * PER_DEGREE + (WIDE / 2, HIGH / 2), 80, (WIDE - 81, HIGH - 81))

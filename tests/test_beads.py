@@ -37,7 +37,7 @@ def pane(kind="ShaderNodeBsdfGlass", thick=False, **settings):
 def domes(film):
     """The tops of the beads that a render gets as geometry, and their radii."""
     found = renders.probe()[film.name].shore  # which is any instance that is wet
-    tops = np.linalg.norm(found["ww_dome"][:, :2], axis=1) < 1e-3 if found else []
+    tops = np.linalg.norm(found["ww_chart"][:, :2], axis=1) < 1e-3 if found else []
     return (found["position"][tops], found["ww_size"][tops]) if found else (np.zeros((0, 3)), [])
 
 
@@ -64,7 +64,8 @@ def test_two_beads_grow_and_merge_without_losing_water_or_leaving_their_cell(see
     luck, more = np.random.default_rng(seed).random((2, 1, 3))
     pair = run(beads.pair_of_beads, luck, more, np.linspace(0, 0.999, 90))
     centres, radii = (
-        np.array([pair[f"{each}.{name}"] for each in ("first", "second")]) for name in ("centre", "radius")
+        np.array([pair[f"{each}.{name}"] for each in ("first", "second")])
+        for name in ("centre", "radius")
     )
     volume = (radii**3).sum(axis=0)
     gains = np.diff(volume)
@@ -92,7 +93,7 @@ def test_a_runner_is_over_4_mm_only_goes_down_and_clears_its_path(seed):
 @given(seeds)
 def test_what_runs_off_is_what_drips_and_is_the_same_mixture(seed):
     chance = np.random.default_rng(seed)
-    places, points = chance.random((9, 3)), chance.random((5, 3)) + (0, 0, 1)
+    places, points = chance.random((9, 3)), 1 + chance.random((5, 3))
     volumes, liquids = chance.random(5) * 1e-5, chance.random((5, len(Liquid)))
     runoff = drips.Runoff(len(places), 4)
     runoff.add(outlets.shares_of(places, points), volumes, liquids)
@@ -173,7 +174,8 @@ def test_eaves_drip_the_rain_that_the_roof_catches_onto_the_first_surface_below(
     assert fell["place"][:, 1] == approx(-0.5, abs=1e-4)
     on_shelf = fell["place"][:, 0] > 0
     assert fell["place"][:, 2] == approx(on_shelf * 1.0, abs=1e-4)
-    assert (fell["target"] == np.where(on_shelf, *(id_of(o.session_uid) for o in (shelf, floor)))).all()
+    targets = np.where(on_shelf, id_of(shelf.session_uid), id_of(floor.session_uid))
+    assert np.array_equal(fell["target"], targets)
 
     shown = drops(film)
     (x, _, z), speed = shown["position"].T, -shown["velocity"][:, 2]
@@ -212,7 +214,7 @@ def test_a_hosed_ball_drips_its_liquid_from_the_bottom_wets_the_floor_and_tails_
     for frame in (40, 20):
         s.scene().frame_set(frame)
         assert landed().tobytes() == played[frame - 1][0].tobytes()
-    assert drops(ball)["ww_scattered"].min() > 1000 and not s.notes(floor)
+    assert drops(ball)["ww_water"][:, 2].min() > 1000 and not s.notes(floor)
 
 
 def test_a_lifted_crate_drips_from_its_lower_edges_into_its_water_and_scrubs_exactly():

@@ -16,12 +16,20 @@ from ..building.shading import (
     added,
     mixed,
     output,
-    scalar_attribute,
     shared_material,
     vector_attribute,
 )
 from .beads import DOMED
-from .material import COLOUR, darkening, film_layer, glossed, seen_through, smooth_normal, stain, whole_share
+from .material import (
+    COLOUR,
+    darkening,
+    film_layer,
+    glossed,
+    seen_through,
+    smooth_normal,
+    stain,
+    whole_share,
+)
 from .pattern import cell_at, lane_at, luck_of, standing, warp
 
 _LENS_IOR = 1.5  # at which one surface bends light as much as both of a bead's do
@@ -41,8 +49,14 @@ class _Run(Record):
 
 
 def bead_material() -> Material:
-    settings = {"surface_render_method": "DITHERED", "use_raytrace_refraction": True}
-    return shared_material("Wet Beads", _beads, COLOUR, roughness=0.15, **settings)
+    return shared_material(
+        "Wet Beads",
+        _beads,
+        COLOUR,
+        roughness=0.15,
+        surface_render_method="DITHERED",
+        use_raytrace_refraction=True,
+    )
 
 
 def drip_material() -> Material:
@@ -82,8 +96,9 @@ def _beads() -> list[Socket]:
 
 def _surface(is_eevee: bool) -> Socket:
     """No two sides have a shader in common, so that Cycles skips all but one."""
-    place = beads.charted(vector_attribute(PREFIX + "rest"), vector_attribute(PREFIX + "plane"))
-    water, dome = _water_at(place), vector_attribute(PREFIX + "dome")
+    chart = vector_attribute(PREFIX + "chart")
+    place = chart * _FLAT
+    water = _water_at(place, chart.z)
     # Under a hose the water is one sheet, with ripples that run down it.
     flowing = (place + vector(0, _SHEET_SPEED, 0) * _CLOCK) * vector(1, 0.3, 0)
     ripples = node("ShaderNodeTexNoise", flowing, Scale=70, Detail=1.5, Distortion=0.6)
@@ -91,16 +106,15 @@ def _surface(is_eevee: bool) -> Socket:
     slope = where(is_bead, water / water.z, (ripples.vector("Color") - 0.5) * 1.5 * _SHEET)
     between = mixed(whole_share(_AMOUNT) > 0, _clear(1), film_layer(is_eevee, _AMOUNT))
     flat = mixed(is_bead | (_SHEET > 0.02), between, _shaded(slope, False, is_eevee))
-    return mixed(dome.z > 0.5, flat, mixed(_IS_NEAR, _clear(2), _shaded(dome, True, is_eevee)))
+    return mixed(chart.z < -0.5, flat, mixed(_IS_NEAR, _clear(2), _shaded(chart, True, is_eevee)))
 
 
 def _clear(number: int) -> Socket:
     return node("ShaderNodeBsdfTransparent", vector(1, 1, 1 - 1e-6 * number))
 
 
-def _water_at(place: Vector) -> Vector:
+def _water_at(place: Vector, wet: Scalar) -> Vector:
     """As `cap` gives it, without the beads that are domes."""
-    wet = scalar_attribute(PREFIX + "beaded") * _AMOUNT
     warped, water, share = warp(place), vector(0, 0, 1e-9), scalar(1)
     for width in LANES:
         run = _run_at(place, warped, scalar(width), _CLOCK, wet * _IS_STEEP)

@@ -1,6 +1,17 @@
 """Readies a film for its beads' material, and makes domes of those that are near the lens."""
 
-from ...formula.maths import clamp, cross, dot, floor, length, maximum, minimum, saturate, unit, where
+from ...formula.maths import (
+    clamp,
+    cross,
+    dot,
+    floor,
+    length,
+    maximum,
+    minimum,
+    saturate,
+    unit,
+    where,
+)
 from ...formula.values import Scalar, Vector, scalar, vector
 from ...physics.wetness.beads import CELLS, LANES, Bead, charted, spared
 from ..building.builder import (
@@ -26,7 +37,7 @@ _HEIGHT = 0.7  # of a bead over its radius, for a contact angle of 70°
 _SMALLEST = 1e-4  # m of radius
 _CAMERA = node("GeometryNodeObjectInfo", node("GeometryNodeInputActiveCamera"))
 _IN_WORLD = node("FunctionNodeTransformPoint", POSITION, TO_WORLD).vector()
-_CHART = charted(attribute("rest", Vector), attribute("plane", Vector))
+_CHART = attribute("chart", Vector)  # its z is how wet the place is, for beads
 _ACROSS, _UPWARD = attribute("across", Vector), attribute("upward", Vector)
 _FOCUS, _BEADING = attribute("focus", Vector), attribute("beading", Vector)
 _FLAT = vector(1, 1, 0)
@@ -35,7 +46,7 @@ _FLAT = vector(1, 1, 0)
 def beaded(
     mesh: Socket, finish: tuple[Scalar, Scalar], feeding: Vector, hosed: Scalar, lift: float
 ) -> Socket:
-    """`finish` is how much each face beads, and whether it is clear. `feeding` is as feeding.py has it.
+    """`finish` is how much each face beads, and if it is clear. For `feeding`, see feeding.py.
 
     Domes are within a ball in front of the camera, and in renders alone.
     """
@@ -48,9 +59,12 @@ def beaded(
     gaze = unit(node("FunctionNodeTransformDirection", (0, 0, -1), _CAMERA).vector())
     focus, radius = focus + gaze * (0.5 * reach), 0.55 * reach
     mesh = store(mesh, ww_beading=vector(clock, sheet, radius), ww_focus=focus)
-    mesh = store(mesh, ww_beaded=where(is_in_air, attribute("wet", Scalar) * (1 - _BEADING.y), 0))
     is_steep = where(abs(attribute("plane", Vector).z) < 0.9, 1, 0)
     mesh = store(mesh, "FACE", ww_finish=vector(*finish, is_steep))
+    wet = where(is_in_air, attribute("wet", Scalar) * (1 - _BEADING.y), 0)
+    wet *= attribute("finish", Vector).x
+    chart = charted(attribute("rest", Vector), attribute("plane", Vector))
+    mesh = store(mesh, "CORNER", ww_chart=chart + vector(0, 0, wet))
 
     (a, b, c), (p, q, r) = (_corners(mesh, field) for field in (_CHART, _IN_WORLD))
     area = cross(b - a, c - a).z
@@ -75,13 +89,12 @@ def _corners(mesh: Socket, field: Vector) -> list[Vector]:
 
 @part
 def _near_faces(mesh: Socket) -> Socket:
-    """A point for each triangle, with its corners on the chart, whose z is their wetness.
+    """A point for each triangle, with its corners on the chart.
 
     `low` and `high` bound the part of it that is within the ball.
     """
     mesh = node("GeometryNodeTriangulate", mesh)
-    wet = attribute("beaded", Scalar) * attribute("finish", Vector).x
-    a, b, c = _corners(mesh, _CHART + vector(0, 0, wet))
+    a, b, c = _corners(mesh, _CHART)
     mesh = store(mesh, "FACE", ww_a=a, ww_b=b, ww_c=c, ww_origin=_corners(mesh, _IN_WORLD)[0])
     normal = node("GeometryNodeInputNormal").vector()
     normal = node("FunctionNodeTransformDirection", normal, TO_WORLD).vector()
@@ -89,9 +102,12 @@ def _near_faces(mesh: Socket) -> Socket:
 
     a, b, c = (attribute(name, Vector) for name in "abc")
     away, normal = _FOCUS - attribute("origin", Vector), cross(_ACROSS, _UPWARD)
-    duals = cross(_UPWARD, normal) / dot(normal, normal), cross(normal, _ACROSS) / dot(normal, normal)
+    duals = (
+        cross(_UPWARD, normal) / dot(normal, normal),
+        cross(normal, _ACROSS) / dot(normal, normal),
+    )
     middle = a + vector(dot(away, duals[0]), dot(away, duals[1]), 0)
-    half = vector(*(minimum(length(each), 2) for each in duals), 0) * (_BEADING.z + CELLS[0])
+    half = minimum(vector(length(duals[0]), length(duals[1]), 0), 2) * (_BEADING.z + CELLS[0])
     low = maximum(minimum(minimum(a, b), c), middle - half)
     high = minimum(maximum(maximum(a, b), c), middle + half)
     is_near = (abs(dot(away, unit(normal))) < _BEADING.z) & (low.x < high.x) & (low.y < high.y)
@@ -129,11 +145,13 @@ def _seeds(faces: Socket, size: Scalar) -> Socket:
 
 @part
 def _domes(seeds: Socket, lift: Scalar) -> Socket:
-    """They stand on the ground, under the film. `dome` is the slope, and 1."""
+    """They stand on the ground, under the film. Their `chart` is the slope, and −1."""
     ball = node("GeometryNodeMeshUVSphere", Segments=12, Rings=8)
     dome = store(keep(ball, POSITION.z > -0.01), ww_dome=POSITION)
     dome = node("GeometryNodeSetShadeSmooth", dome)
-    mesh = node("GeometryNodeRealizeInstances", node("GeometryNodeInstanceOnPoints", seeds, Instance=dome))
+    mesh = node(
+        "GeometryNodeRealizeInstances", node("GeometryNodeInstanceOnPoints", seeds, Instance=dome)
+    )
     shape, size = attribute("dome", Vector), attribute("size", Scalar)
     place = attribute("centre", Vector) + shape * size
     x, y, _ = place - warp(place) - attribute("a", Vector)
@@ -141,4 +159,4 @@ def _domes(seeds: Socket, lift: Scalar) -> Socket:
     normal *= where(dot(normal, attribute("side", Vector)) > 0, 1, -1)
     place = attribute("origin", Vector) + _ACROSS * x + _UPWARD * y
     mesh = placed_in_world(mesh, place + normal * (shape.z * size * _HEIGHT - 0.9 * lift))
-    return store(mesh, ww_dome=shape * _FLAT + vector(0, 0, 1), velocity=vector(0, 0, 0))
+    return store(mesh, ww_chart=shape * _FLAT - vector(0, 0, 1), velocity=vector(0, 0, 0))

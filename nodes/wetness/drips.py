@@ -1,7 +1,7 @@
 """Shows a film's drips. Each is a row of attributes on the first vertices of its mesh."""
 
 from ...formula.maths import maximum, minimum, where
-from ...formula.values import Scalar, Vector
+from ...formula.values import Scalar, Vector, vector
 from ...physics.meshes.tiling import FOREVER
 from ...physics.wetness.drips import Drip, drip_at
 from ...physics.wetness.tints import tint_from
@@ -13,7 +13,6 @@ from ..building.builder import (
     TO_WORLD,
     Socket,
     attribute,
-    keep,
     node,
     sample,
     store,
@@ -31,16 +30,20 @@ def drips(mesh: Socket) -> Socket:
     points = node("GeometryNodeMeshToPoints", mesh, (times.x < now) & (times.z > now))
     outlets = anchors.tied(node("GeometryNodeMeshToPoints", mesh, attribute("outlet", Scalar) > 0))
     look = attribute("drip_look", Vector)  # its outlet, and its tint
-    outlet = sample(outlets, node("FunctionNodeTransformPoint", POSITION, TO_WORLD).vector(), look.x)
+    outlet = sample(
+        outlets, node("FunctionNodeTransformPoint", POSITION, TO_WORLD).vector(), look.x
+    )
     start, velocity = attribute("drip_start", Vector), attribute("drip_velocity", Vector)
     leaving = Drip(start, velocity, attribute("drip_radius", Scalar))
     is_held = times.z > FOREVER / 2  # between frames, before its fall is known
-    drip = drip_at(where(is_held, minimum(now, times.y), now), times, outlet, leaving, INPUTS.vector("Gravity"))
+    drip = drip_at(
+        where(is_held, minimum(now, times.y), now), times, outlet, leaving, INPUTS.vector("Gravity")
+    )
     moving = where((now > times.y) & ~is_held, drip.velocity, 0)
     place = node("FunctionNodeTransformPoint", drip.place + moving * late, TO_LOCAL).vector()
     moving = node("FunctionNodeTransformDirection", moving / STRETCH, TO_LOCAL).vector()
     x, y, z = abs(TO_WORLD.vector("Scale"))
     tint = tint_from(look)
-    points = store(points, ww_absorbed=tint.absorbed, ww_scattered=tint.scattered)
+    points = store(points, ww_absorbed=tint.absorbed, ww_water=vector(1, 0, tint.scattered))
     points = as_drops(points, place, moving, drip.radius / maximum(x * y * z, 1e-18) ** (1 / 3))
     return node("GeometryNodeSetMaterial", points, Material=INPUTS.socket("Drip Material"))

@@ -63,7 +63,7 @@ def _film() -> Socket:
     mesh = store(mesh, ww_puddle=depth)
     mesh = store(mesh, ww_wet=saturate(maximum(wet, _DEPTH * 1e3)))
     mesh = keep(mesh, anchors.alive(whole) & (on_domain(_WET, "FACE") > 0), "FACE")
-    is_tinted, has_drips, _ = sample(table, attribute("holds", Vector), 0)
+    is_tinted, has_drips, fed_frames = sample(table, attribute("holds", Vector), 0)
     mesh = where(is_tinted > 0, _tinted(mesh, now), mesh)
 
     smooth = anchors.on_the_ground(NORMAL, attribute("normal", Vector))
@@ -73,19 +73,20 @@ def _film() -> Socket:
     up = node("FunctionNodeTransformDirection", (0, 0, 1), TO_LOCAL).vector()
     scale = length(node("FunctionNodeTransformDirection", NORMAL, TO_WORLD).vector())
     weather = vector(FRAME / fps, row.held("rings", Scalar), INPUTS.scalar("Darken"))
-    mesh = store(store(mesh, ww_weather=weather), "FACE", ww_sealed=_bit("Sealed"))
+    water = vector(_WET, _DEPTH, attribute("scattered", Scalar))
+    mesh = store(store(mesh, ww_weather=weather, ww_water=water), "FACE", ww_sealed=_bit("Sealed"))
     lift = where(anchors.HAS_GROUND, NORMAL / scale, attribute("out", Vector)) * LIFT
     lift += up * maximum(_DEPTH, 0) + NORMAL * anchors.clearance()
     mesh = placed(mesh, POSITION + lift)
     mesh = node("GeometryNodeSetMaterial", mesh, Material=INPUTS.socket("Material"))
 
     amount, feeding = INPUTS.scalar("Beads"), attribute("feeding", Vector)
-    since = minimum(since, sample(table, attribute("holds", Vector), 0).z - 2)
+    since = minimum(since, fed_frames - 2)
     fed = mix(sample(table, feeding, since), sample(table, feeding, since + 1), fract(since))
     finish = amount * _bit("Beading"), _bit("Clear")
     waterline = sample(table, feeding, since).z
     beaded = beads.beaded(mesh, finish, vector(fed.x, fed.y, waterline), spelled, LIFT)
-    mesh = where(amount > 0, beaded, mesh)
+    mesh = where(amount * fed_frames > 0, beaded, mesh)
     return where(has_drips > 0, join(drips.drips(table), mesh), mesh)
 
 

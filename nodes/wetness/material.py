@@ -23,6 +23,8 @@ from ..building.shading import (
 COLOUR = 0.02, 0.04, 0.07, 0.45  # in solid shading
 _MARK_PATH = 0.007  # m that light goes through a soaked mark, down and back
 _USUAL_GROUND = 0.5  # share of the light that it sends back
+# Wetness, depth and scattering share one attribute, as EEVEE reads at most 14.
+_WATER = vector_attribute(PREFIX + "water")
 _UP = vector(0, 0, 1)
 _SPECKS = 70  # in a metre
 _RING_CELLS = (4.1, 6.3, 9.7)  # in a metre, for each set of rings
@@ -37,7 +39,7 @@ def film_material() -> Material:
 
 def stain(path: Scalar) -> tuple[Vector, Vector]:
     """The shares of the light that the liquid lets through, and that it sends back."""
-    absorbed, scattered = vector_attribute(PREFIX + "absorbed"), scalar_attribute(PREFIX + "scattered")
+    absorbed, scattered = vector_attribute(PREFIX + "absorbed"), _WATER.z
     passed = passed_through(absorbed, path) * (1 - cloudiness(scattered, path))
     return passed, deep_colour(absorbed, scattered) * (1 - largest(passed))
 
@@ -63,7 +65,7 @@ def _film() -> list[Socket]:
 
 def whole_share(beads: Scalar) -> Scalar:
     """Between beads, glass and paint are dry, but for a puddle or a spill of another liquid."""
-    wet, depth, sealed = (scalar_attribute(PREFIX + name) for name in ("wet", "puddle", "sealed"))
+    (wet, depth, _), sealed = _WATER, scalar_attribute(PREFIX + "sealed")
     spill = saturate(8 * wet - 5) * saturate(largest(vector_attribute(PREFIX + "absorbed")))
     return 1 - sealed * beads * (1 - maximum(spill, saturate(depth * 2500)))
 
@@ -75,7 +77,7 @@ def darkening(beads: Scalar) -> Scalar:
 
 
 def film_layer(is_eevee: bool, beads: Scalar) -> Socket:
-    wet, depth = (scalar_attribute(PREFIX + name) for name in ("wet", "puddle"))
+    wet, depth, _ = _WATER
     time, rain, _ = vector_attribute(PREFIX + "weather")
     rest, normal = vector_attribute(PREFIX + "rest"), smooth_normal()
     grain = _noise(rest, 55, 2)

@@ -124,7 +124,9 @@ def let_fall(drops: Array, gravity: Array, cast: Cast) -> None:
     has_hit, rows = np.isfinite(hits.along), np.arange(len(drops))
     along = np.minimum(hits.along, len(ages) - 1)
     step = np.minimum(along.astype(int), len(ages) - 2)
-    place = paths[rows, step] + (paths[rows, step + 1] - paths[rows, step]) * (along - step)[:, None]
+    place = (
+        paths[rows, step] + (paths[rows, step + 1] - paths[rows, step]) * (along - step)[:, None]
+    )
     pull = float(length(gravity))
     depth, speed = (place - start) @ gravity / pull, velocity @ gravity / pull
     root = np.sqrt(np.maximum(speed**2 + 2 * pull * depth, 0))

@@ -84,7 +84,9 @@ class Film:
             rows[wet], level[wet], now + np.maximum(wait[wet] - self.head_start, -0.1) - 0.04, now
         )
 
-    def dunk(self, depth_of: Callable[[Array], Array], liquid: Array, now: float, frame: int) -> None:
+    def dunk(
+        self, depth_of: Callable[[Array], Array], liquid: Array, now: float, frame: int
+    ) -> None:
         """`depth_of` takes the rows of points, and gives how far each is under water."""
         tiles, extent = self.tiling, self.substrate.area**0.5
         self.cover_all()

@@ -40,7 +40,9 @@ def outlets_of(vertices: Array, triangles: Array, is_inside_out: bool) -> Array:
     edge, rank = expand(np.ceil(lengths / spacing).astype(int))
     share = (rank + random_vector(rank, edge)[:, 0]) / np.ceil(lengths / spacing)[edge]
     found = np.zeros(len(tips) + len(edge), OUTLET)
-    found["corners"] = np.vstack([tips.repeat(3).reshape(-1, 3), edges[is_lowest][edge][:, [0, 1, 1]]])
+    found["corners"] = np.vstack(
+        [tips.repeat(3).reshape(-1, 3), edges[is_lowest][edge][:, [0, 1, 1]]]
+    )
     found["weights"][:, 1] = np.concatenate([np.zeros(len(tips)), share])
     found["weights"][:, 0] = 1 - found["weights"][:, 1]
     return found[_lowest_apart(places_of(found, vertices))]

@@ -82,5 +82,7 @@ class Spots:
         volumes = self._spots["volume"][hit]
         sums = self._spots["liquid"][hit] * volumes[:, None]
         np.add.at(sums, group, landed["liquid"] * landed["volume"][:, None])
-        self._spots["liquid"][hit] = sums / (volumes + np.bincount(group, landed["volume"]))[:, None]
+        self._spots["liquid"][hit] = (
+            sums / (volumes + np.bincount(group, landed["volume"]))[:, None]
+        )
         self.are_tinted = True

@@ -13,7 +13,10 @@ from ..liquids import Liquid
 from ..meshes.ledger import PAGES, Ledger
 from ..meshes.tiling import distances
 
-_LEVELS, _PER_E = 4096, 256  # codes for a number, of which two are exact in float32; for each e-fold
+_LEVELS, _PER_E = (
+    4096,
+    256,
+)  # codes for a number, of which two are exact in float32; for each e-fold
 _TELLING = 40  # codes that make a new entry worth while
 _MOST_SPOTS = 48  # whose liquids are blended
 SEEN = slice(Liquid.SCATTERED + 1)  # the numbers of a liquid that show

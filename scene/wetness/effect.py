@@ -74,7 +74,9 @@ class WetnessEffect(SteppedEffect[FilmInputs, Soaking]):
     def impacts(self, scene: Scene, since: float, until: float) -> list[Array]:
         """Of its drips, which are known a frame ahead."""
         frame = round(until * units.frame_rate(scene))
-        return [each.sent[frame] for each in self._drippings(scene, frame - 1) if frame in each.sent]
+        return [
+            each.sent[frame] for each in self._drippings(scene, frame - 1) if frame in each.sent
+        ]
 
     def key(self, scene: Scene, obj: Object) -> object:
         return surroundings.inputs_key(scene, obj)
@@ -96,7 +98,9 @@ class WetnessEffect(SteppedEffect[FilmInputs, Soaking]):
 
     def is_exact(self, scene: Scene, obj: Object, run: Run[Soaking] | None, frame: int) -> bool:
         found, is_carried = members_of(scene), obj.parent and motion.may_move(obj.parent)
-        is_wetted = bool(found[Kind.JET] or found[Kind.WATER] or (is_carried and water.rains(scene)))
+        is_wetted = bool(
+            found[Kind.JET] or found[Kind.WATER] or (is_carried and water.rains(scene))
+        )
         ground = obj.parent and id_of(obj.parent.session_uid)
         own = run and run.state.dripping
         others = (each for each in self._drippings(scene, frame) if each is not own)

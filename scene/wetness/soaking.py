@@ -69,7 +69,9 @@ class Soaking:
         rows = np.minimum(np.arange(len(frames)), self.table.rows - 1)
         pace, soaked = (self.table.columns[name][rows] for name in ("rings", "soaked"))
         self.feeding = Feeding(pace, fps) if films.has_beads(obj) else None
-        self.dripping = Dripping(scene, obj, rest) if own.drips and any(units.gravity(scene)) else None
+        self.dripping = (
+            Dripping(scene, obj, rest) if own.drips and any(units.gravity(scene)) else None
+        )
         self._running = rain.rate * soaked  # m/s of rain that runs off, at each frame
         self._waterline, self._liquid = float(NO_WATER), PLAIN
         self._was_under = np.zeros(_SAMPLES, bool)
@@ -99,9 +101,14 @@ class Soaking:
         film.dry(now + 1 / fps)
         own, row = impacts[impacts["target"] == id_of(self._ground)], frame - timing.start(scene)
         if self.feeding:
-            self.feeding.note(max(row, 0) * self._is_started, own["volume"].sum() * fps, self._waterline)
+            self.feeding.note(
+                max(row, 0) * self._is_started, own["volume"].sum() * fps, self._waterline
+            )
         if self.dripping:
-            inflows = [self.dripping.overflowing(pose, frame, own, lasted), self._lifted(pose, waters)]
+            inflows = [
+                self.dripping.overflowing(pose, frame, own, lasted),
+                self._lifted(pose, waters),
+            ]
             if self._is_carried and (rate := self._running.take(row, mode="clip")):
                 places, areas = self._caught(scene, pose, lasting=False)
                 inflows.append((places, areas * rate / fps, np.zeros((len(areas), len(PLAIN)))))
@@ -113,7 +120,9 @@ class Soaking:
     def _samples(self) -> tuple[Array, Array]:
         """Points spread evenly over the mesh, each as three vertices and their weights."""
         substrate = self.rest.substrate
-        return surface.scatter_mixes(substrate.vertices, substrate.triangles[substrate.is_used], _SAMPLES)
+        return surface.scatter_mixes(
+            substrate.vertices, substrate.triangles[substrate.is_used], _SAMPLES
+        )
 
     def _caught(self, scene: Scene, pose: Pose, lasting: bool) -> tuple[Array, Array]:
         """Points that the rain reaches, and the m² of it that each catches."""
@@ -122,7 +131,9 @@ class Soaking:
         places, normals = pose.placed(corners, weights), toward(pose.normals_of(corners), self._sky)
         roofs = self._roofs(scene, pose)
         roofs = shelter.lasting(scene, roofs, self._ground) if lasting else roofs
-        is_open = exposure_of(places, normals, self._sky, partial(shelter.is_clear, roofs, self._sky)) > 0
+        is_open = (
+            exposure_of(places, normals, self._sky, partial(shelter.is_clear, roofs, self._sky)) > 0
+        )
         areas = abs(normals @ self._sky) / self._sky[2] * self.rest.substrate.area / len(places)
         return places[is_open], areas[is_open]
 
@@ -201,7 +212,9 @@ class Soaking:
         if probed.max() > -self.film.detail and not is_renewed:
             self._dunked = key, now
             self._liquid = _liquid_at(scene, probes[probed.argmax()], frame)
-            self.film.dunk(lambda rows: depth_at(self._placed(pose, rows)), self._liquid, now, frame)
+            self.film.dunk(
+                lambda rows: depth_at(self._placed(pose, rows)), self._liquid, now, frame
+            )
 
     def _carry_through_rain(self, scene: Scene, pose: Pose, now: float, frame: int) -> None:
         row, film = self.table.at(min(frame, timing.end(scene))), self.film

@@ -67,7 +67,7 @@ def _lists(soaking: Soaking) -> dict[str, Array]:
         lists["drip_times"] = np.column_stack([drops["begins"], *leaves])
         lists["drip_look"] = tints.entries_for(drops["outlet"], drops["impact"]["liquid"])
         lists |= {f"drip_{name}": drops[name] for name in ("start", "velocity", "radius")}
-    holds = len(soaking.film.tints.pages), "drip_times" in lists, len(soaking.times)
+    holds = len(soaking.film.tints.pages), "drip_times" in lists, len(lists.get("feeding", ()))
     return lists | {"holds": np.array([holds], float)} if lists or holds[0] else {}
 
 
@@ -134,4 +134,5 @@ def reach(obj: Object, gravity: Array) -> Array:
     has_fallen = (times[:, 2] > times[:, 1]) & (times[:, 2] < FOREVER)
     age = np.diff(times[has_fallen, 1:])
     fall = gravity * age**2 / 2
-    return np.vstack([start[has_fallen], start[has_fallen] + velocity[has_fallen] * age + fall * 1.01])
+    start, velocity = start[has_fallen], velocity[has_fallen]
+    return np.vstack([start, start + velocity * age + fall * 1.01])
