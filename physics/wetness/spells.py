@@ -44,13 +44,13 @@ class Spells:
         """How many ledgers before the present one is the one that serves each time."""
         return len(self.earlier) - np.searchsorted([each - 1e-4 for each, _ in self.earlier], times)
 
-    def follow(self, tiling: Tiling, tints: Ledger) -> None:
-        """A new point takes after the drier end of the edge that it halves."""
+    def follow(self, tiling: Tiling, *others: Ledger) -> None:
+        """A new point takes after the drier end of the edge that it halves, in `others` too."""
         known, ledger = len(self._renewed), self.ledger
         if known == len(tiling.points):
             return
-        ledger.grow(len(tiling.points))
-        tints.grow(len(tiling.points))
+        for each in (ledger, *others):
+            each.grow(len(tiling.points))
         self._renewed = padded(self._renewed, len(tiling.points))
         elder = np.arange(len(tiling.points))
         for _ in range(32):
@@ -60,7 +60,8 @@ class Spells:
             if np.array_equal(chosen, elder[known:]):
                 break
             elder[known:] = chosen
-        for values in (*ledger.pages, ledger.counts, *tints.pages, tints.counts, self._renewed):
+        held = [values for each in (ledger, *others) for values in (*each.pages, each.counts)]
+        for values in (*held, self._renewed):
             values[known:] = values[elder[known:]]
 
     def soak(self, points: Array, level: Array, start: Array | float, now: float) -> bool:
