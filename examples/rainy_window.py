@@ -19,7 +19,8 @@ RED, GREEN, BLUE = (1, 0.025, 0.008), (0.03, 0.8, 0.5), (0.06, 0.3, 1)
 chance = np.random.default_rng(5)
 rise = (np.arange(HIGH) - HIGH / 2)[:, None, None] / PER_DEGREE
 city = np.exp(-(((rise + 4) / 7) ** 2)) * (0.022, 0.011, 0.007) + (0.001, 0.002, 0.004)
-city = np.repeat(city + np.clip(rise / 30 + 0.1, 0, 1) * (0.025, 0.08, 0.15), WIDE, axis=1)
+city += np.exp(-(((rise + 18) / 6) ** 2)) * (0.7, 0.3, 0.08)  # the wet street
+city = np.repeat(city + np.clip(rise / 24 + 0.1, 0, 1) ** 2 * (0.1, 0.28, 0.5), WIDE, axis=1)
 offsets = np.hypot(*np.mgrid[-80:81, -80:81])[..., None] / BLUR
 disc = np.clip((1 - offsets) * BLUR, 0, 1) * (0.85 + 0.2 * offsets**4)
 halo = 0.012 * np.exp(-((offsets / 2.8) ** 2))

@@ -16,7 +16,9 @@ from ...formula.values import Scalar, Vector, scalar, vector
 from ...physics.wetness.beads import CELLS, LANES, Bead, charted, spared
 from ..building.builder import (
     IN_VIEWPORT,
+    INDEX,
     POSITION,
+    PREFIX,
     TO_WORLD,
     Socket,
     attribute,
@@ -24,6 +26,8 @@ from ..building.builder import (
     keep,
     node,
     placed_in_world,
+    point_count,
+    sample,
     store,
 )
 from ..building.groups import INPUTS, part
@@ -32,7 +36,7 @@ from .pattern import lane_at, standing, warp
 SOCKETS = {"Pixel_Angle": "Float", "Bead_Material": "Material"}
 DOMED = 2  # of the grids, from the coarsest
 _TELLING = 0.003 / 8  # m: the pixel at which a bead of 3 mm shows its height. By eye
-_FURTHEST = 0.8  # m from the lens, which bounds the number of domes
+_FURTHEST = 0.6  # m from the lens, which bounds the number of domes
 _HEIGHT = 0.7  # of a bead over its radius, for a contact angle of 70°
 _SMALLEST = 1e-4  # m of radius
 _CAMERA = node("GeometryNodeObjectInfo", node("GeometryNodeInputActiveCamera"))
@@ -40,7 +44,10 @@ _IN_WORLD = node("FunctionNodeTransformPoint", POSITION, TO_WORLD).vector()
 _CHART = attribute("chart", Vector)  # its z is how wet the place is, for beads
 _ACROSS, _UPWARD = attribute("across", Vector), attribute("upward", Vector)
 _FOCUS, _BEADING = attribute("focus", Vector), attribute("beading", Vector)
-_FLAT = vector(1, 1, 0)
+_CENTRE, _FLAT = attribute("centre", Vector), vector(1, 1, 0)
+_ASIDE = _CENTRE - attribute("a", Vector)
+_FOOT = attribute("origin", Vector) + _ACROSS * _ASIDE.x + _UPWARD * _ASIDE.y  # of a seed
+_SHADED_BY = "water", "absorbed", "weather", "beading", "finish", "focus", "across", "upward"
 
 
 def beaded(
@@ -139,24 +146,30 @@ def _seeds(faces: Socket, size: Scalar) -> Socket:
         lane = lane_at(bead.centre, scalar(width), _BEADING.x, runs)
         radius *= spared(lane.aside, lane.runner, lane.radius)
     points = store(points, ww_centre=bead.centre, ww_size=radius)
-    x, y, z = weights_at(attribute("centre", Vector))
-    return keep(points, (minimum(minimum(x, y), z) > 0) & (attribute("size", Scalar) > _SMALLEST))
+    x, y, z = weights_at(_CENTRE)
+    is_within = (minimum(minimum(x, y), z) > 0) & (length(_FOOT - _FOCUS) < _BEADING.z + size)
+    return keep(points, is_within & (attribute("size", Scalar) > _SMALLEST))
 
 
 @part
 def _domes(seeds: Socket, lift: Scalar) -> Socket:
     """They stand on the ground, under the film. Their `chart` is the slope, and −1."""
-    ball = node("GeometryNodeMeshUVSphere", Segments=12, Rings=8)
+    ball = node("GeometryNodeMeshUVSphere", Segments=10, Rings=6)
     dome = store(keep(ball, POSITION.z > -0.01), ww_dome=POSITION)
     dome = node("GeometryNodeSetShadeSmooth", dome)
-    mesh = node(
-        "GeometryNodeRealizeInstances", node("GeometryNodeInstanceOnPoints", seeds, Instance=dome)
-    )
+    bare = store(node("GeometryNodePoints", point_count(seeds)), ww_seed=INDEX + 0.5)
+    mesh = node("GeometryNodeInstanceOnPoints", bare, Instance=dome)
+    mesh, seed = node("GeometryNodeRealizeInstances", mesh), attribute("seed", Scalar)
+    for name in _SHADED_BY:
+        mesh = store(mesh, **{PREFIX + name: sample(seeds, attribute(name, Vector), seed)})
+    for name in ("wet", "sealed", "size"):
+        mesh = store(mesh, **{PREFIX + name: sample(seeds, attribute(name, Scalar), seed)})
+
     shape, size = attribute("dome", Vector), attribute("size", Scalar)
-    place = attribute("centre", Vector) + shape * size
-    x, y, _ = place - warp(place) - attribute("a", Vector)
+    place = sample(seeds, _CENTRE, seed) + shape * size
     normal = unit(cross(_ACROSS, _UPWARD))
-    normal *= where(dot(normal, attribute("side", Vector)) > 0, 1, -1)
-    place = attribute("origin", Vector) + _ACROSS * x + _UPWARD * y
+    normal = sample(seeds, normal * where(dot(normal, attribute("side", Vector)) > 0, 1, -1), seed)
+    x, y, _ = shape * size - warp(place)
+    place = sample(seeds, _FOOT, seed) + _ACROSS * x + _UPWARD * y
     mesh = placed_in_world(mesh, place + normal * (shape.z * size * _HEIGHT - 0.9 * lift))
     return store(mesh, ww_chart=shape * _FLAT - vector(0, 0, 1), velocity=vector(0, 0, 0))
