@@ -1,8 +1,8 @@
 """Beads on a surface that takes no water in, as formulas of the place and the time.
 
 A place is on a chart: metres across the surface and up it. Beads stand in the cells of grids, and
-runners go down lanes. `luck` is three random numbers in [0, 1]. But for the size at which a bead
-slides, every number here is fitted by eye.
+runners go down lanes. `luck` is three random numbers in [0, 1]. Every number here is
+fitted by eye.
 """
 
 import math
@@ -15,7 +15,7 @@ from ...formula.maths import cross as crossed
 from ...formula.values import Record, Scalar, Vector, vector
 from ..arrays import Array
 
-SLIDING = 0.002  # m, the radius from which a bead slides down glass (Furmidge 1962)
+SLIDING = 0.002  # m, the radius from which a bead slides down glass, roughly
 CELLS = (0.0085, 0.0061, 0.0043, 0.0023)  # m, of each grid
 LANES = (0.037, 0.023)  # m, the width in each set
 LIFE = 40.0  # s in which a bead grows to its full size
