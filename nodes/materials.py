@@ -30,6 +30,7 @@ from .jet_material import jet_material
 from .vessels.material import inside_material, liquid_material
 from .water.material import FLOWING, water_material
 from .water.underwater import underwater_material
+from .wetness.bead_material import bead_material, drip_material
 from .wetness.material import film_material
 
 _WHITE = (1, 1, 1, 1)
@@ -67,6 +68,8 @@ MATERIALS: dict[str, Callable[[], Material]] = {
     "Wet Film": film_material,
     "Liquid": liquid_material,
     "Liquid Inside": inside_material,
+    "Wet Beads": bead_material,
+    "Drips": drip_material,
 }
 
 
