@@ -65,23 +65,22 @@ outside = [
 ]
 lip = [(13.6, 285), (15, 286), (15, 295), (13.6, 296), (13.6, 300), (9.5, 300), (9.3, 296)]
 inside = [(10, 240), (13, 221), (34, 199), (35, 175), (35, 10), (30, 6), (20, 8), (0, 19)]
-green = st.glass(1.5)
-green.node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value = 0.4, 0.46, 0.17, 1
+green = st.glass(1.5, colour=(0.3, 0.38, 0.12))
 bottle = st.turned("Bottle", rounded(outside + lip + inside), green)
 st.select(bottle)
-ww.fill(level=0.6)
+ww.fill(level=0.33)
 bpy.context.object.waterworks.water.liquid = "RED_WINE"
 
 # A hand turns the bottle about its lip, and is never quite still.
 hand = bpy.data.objects.new("Hand", None)
 scene.collection.objects.link(hand)
 st.assign(bottle, parent=hand, location=(0, 0, -0.3))
-tilts = {1: 72, 22: 83.5, 50: 87, 84: 90.5, 104: 76}
+tilts = {1: 80, 20: 90.5, 50: 93, 84: 96, 104: 83}
 st.key(hand, "rotation_euler", {f: (0, -math.radians(a), 0.15) for f, a in tilts.items()})
-st.key(hand, "location", {1: (0.03, 0, 0.27), 26: (0.038, 0.003, 0.25), 90: (0.04, 0, 0.258)})
+st.key(hand, "location", {1: (0.02, 0, 0.26), 26: (0.027, 0.003, 0.248), 90: (0.028, 0, 0.252)})
 glass.visible_shadow = False
 foil = [(0.01445, 0.238), (0.0139, 0.283), (0.0141, 0.2845)]
 st.turned("Foil", foil, st.paint((0.1, 0.004, 0.01), 0.33, Metallic=0.8)).parent = bottle
 paper = st.paint((0.62, 0.57, 0.46), 0.55)
-st.turned("Label", [(0.0383, 0.05), (0.0383, 0.14)], paper).parent = bottle
+st.turned("Label", [(0.0383, 0.03), (0.0383, 0.12)], paper).parent = bottle
 ww.bake()

@@ -58,13 +58,18 @@ def paint(colour, roughness=0.5, bricks=None, **inputs):
     return material
 
 
-def glass(index, roughness=0):
+def glass(index, roughness=0, colour=(1, 1, 1)):
     """EEVEE refracts nothing through a second such surface, so there it only fades."""
-    material = paint((1, 1, 1), roughness, Transmission_Weight=1, IOR=index)
+    material = paint(colour, roughness, Transmission_Weight=1, IOR=index)
     nodes, link = material.node_tree.nodes, material.node_tree.links.new
     kinds = "LayerWeight", "BsdfTransparent", "BsdfAnisotropic", "MixShader", "OutputMaterial"
     weight, clear, mirror, mix, output = (nodes.new(f"ShaderNode{kind}") for kind in kinds)
     weight.inputs["Blend"].default_value, mirror.inputs["Roughness"].default_value = 0.25, roughness
+    edges = nodes.new("ShaderNodeValToRGB")  # which are dark, as real glass bends light away there
+    assign(edges.color_ramp.elements[0], position=0.2, color=(*(0.96 * c * c for c in colour), 1))
+    assign(edges.color_ramp.elements[1], position=0.75, color=(0.02, 0.02, 0.02, 1))
+    link(weight.outputs["Facing"], edges.inputs[0])
+    link(edges.outputs[0], clear.inputs[0])
     for source, socket in zip((weight, clear, mirror), mix.inputs, strict=True):
         link(source.outputs[0], socket)
     link(mix.outputs[0], assign(output, target="EEVEE").inputs[0])

@@ -10,7 +10,7 @@ from bpy.types import Context, Event, Object
 
 from .. import handlers
 from ..physics.errors import Refusal
-from ..properties.effects import is_baked, settings_of
+from ..properties.effects import effect, is_baked, settings_of
 from ..properties.fields import option, settings
 from ..properties.kinds import Kind
 from ..properties.presets import PRESETS, presets_for
@@ -71,6 +71,8 @@ class ApplyPreset(Action):
         for obj in targets:
             objects.require_local(obj)
         for obj in targets:
+            if kind == Kind.WATER and effect(obj).water.liquid != "WATER":
+                effect(obj).water.liquid = "WATER"
             for name, value in values.items():
                 setattr(settings_of(obj, kind), name, value)
             if kind == Kind.WATER and (text := filling.limit_on_waves(obj)):

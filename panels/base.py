@@ -117,3 +117,9 @@ def draw_advice(layout: UILayout, context: Context, each: Advice) -> None:
 def _width() -> float:
     context = bpy.context
     return float(some(context.region).width / some(context.preferences).system.ui_scale)
+
+
+def liquid(layout: UILayout, group: PropertyGroup) -> None:
+    row = layout.row(align=True)
+    row.prop(group, "liquid")
+    row.popover(presets.LIQUIDS, text="", icon="PRESET")

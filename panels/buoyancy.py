@@ -10,7 +10,7 @@ from ..scene.access import objects
 from ..scene.access.narrow import scene_of
 from ..scene.buoyancy import hulls, parts, paths
 from ..scene.water import flows, is_ocean
-from .base import EffectPanel, fields, material_slot, wind
+from .base import EffectPanel, fields, liquid, material_slot, wind
 
 
 class WaterPanel(EffectPanel[WaterProperties]):
@@ -19,7 +19,7 @@ class WaterPanel(EffectPanel[WaterProperties]):
     kind = Kind.WATER
 
     def draw_settings(self, layout: UILayout, obj: Object, group: WaterProperties) -> None:
-        fields(layout, group, "liquid")
+        liquid(layout, group)
         if not objects.is_generated(obj):
             layout.label(text="Its waves are those of its mesh", icon="INFO")
             fields(layout, group, "color", "clarity", "density", "depth", "current")

@@ -6,7 +6,7 @@ from ..properties.jet import CURVES, JetProperties
 from ..properties.kinds import Kind
 from ..properties.liquid import NAMES
 from ..scene.jet.curves import curve_node
-from .base import EffectPanel, fields, material_slot, wind
+from .base import EffectPanel, fields, liquid, material_slot, wind
 
 
 class JetPanel(EffectPanel[JetProperties]):
@@ -15,7 +15,8 @@ class JetPanel(EffectPanel[JetProperties]):
     kind = Kind.JET
 
     def draw_settings(self, layout: UILayout, obj: Object, group: JetProperties) -> None:
-        fields(layout, group, "liquid", "emit", "speed", "diameter", "width", "flow", "spread")
+        liquid(layout, group)
+        fields(layout, group, "emit", "speed", "diameter", "width", "flow", "spread")
         if group.spread:
             layout.row().prop(group, "shape", expand=True)
         fields(layout, group, "target")

@@ -99,6 +99,22 @@ class PresetPanel(bpy.types.Panel):
         Menu.draw_preset(cast(Menu, self), context)
 
 
+class LiquidPanel(bpy.types.Panel):
+    """The user's own liquids, as a popover."""
+
+    bl_idname = presets.LIQUIDS
+    bl_label = "Your Liquids"
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "HEADER"
+    path_menu = Menu.path_menu
+    preset_subdir = presets.AddLiquid.preset_subdir
+    preset_operator = "script.execute_preset"
+    preset_add_operator = presets.AddLiquid.bl_idname
+
+    def draw(self, context: Context) -> None:
+        Menu.draw_preset(cast(Menu, self), context)
+
+
 def draw_groups(layout: UILayout) -> None:
     for group in GROUPS:
         layout.menu(group.bl_idname, icon=next(iter(group.buttons.values())))

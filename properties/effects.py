@@ -76,6 +76,12 @@ class ObjectProperties(bpy.types.PropertyGroup):
         own = cast(Object, self.id_data)
         return next((find(own) for find in carrier_finders), own)
 
+    @property
+    def poured(self) -> JetProperties | WaterProperties:
+        """The settings that hold its carrier's liquid. Users' own liquids use it."""
+        own = effect(self.carrier)
+        return own.jet if own.kind == Kind.JET else own.water
+
 
 @settings
 class SceneProperties(bpy.types.PropertyGroup):

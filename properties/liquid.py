@@ -1,6 +1,6 @@
 """The settings of a liquid, which jets and waters share."""
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, cast
 
 from bpy.types import Context, PropertyGroup
 from mathutils import Color
@@ -52,7 +52,7 @@ def liquid_of(own: HasLiquid) -> Array:
 
 
 def _take_recipe(own: PropertyGroup, context: Context) -> None:
-    recipe = RECIPES[own.path_resolve("liquid")]
+    recipe = RECIPES[cast(HasLiquid, own).liquid]
     for name in filter(own.bl_rna.properties.__contains__, (*NAMES, "density")):
         setattr(own, name, getattr(recipe, name))
     changed(own, context)

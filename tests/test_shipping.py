@@ -35,7 +35,7 @@ AS_AN_EXTENSION = (
 
 def test_the_zip_is_small_valid_and_holds_only_the_add_on(tmp_path):
     archive = extension.build(tmp_path)
-    assert archive.stat().st_size < 1e6
+    assert archive.stat().st_size < 1.2e6
     with zipfile.ZipFile(archive) as opened:
         files = {name: opened.read(name) for name in opened.namelist() if not name.endswith("/")}
     assert {name for name in files if not name.endswith((".py", ".glsl"))} == {

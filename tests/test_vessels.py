@@ -287,6 +287,13 @@ def test_oil_makes_no_spray():
     assert water > 1000 > 10 > oil
 
 
+def test_a_preset_of_water_makes_it_water_again():
+    own = s.assign(filled(vessels.tumbler()).waterworks.water, liquid="OIL")
+    assert (own.density, own.viscosity) == approx((915, 0.08))
+    ww.apply_preset(preset="POOL")
+    assert (own.liquid, own.density, own.clarity) == ("WATER", 1000, 25)
+
+
 def test_it_scrubs_exactly_and_bakes_as_it_played(tmp_path):
     s.scene().frame_end = 24
     names, played = [each.name for each in pour("RED_WINE")], {}

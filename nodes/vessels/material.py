@@ -48,8 +48,8 @@ class _Shade(Record):
 
 
 def liquid_material() -> Material:
-    settings = {"use_raytrace_refraction": True, "roughness": 0.1}
-    return shared_material("Liquid", _liquid, (0.55, 0.7, 0.85, 0.8), **settings)
+    colour = 0.55, 0.7, 0.85, 0.8
+    return shared_material("Liquid", _liquid, colour, use_raytrace_refraction=True, roughness=0.1)
 
 
 def inside_material() -> Material:
@@ -66,7 +66,7 @@ def _inside() -> list[Socket]:
 
 @part
 def _shade_of_the_liquid() -> _Shade:
-    path = where(_IS_AIR, 0, scalar_attribute(PREFIX + "path")) * (0.3 + 0.2 * _FACING)
+    path = where(_IS_AIR, 0, scalar_attribute(PREFIX + "path")) * (0.45 + 0.25 * _FACING)
     path = where(_IS_BODY, minimum(_RADIUS, _DEPTH) * (0.25 + 0.45 * _FACING), path)
     cloud = cloudiness(_SCATTERED, 2 * path) ** 1.5
     cells = node("ShaderNodeTexVoronoi", _REST, Scale=1 / _CELL)
@@ -83,7 +83,7 @@ def _shade_of_the_liquid() -> _Shade:
     # Light is caught in the liquid that a dome draws up round its foot.
     colour = where(_IS_DOME, stained, colour)
     cloud = where(
-        _IS_AIR, where(_IS_DOME, 0.03 + 0.6 * (1 - _FACING) ** 2, 0), maximum(cloud, foam * 0.96)
+        _IS_AIR, where(_IS_DOME, 0.4 * (1 - _FACING) ** 3, 0), maximum(cloud, foam * 0.96)
     )
     return _Shade(passed_through(_ABSORBED, path), cloud, colour, foam, domed.vector())
 

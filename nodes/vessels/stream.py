@@ -128,8 +128,8 @@ def _streams(parcels: Socket, field: Socket) -> Socket:
     cos, sin, _ = round_it[POSITION]
     # The lip and the air flute it, more as it falls. By eye.
     along = 38 * _PARCEL.birth + 7 * _PARCEL.strand
-    flutes = node("ShaderNodeTexNoise", vector(cos, sin, along), Scale=1.1, Detail=1.6).scalar()
-    rough = 1 + (flutes - 0.5) * minimum(0.25 + 7 * _AGE, 1) * (0.75 - 0.5 * thrown(_PARCEL)) / (
+    flutes = node("ShaderNodeTexNoise", vector(cos, sin, along), Scale=1.1, Detail=2.4).scalar()
+    rough = 1 + (flutes - 0.5) * minimum(0.25 + 7 * _AGE, 1) * (0.95 - 0.7 * thrown(_PARCEL)) / (
         1 + held.thickness**2
     )
     tube = placed(tube, at[POSITION] + (at[ring.wide] * cos - at[ring.thin] * sin) * rough)

@@ -1,4 +1,4 @@
-"""The room in a vessel, as points of equal volume. They give the level of any volume at any tilt."""
+"""The room in a vessel, as points of equal volume. They give any volume's level at any tilt."""
 
 from functools import cached_property
 from typing import NamedTuple

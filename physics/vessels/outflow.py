@@ -62,7 +62,7 @@ def mouth_radius(rim: Rim) -> float:
 
 def glug_rate(rim: Rim, liquid: AtTheRim, axis: Array) -> float:
     """Glugs a second. It is 0 while air has a way in."""
-    is_sealed = liquid.heads.min() > 0 and axis @ liquid.up < 0.5
+    is_sealed = bool(liquid.heads.min() > 0 and axis @ liquid.up < 0.5)
     return is_sealed * float(np.sqrt(liquid.gravity / (2 * mouth_radius(rim)))) / _GLUG_PERIOD
 
 

@@ -35,7 +35,7 @@ class Stirring:
         self.air += max(entrained - self.air, 0) * min(seconds / 0.15, 1)
         frothing = min(liquid[Liquid.HEAD] + liquid[Liquid.FIZZ], 1) * _FROTHING
         self.froth += volume * entrained * frothing
-        self.chop = max(self.chop, 0.22 * calm * self.stream_radius)
+        self.chop = max(self.chop, 0.3 * calm * self.stream_radius)
 
     def fade(self, liquid: Array, seconds: float) -> None:
         def faded(value: float, lasts: float, least: float) -> float:

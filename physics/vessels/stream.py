@@ -1,4 +1,4 @@
-"""The shape of a poured stream. It thins as it speeds up, twists, wavers, and pinches into drops."""
+"""A poured stream thins as it speeds up, twists, wavers, and pinches into drops."""
 
 import math
 
@@ -83,10 +83,10 @@ def poured_ring(
     half_width = length(parcel.across)
     first = sqrt(flow / (math.pi * (length(parcel.velocity) + 1e-3)))
     swing = age * minimum(sqrt(6 * CAPILLARITY / first**3), 1.6 * _RETRACTION / (half_width + 1e-6))
-    flat = minimum(maximum(half_width / first, 1), 12)
+    flat = minimum(maximum(half_width / first, 1) ** 1.6, 12)
     flat **= (
         cos(swing)
-        * exp(-swing * (0.3 + 0.25 * thickness))
+        * exp(-swing * (0.12 + 0.2 * thickness))
         * (1 - grown)
         * (1 - 0.3 * thrown(parcel))
     )

@@ -23,7 +23,7 @@ def surface_contents(
     rate: Array,
     volume: float,
 ) -> dict[str, Array | float]:
-    """`rate` is in the world: along the normal its rise, and across that the change of its slope."""
+    """`rate` is in the world: its rise along the normal, and the change of its slope."""
     axes, up, rim = pose[:3, :3], slosh.normal, interior.rim
     along = unit(max(3 * cross(up, cross(axes[:, 0], up)), cross(axes[:, 1], up), key=length))
     surface = np.array([along, cross(up, along), up])  # its axes, as rows

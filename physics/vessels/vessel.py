@@ -1,4 +1,4 @@
-"""One vessel from frame to frame. Its state is a volume, a liquid, its slosh and what it has spilt."""
+"""One vessel from frame to frame: its volume, its liquid, its slosh and what it has spilt."""
 
 from typing import NamedTuple
 
@@ -182,7 +182,7 @@ class Vessel:
     def _run(self, start: Array, felt: Array, gained: float, seconds: float) -> list[Array]:
         """Sloshes and spills in short steps, over which the plane turns about its centroid.
 
-        What it has `gained` comes in over those steps. Gives the impacts of what runs down its outside.
+        What it has `gained` comes in over them. Gives the impacts of what runs down its outside.
         """
         now, section, slosh = self._now, self._measure(start), self.slosh
         steps = int(np.clip(np.ceil(seconds * STEPS_A_SECOND - 1e-6), 1, _MOST_STEPS))

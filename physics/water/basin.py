@@ -67,7 +67,7 @@ class Basin:
         count = np.count_nonzero(is_room := np.isfinite(floors))
         area = np.full(count, self._cell.prod())
         slabs = Slabs(floors[is_room], ceilings[is_room], area, np.zeros(count, int))
-        heights = np.linspace(*self.bounds[:, 2], _HEIGHTS)
+        heights = np.linspace(self.bounds[0, 2], self.bounds[1, 2], _HEIGHTS)
         return heights, np.interp(heights, *slabs.profile())
 
     @cached_property

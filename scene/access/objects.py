@@ -200,7 +200,7 @@ def assign(owner: bpy_struct, name: str, value: object) -> None:
 def set_custom(obj: Object, values: Mapping[str, list[float] | float | None]) -> None:
     """As `assign`, for the custom properties that materials read. None deletes one."""
     for key, value in values.items():
-        if value is None and key in obj:
+        if value is None and obj.get(key) is not None:
             del obj[key]
         elif value is None or np.array_equal(obj.get(key, ()), value):
             continue

@@ -117,7 +117,7 @@ def _highest_reach(scene: Scene, obj: Object, without: list[Object]) -> float:
 
 def _containers(scene: Scene, without: list[Object]) -> dict[Object, float]:
     """Each filled container with the size of its water, leaving out the waters in `without`."""
-    waters = (obj for obj in members_of(scene)[Kind.WATER] if obj not in without)
-    waters = filterfalse(water.is_afloat, waters)  # which is a body, or a part of one
+    standing = filterfalse(water.is_afloat, members_of(scene)[Kind.WATER])  # and not in a body
+    waters = (obj for obj in standing if obj not in without)
     found = ((water.container_of(obj), effect(obj).water.size) for obj in waters)
     return {container: size for container, size in found if container}

@@ -13,6 +13,7 @@ from ...physics.impacts import IMPACT, Impacts, id_of
 from ...physics.replay import Run
 from ...properties.effects import effect, is_baked
 from ...properties.kinds import TRAITS, Kind
+from ...properties.liquid import liquid_of
 from .. import rig, water
 from ..access import animation, blocks, objects, timing
 from ..access.effect import Advice
@@ -20,7 +21,7 @@ from ..access.evaluation import Evaluation
 from ..access.fingerprints import dependencies
 from ..access.fingerprints.contents import Reader
 from ..access.members import members_of
-from ..access.narrow import mesh_of
+from ..access.narrow import mesh_of, some
 from ..access.state import Part
 from ..access.step import PushingEffect
 from ..cache import fields, runs
@@ -126,7 +127,8 @@ class FlowEffect(SteppedEffect[FlowInputs, Flowing], PushingEffect):
             for obj, other in inputs.other_waters(scene)[0].items() if len(flow.lips) else ():
                 landed = falls.impacts_in(flow.lips, other, flow.gravity, until - since)
                 landed["time"], landed["target"] = until, id_of(obj.session_uid)
-                landed["source"] = id_of(flowing.session_uid) if flowing else 0
+                landed["source"] = id_of(some(flowing).session_uid)
+                landed["liquid"] = liquid_of(effect(some(flowing)).water)
                 found.append(landed)
         return found
 

@@ -101,9 +101,9 @@ def _highest(waters: list[Water], points: Array) -> Array:
 
 
 def _landed(scene: Scene, impacts: Impacts) -> Array:
-    """The jets' water that has come down on a solid."""
+    """The water of jets and vessels that has come down on a solid."""
     found = members_of(scene)
-    if not found[Kind.JET]:
+    if not (found[Kind.JET] or any(map(water.pours, found[Kind.WATER]))):
         return np.empty((3, 0))
     frame, fps = timing.frame(scene), units.frame_rate(scene)
     landed = impacts((frame - 1) / fps, frame / fps)

@@ -18,6 +18,7 @@ from ...physics.water.field import AT_REST
 from ...physics.water.waves import WaveSurface
 from ...properties.effects import effect
 from ...properties.kinds import Kind
+from ...properties.liquid import liquid_of
 from .. import rig, water
 from ..access import timing, units
 from ..access.members import members_of
@@ -103,6 +104,7 @@ class Rippling:
         landed = self.solver.splashes.landed["impact"]
         if len(on_solids := landed[landed["target"] > 0]):
             on_solids["source"] = id_of(obj.session_uid)
+            on_solids["liquid"] = liquid_of(effect(obj).water)
             self.sprayed[timing.frame(scene)] = on_solids
             reached = np.vstack([self.slab, on_solids["place"]])
             self.slab = np.array([reached.min(axis=0), reached.max(axis=0)])

@@ -132,7 +132,8 @@ class VesselEffect(SteppedEffect[VesselInputs, Pouring], PushingEffect):
         found, vessels = members_of(scene), self.stepped(scene)
         if vessels:
             reader.add(sorted(_liquids(scene)))
-        return dict.fromkeys(vessels, [*found[Kind.JET], *found[Kind.WATER], *found[Kind.SNOW]])
+        feeding = [*found[Kind.JET], *found[Kind.WATER], *found[Kind.SNOW], *found[Kind.WETNESS]]
+        return dict.fromkeys(vessels, feeding)
 
     def reach(self, scene: Scene, obj: Object) -> Array:
         run = runs.run_of(scene, self, obj, timing.frame(scene))

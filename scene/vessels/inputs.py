@@ -27,7 +27,6 @@ from ..colliders.solids import Collider, colliders_in
 _FELT = 0.002  # of a vessel's box: that of a solid which displaces enough to count
 _SOLID_COLUMNS = 48
 _SOLIDS_KEPT = 64
-_NUDGE = 0.01  # of a vessel's width: how far off a wall an impact is tried for being within it
 _NO_IMPACTS = np.empty(0, IMPACT)
 
 
@@ -76,14 +75,9 @@ class Shared:
         is_a_drip = (landed["kind"] == ImpactKind.SPRAY) & ~np.isin(landed["source"], ids)
         landed = landed[(landed["kind"] == ImpactKind.JET) | is_a_drip]
         found, is_free = {}, np.ones(len(landed), bool)
-        for obj in sorted(self.poses, key=_width) if len(landed) else ():
-            is_caught = landed["target"] == id_of(obj.session_uid)
+        for obj in sorted(self.poses, key=water.width_of) if len(landed) else ():
             pose = self.earlier_poses.get(obj, self.poses[obj])
-            if is_free.any() and is_regular(pose):
-                places = landed["place"] + landed["normal"] * (_NUDGE * _width(obj))
-                own = transform(np.linalg.inv(pose), places).T
-                is_caught |= interior_of(obj).basin.contains(own)
-            if (is_caught := is_caught & is_free).any():
+            if (is_caught := is_free & water.land_within(obj, pose, landed)).any():
                 is_free &= ~is_caught
                 found[obj] = landed[is_caught]
         return found
@@ -122,10 +116,6 @@ def read(scene: Scene, obj: Object) -> VesselInputs:
 def box_of(obj: Object) -> Array:
     """(2, 3), as it was last read."""
     return _near[obj.session_uid].box
-
-
-def _width(obj: Object) -> float:
-    return float(effect(obj).water.size * obj.matrix_world.median_scale)
 
 
 def _solids_near(scene: Scene, obj: Object, pose: Array) -> _Near:

@@ -2,7 +2,7 @@
 
 from . import coasts
 from .basins import container_of, interior_of
-from .contents import contents_of, is_afloat, pours, shows_its_inflow
+from .contents import contents_of, is_afloat, land_within, pours, shows_its_inflow, width_of
 from .lenses import pixel_size
 from .making import KEEP_OUT
 from .queries import (
@@ -42,6 +42,7 @@ __all__ = [
     "is_drawn",
     "is_ocean",
     "is_rain_known",
+    "land_within",
     "pixel_size",
     "pours",
     "rain_key",
@@ -54,4 +55,5 @@ __all__ = [
     "wave_surfaces",
     "wave_timeline",
     "weight_of",
+    "width_of",
 ]

@@ -1,16 +1,21 @@
 """What a vessel holds, for all that meets it. scene/vessels/ steps that."""
 
+import numpy as np
 from bpy.types import Object, Scene
 
-from ...physics.arrays import Array
+from ...physics.arrays import Array, transform
+from ...physics.impacts import id_of
 from ...physics.vessels.frames import contents_in
+from ...physics.vessels.vessel import is_regular
 from ...properties.effects import carries, effect
 from ...properties.kinds import Kind
 from ..access import animation, motion, objects
+from ..access.narrow import some
 from ..cache import fields
-from .basins import container_of
+from .basins import basin_of, container_of
 
 _SMALL = 0.4  # m across
+_NUDGE = 0.01  # of a vessel's width: how far off a wall an impact is tried for being within it
 
 
 def pours(obj: Object) -> bool:
@@ -22,11 +27,11 @@ def pours(obj: Object) -> bool:
 
 def shows_its_inflow(obj: Object) -> bool:
     """Whether the waves and bubbles of a stream are its own, and not those of the ripples."""
-    return pours(obj) and _is_small(obj)
+    return pours(obj) and width_of(obj) < _SMALL
 
 
-def _is_small(obj: Object) -> bool:
-    return bool(effect(obj).water.size * obj.matrix_world.median_scale < _SMALL)
+def width_of(obj: Object) -> float:
+    return float(effect(obj).water.size * obj.matrix_world.median_scale)
 
 
 def is_afloat(obj: Object) -> bool:
@@ -37,7 +42,16 @@ def is_afloat(obj: Object) -> bool:
 
 def is_carried(obj: Object) -> bool:
     """Ripples lie in the world, and such a vessel would leave them behind."""
-    return pours(obj) and (is_afloat(obj) or (_is_small(obj) and motion.may_move(obj)))
+    return pours(obj) and (is_afloat(obj) or (width_of(obj) < _SMALL and motion.may_move(obj)))
+
+
+def land_within(obj: Object, pose: Array, impacts: Array) -> Array:
+    """Whether each impact is in a vessel at that pose, on its liquid or on anything else."""
+    is_within = impacts["target"] == id_of(obj.session_uid)
+    if is_regular(pose):
+        places = impacts["place"] + impacts["normal"] * (_NUDGE * width_of(obj))
+        is_within |= some(basin_of(obj)).contains(transform(np.linalg.inv(pose), places).T)
+    return np.asarray(is_within)
 
 
 def contents_of(scene: Scene, obj: Object) -> Array | None:

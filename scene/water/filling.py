@@ -156,7 +156,7 @@ def _require_fillable(container: Object) -> None:
 def _measure_at_its_fullest(container: Object, geometry: Geometry) -> tuple[Matrix, _Hollow]:
     """As it stands, or with its own Z axis upright if it holds more so, as a tipped bottle does."""
     poses, found, refusals = [container.matrix_world.copy()], [], []
-    axis, place = poses[0].col[2].xyz, Matrix.Translation(poses[0].translation[:])
+    axis, place = poses[0].transposed()[2].xyz, Matrix.Translation(poses[0].translation[:])
     if _TILTED < axis.angle((0, 0, 1), 0) < _UPSIDE_DOWN:
         turn = axis.rotation_difference((0, 0, 1)).to_matrix().to_4x4()
         poses.append(place @ turn @ place.inverted() @ poses[0])

@@ -42,7 +42,7 @@ def _properties():
 def _data():
     """The attributes and custom properties of each kind of object, in a baked shot."""
     s.reset()
-    shots.build_with_a_shore()
+    shots.build_with_a_pour()
     s.ww.bake()
     found = {"record": sorted(s.scene().waterworks["bake_record"].keys())}
     for obj in bpy.data.objects:

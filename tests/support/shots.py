@@ -82,6 +82,19 @@ def build_with_a_shore():
         s.update()
 
 
+def build_with_a_pour():
+    """Adds what format 10 brought: a glass of beer that tips onto a table which gets wet."""
+    from support import vessels
+
+    build_with_a_shore()
+    glass = vessels.glass(location=(30, 0, 5.1), sides=6)
+    s.key(glass, "rotation_euler", {20: (0, 0, 0), 40: (0, 1.2, 0)})
+    with mock.patch("waterworks.physics.water.hollows._FACES", 2000):  # for a small file
+        s.assign(vessels.filled(glass).waterworks.water, liquid="BEER", detail=8, fizz=0.01)
+    s.select(s.box((0.5, 0.5, 0.05), (30, 0, 5), "Table"))
+    ww.add_wetness()
+
+
 if __name__ == "__main__":
     import waterworks
     from support import schema
@@ -91,7 +104,7 @@ if __name__ == "__main__":
     stem = s.ROOT / "tests" / "released" / f"format-{FORMAT_VERSION}"
     stem.with_suffix(".json").write_text(json.dumps(schema.describe(), indent=1) + "\n")
     s.reset()
-    build_with_a_shore()
+    build_with_a_pour()
     ww.bake()
     bpy.ops.wm.save_as_mainfile(filepath=f"{stem}.blend", compress=True)
     np.savez_compressed(stem, **{k: v.astype("f4") for k, v in rendered(30).items()})

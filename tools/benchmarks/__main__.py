@@ -17,6 +17,7 @@ from benchmarks import (
     ocean,
     ripples,
     snow,
+    vessels,
     whitewater,
 )
 
@@ -32,6 +33,7 @@ SUITES = {
         ocean,
         coast,
         jets,
+        vessels,
         snow,
         marks,
         crowds,

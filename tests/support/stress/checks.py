@@ -47,6 +47,8 @@ def check():
         assert np.isfinite(obj.matrix_world).all(), obj.name
     for obj in jets:
         assert np.isfinite(as_floats(JETS.pool(scene, obj))).all(), obj.name
+    for obj in (each for each in scene.objects if kind_of(each) == Kind.WATER):
+        assert 0 <= obj.waterworks.water.volume < np.inf, obj.name
     found = waterworks.sample(scene, [(0, 0, 0), (3, -2, 0.5)])
     assert np.isfinite(found.velocity).all() and not np.isinf(found.height).any()
     # What the panels ask.

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import bpy
+from mathutils import Vector
 
 from support import boats, vessels
 from support import scenes as s
@@ -12,6 +13,7 @@ from support.stress.user import FRAMES, MOST_OBJECTS, is_an_effect
 from waterworks.operators import presets
 from waterworks.properties.effects import carries, kind_of, settings_of
 from waterworks.properties.kinds import Kind
+from waterworks.properties.liquid import RECIPES
 from waterworks.properties.presets import presets_for
 
 
@@ -51,6 +53,49 @@ def fill(user):
     else:
         user.pick()
     press_to_add(user, ww.fill, level=user.choose(0, 0.5, 0.8, 1))
+
+
+def pour(user):
+    """Moves a vessel by keys, or puts a tap over it."""
+    if (water := user.pick(is_a_vessel)) is None:
+        return
+    if user.does(0.3):
+        s.scene().cursor.location = water.matrix_world.translation + Vector((0, 0, 0.5))
+        press_to_add(user, ww.add_jet)
+        user.set(bpy.context.object, rotation_euler=(3.14, 0, 0))
+        return
+    name, value = user.choose(
+        ("rotation_euler", (0, user.choose(0.5, 1.4, 3.14, 40), 0)),
+        ("location", user.place()),
+        ("scale", (user.choose(0, -1, 3),) * 3),
+    )
+    user.key(water.parent, name)
+    user.set(water.parent, **{name: value})
+    user.key(water.parent, name)
+
+
+def is_a_vessel(obj):
+    has_one = carries(obj, Kind.WATER) and obj.waterworks.water.basin and obj.parent
+    return has_one and not (obj.library or obj.parent.library)
+
+
+def liquid(user):
+    """One of ours, which may then be saved as the user's and given to another."""
+
+    def has_one(obj):
+        return kind_of(obj) in (Kind.JET, Kind.WATER) and not obj.library
+
+    if (obj := user.pick(has_one)) is None:
+        return
+    user.set(settings_of(obj, kind_of(obj)), liquid=user.choose(*RECIPES))
+    if user.does(0.3) and bpy.context.object == obj:
+        folder = bpy.utils.user_resource("SCRIPTS", path="presets/waterworks/liquid")
+        assert Path(folder).is_relative_to(user.folder), "The profile must be a temporary one"
+        user.press(ww.add_liquid, name="mine")
+        user.pick(has_one)
+        path = str(Path(folder, "mine.py"))
+        user.press(bpy.ops.script.execute_preset, filepath=path, menu_idname=presets.LIQUIDS)
+        user.is_pushed = False
 
 
 def flow(user):
@@ -229,6 +274,7 @@ def edit_nodes(user):
 
 
 WEIGHTS = {
-    add: 8, fill: 1.5, flow: 2.5, coast: 2, boat: 2, send: 2, second_boat: 1, colliders: 1,
+    add: 8, fill: 2.5, flow: 2.5, coast: 2, boat: 2, send: 2, second_boat: 1, colliders: 1,
     remove: 3, edit: 10, key: 4, preset: 2, own_preset: 1, button: 4, shot: 2, edit_nodes: 0.7,
+    pour: 2.5, liquid: 1.5,
 }  # fmt: skip
