@@ -124,3 +124,13 @@ def test_users_save_presets_of_their_own(tmp_path, monkeypatch, name):
     assert (other.speed, other.shape, other.wind[:]) == (3.5, "FAN", (1, 2, 0))
     ww.add_preset(name=bpy.path.display_name(saved.name, title_case=False), remove_name=True)
     assert not saved.exists()
+
+
+def test_a_liquid_saved_from_a_jet_serves_a_water(tmp_path, monkeypatch):
+    monkeypatch.setenv("BLENDER_USER_SCRIPTS", str(tmp_path))
+    s.jet(liquid="BEER", color=(0.5, 0.25, 0), head=2)
+    ww.add_liquid(name="Stout")
+    (saved,) = (tmp_path / "presets" / "waterworks" / "liquid").iterdir()
+    own = s.water().waterworks.water
+    bpy.ops.script.execute_preset(filepath=str(saved), menu_idname="WATERWORKS_PT_liquids")
+    assert (own.liquid, own.color[:], own.fizz, own.head) == ("BEER", (0.5, 0.25, 0), 0.5, 2)

@@ -12,7 +12,6 @@ from waterworks.formula.numeric import run
 from waterworks.physics import liquids
 from waterworks.physics.hits import cast_at_nothing
 from waterworks.physics.impacts import IMPACT
-from waterworks.physics.vessels import frames
 from waterworks.physics.vessels.interior import Interior
 from waterworks.physics.vessels.slosh import slosh_height
 from waterworks.physics.vessels.vessel import Conditions, Vessel
@@ -78,18 +77,10 @@ def test_a_hole_empties_it_in_torricellis_time_at_any_frame_rate(fps):
     assert vessel.volume == approx(left * cylinder().capacity / 2, rel=0.02)
 
 
-def test_in_free_fall_nothing_leaves_a_glass_that_turns_over():
-    times = np.arange(16) / 24
-    centre = np.array([0, 0, 0.06])
-    turns = [pose((0, 3 * max(t - 0.1, 0), 0))[:3, :3] for t in times]
-    poses = [
-        pose((0, 3 * max(t - 0.1, 0), 0), -m @ centre - UP * 4.905 * t**2)
-        for t, m in zip(times, turns, strict=True)
-    ]
-    *_, vessel = played(poses[:8], 0.5)
-    assert frames.contents_in(vessel.frame())["volume"] == approx(
-        cylinder().capacity / 2, rel=0.005
-    )
+def test_in_free_fall_nothing_leaves_a_glass_that_tips():
+    falls = [pose((0, 2 * t, 0), -UP * 4.905 * t**2) for t in np.arange(16) / 24]
+    *_, vessel = played([each @ pose(place=-0.06 * UP) for each in falls], 0.5)
+    assert vessel.volume == approx(cylinder().capacity / 2, rel=0.005)
 
 
 @few

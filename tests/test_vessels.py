@@ -287,6 +287,18 @@ def test_oil_makes_no_spray():
     assert water > 1000 > 10 > oil
 
 
+@pytest.mark.parametrize("is_caught", [True, False])
+def test_wine_stains_the_table_only_if_it_misses_the_glass(is_caught):
+    _, lower = pour("RED_WINE")
+    lower.parent.location.y = 0 if is_caught else 1
+    s.select(s.box((1, 0.5, 0.02), (0, 0, -0.015)))
+    ww.add_wetness()
+    film = bpy.context.object
+    s.play(20)
+    x, y, _ = s.world_vertices(film).T
+    assert ((abs(x - 0.16) < 0.05) & (abs(y) < 0.05)).any() != is_caught
+
+
 def test_a_preset_of_water_makes_it_water_again():
     own = s.assign(filled(vessels.tumbler()).waterworks.water, liquid="OIL")
     assert (own.density, own.viscosity) == approx((915, 0.08))

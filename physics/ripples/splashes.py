@@ -58,6 +58,11 @@ class Splashes:
         self.landed, self._landings = self._landings[is_due], self._landings[~is_due]
         return hollows, is_opening
 
+    @property
+    def is_landing(self) -> bool:
+        """Whether any spray has yet to come down."""
+        return len(self._landings) > 0
+
     def _enter(self, contact: Contact, now: Conditions) -> None:
         keys = [each.key for each in contact.movers]
         was_wet = np.array([self._wet is None or key in self._wet for key in keys])

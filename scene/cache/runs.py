@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from typing import cast
 
 from bpy.types import Object, Scene
@@ -61,12 +61,14 @@ def step(scene: Scene, effects: Sequence[Stepped], impacts: Impacts) -> None:
     _keep_only(cache, stepped, frame)
     replays = {pair: _replay(scene, *pair) for pair in stepped}  # a new key outdates others
 
+    asked = {effect: lru_cache(impacts) for effect in effects}  # all its carriers ask the same
+
     def bring(effect: Stepped, obj: Object) -> bool:
         """Returns whether what it had played was outdated."""
         is_outdated, is_trusted = False, is_playing or cache.is_baking
         if timing.is_between(scene):
             _foresee(scene, effect, obj, frame + (timing.stretch(scene) != 1))
-        elif (inputs := effect.inputs(scene, obj, impacts)) is None:
+        elif (inputs := effect.inputs(scene, obj, asked[effect])) is None:
             cache.replays.pop((effect, obj.session_uid), None)
         else:
             visit = _visit(scene, effect, obj, inputs, frame, inputs.digest)

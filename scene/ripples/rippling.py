@@ -63,6 +63,8 @@ class Rippling:
 
     def __init__(self, first: RippleInputs) -> None:
         self.solver, self._sorter = RippleSolver(), SolidSorter(first.solids)
+        self._calm_under: int | None = None  # the digest of inputs that have left it at rest
+        self._last_digest = first.digest
         self.felt: dict[int, dict[int, Array]] = {}  # by frame, as `RippleSolver.advance` gives
         self.sprayed: dict[int, Array] = {}  # by frame, the impacts of its spray on solids
         self.slab = np.outer([np.inf, -np.inf], np.ones(3))  # a box round the surface and its spray
@@ -71,7 +73,8 @@ class Rippling:
         """Gives the frame of the water's field."""
         outline, settings = now.outline, _settings(obj)
         preroll = 0.0 if frames else now.preroll
-        if outline is None or not (frames or preroll):
+        is_left_alone = not len(now.impacts) and now.digest == self._calm_under
+        if outline is None or not (frames or preroll) or is_left_alone:
             return AT_REST
         self.slab = np.array(
             [np.minimum(self.slab, outline.slab)[0], np.maximum(self.slab, outline.slab)[1]]
@@ -96,6 +99,7 @@ class Rippling:
             cast_past=partial(self._sorter.cast_past, now.solids),
             flow_at=flow.velocity_at if flow else None,
         )
+        movers = []
         if preroll:
             self.solver.preroll(conditions, now.impacts[_is_of_a_jet(now.impacts)], preroll)
         else:
@@ -109,7 +113,12 @@ class Rippling:
             reached = np.vstack([self.slab, on_solids["place"]])
             self.slab = np.array([reached.min(axis=0), reached.max(axis=0)])
         lowest = outline.slab[0, 2] - outline.finest
-        return frame_of(self.solver, outline.grid, lowest, conditions.time)
+        numbers = frame_of(self.solver, outline.grid, lowest, conditions.time)
+        is_calm = not (len(numbers) or movers or self.solver.patches or current.any() or flow)
+        is_calm = is_calm and not self.solver.splashes.is_landing
+        self._calm_under = now.digest if is_calm and now.digest == self._last_digest else None
+        self._last_digest = now.digest
+        return numbers
 
 
 def _no_walls(box: Array) -> tuple[object, Callable[[], Array]]:

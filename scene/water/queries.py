@@ -64,13 +64,14 @@ class _Seen:
 @dataclass(frozen=True)
 class _Waves:
     key: object
-    timelines: list[Timeline]  # kept alive, as `key` holds their ids
-    surfaces: dict[int, WaveSurface]
+    timeline: Timeline
+    surface: WaveSurface
 
 
 _seen: Part[dict[int, _Seen]] = Part(lambda _: {})
 _last_flows: Memo[FlowSurface] = Memo()  # by water
-_last_waves = Part(lambda _: _Waves(None, [], {}))
+_last_waves: Memo[_Waves] = Memo()  # by water
+_all: Part[dict[int, WaveSurface]] = Part(lambda _: {})  # as `wave_surfaces` last gave them
 
 
 def wave_timeline(scene: Scene, obj: Object) -> Timeline:
@@ -157,7 +158,7 @@ def floating_surfaces(scene: Scene, frame: float) -> list[Water]:
 
 def volume_in(scene: Scene, obj: Object) -> float:
     """m³ in a filled water at the frame shown, and 0 for any other."""
-    surface = wave_surfaces(scene, timing.now(scene)).get(obj.session_uid)
+    surface = surface_of(scene, obj, timing.now(scene))
     return surface.volume if isinstance(surface, FilledSurface) else 0.0
 
 
@@ -177,7 +178,7 @@ def surface_of(scene: Scene, obj: Object, frame: float) -> Surface | None:
     """
     if flows(obj):
         return _flow_surface(scene, obj)
-    return wave_surfaces(scene, frame).get(obj.session_uid) or _mesh_surface(scene, obj, frame)
+    return (_wave_surface if _has_a_formula(obj) else _mesh_surface)(scene, obj, frame)
 
 
 def has_ripples(obj: Object) -> bool:
@@ -188,23 +189,34 @@ def has_ripples(obj: Object) -> bool:
 
 def wave_surfaces(scene: Scene, frame: float) -> dict[int, WaveSurface]:
     """Those of `surfaces` that have a formula, by `session_uid`. Alike askers get the same dict."""
-    with_nodes = filter(objects.is_generated, members_of(scene)[Kind.WATER])
-    generated = [obj for obj in with_nodes if not effect(obj).water.flows]
-    tables = [wave_timeline(scene, obj) for obj in generated]
-    placings = [_placing(scene, obj, frame) for obj in generated]
-    charts = list(map(coasts.digest_of, generated))
-    held = [contents.contents_of(scene, obj) for obj in generated]
-    levels = [None if each is None else each.tobytes() for each in held]
-    key = generated and (frame, generated, list(map(id, tables)), placings, charts, levels)
-    if _last_waves.of(scene).key != key:
-        found = {
-            obj.session_uid: _surface(obj, table, frame, np.array(matrix, float), rise, state)
-            for obj, table, (matrix, rise), state in zip(
-                generated, tables, placings, held, strict=True
-            )
-        }
-        _last_waves.put(scene, _Waves(key, tables, found))
-    return _last_waves.of(scene).surfaces
+    waters = filter(_has_a_formula, members_of(scene)[Kind.WATER])
+    found, last = {o.session_uid: _wave_surface(scene, o, frame) for o in waters}, _all.of(scene)
+    is_same = found.keys() == last.keys() and all(found[uid] is last[uid] for uid in found)
+    return last if is_same else _all.put(scene, found)
+
+
+def _has_a_formula(obj: Object) -> bool:
+    return objects.is_generated(obj) and not effect(obj).water.flows
+
+
+def _wave_surface(scene: Scene, obj: Object, frame: float) -> WaveSurface:
+    table, (matrix, rise) = wave_timeline(scene, obj), _placing(scene, obj, frame)
+    held = contents.contents_of(scene, obj) if effect(obj).water.vessel_field else None
+    # One that has neither waves nor keys is the same at every frame.
+    is_still = table.rows == 2 and not table.lists and not table.columns["orbit0"].any()
+    moment = None if is_still and not coasts.digest_of(obj) else frame
+    key = (
+        moment,
+        matrix.copy(),
+        rise,
+        coasts.digest_of(obj),
+        None if held is None else held.tobytes(),
+    )
+    known = _last_waves.get(obj.session_uid)
+    if known is None or known.timeline is not table or known.key != key:
+        surface = _surface(obj, table, frame, np.array(matrix, float), rise, held)
+        known = _last_waves[obj.session_uid] = _Waves(key, table, surface)
+    return known.surface
 
 
 def calm_surfaces(scene: Scene) -> list[Water]:
@@ -260,7 +272,7 @@ def _recent(scene: Scene, obj: Object, frame: float) -> tuple[list[_Sighting], f
 def _placing(scene: Scene, obj: Object, frame: float) -> tuple[Matrix, float]:
     """Its matrix, and how fast its level rises."""
     fps, keyed = units.frame_rate(scene), animation.pose_at(obj, frame)
-    if keyed and not (obj.animation_data or obj.parent):
+    if keyed and not any(each.animation_data for each in (obj, *objects.ancestors(obj))):
         return keyed, 0
     if keyed:
         before, after = (animation.keyed_pose(obj, frame + step) for step in (-0.5, 0.5))

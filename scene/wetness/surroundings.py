@@ -68,6 +68,11 @@ def inputs(scene: Scene, obj: Object, impacts: Impacts) -> FilmInputs | None:
     wets = (landed["kind"] == ImpactKind.JET) | (landed["kind"] == ImpactKind.SPRAY)
     wets &= landed["source"] != id_of(obj.session_uid)  # its own drips
     landed, own = landing.may_wet(landed[wets], pose.bounds), effect(obj).wetness
+    for each in (
+        filter(water.shows_its_inflow, members_of(scene)[Kind.WATER]) if len(landed) else ()
+    ):
+        # What falls into a glass splashes nothing outside it.
+        landed = landed[~water.land_within(each, np.array(each.matrix_world, float), landed)]
     below = own.drips and following.solids(scene, own.colliders).digest
     hits = (landed[name].tobytes() for name in ("place", "volume", "liquid"))
     facts = *hits, below, _roofs_and_waters(scene)

@@ -31,9 +31,7 @@ def played(**frames):
 
 
 def one():
-    table(
-        "A jug and a glass", "A frame (ms)", "The slowest (ms)", "Bake of 250 (s)", "Its size (MB)"
-    )
+    table("A jug and a glass", "A frame (ms)", "1 in 100 (ms)", "Bake (s)", "Its size (MB)")
     glass = jug_and_glass(250, 0.95)
     usual = played(counted=200)
     assert glass.waterworks.water.volume > 3e-4, "It missed the glass"
@@ -46,7 +44,7 @@ def one():
 
 
 def many():
-    table("Vessels", "Standing still (ms)", "With no state (ms)", "All sloshing (ms)")
+    table("Vessels", "Standing still (ms)", "With no ripples (ms)", "All sloshing (ms)")
     for count in (10, 100):
         s.reset()
         tray, glass = s.empty(), vessels.tumbler()
@@ -59,9 +57,9 @@ def many():
                 s.scene().collection.objects.link(each)
             waters.append(its_water)
         times = []
-        for pours, is_moved in ((True, False), (False, False), (True, True)):
+        for ripples, is_moved in ((1, False), (0, False), (1, True)):
             for each in waters:
-                each.waterworks.water.pours = pours
+                each.waterworks.water.ripples = ripples
             if is_moved:
                 s.key(tray, "location", {f: (0.003 * np.sin(f / 2), 0, 0) for f in range(1, 20)})
             s.update()
