@@ -17,6 +17,7 @@ class ImpactKind(IntEnum):
     RAIN = 1  # one drop. Wetness takes the rain as a whole instead
     SPRAY = 2  # of a splash, falling back
     WASH = 3  # a propeller's, which runs level under the surface
+    RUN = 4  # down the outside of a vessel. It wets only that, and its volume goes on as a JET
 
 
 IMPACT = np.dtype(

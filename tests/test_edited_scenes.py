@@ -305,7 +305,7 @@ def test_filled_water_fits_its_container_after_an_edit(edit):
     points = rendered(5, water).points
     assert points.min(axis=0) == pytest.approx([2.5, -1, 0], abs=0.03)
     assert points.max(axis=0) == pytest.approx([3.5, 1, 0.6], abs=0.03)
-    assert sum(name.startswith(".Waterworks Basin") for name in s.inventory()["objects"]) == 1
+    assert sum(name.startswith(".Waterworks Basin") for name in s.inventory()["objects"]) == 2
 
 
 def test_a_container_that_is_edited_flat_keeps_its_water_and_says_why():

@@ -17,7 +17,10 @@ from waterworks import compat
 from waterworks.properties.effects import FORMAT_VERSION
 
 pytestmark = pytest.mark.every_version
-RELEASED = sorted((Path(__file__).parent / "released").glob("format-*.blend"))
+RELEASED = sorted(
+    (Path(__file__).parent / "released").glob("format-*.blend"),
+    key=lambda path: int(path.stem.split("-")[1]),
+)
 
 
 def our_handlers():

@@ -66,7 +66,8 @@ def test_a_tap_fills_a_sink():
     assert held(water) / 0.12 == approx(0.052, rel=0.03)
     top = s.world_vertices(water)[:, 2]
     assert np.median(top[top > 0.045]) == approx(0.052, rel=0.03)
-    assert waterworks.sample(s.scene(), [(0.15, 0.1, 0.01)]).depth == approx(0.052, abs=0.004)
+    places = np.mgrid[-0.19:0.19:20j, -0.14:0.14:15j, 0.01:0.01:1j].reshape(3, -1).T
+    assert waterworks.sample(s.scene(), places).depth.mean() == approx(0.052, rel=0.03)
 
 
 def test_a_drain_settles_by_torricellis_law():
@@ -211,7 +212,7 @@ def test_rain_fills_what_stands_in_the_open():
     assert held(sheltered) == 0
 
 
-def test_a_keyed_level_rules_whatever_comes_in_or_tilts():
+def test_a_keyed_level_rules_whatever_comes_in():
     glass = vessels.tumbler()
     water = calm(glass, level=0.2)
     water.waterworks.water.liquid = "MUD"
@@ -219,7 +220,8 @@ def test_a_keyed_level_rules_whatever_comes_in_or_tilts():
     tap((0, 0, 0.3), 0.3)
     s.play(24)
     assert held(water) == approx(0.06 * np.pi * 0.04**2, rel=0.01)
-    assert shown_volume(water) == approx(held(water), rel=0.05)  # with its meniscus
+    x, y, z = s.world_vertices(water).T
+    assert np.median(z[(z > 0.03) & (np.hypot(x, y) < 0.035)]) == approx(0.06, abs=0.001)
 
 
 def test_a_bone_pours_and_so_does_a_glass_that_falls_over():

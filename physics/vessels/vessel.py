@@ -30,6 +30,7 @@ _DRY = 1e-6  # of its capacity
 _SAME = 2e-5  # m, and of the volume: a frame that differs by less shows as the one before it
 _SMALL = 1.0  # m across, under which the faintest dye shows
 _CLINGS_BELOW = 0.3  # m/s, under which a spill wets the outside of its vessel
+_CLINGS_FROM = 0.9  # the cosine of the most that it can be tilted for that
 _SPLASHED = (
     0.06  # the height of the waves that a solid makes, over the side of the cube it displaces
 )
@@ -244,13 +245,14 @@ class Vessel:
         return outlets._replace(flow=outlets.flow * share)
 
     def _clinging(self, outlets: Outlets, time: float, step: float) -> Array:
-        """They only wet it. Their volume is that of the parcels, which carry it on down."""
         is_slow = length(outlets.velocity) < _CLINGS_BELOW
         rows = np.flatnonzero(
-            is_slow & (outlets.number != outflow.DRAIN) & (self._now.pose[2, 2] > 0)
+            is_slow
+            & (outlets.number != outflow.DRAIN)
+            & (unit(self._now.pose[:3, 2])[2] > _CLINGS_FROM)
         )
         impacts = np.zeros(len(rows), IMPACT)
-        impacts["kind"], impacts["time"], impacts["liquid"] = ImpactKind.SPRAY, time, self.liquid
+        impacts["kind"], impacts["time"], impacts["liquid"] = ImpactKind.RUN, time, self.liquid
         impacts["place"], impacts["volume"] = outlets.place[rows], outlets.flow[rows] * step
         impacts["normal"] = unit(outlets.velocity[rows])
         return impacts

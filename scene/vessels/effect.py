@@ -1,5 +1,7 @@
 """Vessels, as the shot sees them."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from bpy.types import Collection, Object, Scene
 
@@ -58,7 +60,10 @@ class VesselEffect(SteppedEffect[VesselInputs, Pouring], PushingEffect):
         """One for all of them, as each may fill any other."""
         if (known := _keys.peek(scene)) is None:
             facts = [_settings(each) for each in self.stepped(scene)]
-            known = _keys.put(scene, hash((*facts, *_liquids(scene), water.gravity_for(scene))))
+            known = _keys.put(
+                scene,
+                hash((*facts, *_liquids(scene, self.stepped(scene)), water.gravity_for(scene))),
+            )
         return known
 
     def inputs(self, scene: Scene, obj: Object, impacts: Impacts) -> VesselInputs:
@@ -131,7 +136,7 @@ class VesselEffect(SteppedEffect[VesselInputs, Pouring], PushingEffect):
         """Its frames hold its liquid, so the colour of any but plain water is not live."""
         found, vessels = members_of(scene), self.stepped(scene)
         if vessels:
-            reader.add(sorted(_liquids(scene)))
+            reader.add(sorted(_liquids(scene, filter(_may_show_its_own, vessels))))
         feeding = [*found[Kind.JET], *found[Kind.WATER], *found[Kind.SNOW], *found[Kind.WETNESS]]
         return dict.fromkeys(vessels, feeding)
 
@@ -179,10 +184,14 @@ def _settings(obj: Object) -> object:
     return obj.session_uid, lining and lining.session_uid, level, drain, str(keys)
 
 
-def _liquids(scene: Scene) -> list[tuple[float, ...]]:
-    """Of the jets and the vessels."""
-    found = members_of(scene)
-    poured = [effect(obj).jet for obj in found[Kind.JET]]
-    filled = [effect(obj).water for obj in found[Kind.WATER] if effect(obj).water.basin]
-    liquids = (*map(liquid_of, poured), *map(liquid_of, filled))
+def _may_show_its_own(obj: Object) -> bool:
+    """Whether its frames may show its liquid. Water that stands still has the live material."""
+    own = effect(obj).water
+    return own.liquid != "WATER" or own.drain > 0 or motion.may_move(obj)
+
+
+def _liquids(scene: Scene, vessels: Iterable[Object]) -> list[tuple[float, ...]]:
+    """Of the jets and those vessels."""
+    poured = (effect(obj).jet for obj in members_of(scene)[Kind.JET])
+    liquids = (*map(liquid_of, poured), *(liquid_of(effect(obj).water) for obj in vessels))
     return [tuple(each.round(4).tolist()) for each in liquids if each.any()]

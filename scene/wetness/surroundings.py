@@ -17,6 +17,7 @@ from .. import water
 from ..access import motion, timing, units, visibility
 from ..access.evaluation import Evaluation
 from ..access.members import members_of
+from ..access.narrow import some
 from ..access.state import Change, Part
 from ..colliders import following, grounds, listing, shelter, tangibility, ties
 from ..colliders.reading import Reading
@@ -66,6 +67,9 @@ def inputs(scene: Scene, obj: Object, impacts: Impacts) -> FilmInputs | None:
     frame, fps = timing.frame(scene), units.frame_rate(scene)
     landed = impacts((frame - 1) / fps, frame / fps)
     wets = (landed["kind"] == ImpactKind.JET) | (landed["kind"] == ImpactKind.SPRAY)
+    wets |= (landed["kind"] == ImpactKind.RUN) & (
+        landed["target"] == id_of(some(obj.parent).session_uid)
+    )
     wets &= landed["source"] != id_of(obj.session_uid)  # its own drips
     landed, own = landing.may_wet(landed[wets], pose.bounds), effect(obj).wetness
     for each in (
