@@ -22,8 +22,7 @@ city = np.exp(-(((rise + 4) / 7) ** 2)) * (0.022, 0.011, 0.007) + (0.001, 0.002,
 city += np.exp(-(((rise + 18) / 6) ** 2)) * (0.7, 0.3, 0.08)  # the wet street
 city = np.repeat(city + np.clip(rise / 24 + 0.1, 0, 1) ** 2 * (0.1, 0.28, 0.5), WIDE, axis=1)
 offsets = np.hypot(*np.mgrid[-80:81, -80:81])[..., None] / BLUR
-disc = np.clip((1 - offsets) * BLUR, 0, 1) * (0.85 + 0.2 * offsets**4)
-halo = 0.012 * np.exp(-((offsets / 2.8) ** 2))
+halo = 0.022 * np.exp(-((offsets / 2.8) ** 2))
 # Each row of lights: how many, its two ends and its scatter in degrees, a brightness and colours.
 for count, start, end, scatter, power, colours in (
     (260, (-50, 2), (50, 2), 4, 0.022, (WARM, WARM, WHITE, SODIUM, BLUE)),
@@ -37,6 +36,8 @@ for count, start, end, scatter, power, colours in (
     for place in np.linspace(start, end, count) + chance.normal(0, scatter, (count, 2)):
         x, y = np.clip(place * PER_DEGREE + (WIDE / 2, HIGH / 2), 80, (WIDE - 81, HIGH - 81))
         light = np.multiply(chance.choice(colours), power * chance.lognormal(0, 0.9))
+        spread = offsets / chance.uniform(0.7, 1.15)  # as some are nearer
+        disc = np.clip((1 - spread) * BLUR / 1.6, 0, 1) * (0.8 + 0.25 * spread**4)
         city[int(y) - 80 : int(y) + 81, int(x) - 80 : int(x) + 81] += (disc + halo) * light
 image = bpy.data.images.new("City", WIDE, HIGH, float_buffer=True)
 image.pixels.foreach_set(np.insert(city, 3, 1, axis=2).astype(np.float32).ravel())

@@ -75,12 +75,14 @@ bpy.context.object.waterworks.water.liquid = "RED_WINE"
 hand = bpy.data.objects.new("Hand", None)
 scene.collection.objects.link(hand)
 st.assign(bottle, parent=hand, location=(0, 0, -0.3))
-tilts = {1: 80, 20: 90.5, 50: 93, 84: 96, 104: 83}
+tilts = {1: 80, 20: 90.5, 50: 93, 88: 98, 106: 83}
 st.key(hand, "rotation_euler", {f: (0, -math.radians(a), 0.15) for f, a in tilts.items()})
 st.key(hand, "location", {1: (0.02, 0, 0.26), 26: (0.027, 0.003, 0.248), 90: (0.028, 0, 0.252)})
 glass.visible_shadow = False
 foil = [(0.01445, 0.238), (0.0139, 0.283), (0.0141, 0.2845)]
 st.turned("Foil", foil, st.paint((0.1, 0.004, 0.01), 0.33, Metallic=0.8)).parent = bottle
-paper = st.paint((0.62, 0.57, 0.46), 0.55)
+paper, gilt = st.paint((0.03, 0.025, 0.022), 0.5), st.paint((0.7, 0.5, 0.2), 0.35, Metallic=1)
 st.turned("Label", [(0.0383, 0.03), (0.0383, 0.12)], paper).parent = bottle
+for radius, low, high in ((0.0384, 0.113, 0.116), (0.0384, 0.11, 0.1106), (0.0145, 0.242, 0.245)):
+    st.turned("Gilding", [(radius, low), (radius, high)], gilt).parent = bottle
 ww.bake()

@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ...formula.maths import cross, exp, length, maximum, minimum, saturate, sin, where
+from ...formula.maths import clamp, cross, exp, length, maximum, saturate, sin, where
 from ...formula.values import Scalar, Vector, vector
 from ..building.builder import (
     IN_VIEWPORT,
@@ -94,7 +94,7 @@ def _ruffled(sheet: Socket, field: Socket) -> Socket:
     """Small waves all over, and a dimple and rings where a stream comes in."""
     held = contents_in(field)
     stream, place = held.stream_radius + 1e-6, POSITION * PLAN
-    scale = 1 / minimum(0.4 * held.radius, 0.1)
+    scale = 1 / clamp(0.45 * held.radius, 0.016, 0.1)
     noise = {"W": held.time * 5, "Scale": 1, "Detail": 1.2, "noise_dimensions": "4D"}
     chop = node("ShaderNodeTexNoise", place * scale, **noise).scalar() - 0.5
     away = length(place - held.plunge)
@@ -103,7 +103,7 @@ def _ruffled(sheet: Socket, field: Socket) -> Socket:
     rings = 0.1 * calm * sin(phase) * exp(away / -(5 * stream + 0.004))
     dimple = 0.5 * exp(-((away / (3 * stream)) ** 2)) - 0.7 * calm * exp(-((away / stream) ** 2))
     height = (6 * held.chop * chop + stream * (rings + dimple)) / (1 + 300 * held.froth)
-    boiling = held.air * exp(-((away / (3.5 * stream + 0.004)) ** 2)) * (0.5 + 0.8 * chop)
+    boiling = held.air * exp(-((away / (3.5 * stream + 0.004)) ** 2)) * (0.38 + 0.8 * chop)
     sheet = store(sheet, ww_foam=maximum(attribute("foam", Scalar), boiling))
     return node("GeometryNodeSetPosition", sheet, Offset=UP * maximum(height, -0.7 * held.depth))
 

@@ -246,11 +246,8 @@ class Vessel:
 
     def _clinging(self, outlets: Outlets, time: float, step: float) -> Array:
         is_slow = length(outlets.velocity) < _CLINGS_BELOW
-        rows = np.flatnonzero(
-            is_slow
-            & (outlets.number != outflow.DRAIN)
-            & (unit(self._now.pose[:3, 2])[2] > _CLINGS_FROM)
-        )
+        is_upright = unit(self._now.pose[:3, 2])[2] > _CLINGS_FROM
+        rows = np.flatnonzero(is_slow & is_upright & (outlets.number != outflow.DRAIN))
         impacts = np.zeros(len(rows), IMPACT)
         impacts["kind"], impacts["time"], impacts["liquid"] = ImpactKind.RUN, time, self.liquid
         impacts["place"], impacts["volume"] = outlets.place[rows], outlets.flow[rows] * step
