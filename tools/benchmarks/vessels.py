@@ -11,16 +11,16 @@ from benchmarks.timing import as_in_playback, frame_time, row, seconds, table
 from support import scenes as s
 from support import vessels
 
-PEER_FRAMES = 36
+PEER_FRAMES = 10
 
 
-def jug_and_glass(frames, last_tilt):
+def jug_and_glass(frames, last_tilt, first_tilt=0.35):
     """The jug is 12 cm across and 16 cm tall. It tips all through the shot."""
     s.reset()
     s.scene().frame_end = frames
     s.sheet(location=(0, 0, -0.005))
     jug = vessels.tumbler(0.06, 0.16, 0.004, location=(0, 0, 0.04))
-    s.key(jug, "rotation_euler", {1: (0, 0.35, 0), frames: (0, last_tilt, 0)})
+    s.key(jug, "rotation_euler", {1: (0, first_tilt, 0), frames: (0, last_tilt, 0)})
     vessels.filled(jug, level=0.85).waterworks.water.liquid = "RED_WINE"
     return vessels.filled(vessels.tumbler(0.05, 0.1, 0.004, location=(0.18, 0, 0)), level=0)
 
@@ -68,7 +68,7 @@ def many():
 
 
 def beside_mantaflow(blender):
-    jug_and_glass(PEER_FRAMES, 0.8)
+    jug_and_glass(PEER_FRAMES, 0.7, 0.55)
     own = seconds(s.ww.bake)
     with tempfile.TemporaryDirectory() as folder:
         script = shutil.copy(PEERS / "pour_in_mantaflow.py", folder)

@@ -1,6 +1,6 @@
 """The pour of ../vessels.py in Blender's own liquid solver, baked with its mesh.
 
-Its cells are 2.5 mm, so that the stream is about three across where it is thinnest.
+Its cells are 2.5 mm, so that the stream and the walls are two or three across.
 """
 
 import json
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import bpy
 
-FRAMES = 36
+FRAMES = 10
 
 
 def fluid(kind):
@@ -35,7 +35,7 @@ def cup(radius, height, location, wall=0.006):
 
 bpy.data.batch_remove(list(bpy.data.objects))
 jug = cup(0.06, 0.16, (0, 0, 0.04))
-for frame, tilt in ((1, 0.35), (FRAMES, 0.8)):
+for frame, tilt in ((1, 0.55), (FRAMES, 0.7)):
     jug.rotation_euler.y = tilt
     jug.keyframe_insert("rotation_euler", frame=frame)
 cup(0.05, 0.1, (0.18, 0, 0))
@@ -56,5 +56,5 @@ bpy.context.scene.frame_set(FRAMES)
 baked = bpy.context.object.evaluated_get(bpy.context.evaluated_depsgraph_get())
 places = [baked.matrix_world @ vertex.co for vertex in baked.data.vertices]
 assert len(places) > 1000, "It baked no liquid"
-in_the_air = sum(x > 0.165 and 0.05 < z < 0.1 for x, _, z in places)
+in_the_air = sum(x > 0.16 and 0.1 < z < 0.12 for x, _, z in places)
 print(json.dumps({"seconds": took, "version": bpy.app.version_string, "in_the_air": in_the_air}))
