@@ -449,8 +449,10 @@ def test_a_fall_into_a_filled_basin_foams_there():
     s.select(s.box((4, 4, 1), (1.5, 0, 0), name="Basin", lid=False))
     ww.fill(level=0.8)
     s.assign(bpy.context.object.waterworks.water, wave_height=0, ripples=1)
+    basin = bpy.context.object.waterworks.water
     f.spring((-3.5, 0, 2.3), flow=0.1, preroll=10)
-    s.play(24)
+    volumes = s.play(24, each=lambda: basin.volume)
+    assert volumes[-1] - volumes[0] == pytest.approx(0.1 * 23 / 24, rel=0.1)
     found = f.at(*((x, 0) for x in np.arange(0.3, 2, 0.1)), z=0.25)
     assert found.foam.max() > 0.1
     assert found.height == pytest.approx(0.3, abs=0.15)

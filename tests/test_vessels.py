@@ -134,6 +134,14 @@ def test_a_nudged_glass_sloshes_at_its_own_frequency():
     assert spectrum.argmax() * 24 / 4800 == approx(3.38, rel=0.02)
 
 
+@pytest.mark.parametrize("fps", [24, 120])
+def test_a_glass_that_stood_still_feels_a_sudden_start(fps):
+    s.scene().render.fps, glass = fps, vessels.tumbler(height=0.16)
+    s.key(glass, "location", {4: (0, 0, 0), 4 + fps: (0.1, 0, 0)})
+    swing = 0.1 * 2 * np.pi * 3.38 / 9.81  # of a pendulum whose pivot takes on 0.1 m/s
+    assert slopes(filled(glass, level=0.625), 4 + fps // 5).min() == approx(-swing, rel=0.2)
+
+
 def test_a_carried_glass_leans():
     glass = vessels.tumbler(height=0.16)
     s.key(glass, "location", {frame: ((frame - 1) ** 2 / 576, 0, 0) for frame in range(1, 121)})

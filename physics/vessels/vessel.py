@@ -12,6 +12,7 @@ from ..impacts import IMPACT, ImpactKind, join
 from ..liquids import WATER_VISCOSITY, Liquid, blend
 from ..water.basin import Basin
 from . import frames, outflow
+from .carrying import Carrying
 from .falling import Falling, passing
 from .interior import Interior, Section
 from .outflow import AtTheRim, Outlets
@@ -23,17 +24,13 @@ from .surface import surface_contents
 _UP = np.array([0, 0, 1.0])
 STEPS_A_SECOND = 96
 _MOST_STEPS = 48  # in one frame, or in the frames that playback has skipped
-_JOLT = 80.0  # m/s². A vessel that seems to pass this has been put somewhere else
-_FASTEST_TURN = 1.0  # rad in a frame, beyond which poses in between cannot be told
 _MOST_PUSH = 2.5  # m/s². By eye
 _DRY = 1e-6  # of its capacity
 _SAME = 2e-5  # m, and of the volume: a frame that differs by less shows as the one before it
 _SMALL = 1.0  # m across, under which the faintest dye shows
 _CLINGS_BELOW = 0.3  # m/s, under which a spill wets the outside of its vessel
 _CLINGS_FROM = 0.9  # the cosine of the most that it can be tilted for that
-_SPLASHED = (
-    0.06  # the height of the waves that a solid makes, over the side of the cube it displaces
-)
+_SPLASHED = 0.06  # of the side of a cube of what a solid displaces: the height of its waves
 
 
 class Conditions(NamedTuple):
@@ -54,11 +51,17 @@ def is_regular(pose: Array) -> bool:
 
 
 class Vessel:
-    def __init__(self, interior: Interior, first: Conditions, level: float, liquid: Array) -> None:
+    def __init__(
+        self,
+        interior: Interior,
+        first: Conditions,
+        level: float,
+        liquid: Array,
+        has_stood: bool = False,
+    ) -> None:
         """It starts at rest, with no more than it can hold as it stands."""
         self.interior, self.liquid, self._own = interior, liquid, liquid
-        self._now = first
-        self._earlier: tuple[Array, float] | None = None  # the pose before that, and how long ago
+        self._now, self._carrying = first, Carrying(first.pose, has_stood)
         self._room = interior.room_beside(first.solids)
         self.slosh, self.stirring, self.falling = Slosh(_UP), Stirring(), Falling()
         crests = interior.rim.crest
@@ -66,7 +69,7 @@ class Vessel:
         holds = interior.volume_under(self._room, first.pose, _UP, lowest)
         self.volume = min(self._at_level(level), holds)
         self._section = self._measure()
-        self._glugs, self._rate, self._motion = 0.0, np.zeros(3), np.zeros((2, 3))
+        self._glugs, self._rate = 0.0, np.zeros(3)
         self._shown = np.empty(0, np.float32)
 
     def advance(
@@ -77,22 +80,20 @@ class Vessel:
         `own` is the target that names its container in the hits of `cast`.
         """
         before, section, normal = self._now, self._section, self.slosh.normal
-        felt, start = self._felt(now, seconds), before.pose
         self._now = now
-        if not self._motion.any():
-            start = now.pose
+        self._carrying.move(now.pose, section.pivot, seconds)
         self.volume *= abs(np.linalg.det(now.pose[:3, :3]) / np.linalg.det(before.pose[:3, :3]))
         gained = -self.volume
         self._take_in(caught, seconds)
         gained += self.volume
-        felt += self._push_of(caught, seconds)
+        felt = self._push_of(caught, seconds) - self._carrying.acceleration - now.gravity * _UP
         if now.solids is not before.solids:
             self._displace(now.solids)
         wetted = []
         if now.keyed_level is not None:
             self.volume = self._at_level(now.keyed_level)
         elif self.volume > 0:
-            wetted = self._run(start, felt, gained, seconds)
+            wetted = self._run(felt, gained, seconds)
         else:
             self.slosh, self._glugs = Slosh(_UP), 0.0
             self.falling.emit(None, before.time + seconds / 4, seconds, self.liquid)
@@ -122,24 +123,6 @@ class Vessel:
         self._shown = numbers
         return numbers
 
-    def _felt(self, now: Conditions, seconds: float) -> Array:
-        """Gravity less the acceleration of its surface. It also notes its velocity and spin."""
-        point, before = self._section.pivot, self._now.pose
-        speed = (transform(now.pose, point) - transform(before, point)) / seconds
-        earlier, self._earlier = self._earlier, (before, seconds)
-        gained = np.zeros(3)
-        if earlier:
-            was = (transform(before, point) - transform(earlier[0], point)) / earlier[1]
-            gained = (speed - was) * 2 / (seconds + earlier[1])
-        turn = now.pose[:3, :3] @ np.linalg.inv(before[:3, :3])
-        spin = (turn - turn.T)[[2, 0, 1], [1, 2, 0]] / 2
-        is_put = length(gained if earlier else speed / seconds) > _JOLT
-        if is_put or np.trace(turn) < 1 + 2 * np.cos(_FASTEST_TURN):
-            self._motion = np.zeros((2, 3))
-            return -now.gravity * _UP
-        self._motion = np.array([(now.pose - before)[:3, 3], spin]) / seconds
-        return np.asarray(-now.gravity * _UP - gained)
-
     def _take_in(self, caught: Array, seconds: float) -> None:
         now, rim = self._now, self.interior.rim
         facing = cross(*now.pose[:3, :2].T)[2] * np.sign(np.linalg.det(now.pose))
@@ -157,7 +140,7 @@ class Vessel:
             self.stirring.take(caught, place, self.liquid, seconds)
 
     def _push_of(self, caught: Array, seconds: float) -> Array:
-        """m/s²: a stream's momentum, which the floor turns toward the far wall, by fits."""
+        """m/s²: a stream's momentum, which the floor turns toward the far wall, unevenly."""
         if len(caught) == 0 or self.volume <= 0:
             return np.zeros(3)
         now, section = self._now, self._section
@@ -180,17 +163,19 @@ class Vessel:
         if self.volume and abs(before - after) > 0.003 * self.volume:
             self.stirring.chop = max(self.stirring.chop, _SPLASHED * abs(before - after) ** (1 / 3))
 
-    def _run(self, start: Array, felt: Array, gained: float, seconds: float) -> list[Array]:
+    def _run(self, felt: Array, gained: float, seconds: float) -> list[Array]:
         """Sloshes and spills in short steps, over which the plane turns about its centroid.
 
-        What it has `gained` comes in over them. Gives the impacts of what runs down its outside.
+        `felt` is the gravity that the liquid feels, and what it has `gained` comes in over the
+        steps. Gives the impacts of what runs down its outside.
         """
-        now, section, slosh = self._now, self._measure(start), self.slosh
+        now, start, slosh = self._now, self._carrying.start, self.slosh
+        section = self._measure(start)
         steps = int(np.clip(np.ceil(seconds * STEPS_A_SECOND - 1e-6), 1, _MOST_STEPS))
         step, first, gravity = seconds / steps, self.volume, float(length(felt))
         viscosity = WATER_VISCOSITY / WATER_DENSITY * float(np.exp(self.liquid[Liquid.THICKNESS]))
         slosh.tune(section, self.volume, felt, viscosity)
-        radius, wetted = section.radius, []
+        radius, shallow, wetted = section.radius, min(section.depth / section.radius, 1), []
         self.volume -= gained
         for number in range(1, steps + 1):
             self.volume += gained / steps
@@ -201,16 +186,13 @@ class Vessel:
             heads = (pivot - rim.crest) @ up
             within = rim.crest - pivot + np.outer(heads, up)
             if not slosh.is_at_rest and heads.max() > -radius:
-                heads += run(slosh_height, within, *slosh.shape(), radius) * min(
-                    section.depth / radius, 1
-                )
+                heads += shallow * run(slosh_height, within, *slosh.shape(), radius)
             liquid = AtTheRim(heads, -within @ slosh.turning, up, gravity, viscosity)
             outlets = self._outlets(rim, liquid, pose, pivot, section.area, step)
             time = now.time - (steps - number) * step
             if outlets:
                 wetted.append(self._clinging(outlets, time, step))
-                velocity, spin = self._motion
-                carried = velocity + cross(spin, outlets.place - pose[:3, 3])
+                carried = self._carrying.velocity_at(outlets.place - pose[:3, 3])
                 outlets = outlets._replace(velocity=outlets.velocity + carried)
             self.volume -= self.falling.emit(outlets, time, step, self.liquid)
         if self.volume < _DRY * self.interior.share_of_a_point(now.pose):

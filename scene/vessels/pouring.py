@@ -43,10 +43,11 @@ class Pouring:
             self.reached = inputs.box_of(obj)
         if self.vessel is None:
             if not (is_stirred or now.solids or self._liquid.any() or _is_tilted(now.pose)):
-                self._last = now
+                self._last, self._is_still = now, frames > 0
                 return NO_NUMBERS
             first = self._last if is_regular(self._last.pose) else now
-            self.vessel = Vessel(inputs.interior_of(obj), first, self._level, self._liquid)
+            interior = inputs.interior_of(obj)
+            self.vessel = Vessel(interior, first, self._level, self._liquid, self._is_still)
         elif self._is_still and not is_stirred:
             return self._shown
         if frames:
