@@ -452,7 +452,11 @@ def test_a_fall_into_a_filled_basin_foams_there():
     basin = bpy.context.object.waterworks.water
     f.spring((-3.5, 0, 2.3), flow=0.1, preroll=10)
     volumes = s.play(24, each=lambda: basin.volume)
-    assert volumes[-1] - volumes[0] == pytest.approx(0.1 * 23 / 24, rel=0.1)
+    # Some of the spring runs off the ground's upper edge, so the channel's own flow is measured.
+    across = f.at(*((-1, y) for y in np.arange(-1, 1, 0.005)), z=2.2)
+    arriving = 0.005 * across.depth @ across.velocity[:, 0]
+    assert arriving > 0.05
+    assert volumes[-1] - volumes[0] == pytest.approx(arriving * 23 / 24, rel=0.06)
     found = f.at(*((x, 0) for x in np.arange(0.3, 2, 0.1)), z=0.25)
     assert found.foam.max() > 0.1
     assert found.height == pytest.approx(0.3, abs=0.15)

@@ -7,7 +7,7 @@ import steps
 from steps import LEFT, RIGHT, choose, click_in_sidebar, screenshot, xdotool
 
 # Pixels down the sidebar, once its first panel is closed
-SHOT, JET_IN_THE_LIST, PRESETS, TARGET = 40, 206, 276, 448
+SHOT, JET_IN_THE_LIST, PRESETS, TARGET = 40, 206, 276, 473
 
 
 def script():
