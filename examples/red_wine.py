@@ -75,7 +75,7 @@ bpy.context.object.waterworks.water.liquid = "RED_WINE"
 hand = bpy.data.objects.new("Hand", None)
 scene.collection.objects.link(hand)
 st.assign(bottle, parent=hand, location=(0, 0, -0.3))
-tilts = {1: 80, 20: 90.5, 50: 93, 88: 98, 106: 83}
+tilts = {1: 80, 20: 90.5, 50: 93, 88: 96.4, 106: 83}
 st.key(hand, "rotation_euler", {f: (0, -math.radians(a), 0.15) for f, a in tilts.items()})
 st.key(hand, "location", {1: (0.02, 0, 0.26), 26: (0.027, 0.003, 0.248), 90: (0.028, 0, 0.252)})
 glass.visible_shadow = False

@@ -43,7 +43,7 @@ def played(poses, level, fps=24, **conditions):
     given = [Conditions(n / fps, each, 9.81, [], **conditions) for n, each in enumerate(poses)]
     vessel = Vessel(cylinder(), given[0], level, liquids.PLAIN)
     for now in given[1:]:
-        vessel.advance(now, 1 / fps, NOTHING, cast_at_nothing, 1)
+        vessel.advance(now, 1 / fps, NOTHING, cast_at_nothing, 1, np.empty(0))
         yield vessel
 
 

@@ -13,6 +13,7 @@ from support.vessels import filled, shown_volume
 from waterworks.physics.vessels import frames
 from waterworks.scene.cache import fields, runs
 from waterworks.scene.jet.effect import JETS
+from waterworks.scene.shot import table
 
 ML = 1e-6
 
@@ -112,6 +113,22 @@ def test_a_tilted_glass_pours_into_what_stands_below():
     flows = [each["flow"].max() for each in streams[76:] if len(each)]
     assert flows[0] > 5 * flows[-1]
     assert any((each["strand"] == frames.DROP).sum() > 1 for each in seen[76 + len(flows) :])
+
+
+def test_a_stream_that_meets_the_far_wall_runs_down_it_and_stays_in():
+    tilt(vessels.tumbler(location=(0, 0, 0.3)), 50, (1, 25))
+    upper = filled(bpy.data.objects["Tumbler"], level=0.9)
+    lower = filled(vessels.tumbler(radius=0.06, height=0.3, location=(0.1, 0, 0)), level=0)
+    before, (vessel_effect, *_) = held(upper), table.EFFECTS
+    s.play(40)
+    state = runs.run_of(s.scene(), vessel_effect, upper, 40).state
+    landed = np.concatenate([each for frame, each in state.landed.items() if frame > 22])
+    assert landed["place"][:, 0].max() > 0.15
+    assert landed["place"][:, 2].max() < 0.03
+    kept = (
+        held(upper) + held(lower) + state.vessel.falling.volume + state.landed[40]["volume"].sum()
+    )
+    assert kept == approx(before, rel=0.01)
 
 
 def slopes(water, last):

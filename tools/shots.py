@@ -20,7 +20,7 @@ SHOTS = {
     "ice_cube": (24, range(16, 46, 2)),
     "open_sea": (130, range(112, 136, 2)),
     "night_street": (100, range(1, 241, 3)),
-    "red_wine": (80, range(18, 120, 3)),
+    "red_wine": (74, range(18, 120, 3)),
     "plaza_fountain": (60, range(48, 96, 4)),
     "rainy_street": (60, range(48, 72, 2)),
     "rainy_window": (40, range(24, 72, 2)),

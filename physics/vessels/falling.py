@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Array, dot, joined, length
+from ..arrays import Array, dot, joined, length, mix, unit
 from ..hits import Cast, Hits
-from ..impacts import IMPACT, ImpactKind
+from ..impacts import IMPACT, ImpactKind, join
 from ..liquids import Liquid
 from .frames import DROP, PARCEL
 from .outflow import Outlets
@@ -19,6 +19,9 @@ _DROP = 5e-8  # m³: 4.6 mm across, as from the lip of a glass
 _LONGEST = 3.0  # s, after which what has hit nothing is lost
 _UNKNOWN = 1e4  # s, for a flight that has not ended
 _MOST_WALLS = 5  # faces of its own container that a parcel passes in one frame
+_MOST_TURNS, _CLEAR = 4, 5e-4  # at walls in one frame, and the m that it keeps from them
+_SWELL = 1.35  # of its radius: how far its bulges reach
+_STEEP = 0.75  # the z of a normal, under which a face is a wall
 _SPLASH = 0.3  # as an impact's, for water. By eye
 
 
@@ -29,7 +32,7 @@ class Falling:
         self._open: dict[int, Array] = {}  # by outlet, the last parcel of the stream that it feeds
         self._hanging: dict[int, Array] = {}  # by outlet, the drop that grows there
         self._strands = 0
-        self.reached = np.empty((0, 3))  # the ends of the last rays
+        self.reached = np.empty((0, 3))  # the corners of a box round all its rays
 
     def emit(self, outlets: Outlets | None, time: float, seconds: float, liquid: Array) -> float:
         """Their velocity is that in the world. Gives the volume that has left."""
@@ -53,33 +56,64 @@ class Falling:
         self._new += [_tip(parcel, time) for parcel in before.values()]
         return sum(float(each["volume"][0]) for each in self._new[start:])
 
-    def fall(self, cast: Cast, since: float, until: float, gravity: float) -> Array:
-        """Gives the impacts of those that land between two times."""
+    def fall(self, cast: Cast, since: float, until: float, gravity: float, walls: Array) -> Array:
+        """Gives the impacts of those that land between two times.
+
+        They slide down the steep faces of `walls`, which are targets of hits.
+        """
         parcels = joined(self.parcels, *self._new)
-        parcels = parcels[
-            np.minimum(parcels["flight"], _LONGEST) + parcels["birth"] > 2 * since - until
-        ]
-        self.parcels, self._new = parcels, []
-        rows = np.flatnonzero(parcels["flight"] == _UNKNOWN)
-        flying, pull = parcels[rows], np.array([0, 0, -gravity])
-        times = np.column_stack([np.maximum(flying["birth"], since), np.full(len(rows), until)])
+        ends = np.minimum(parcels["flight"], _LONGEST) + parcels["birth"]
+        self.parcels, self._new = parcels[ends > 2 * since - until], []
+        rows, found = np.flatnonzero(self.parcels["flight"] == _UNKNOWN), []
+        starts, pull = np.maximum(self.parcels["birth"][rows], since), np.array([0, 0, -gravity])
+        for left in reversed(range(_MOST_TURNS + 1)):
+            impacts = self._traced(cast, rows, starts, until, pull)
+            rows, impacts = rows[is_hit := np.isfinite(impacts["time"])], impacts[is_hit]
+            slides = np.isin(impacts["target"], walls) & (impacts["normal"][:, 2] < _STEEP)
+            slides &= left > 0
+            landed = rows[~slides]
+            self.parcels["flight"][landed] = (
+                impacts["time"][~slides] - self.parcels["birth"][landed]
+            )
+            found.append(impacts[~slides & (impacts["volume"] > 0)])
+            if not slides.any():
+                break
+            rows, starts = rows[slides], impacts["time"][slides]
+            self._turn_aside(rows, impacts[slides], pull)
+        return join(found)
+
+    def _traced(self, cast: Cast, rows: Array, starts: Array, until: float, pull: Array) -> Array:
+        """An impact for each of those parcels. Its time is infinite if it hits nothing."""
+        flying, times = self.parcels[rows], np.column_stack([starts, np.full(len(rows), until)])
         ages = np.maximum(times - flying["birth"][:, None], 0)[..., None]
         paths = flying["origin"][:, None] + (flying["velocity"][:, None] + pull * ages / 2) * ages
-        hits, self.reached = cast(paths, times), paths.reshape(-1, 3)
-        hit = np.flatnonzero(np.isfinite(hits.along))
-        landed, share = flying[hit], hits.along[hit, None]
-        age = ages[hit, 0] + np.diff(ages[hit], axis=1)[:, 0] * share
-        parcels["flight"][rows[hit]] = age[:, 0]
+        hits = cast(paths, times)
+        corners = np.vstack([self.reached, *paths.transpose(1, 0, 2)])
+        self.reached = (
+            np.array([corners.min(axis=0), corners.max(axis=0)]) if len(corners) else corners
+        )
+        share = np.nan_to_num(hits.along, posinf=0)[:, None]
+        age, impacts = mix(ages[:, 0], ages[:, 1], share), np.zeros(len(rows), IMPACT)
+        impacts["time"] = np.where(np.isfinite(hits.along), flying["birth"] + age[:, 0], np.inf)
+        impacts["kind"], impacts["place"] = ImpactKind.JET, mix(paths[:, 0], paths[:, 1], share)
+        impacts["velocity"] = flying["velocity"] + pull * age
+        facing = np.where(dot(hits.normal, paths[:, 1] - paths[:, 0]) > 0, -1, 1)
+        impacts["normal"], impacts["target"] = hits.normal * facing[:, None], hits.target
+        impacts["volume"], impacts["liquid"] = flying["volume"], flying["liquid"]
+        impacts["splash"] = _SPLASH * np.exp(-(flying["liquid"][:, Liquid.THICKNESS] ** 2) / 4)
+        return impacts
 
-        impacts = np.zeros(len(hit), IMPACT)
-        impacts["kind"], impacts["time"] = ImpactKind.JET, landed["birth"] + age[:, 0]
-        impacts["place"] = paths[hit, 0] + np.diff(paths[hit], axis=1)[:, 0] * share
-        impacts["velocity"] = landed["velocity"] + pull * age
-        facing = np.where(dot(hits.normal[hit], impacts["velocity"]) > 0, -1, 1)
-        impacts["normal"], impacts["target"] = hits.normal[hit] * facing[:, None], hits.target[hit]
-        impacts["volume"], impacts["liquid"] = landed["volume"], landed["liquid"]
-        impacts["splash"] = _SPLASH * np.exp(-(landed["liquid"][:, Liquid.THICKNESS] ** 2) / 4)
-        return impacts[impacts["volume"] > 0]
+    def _turn_aside(self, rows: Array, impacts: Array, pull: Array) -> None:
+        """Gives each the origin and velocity of a free fall that runs along the wall it has hit."""
+        normal, age = impacts["normal"], (impacts["time"] - self.parcels["birth"][rows])[:, None]
+        along = impacts["velocity"] - normal * dot(impacts["velocity"], normal)[:, None]
+        velocity = along - pull * age
+        velocity[:, 2] = np.minimum(velocity[:, 2], 0)  # or it would look thrown
+        radius = np.sqrt(self.parcels["flow"][rows] / (np.pi * (length(along) + 0.1)))
+        place = impacts["place"] + normal * (_SWELL * radius[:, None] + _CLEAR)
+        self.parcels["velocity"][rows] = velocity
+        self.parcels["across"][rows] = unit(self.parcels["across"][rows]) * _CLEAR  # so it is round
+        self.parcels["origin"][rows] = place - (velocity + pull * age / 2) * age
 
     def shown(self) -> Array:
         """Each stream's parcels in turn, oldest first, with the drops that still hang."""

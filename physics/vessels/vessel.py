@@ -73,11 +73,12 @@ class Vessel:
         self._shown = np.empty(0, np.float32)
 
     def advance(
-        self, now: Conditions, seconds: float, caught: Array, cast: Cast, own: int
+        self, now: Conditions, seconds: float, caught: Array, cast: Cast, own: int, others: Array
     ) -> Array:
         """Takes in the impacts that it has `caught`, and gives those that it makes.
 
-        `own` is the target that names its container in the hits of `cast`.
+        `own` is the target that names its container in the hits of `cast`, and `others` are
+        those of the other vessels.
         """
         before, section, normal = self._now, self._section, self.slosh.normal
         self._now = now
@@ -103,7 +104,7 @@ class Vessel:
         if self.falling.is_empty:
             return np.empty(0, IMPACT)
         cast = passing(cast, lambda *hit: self._is_outside(own, *hit))
-        landed = self.falling.fall(cast, now.time - seconds, now.time, now.gravity)
+        landed = self.falling.fall(cast, now.time - seconds, now.time, now.gravity, others)
         for each in wetted:
             each["target"] = own
         return join([landed, *wetted])

@@ -82,6 +82,11 @@ class Shared:
                 found[obj] = landed[is_caught]
         return found
 
+    @cached_property
+    def containers(self) -> Array:
+        """By `id_of`."""
+        return np.array([id_of(some(obj.parent).session_uid) for obj in self.poses])
+
     def cast_at(self, colliders: Collection | None) -> Cast:
         def cast(paths: Array, times: Array) -> Hits:
             if colliders not in self._casts:

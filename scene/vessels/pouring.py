@@ -62,9 +62,8 @@ class Pouring:
         vessel, shared, caught = some(self.vessel), given.shared, caught.copy()
         caught["volume"] *= frames
         cast, own = shared.cast_at(effect(obj).water.colliders), id_of(some(obj.parent).session_uid)
-        landed = vessel.advance(
-            given.conditions, frames / units.frame_rate(scene), caught, cast, own
-        )
+        seconds, others = frames / units.frame_rate(scene), np.setdiff1d(shared.containers, own)
+        landed = vessel.advance(given.conditions, seconds, caught, cast, own, others)
         if len(landed):
             landed["source"], landed["volume"] = id_of(obj.session_uid), landed["volume"] / frames
             self.landed[shared.frame] = landed
