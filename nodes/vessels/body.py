@@ -102,6 +102,8 @@ def _ruffled(sheet: Socket, field: Socket) -> Socket:
     calm = 1 / (1 + held.thickness**2 / 6)
     rings = 0.1 * calm * sin(phase) * exp(away / -(5 * stream + 0.004))
     dimple = 0.5 * exp(-((away / (3 * stream)) ** 2)) - 0.7 * calm * exp(-((away / stream) ** 2))
+    covered = (3 * stream / (held.radius + 1e-6)) ** 2
+    dimple -= 0.5 * covered * (1 - exp(-1 / covered))  # the mean of its swell, which adds no volume
     height = (6 * held.chop * chop + stream * (rings + dimple)) / (1 + 300 * held.froth)
     boiling = held.air * exp(-((away / (3.5 * stream + 0.004)) ** 2)) * (0.38 + 0.8 * chop)
     sheet = store(sheet, ww_foam=maximum(attribute("foam", Scalar), boiling))

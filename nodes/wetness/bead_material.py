@@ -156,7 +156,7 @@ def _drips() -> list[Socket]:
     normal = SURFACE.vector("Normal")
     rim = 1 - abs(dot(normal, _EYE))
     white = returned + passed * saturate(node("ShaderNodeCameraData").scalar("View Distance") / 8)
-    glass = node("ShaderNodeBsdfGlass", passed, 0.03, WATER_IOR)
+    glass = node("ShaderNodeBsdfGlass", passed, 0.03, IOR=WATER_IOR)
     in_cycles = added(glass, node("ShaderNodeBsdfDiffuse", mix(returned, white, 0.45)))
     in_eevee = seen_through(passed * (0.6 - 0.5 * rim), mix(returned, passed, 0.3), True)
     return [output(glossed(in_eevee, normal, scalar(0.1), scalar(1)), "EEVEE"), output(in_cycles)]
