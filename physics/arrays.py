@@ -55,3 +55,4 @@ def expand(counts: Array) -> tuple[Array, Array]:
 
 _NEXT = np.array([1, 2, 0])
 _LAST = np.array([2, 0, 1])
+EVEN_STEPS = np.array([0.8191725134, 0.6710436067, 0.5497004779])  # which fill a cube evenly

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Array, beside, cross, length, mix, unit
+from ..arrays import EVEN_STEPS, Array, beside, cross, length, mix, unit
 from ..liquids import WATER_VISCOSITY, sprayed_share
 from . import droplets
 from .packets import MAX_A_FRAME, empty_packets
@@ -26,7 +26,6 @@ _SPRAYS_IN_ALL = 400  # packets a frame, above which each of many nozzles gets f
 _LEAST_BREAKUP = 0.02  # of the pace at which water would break up. By eye
 MAX_NOZZLES = 500
 DELAYED = ("emit", "speed", "diameter", "spread")
-_IRRATIONALS = np.array([0.8191725134, 0.6710436067, 0.5497004779])  # steps that fill a cube evenly
 
 Vector = tuple[float, float, float]
 _FramePoses = tuple[Array | None, Array, Array]  # a frame before the start, at it, and at the end
@@ -162,9 +161,7 @@ def _emit(
         pattern * sprays + np.arange(sprays) + 1, pattern * mists + np.arange(mists) + 500
     )
     chance = np.zeros((len(row), streams + others, 3))
-    chance[:, streams:] = (
-        (serial + 977 * lane + 131 * settings.seed)[..., None] * _IRRATIONALS
-    ) % 1
+    chance[:, streams:] = ((serial + 977 * lane + 131 * settings.seed)[..., None] * EVEN_STEPS) % 1
     # Where the nozzle's motion allows, spray lasts the whole frame: threads, and not puffs.
     is_slow = pieces <= 1 + 1e-6
     lasts = np.concatenate([np.ones(streams, int), np.full(others, streams if is_slow else 1)])

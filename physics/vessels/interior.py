@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import EVEN_STEPS, Array
 from ..water.basin import Basin
 from .rims import Rim, rim_of
 
 _POINTS = 16_000
 _MOST_TRIED = 600_000
-_STEPS = np.array([0.8191725134, 0.6710436067, 0.5497004779])  # which fill a cube evenly
 _LAYERS = 512
 _SLAB = 0.04  # of the height: how far from the surface the points lie that stand for it
 _MOST_DISPLACED = 0.9  # of the room. What holds more than that is a room that the vessel stands in
@@ -59,7 +58,7 @@ class Interior:
         """(3, n), from the lowest up. Their heights are exact, and so is the level when upright."""
         size = np.ptp(self.bounds, axis=0)
         count = int(min(_POINTS * size.prod() / self.capacity, _MOST_TRIED))
-        tried = (self.bounds[0] + (np.arange(count)[:, None] * _STEPS + 0.5) % 1 * size).T
+        tried = (self.bounds[0] + (np.arange(count)[:, None] * EVEN_STEPS + 0.5) % 1 * size).T
         inside = tried[:, self.basin.contains(tried)]
         inside = inside[:, np.argsort(inside[2])]
         shares = (np.arange(inside.shape[1]) + 0.5) / inside.shape[1]

@@ -47,8 +47,7 @@ class FlowEffect(SteppedEffect[FlowInputs, Flowing], PushingEffect):
         return water.flows(obj)
 
     def first_frame(self, scene: Scene) -> int:
-        start = timing.start(scene)
-        return min(start, rig.first_frame(scene)) if members_of(scene)[Kind.FLOATER] else start
+        return rig.first_felt_frame(scene)
 
     def key(self, scene: Scene, obj: Object) -> object:
         shapes = sources.shapes_digest(sources.read(scene))

@@ -43,6 +43,7 @@ from .solver import (
     clock,
     cover_frame_range,
     ensure_world,
+    first_felt_frame,
     first_frame,
     gravity,
     inertia,
@@ -55,7 +56,8 @@ from .undo import after_undo, before_freeing, before_undo, changed_by_solver
 
 __all__ = [  # noqa: RUF022
     # For effects: bodies, and what the solver does with them
-    "LIGHTEST", "at_start", "clock", "ensure_world", "first_frame", "gravity", "has_reached",
+    "LIGHTEST", "at_start", "clock", "ensure_world", "first_felt_frame",
+    "first_frame", "gravity", "has_reached",
     "inertia", "let_go", "outdate", "remove_bodies", "require_no_users_bake", "set_mass",
     "split_poses", "start_pose", "unseen_moves",
     # For the shot: each frame

@@ -14,7 +14,9 @@ from mathutils import Matrix
 from ...physics.arrays import Array, length
 from ...physics.buoyancy.tracking import Clock
 from ...properties.effects import shot
+from ...properties.kinds import Kind
 from ..access import animation, objects, timing, units, visibility
+from ..access.members import members_of
 from ..access.meshes import Geometry
 from ..access.narrow import some, world_of
 from ..access.step import Poses
@@ -72,6 +74,12 @@ def cover_frame_range(scene: Scene) -> None:
 
 def is_baked(scene: Scene) -> bool:
     return bool(scene.rigidbody_world and scene.rigidbody_world.point_cache.is_baked)
+
+
+def first_felt_frame(scene: Scene) -> int:
+    """Where a water that bodies feel is stepped from. Their solver may start before the shot."""
+    start = timing.start(scene)
+    return min(start, first_frame(scene)) if members_of(scene)[Kind.FLOATER] else start
 
 
 def first_frame(scene: Scene) -> int:

@@ -42,8 +42,7 @@ class RipplesEffect(SteppedEffect[RippleInputs, Rippling], PushingEffect):
         return water.has_ripples(obj)
 
     def first_frame(self, scene: Scene) -> int:
-        start = timing.start(scene)
-        return min(start, rig.first_frame(scene)) if members_of(scene)[Kind.FLOATER] else start
+        return rig.first_felt_frame(scene)
 
     def inputs(self, scene: Scene, obj: Object, impacts: Impacts) -> RippleInputs:
         return rippling.inputs(scene, obj, impacts)

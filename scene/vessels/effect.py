@@ -50,8 +50,7 @@ class VesselEffect(SteppedEffect[VesselInputs, Pouring], PushingEffect):
         return bool(water.container_of(obj)) and (water.pours(obj) or own.liquid != "WATER")
 
     def first_frame(self, scene: Scene) -> int:
-        start = timing.start(scene)
-        return min(start, rig.first_frame(scene)) if members_of(scene)[Kind.FLOATER] else start
+        return rig.first_felt_frame(scene)
 
     def follow(self, scene: Scene, evaluation: Evaluation) -> None:
         _is_begun.take(scene)
