@@ -14,6 +14,10 @@ from waterworks import viewport
 from waterworks.gpu_shaders import programs
 from waterworks.viewport import resources
 
+# Blender tells by its address whether a shader is bound already, so a new one at the address of one
+# that was freed is not bound. None is freed, as none of the viewport's is.
+_probes = []
+
 
 @cache
 def start():
@@ -72,7 +76,7 @@ def evaluate(program, expression, count, values, textures):
     vertex = (*program.vertex[:-1], "probe_vertex")
     probe = replace(program, vertex=vertex, fragment="probe_fragment")
     with mock.patch.object(programs, "source", lambda name: tested.get(name) or source(name)):
-        shader = programs.build(probe)
+        _probes.append(shader := programs.build(probe))
     values = dict.fromkeys(program.scalars + program.vectors, 0) | values
     view = resources.View(np.eye(4), np.eye(4), 0)
 
