@@ -14,6 +14,8 @@ from support import scenes as s
 from support.marks import film_on
 from support.scenes import ww
 from waterworks.formula.numeric import run
+from waterworks.physics import crowns
+from waterworks.physics.arrays import unit
 from waterworks.physics.impacts import ImpactKind, id_of
 from waterworks.physics.liquids import Liquid
 from waterworks.physics.wetness import beads, drips, outlets
@@ -120,6 +122,57 @@ def test_beads_and_their_runners_refract_what_is_behind_a_pane(thick):
     assert (renders.picture(size=(160, 90), samples=1)[..., 1] > 0.3).mean() < 0.002
 
 
+@pytest.mark.parametrize("degrees", [0, 90, 180])
+def test_runners_go_down_however_the_pane_has_turned(degrees):
+    film = pane()
+    turns = {1: (math.pi / 2, 0, 0), 2: (math.pi / 2, math.radians(degrees), 0)}
+    s.key(film.parent, "rotation_euler", turns)
+    s.shaded(s.box((9, 0.01, 9), (0, 1.2, 0), "Light"), "ShaderNodeEmission")
+    s.shaded(s.box((0.21, 0.01, 0.21), (0, 1, 0), "Card"), "ShaderNodeHoldout")
+    s.assign(s.scene().camera.data, type="ORTHO", ortho_scale=0.2)
+    lit = s.play(8, each=lambda: renders.picture(size=(200, 200), samples=1)[..., 1] > 0.3)
+    assert lit[0].mean() == approx(lit[-1].mean(), rel=0.3)  # it opens wet
+    changes = np.diff(np.array(lit[1:], float), axis=0)
+
+    def likeness(axis, way):
+        later = (np.roll(changes[1:], way * pixels, axis) for pixels in range(2, 12))
+        return sum((changes[:-1] * each).sum() for each in later)
+
+    assert likeness(1, 1) > 2 * max(likeness(1, -1), likeness(2, 1), likeness(2, -1), 10)
+
+
+@given(seeds)
+def test_a_crown_stands_on_its_surface_and_its_droplets_are_gone_in_time(seed):
+    chance = np.random.default_rng(seed)
+    normal = unit(chance.normal(size=3) * (0.2, 0.2, 0) + (0, 0, 1))
+    ages, luck = np.linspace(1e-3, crowns.LASTS, 40)[:, None], chance.random((crowns.TEETH, 3))
+    landing = {"place": np.zeros(3), "rebound": normal, "radius": 0.0023, "age": ages}
+    landing["room"] = chance.uniform(0.015, 0.2)
+    landing["speed"], turns = chance.uniform(1.5, 6), (np.arange(crowns.TEETH) + 0.5) / crowns.TEETH
+    overs = np.linspace(-1, 1, 9)[:, None]
+    heights = (
+        run(crowns.crown_point, landing | {"age": 0.0}, 0.35, turns, overs, luck[:, 0]) @ normal
+    )
+    assert heights[[0, -1]] == approx(0, abs=2e-4) and 0.001 < heights[4].min() < 0.01
+    droplets = run(crowns.shed_droplet, landing, turns, luck, np.array([0, 0, -9.81]))
+    assert (droplets["radius"] ** 3).sum(axis=1).max() < 0.0023**3
+    assert droplets["radius"][2].all() and not droplets["radius"][-1].any()
+    aside = np.cross(droplets["place"], normal)[droplets["radius"] > 0]
+    assert np.linalg.norm(aside, axis=1).max() < landing["room"]
+    assert not run(crowns.vigour, landing | {"speed": 0.9}).any()
+
+
+def test_drips_splash_where_they_land_but_only_near_the_lens():
+    s.sheet(4)
+    camera = s.camera((0, -2, 0.3))
+    film, _ = eaves()
+    s.scene().frame_set(9)
+    _, y, z = renders.probe()[film.name].loose["position"].T
+    assert abs(y + 0.5).max() < 0.25 and -0.002 < z.min() < 0.02 < z.max() < 0.08
+    camera.location.y = -9
+    assert not renders.probe()[film.name].loose
+
+
 def test_beads_are_geometry_only_near_the_lens_and_only_in_renders():
     film = pane()
     places, radii = domes(film)
@@ -153,15 +206,16 @@ def test_one_click_goes_by_the_material_and_a_script_overrules_that(kind, has_be
 
 
 def test_beads_stay_on_a_mesh_that_bends_and_moves():
+    """It stays too level for any to run."""
     sheet = s.sheet(0.1)
-    marks.bent_by_a_key(sheet, lambda p: p + p[:, :1] * (0, 0, 0.5), {1: 0, 5: 1})
+    marks.bent_by_a_key(sheet, lambda p: p + p[:, :1] * (0, 0, 0.35), {1: 0, 5: 1})
     s.key(sheet, "location", {1: (0, 0, 0), 5: (0, 0.02, 0)})
     s.camera((0, 0, 0.3), (0, 0, 0))
     film = film_on(sheet, beads=1, start_wet=1)
     (flat, radii), *_, (bent, same) = s.play(5, each=lambda: domes(film))
     assert len(flat) > 200 and same == approx(radii)
-    normal = np.array([-0.5, 0, 1]) / 1.25**0.5
-    feet = flat * (1, 1, 0) + flat[:, :1] * (0, 0, 0.5) + (0, 0.02, 0)
+    normal = unit(np.array([-0.35, 0, 1]))
+    feet = flat * (1, 1, 0) + flat[:, :1] * (0, 0, 0.35) + (0, 0.02, 0)
     assert bent == approx(feet + normal * flat[:, 2:], abs=3e-5)
 
 

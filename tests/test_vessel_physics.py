@@ -12,6 +12,7 @@ from waterworks.formula.numeric import run
 from waterworks.physics import liquids
 from waterworks.physics.hits import cast_at_nothing
 from waterworks.physics.impacts import IMPACT
+from waterworks.physics.vessels.falling import Targets
 from waterworks.physics.vessels.interior import Interior
 from waterworks.physics.vessels.slosh import slosh_height
 from waterworks.physics.vessels.vessel import Conditions, Vessel
@@ -29,7 +30,7 @@ def cylinder(radius=0.04, height=0.12, sides=96):
     a, b = np.arange(sides), (np.arange(sides) + 1) % sides
     floor, lid = 0 * a + 2 * sides, 0 * a + 2 * sides + 1
     faces = [a, b, b + sides], [a, b + sides, a + sides], [b, a, floor], [a + sides, b + sides, lid]
-    return Interior(Basin(points, np.hstack(faces).T), 0 * points)
+    return Interior(Basin(points, np.hstack(faces).T), 0 * points, 0 * points)
 
 
 def pose(turn=(0, 0, 0), place=(0, 0, 0)):
@@ -43,7 +44,7 @@ def played(poses, level, fps=24, **conditions):
     given = [Conditions(n / fps, each, 9.81, [], **conditions) for n, each in enumerate(poses)]
     vessel = Vessel(cylinder(), given[0], level, liquids.PLAIN)
     for now in given[1:]:
-        vessel.advance(now, 1 / fps, NOTHING, cast_at_nothing, 1, np.empty(0))
+        vessel.advance(now, 1 / fps, NOTHING, cast_at_nothing, Targets(1, *np.empty((2, 0))))
         yield vessel
 
 

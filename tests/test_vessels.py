@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 import waterworks
-from support import renders, vessels
+from support import marks, renders, vessels
 from support import scenes as s
 from support.scenes import long, ww
 from support.vessels import filled, shown_volume
@@ -197,6 +197,83 @@ def test_an_upended_bottle_glugs_and_empties():
     assert 6 < np.argmin(np.array(volumes) > 0) / 24 < 11
     assert flows.max() > 4 * flows.min() > 0
     assert 3 < abs(np.fft.rfft(flows - flows.mean())).argmax() / 4 < 7
+
+
+@pytest.mark.parametrize(("tip", "has_a_lid"), [(0.1, False), (0.15, False), (0.11, True)])
+def test_a_teapot_pours_from_the_tip_of_its_spout(tip, has_a_lid):
+    degrees = 100 if has_a_lid else 30
+    tilt(pot := vessels.teapot(tip, has_a_lid), degrees, (1, 25))
+    water, seen = filled(pot, level=0.7), []
+    s.play(36, each=lambda: seen.append(frames.parcels_in(row(water)).copy()))
+    end = np.array(pot.matrix_world) @ (0.14, 0, tip, 1)
+    assert len({strand for each in seen for strand in each["strand"]} - {frames.DROP}) == 1
+    last = seen[-1][-1]
+    assert last["origin"] == approx(end[:3], abs=0.005)
+    heading = np.arctan2(tip - 0.03, 0.1) - np.radians(degrees)
+    assert np.arctan2(last["velocity"][2], last["velocity"][0]) == approx(heading, abs=0.05)
+    head = (np.array(water.matrix_world) @ (*contents(water)["centre"], 1))[2] - end[2]
+    assert last["flow"] == approx(0.8 * np.pi * 0.008**2 * np.sqrt(2 * 9.81 * head), rel=0.12)
+
+
+@pytest.mark.parametrize("stopper", ["cork", "lid", "table"])
+def test_a_stopper_holds_it_all_in_until_it_is_taken_away(stopper):
+    vessel = vessels.bottle() if stopper == "cork" else vessels.tumbler()
+    water, top = filled(vessel, level=0.5), s.world_vertices(vessel)[:, 2].max()
+    before = held(water)
+    size = {"cork": (0.022, 0.022, 0.04), "lid": (0.1, 0.1, 0.002), "table": (2, 2, 0.05)}[stopper]
+    place = -top - (size[2] / 2 if stopper != "cork" else 0)
+    s.key(s.box(size), "location", {6: (0, 0, place), 7: (0, 0, place - 1)})
+    vessel.rotation_euler.x = np.pi
+    assert s.play(12, each=lambda: held(water))[:6] == approx([before] * 6, rel=0.01)
+    assert held(water) < 0.98 * before and not s.notes(water)
+
+
+def test_a_bake_is_stale_once_a_lid_is_moved_off():
+    s.scene().frame_end, glass = 4, vessels.tumbler()
+    filled(glass, level=0.5)
+    lid = s.box((0.1, 0.1, 0.002), (0, 0, -0.1222))
+    glass.rotation_euler.x = np.pi
+    ww.bake()
+    lid.location.z = -1
+    s.update()
+    assert s.status() == "STALE"
+
+
+@pytest.mark.parametrize(("liquid", "drain"), [("WATER", 1e-6), ("WATER", 4e-5), ("OIL", 1e-6)])
+def test_what_lands_on_a_table_splashes_unless_it_is_thick(liquid, drain):
+    s.sheet()
+    s.scene().render.fps = 60
+    water = calm(vessels.tumbler(location=(0, 0, 0.4)), level=0.5)
+    s.assign(water.waterworks.water, liquid=liquid, drain=drain)
+    s.play(20)
+
+    def beside_its_fall():
+        points = renders.probe()[water.name].loose["position"]
+        return points[(np.hypot(*points.T[:2]) > 0.012) & (points[:, 2] < 0.3)]
+
+    splash = np.vstack(s.play(28, 21, each=beside_its_fall))
+    assert (len(splash) > 1000) == (liquid == "WATER") == (len(splash) > 0)
+    assert ((splash[:, 2] > -0.002) & (splash[:, 2] < 0.08)).all()
+
+
+def test_a_drips_splash_stays_in_the_glass_that_it_falls_into():
+    water = calm(vessels.tumbler(location=(0, 0, 0.6)), level=0.5)
+    water.waterworks.water.drain = 1e-6
+    calm(vessels.tumbler(radius=0.025), level=0.3)
+    s.play(12)
+    splash = np.vstack(s.play(20, 13, each=lambda: renders.probe()[water.name].loose["position"]))
+    assert 0.015 < np.hypot(*splash.T[:2]).max() < 0.026
+
+
+def test_what_is_dipped_is_stained_by_the_mixture():
+    _, lower = pour("RED_WINE", level=0.4)
+    spoon = s.box((0.01, 0.01, 0.05))
+    s.key(spoon, "location", {30: (0.2, 0.07, 0.2), 33: (0.2, 0.07, 0.035), 36: (0.2, 0.07, 0.2)})
+    film = marks.film_on(spoon, drips=0)
+    s.play(36)
+    shown = renders.probe()[film.name].mesh
+    stain = shown["ww_absorbed"][shown["ww_wet"] > 0.5].max(axis=0)
+    assert stain == approx(contents(lower)["absorbed"], rel=0.05) and stain[1] > 50
 
 
 @pytest.mark.parametrize("fill_first", [True, long(False)])

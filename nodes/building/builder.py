@@ -78,6 +78,7 @@ IN_VIEWPORT = node("GeometryNodeIsViewport").condition()
 ON_BORDER = node("GeometryNodeInputMeshEdgeNeighbors").scalar() < 2  # of an edge
 TO_WORLD = node("GeometryNodeObjectInfo", node("GeometryNodeSelfObject"))
 TO_LOCAL = node("FunctionNodeInvertMatrix", TO_WORLD)
+CAMERA = node("GeometryNodeObjectInfo", node("GeometryNodeInputActiveCamera"))
 
 
 def attribute_name(name: str) -> Name:

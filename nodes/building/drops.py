@@ -1,8 +1,8 @@
 """Clouds of drops that are made anew at each frame from a few seeds."""
 
-from ...formula.maths import floor, minimum
+from ...formula.maths import floor, minimum, where
 from ...formula.values import Index, Scalar, Vector, scalar
-from .builder import Socket, capture, node, placed, store
+from .builder import IN_VIEWPORT, Socket, attribute, capture, node, placed, store
 
 VELOCITY = node("GeometryNodeInputNamedAttribute", "velocity", data_type="FLOAT_VECTOR").vector()
 
@@ -15,7 +15,7 @@ def repeated(seeds: Socket, wanted: Scalar, most: Scalar) -> tuple[Socket, Index
     return points, points.output(1, Index)
 
 
-def clump_of(rank: Index, size: Scalar | float) -> Index:
+def clump_of(rank: Scalar, size: Scalar | float) -> Index:
     return node("ShaderNodeMath", rank / size, operation="FLOOR").output(0, Index)
 
 
@@ -23,3 +23,12 @@ def as_drops(points: Socket, place: Vector, velocity: Vector, radius: Scalar) ->
     points, held = capture(points, place, velocity, radius)
     points = node("GeometryNodeSetPointRadius", placed(points, held[place]), Radius=held[radius])
     return store(points, velocity=held[velocity], ww_clot=scalar(1))
+
+
+def balls(points: Socket, radius: Scalar, finest: int) -> Socket:
+    """They keep the points' attributes. `finest` is an ico sphere's subdivisions in renders."""
+    ball = node("GeometryNodeMeshIcoSphere", 1, where(IN_VIEWPORT, 1, finest))
+    ball, points = node("GeometryNodeSetShadeSmooth", ball), store(points, ww_path=2 * radius)
+    scale = attribute("path", Scalar) / 2
+    placings = node("GeometryNodeInstanceOnPoints", points, Instance=ball, Scale=scale)
+    return node("GeometryNodeRealizeInstances", placings)

@@ -13,7 +13,7 @@ from ...physics.coast.chart import (
     rows_in_layer,
     site_of_rows,
 )
-from ..building.builder import FRAME, TO_WORLD, Socket, capture, node
+from ..building.builder import CAMERA, FRAME, TO_WORLD, Socket, capture, node
 from ..building.groups import INPUTS, part
 from ..timeline import Row
 
@@ -27,9 +27,8 @@ _HOLDER = node("GeometryNodeObjectInfo", INPUTS.socket("Coast"))
 # That object's faces are the shore, in the world, and its vertices hold the chart.
 SHORE, CHART = _HOLDER.socket("Geometry"), _HOLDER.output("Geometry", Chart)
 SAND = "sand"  # an attribute, which is 1 on the faces that swash lies on
-_CAMERA = node("GeometryNodeObjectInfo", node("GeometryNodeInputActiveCamera"))
-EYE = _CAMERA.vector("Location")
-GAZE = node("FunctionNodeRotateVector", (0, 0, -1), _CAMERA.socket("Rotation")).vector()
+EYE = CAMERA.vector("Location")
+GAZE = node("FunctionNodeRotateVector", (0, 0, -1), CAMERA.socket("Rotation")).vector()
 
 
 @part

@@ -20,11 +20,10 @@ from ..building.builder import (
     placed,
     store,
 )
-from ..building.drops import VELOCITY, clump_of
+from ..building.drops import VELOCITY, balls, clump_of
 from ..building.groups import part
 from ..field import between
 from .contents import PLAN, UP, Plane, contents_in, sloshing
-from .stream import balls
 
 
 class Ball(IntEnum):

@@ -18,6 +18,7 @@ from ...formula.maths import (
     where,
 )
 from ...formula.values import Index, Kind, Scalar, Vector, from_leaves, scalar, vector
+from ...physics.crowns import LASTS, Landing
 from ...physics.vessels.frames import CONTENTS, PARCEL, Parcel, place_of
 from ...physics.vessels.stream import poured_place, poured_ring, thrown
 from ...physics.vessels.vessel import STEPS_A_SECOND
@@ -35,7 +36,9 @@ from ..building.builder import (
     placed,
     store,
 )
+from ..building.drops import VELOCITY, balls
 from ..building.groups import part
+from ..crowns import splashes
 from ..field import between, number
 from .contents import UP, contents_in
 
@@ -45,15 +48,35 @@ _LUMP, _SHED = 0.005, 3  # m, and drops for each parcel, of what slosh throws up
 _RING_SPACING = 0.3  # radii
 _PARCEL = from_leaves(Parcel, lambda name, kind: attribute(f"parcel_{name}", kind))
 _AGE = attribute("parcel_age", Scalar)
+_DROP_RADIUS = (_PARCEL.flow * (3 / 4 / math.pi)) ** scalar(1 / 3)
+_FOOT = 1.5  # radii by which a stream spreads where it lands. By eye
 
 
 @part
 def spilt(field: Socket) -> Socket:
     """`ww_path` is how thick it is at each point."""
-    parcels = keep(_parcels(field), _PARCEL.strand > 0)
-    return join(
-        _streams(parcels, field), _single_drops(join(parcels.socket(1), _shed(parcels)), field)
-    )
+    every = _parcels(field)
+    # A stream keeps one parcel past each of its ends, so that it reaches them.
+    spare = where(_PARCEL.strand > 0, 1.01 / STEPS_A_SECOND, 1e-4)
+    flying = keep(every, (-spare < _AGE) & (_PARCEL.flight + spare > _AGE))
+    flying = store(flying, ww_parcel_age=clamp(_AGE, 0, _PARCEL.flight))
+    parcels = keep(flying, _PARCEL.strand > 0)
+    drops = _single_drops(join(parcels.socket(1), _shed(parcels)), field)
+    loose = join(_streams(parcels, field), drops)
+    return where(IN_VIEWPORT, loose, join(loose, _landed(every, field)))
+
+
+@part
+def _landed(parcels: Socket, field: Socket) -> Socket:
+    gravity, flight = UP * -contents_in(field).gravity, _PARCEL.flight
+    place = _PARCEL.origin + (_PARCEL.velocity + gravity * flight / 2) * flight
+    speed, is_a_drop = length(_PARCEL.velocity + gravity * flight), _PARCEL.strand < 0
+    radius = minimum(sqrt(_PARCEL.flow / (math.pi * speed)), _LUMP)
+    radius = where(is_a_drop, _DROP_RADIUS, radius)
+    landing = Landing(place, _PARCEL.rebound, speed, radius, _PARCEL.room, _AGE - flight)
+    parcels = keep(parcels, (landing.age > 0) & (landing.age < LASTS))
+    mesh = splashes(parcels, landing, _PARCEL.birth / 7, where(is_a_drop, 1, 0), gravity)
+    return store(mesh, velocity=VELOCITY * (1 / (1 + between(field).z)))
 
 
 @part
@@ -72,18 +95,9 @@ def _shed(parcels: Socket) -> Socket:
     )
 
 
-def balls(points: Socket, radius: Scalar, finest: int) -> Socket:
-    """They keep the points' attributes. `finest` is an ico sphere's subdivisions in renders."""
-    ball = node("GeometryNodeMeshIcoSphere", 1, where(IN_VIEWPORT, 1, finest))
-    ball, points = node("GeometryNodeSetShadeSmooth", ball), store(points, ww_path=2 * radius)
-    scale = attribute("path", Scalar) / 2
-    placings = node("GeometryNodeInstanceOnPoints", points, Instance=ball, Scale=scale)
-    return node("GeometryNodeRealizeInstances", placings)
-
-
 @part
 def _parcels(field: Socket) -> Socket:
-    """A point for each that is in the air. In slow motion the next frame has all of those."""
+    """A point for each. In slow motion the next frame has all of those."""
     now, later = contents_in(field).time, store(field, ww_numbers=attribute("later", Scalar))
     field = where(between(field).x > 0.001, later, field)
     first = INDEX * (PARCEL.itemsize // 4) + CONTENTS.itemsize // 4
@@ -94,11 +108,7 @@ def _parcels(field: Socket) -> Socket:
 
     points = node("GeometryNodePoints", number(field, place_of("parcels", CONTENTS)))
     members = {f"{PREFIX}parcel_{name}": read(name, kind) for name, kind in Parcel.members.items()}
-    points, age = store(points, **members), now - _PARCEL.birth  # type: ignore[arg-type]
-    # A stream keeps one parcel past each of its ends, so that it reaches them.
-    spare = where(_PARCEL.strand > 0, 1.01 / STEPS_A_SECOND, 1e-4)
-    points = keep(points, (age > -spare) & (age < _PARCEL.flight + spare))
-    return store(points, ww_parcel_age=clamp(age, 0, _PARCEL.flight))
+    return store(points, **members, ww_parcel_age=now - _PARCEL.birth)  # type: ignore[arg-type]
 
 
 @part
@@ -109,6 +119,7 @@ def _streams(parcels: Socket, field: Socket) -> Socket:
     count = node("GeometryNodeAttributeDomainSize", parcels, component="POINTCLOUD").scalar()
     affordable = where(IN_VIEWPORT, _VIEWPORT_RINGS, _RINGS) / (count + 1)
     cuts = minimum(clamp(falling / STEPS_A_SECOND / (_RING_SPACING * radius), 3, 60), affordable)
+    parcels = store(parcels, ww_landed=where(_PARCEL.flight > _AGE, 0, 1))
     curves = node("GeometryNodePointsToCurves", parcels, _PARCEL.strand, _PARCEL.birth)
     curves = node("GeometryNodeCurveSplineType", curves, spline_type="CATMULL_ROM")
     curves = node("GeometryNodeSubdivideCurve", curves, mix(cuts, 7, thrown(_PARCEL)))
@@ -132,6 +143,7 @@ def _streams(parcels: Socket, field: Socket) -> Socket:
     rough = 1 + (flutes - 0.5) * minimum(0.25 + 7 * _AGE, 1) * (0.95 - 0.7 * thrown(_PARCEL)) / (
         1 + held.thickness**2
     )
+    rough *= 1 + _FOOT * saturate(attribute("landed", Scalar)) ** 8
     tube = placed(tube, at[POSITION] + (at[ring.wide] * cos - at[ring.thin] * sin) * rough)
     lumps = node("ShaderNodeTexNoise", POSITION - _PARCEL.velocity * _AGE, Scale=70, Detail=0.3)
     lumpy = minimum(at[ring.radius], _LUMP) * (2.6 * thrown(_PARCEL) / (1 + held.thickness))
@@ -147,7 +159,6 @@ def _streams(parcels: Socket, field: Socket) -> Socket:
 @part
 def _single_drops(parcels: Socket, field: Socket) -> Socket:
     fall = UP * (-contents_in(field).gravity * _AGE)
-    radius = (_PARCEL.flow * (3 / 4 / math.pi)) ** scalar(1 / 3)
-    place = _PARCEL.origin + (_PARCEL.velocity + fall / 2) * _AGE - UP * (0.6 * radius)
+    place = _PARCEL.origin + (_PARCEL.velocity + fall / 2) * _AGE - UP * (0.6 * _DROP_RADIUS)
     velocity = (_PARCEL.velocity + fall) * (saturate(_AGE * 1e3) / (1 + between(field).z))
-    return balls(store(placed(parcels, place), velocity=velocity), radius, 3)
+    return balls(store(placed(parcels, place), velocity=velocity), _DROP_RADIUS, 3)

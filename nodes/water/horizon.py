@@ -9,6 +9,7 @@ from ...formula.maths import across, dot, floor, fract, length, maximum, minimum
 from ...formula.values import Condition, Record, Scalar, Vector, scalar, vector
 from ...physics.water.sea import SHOWN_FROM, WIDTH
 from ..building.builder import (
+    CAMERA,
     FRAME,
     IN_VIEWPORT,
     ON_BORDER,
@@ -54,10 +55,9 @@ class View(Record):
 @part
 def view_of(table: Socket, origin: Vector) -> View:
     row = Row(table, FRAME)
-    camera = node("GeometryNodeObjectInfo", node("GeometryNodeInputActiveCamera"))
     has_camera = row.held("has_camera", Scalar) > 0
-    eye = where(has_camera, camera.vector("Location"), origin + vector(0, 0, 3))
-    gaze = node("FunctionNodeRotateVector", (0, 0, -1), camera.socket("Rotation")).vector()
+    eye = where(has_camera, CAMERA.vector("Location"), origin + vector(0, 0, 3))
+    gaze = node("FunctionNodeRotateVector", (0, 0, -1), CAMERA.socket("Rotation")).vector()
     spread, sine, cosine = row.held("lens", Vector)
     detail, preview = (row.held(name, Scalar) for name in ("detail", "viewport_detail"))
     angle = minimum(spread / where(IN_VIEWPORT, minimum(preview, detail), detail), 0.1)

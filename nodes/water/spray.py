@@ -15,6 +15,7 @@ from ...physics.ripples.spray import FLOATS, MAX_POINTS, Form, Piece, has_form
 from ...physics.ripples.spray_surfaces import SMOOTH, Film
 from ...physics.water.field import Head
 from ..building.builder import (
+    CAMERA,
     INDEX,
     POSITION,
     TO_LOCAL,
@@ -85,8 +86,7 @@ def _pieces(field: Socket) -> Socket:
 @part
 def _thinned(pieces: Socket, pixel: Vector, budget: Scalar) -> Socket:
     """Gives each the share of its drops that show, by their size on the screen and the budget."""
-    camera = node("GeometryNodeObjectInfo", node("GeometryNodeInputActiveCamera"))
-    eye = camera.vector("Location")
+    eye = CAMERA.vector("Location")
     width = pixel.x + pixel.y * length(_PIECE.origin - eye)
     width *= where(has_form(_PIECE, Form.MIST), _FINER_MIST, 1)
     height = (eye.z - _PIECE.level) * where(has_form(_PIECE, Form.BUBBLES), -1, 1)

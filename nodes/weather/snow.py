@@ -28,6 +28,7 @@ from ...physics.weather.flakes import Flake, Layer, flake_of, layer_seed, may_be
 from ...physics.weather.layers import SLOTS
 from ...physics.weather.weather import skyward
 from ..building.builder import (
+    CAMERA,
     FRAME,
     IN_VIEWPORT,
     INDEX,
@@ -169,10 +170,9 @@ def _joined(flakes: Socket, others: list[Socket]) -> Socket:
 
 def _camera(view: Row) -> tuple[Vector, Vector]:
     """The eye and the gaze: as baked for the whole frame, or else those of the live camera."""
-    camera = node("GeometryNodeObjectInfo", node("GeometryNodeInputActiveCamera"))
-    gaze = node("FunctionNodeRotateVector", (0, 0, -1), camera.socket("Rotation")).vector()
+    gaze = node("FunctionNodeRotateVector", (0, 0, -1), CAMERA.socket("Rotation")).vector()
     is_baked = view.held("has_camera", Scalar) > 0
-    eye = where(is_baked, view.held("eye", Vector), camera.vector("Location"))
+    eye = where(is_baked, view.held("eye", Vector), CAMERA.vector("Location"))
     return eye, where(is_baked, view.held("gaze", Vector), gaze)
 
 

@@ -30,7 +30,7 @@ from .material import (
     stain,
     whole_share,
 )
-from .pattern import cell_at, lane_at, luck_of, standing, warp
+from .pattern import cell_at, lane_at, luck_of, standing, turn_of, turned, warp
 
 _LENS_IOR = 1.5  # at which one surface bends light as much as both of a bead's do
 _BEAD_PATH, _DRIP_PATH = 0.005, 0.008  # m that light goes through each
@@ -39,7 +39,8 @@ _ASKEW = 0.52  # radians between the finer grids, whose rows would else show
 _SHEET_SPEED = 0.3  # m/s of a sheet's ripples, for each second of the beads' clock
 _EYE, _FLAT = SURFACE.vector("Incoming"), vector(1, 1, 0)
 _CLOCK, _SHEET, _REACH = vector_attribute(PREFIX + "beading")
-_AMOUNT, _IS_GLASS, _IS_STEEP = vector_attribute(PREFIX + "finish")
+_AMOUNT, _IS_GLASS, _FALL = vector_attribute(PREFIX + "finish")
+_TURN = turn_of(_FALL)
 _IS_NEAR = length(SURFACE.vector("Position") - vector_attribute(PREFIX + "focus")) < _REACH
 
 
@@ -81,12 +82,6 @@ def _run_at(place: Vector, warped: Vector, width: Scalar, clock: Scalar, wet: Sc
     return _Run(water, beads.spared(aside, runner, radius))
 
 
-def _turned(value: Vector, angle: float) -> Vector:
-    if not angle:
-        return value
-    return node("ShaderNodeVectorRotate", value, Angle=angle, rotation_type="Z_AXIS").vector()
-
-
 def _beads() -> list[Socket]:
     # Paint would mirror the underside of what lies 1 mm over it.
     is_echo = PATH.condition("Is Reflection Ray") & (PATH.scalar("Ray Length") < _ECHO)
@@ -100,7 +95,7 @@ def _surface(is_eevee: bool) -> Socket:
     place = chart * _FLAT
     water = _water_at(place, chart.z)
     # Under a hose the water is one sheet, with ripples that run down it.
-    flowing = (place + vector(0, _SHEET_SPEED, 0) * _CLOCK) * vector(1, 0.3, 0)
+    flowing = (turned(place, _TURN) + vector(0, _SHEET_SPEED, 0) * _CLOCK) * vector(1, 0.3, 0)
     ripples = node("ShaderNodeTexNoise", flowing, Scale=70, Detail=1.5, Distortion=0.6)
     is_bead = water.z > 1
     slope = where(is_bead, water / water.z, (ripples.vector("Color") - 0.5) * 1.5 * _SHEET)
@@ -117,12 +112,13 @@ def _water_at(place: Vector, wet: Scalar) -> Vector:
     """As `cap` gives it, without the beads that are domes."""
     warped, water, share = warp(place), vector(0, 0, 1e-9), scalar(1)
     for width in LANES:
-        run = _run_at(place, warped, scalar(width), _CLOCK, wet * _IS_STEEP)
+        run = _run_at(turned(place, _TURN), warped, scalar(width), _CLOCK, wet * minimum(_FALL, 1))
         water, share = water + run.water, share * run.spared
+    water = turned(water, -_TURN)
     for number, size in enumerate(CELLS):
         turn = _ASKEW * max(number + 1 - DOMED, 0)
-        own = _standing_water(_turned(place + warped, turn), scalar(size), _CLOCK, wet, share)
-        water += where(_IS_NEAR, 0, 1) * own if number < DOMED else _turned(own, -turn)
+        own = _standing_water(turned(place + warped, turn), scalar(size), _CLOCK, wet, share)
+        water += where(_IS_NEAR, 0, 1) * own if number < DOMED else turned(own, -turn)
         share *= saturate(1.2 - 2 * own.z**0.25)  # a larger bead has taken in those round it
     return water
 

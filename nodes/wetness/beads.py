@@ -1,10 +1,13 @@
 """Readies a film for its beads' material, and makes domes of those that are near the lens."""
 
+import math
+
 from ...formula.maths import (
     clamp,
     cross,
     dot,
     floor,
+    fract,
     length,
     maximum,
     minimum,
@@ -15,6 +18,7 @@ from ...formula.maths import (
 from ...formula.values import Scalar, Vector, scalar, vector
 from ...physics.wetness.beads import CELLS, LANES, Bead, charted, spared
 from ..building.builder import (
+    CAMERA,
     IN_VIEWPORT,
     INDEX,
     POSITION,
@@ -31,15 +35,15 @@ from ..building.builder import (
     store,
 )
 from ..building.groups import INPUTS, part
-from .pattern import lane_at, standing, warp
+from .pattern import FALLS, lane_at, standing, turn_of, turned, warp
 
 SOCKETS = {"Pixel_Angle": "Float", "Bead_Material": "Material"}
 DOMED = 2  # of the grids, from the coarsest
 _TELLING = 0.003 / 8  # m: the pixel at which a bead of 3 mm shows its height. By eye
 _FURTHEST = 0.6  # m from the lens, which bounds the number of domes
 _HEIGHT = 0.7  # of a bead over its radius, for a contact angle of 70°
+_LEVEL = 0.92  # the z of a normal, over which no bead runs
 _SMALLEST = 1e-4  # m of radius
-_CAMERA = node("GeometryNodeObjectInfo", node("GeometryNodeInputActiveCamera"))
 _IN_WORLD = node("FunctionNodeTransformPoint", POSITION, TO_WORLD).vector()
 _CHART = attribute("chart", Vector)  # its z is how wet the place is, for beads
 _ACROSS, _UPWARD = attribute("across", Vector), attribute("upward", Vector)
@@ -62,22 +66,20 @@ def beaded(
     sheet *= saturate(7 * hosed - 5.6)
     angle = INPUTS.scalar("Pixel Angle")
     reach = where(IN_VIEWPORT | ~(angle > 0), 0, minimum(_TELLING / angle, _FURTHEST))
-    focus = node("FunctionNodeTransformPoint", vector(0, 0, 0), _CAMERA).vector()
-    gaze = unit(node("FunctionNodeTransformDirection", (0, 0, -1), _CAMERA).vector())
+    focus = node("FunctionNodeTransformPoint", vector(0, 0, 0), CAMERA).vector()
+    gaze = unit(node("FunctionNodeTransformDirection", (0, 0, -1), CAMERA).vector())
     focus, radius = focus + gaze * (0.5 * reach), 0.55 * reach
     mesh = store(mesh, ww_beading=vector(clock, sheet, radius), ww_focus=focus)
-    is_steep = where(abs(attribute("plane", Vector).z) < 0.9, 1, 0)
-    mesh = store(mesh, "FACE", ww_finish=vector(*finish, is_steep))
+    mesh = store(mesh, "FACE", ww_finish=vector(*finish, 0))
     wet = where(is_in_air, attribute("wet", Scalar) * (1 - _BEADING.y), 0)
     wet *= attribute("finish", Vector).x
     chart = charted(attribute("rest", Vector), attribute("plane", Vector))
     mesh = store(mesh, "CORNER", ww_chart=chart + vector(0, 0, wet))
 
-    (a, b, c), (p, q, r) = (_corners(mesh, field) for field in (_CHART, _IN_WORLD))
-    area = cross(b - a, c - a).z
-    across = ((q - p) * (c - a).y - (r - p) * (b - a).y) / area
-    upward = ((r - p) * (b - a).x - (q - p) * (c - a).x) / area
+    across, upward = _chart_axes(mesh, _IN_WORLD)
     mesh = store(mesh, "FACE", ww_across=across, ww_upward=upward)
+    finish_and_fall = attribute("finish", Vector) + vector(0, 0, _fall(mesh))
+    mesh = store(mesh, "FACE", ww_finish=finish_and_fall)
     has_beads, material = attribute("finish", Vector).x > 0, INPUTS.socket("Bead Material")
     mesh = node("GeometryNodeSetMaterial", mesh, has_beads, material)
 
@@ -85,6 +87,25 @@ def beaded(
     seeds = join(*(_seeds(faces, scalar(size)) for size in CELLS[:DOMED]))
     domes = node("GeometryNodeSetMaterial", _domes(seeds, scalar(lift)), Material=material)
     return where(reach > 0, join(node("GeometryNodeGeometryToInstance", domes), mesh), mesh)
+
+
+def _chart_axes(mesh: Socket, place: Vector) -> tuple[Vector, Vector]:
+    """On each face, how a place changes along the chart's x and along its y."""
+    (a, b, c), (p, q, r) = (_corners(mesh, field) for field in (_CHART, place))
+    area = cross(b - a, c - a).z
+    across = ((q - p) * (c - a).y - (r - p) * (b - a).y) / area
+    return across, ((r - p) * (b - a).x - (q - p) * (c - a).x) / area
+
+
+def _fall(mesh: Socket) -> Scalar:
+    """Which way water runs on each face as it now stands. See `turn_of` in pattern.py."""
+    now, at_rest = (
+        node("ShaderNodeMath", across.z, upward.z, operation="ARCTAN2").scalar()
+        for across, upward in ((_ACROSS, _UPWARD), _chart_axes(mesh, attribute("rest", Vector)))
+    )
+    turn = now - where(abs(attribute("plane", Vector).z) < _LEVEL, at_rest, 0)
+    is_steep = abs(unit(cross(_ACROSS, _UPWARD)).z) < _LEVEL
+    return where(is_steep, 1 + floor(FALLS * fract(turn / math.tau + 0.5 / FALLS)), 0)
 
 
 def _corners(mesh: Socket, field: Vector) -> list[Vector]:
@@ -141,9 +162,10 @@ def _seeds(faces: Socket, size: Scalar) -> Socket:
     wet = clamp(dot(weights_at((cell + 0.5) * size), vector(a.z, b.z, c.z)), 0, 1)
     one, other = standing(cell, size, _BEADING.x, wet)
     bead: Bead = where(rank > 2 * number + 0.5, other, one)
-    radius, runs = bead.radius, wet * attribute("finish", Vector).z
+    fall = attribute("finish", Vector).z
+    radius, runs, upright = bead.radius, wet * minimum(fall, 1), turned(bead.centre, turn_of(fall))
     for width in LANES:
-        lane = lane_at(bead.centre, scalar(width), _BEADING.x, runs)
+        lane = lane_at(upright, scalar(width), _BEADING.x, runs)
         radius *= spared(lane.aside, lane.runner, lane.radius)
     points = store(points, ww_centre=bead.centre, ww_size=radius)
     x, y, z = weights_at(_CENTRE)

@@ -1,13 +1,15 @@
 """Gives physics/wetness/beads.py its random numbers, which are the same in nodes and materials."""
 
+import math
 from typing import NamedTuple
 
-from ...formula.maths import clamp, floor, fract, saturate
+from ...formula.maths import clamp, floor, fract, maximum, saturate
 from ...formula.values import Scalar, Vector, vector
 from ...physics.wetness import beads
 from ...physics.wetness.beads import LIFE, Bead, Runner
 from ..building.builder import node
 
+FALLS = 12  # ways that runners can go on a chart. In between, they would slide as a mesh sways
 _BENDS = 14  # of a runner's path, in a metre. By eye
 _LOBES, _WARP = 210, 0.0013  # in a metre, and m: what makes beads less than round. By eye
 
@@ -22,6 +24,15 @@ class Lane(NamedTuple):
 
 def luck_of(seed: Vector) -> Vector:
     return node("ShaderNodeTexWhiteNoise", seed).vector("Color")
+
+
+def turn_of(fall: Scalar) -> Scalar:
+    """The angle that turns a chart upright. `fall` counts from 1, and is 0 on a level face."""
+    return maximum(fall - 1, 0) * (math.tau / FALLS)
+
+
+def turned(value: Vector, angle: Scalar | float) -> Vector:
+    return node("ShaderNodeVectorRotate", value, Angle=angle, rotation_type="Z_AXIS").vector()
 
 
 def warp(place: Vector) -> Vector:

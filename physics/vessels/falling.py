@@ -1,10 +1,12 @@
 """What a vessel has spilt, from its lip until it lands."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array, dot, joined, length, mix, unit
+from ..crowns import LASTS, liveliness, rebound_from, room_round
 from ..hits import Cast, Hits
 from ..impacts import IMPACT, ImpactKind, join
 from ..liquids import Liquid
@@ -23,6 +25,14 @@ _MOST_TURNS, _CLEAR = 4, 5e-4  # at walls in one frame, and the m that it keeps 
 _SWELL = 1.35  # of its radius: how far its bulges reach
 _STEEP = 0.75  # the z of a normal, under which a face is a wall
 _SPLASH = 0.3  # as an impact's, for water. By eye
+
+
+class Targets(NamedTuple):
+    """As hits name them."""
+
+    own: int  # its container
+    vessels: Array  # the other containers
+    waters: Array
 
 
 class Falling:
@@ -56,25 +66,31 @@ class Falling:
         self._new += [_tip(parcel, time) for parcel in before.values()]
         return sum(float(each["volume"][0]) for each in self._new[start:])
 
-    def fall(self, cast: Cast, since: float, until: float, gravity: float, walls: Array) -> Array:
+    def fall(
+        self, cast: Cast, since: float, until: float, gravity: float, targets: Targets
+    ) -> Array:
         """Gives the impacts of those that land between two times.
 
-        They slide down the steep faces of `walls`, which are targets of hits.
+        They slide down the steep faces of other vessels.
         """
         parcels = joined(self.parcels, *self._new)
         ends = np.minimum(parcels["flight"], _LONGEST) + parcels["birth"]
+        ends += LASTS * parcels["rebound"].any(axis=1)
         self.parcels, self._new = parcels[ends > 2 * since - until], []
         rows, found = np.flatnonzero(self.parcels["flight"] == _UNKNOWN), []
         starts, pull = np.maximum(self.parcels["birth"][rows], since), np.array([0, 0, -gravity])
         for left in reversed(range(_MOST_TURNS + 1)):
             impacts = self._traced(cast, rows, starts, until, pull)
             rows, impacts = rows[is_hit := np.isfinite(impacts["time"])], impacts[is_hit]
-            slides = np.isin(impacts["target"], walls) & (impacts["normal"][:, 2] < _STEEP)
+            slides = np.isin(impacts["target"], targets.vessels) & (
+                impacts["normal"][:, 2] < _STEEP
+            )
             slides &= left > 0
             landed = rows[~slides]
             self.parcels["flight"][landed] = (
                 impacts["time"][~slides] - self.parcels["birth"][landed]
             )
+            self._splash(cast, landed, impacts[~slides], targets.waters)
             found.append(impacts[~slides & (impacts["volume"] > 0)])
             if not slides.any():
                 break
@@ -100,8 +116,16 @@ class Falling:
         facing = np.where(dot(hits.normal, paths[:, 1] - paths[:, 0]) > 0, -1, 1)
         impacts["normal"], impacts["target"] = hits.normal * facing[:, None], hits.target
         impacts["volume"], impacts["liquid"] = flying["volume"], flying["liquid"]
-        impacts["splash"] = _SPLASH * np.exp(-(flying["liquid"][:, Liquid.THICKNESS] ** 2) / 4)
+        impacts["splash"] = _SPLASH * liveliness(flying["liquid"])
         return impacts
+
+    def _splash(self, cast: Cast, rows: Array, impacts: Array, waters: Array) -> None:
+        """A stream that meets a water is splashed by that water."""
+        splashes = (self.parcels["strand"][rows] == DROP) | ~np.isin(impacts["target"], waters)
+        rows, impacts = (each[splashes & (impacts["volume"] > 0)] for each in (rows, impacts))
+        if len(rows):
+            self.parcels["rebound"][rows] = rebound_from(impacts)
+            self.parcels["room"][rows] = room_round(impacts, cast)
 
     def _turn_aside(self, rows: Array, impacts: Array, pull: Array) -> None:
         """Gives each the origin and velocity of a free fall that runs along the wall it has hit."""

@@ -52,6 +52,8 @@ class Parcel(Record):
     origin: Vector
     velocity: Vector
     across: Vector  # from the middle of the stream to its side, at the lip
+    rebound: Vector  # as a `Landing` has it, or 0 if it makes no splash
+    room: Scalar  # likewise
     birth: Scalar  # s since frame 0
     flight: Scalar  # s until it lands, or more than any flight while that is not known
     flow: Scalar  # m³/s, or the volume of a single drop

@@ -32,8 +32,9 @@ class Section(NamedTuple):
 
 
 class Interior:
-    def __init__(self, basin: Basin, lips: Array) -> None:
-        self.basin, self._lips = basin, lips
+    def __init__(self, basin: Basin, shifts: Array, lips: Array) -> None:
+        """For those two, see rims.py."""
+        self.basin, self._shifts, self._lips = basin, shifts, lips
         self.bounds = basin.bounds
         self.corners = self.bounds[np.indices((2, 2, 2)).reshape(3, -1).T, np.arange(3)]
 
@@ -44,7 +45,7 @@ class Interior:
 
     @cached_property
     def rim(self) -> Rim:
-        return rim_of(self.basin.vertices, self.basin.triangles, self._lips)
+        return rim_of(self.basin.vertices, self.basin.triangles, self._shifts, self._lips)
 
     @cached_property
     def lowest(self) -> Array:

@@ -1,11 +1,12 @@
-"""How fast liquid leaves a vessel: over its rim, through a mouth that glugs, and by a drain."""
+"""How fast liquid leaves a vessel: over its rim, by a mouth that glugs, a spout or a drain."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, cross, dot, length, saturate, unit
+from ..arrays import Array, cross, dot, length, mix, saturate, transform, unit
 from .rims import Rim
+from .spouts import Spout
 
 _WEIR = 0.6  # the discharge coefficient of a sharp crest, and of a sharp hole
 # A full mouth passes this times its area and √(g·d), as air has to come in by it too. It empties
@@ -24,13 +25,14 @@ _UNEVEN = np.random.default_rng(1).uniform(0.15, 1, 64) ** 2  # how a level rim 
 _THROWS_FROM = 0.12  # m/s, at which a wave climbs the wall. By eye
 _CARRIED_UP = 1.35  # of that speed, as the crest narrows. By eye
 _CLEARED = 0.6  # m/s at most, that a spill is given to follow a wall which bulges
-POUR, DRAIN = -1, -2  # the outlets that are no sector of the rim
+_SPOUT = 0.8  # the discharge coefficient of a short tube
+POUR, DRAIN, FIRST_SPOUT = -1, -2, -3  # the outlets that are no sector. More spouts count down
 
 
 class Outlets(NamedTuple):
     """In the world, as seen from the vessel."""
 
-    number: Array  # (n,) `POUR`, `DRAIN` or a sector
+    number: Array  # (n,) `POUR`, `DRAIN`, a spout or a sector
     flow: Array  # (n,) m³/s
     place: Array  # (n, 3)
     velocity: Array  # (n, 3)
@@ -89,7 +91,7 @@ def over_the_rim(rim: Rim, liquid: AtTheRim, axis: Array) -> Outlets | None:
     flows = per_metre * length(cross(edge, up)) + 1e-15
     flows *= min(_WEIR * rim.area * speeds.max() / flows.sum(), 1)  # no more than a hole passes
 
-    # AtTheRim leaves level, or along the mouth's axis once that points down.
+    # Liquid leaves level, or along the mouth's axis once that points down.
     lean = float(axis @ up)
     heading = unit(cross(edge, axis)) * max(lean, 0) + axis
     heading = unit(heading - np.outer(heading @ up - min(lean, 0), up))
@@ -115,6 +117,25 @@ def over_the_rim(rim: Rim, liquid: AtTheRim, axis: Array) -> Outlets | None:
     favoured = total * _UNEVEN[number]
     total = favoured * (total.sum() / favoured.sum())
     return Outlets(number, total, middle, weights @ velocity, aside * widths[:, None])
+
+
+def from_a_spout(
+    number: int, spout: Spout, pose: Array, pivot: Array, liquid: AtTheRim
+) -> Outlets | None:
+    """Torricelli's law, on the part of its tip that is under the plane through `pivot`."""
+    crest, axes = transform(pose, spout.crest), pose[:3, :3]
+    heads = np.maximum((pivot - crest) @ liquid.up - _LEAST_HEAD, 0)
+    if not heads.any():
+        return None
+    area, axis = spout.area * abs(np.linalg.det(axes)) ** (2 / 3), unit(axes @ spout.axis)
+    radius, speeds = np.sqrt(area / np.pi), _SPOUT * np.sqrt(2 * liquid.gravity * heads)
+    speeds *= speeds * radius / (speeds * radius + _VISCOUS * liquid.viscosity)
+    shares, filled = speeds / speeds.sum(), min(heads.max() / (2 * radius), 1)
+    level = unit(axis - liquid.up * (axis @ liquid.up) + 1e-9)
+    heading = unit(mix(level, axis, filled)) if axis @ liquid.up > 0 else axis
+    velocity, aside = heading * max(shares @ speeds, _SLOWEST), unit(cross(liquid.up, level))
+    flow = area * speeds.mean() * np.sqrt(filled)
+    return _one(FIRST_SPOUT - number, flow, shares @ crest, velocity, aside * radius * filled**0.5)
 
 
 def down_the_drain(area: float, head: float, place: Array, up: Array, gravity: float) -> Outlets:

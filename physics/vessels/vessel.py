@@ -13,7 +13,7 @@ from ..liquids import WATER_VISCOSITY, Liquid, blend
 from ..water.basin import Basin
 from . import frames, outflow
 from .carrying import Carrying
-from .falling import Falling, passing
+from .falling import Falling, Targets, passing
 from .interior import Interior, Section
 from .outflow import AtTheRim, Outlets
 from .rims import Rim
@@ -43,6 +43,7 @@ class Conditions(NamedTuple):
     drain: float = 0  # m²
     rain: float = 0  # m/s, straight down on its mouth
     keyed_level: float | None = None  # which rules, so that it neither fills nor spills
+    is_stoppered: bool = False  # by a cork, a lid or whatever else covers all of its mouth
 
 
 def is_regular(pose: Array) -> bool:
@@ -64,22 +65,15 @@ class Vessel:
         self._now, self._carrying = first, Carrying(first.pose, has_stood)
         self._room = interior.room_beside(first.solids)
         self.slosh, self.stirring, self.falling = Slosh(_UP), Stirring(), Falling()
-        crests = interior.rim.crest
-        lowest = crests[np.argmin(crests @ first.pose[2, :3])]
-        holds = interior.volume_under(self._room, first.pose, _UP, lowest)
-        self.volume = min(self._at_level(level), holds)
+        self.volume = min(self._at_level(level), self._most_held())
         self._section = self._measure()
         self._glugs, self._rate = 0.0, np.zeros(3)
         self._shown = np.empty(0, np.float32)
 
     def advance(
-        self, now: Conditions, seconds: float, caught: Array, cast: Cast, own: int, others: Array
+        self, now: Conditions, seconds: float, caught: Array, cast: Cast, targets: Targets
     ) -> Array:
-        """Takes in the impacts that it has `caught`, and gives those that it makes.
-
-        `own` is the target that names its container in the hits of `cast`, and `others` are
-        those of the other vessels.
-        """
+        """Takes in the impacts that it has `caught`, and gives those that it makes."""
         before, section, normal = self._now, self._section, self.slosh.normal
         self._now = now
         self._carrying.move(now.pose, section.pivot, seconds)
@@ -103,10 +97,10 @@ class Vessel:
         self.stirring.fade(self.liquid, seconds)
         if self.falling.is_empty:
             return np.empty(0, IMPACT)
-        cast = passing(cast, lambda *hit: self._is_outside(own, *hit))
-        landed = self.falling.fall(cast, now.time - seconds, now.time, now.gravity, others)
+        cast = passing(cast, lambda *hit: self._is_outside(targets.own, *hit))
+        landed = self.falling.fall(cast, now.time - seconds, now.time, now.gravity, targets)
         for each in wetted:
-            each["target"] = own
+            each["target"] = targets.own
         return join([landed, *wetted])
 
     def frame(self) -> Array:
@@ -124,10 +118,22 @@ class Vessel:
         self._shown = numbers
         return numbers
 
+    @property
+    def _is_open(self) -> bool:
+        return self.interior.rim.is_open and not self._now.is_stoppered
+
+    def _most_held(self) -> float:
+        rim, pose = self.interior.rim, self._now.pose
+        crests = [each.crest for each in rim.spouts] + [rim.crest] * self._is_open
+        if not crests:
+            return np.inf
+        lowest = min(np.vstack(crests), key=pose[2, :3].dot)
+        return self.interior.volume_under(self._room, pose, _UP, lowest)
+
     def _take_in(self, caught: Array, seconds: float) -> None:
         now, rim = self._now, self.interior.rim
         facing = cross(*now.pose[:3, :2].T)[2] * np.sign(np.linalg.det(now.pose))
-        rained = now.rain * seconds * rim.area * max(float(facing), 0)
+        rained = now.rain * seconds * rim.area * max(float(facing), 0) * self._is_open
         if not (len(caught) or rained):
             return
         volumes = np.array([self.volume, rained, *caught["volume"]])
@@ -210,13 +216,16 @@ class Vessel:
     ) -> Outlets | None:
         """No step takes more than there is, or draws the surface under the rim."""
         found, axis = [], unit(np.linalg.inv(pose[:3, :3])[2])
-        rate = outflow.glug_rate(rim, liquid, axis)
+        rate = outflow.glug_rate(rim, liquid, axis) * self._is_open
         self._glugs = (self._glugs + rate * step) * bool(rate)
         if rate:
             found.append(outflow.through_the_mouth(rim, liquid, axis, self._glugs))
-        elif spilt := outflow.over_the_rim(rim, liquid, axis):
+        elif self._is_open and (spilt := outflow.over_the_rim(rim, liquid, axis)):
             most = area * float(liquid.heads.max()) / step
             found.append(spilt._replace(flow=spilt.flow * min(most / spilt.flow.sum(), 1)))
+        for number, spout in enumerate(rim.spouts):
+            if poured := outflow.from_a_spout(number, spout, pose, pivot, liquid):
+                found.append(poured)
         if drain := self._now.drain:
             hole = transform(pose, self.interior.lowest)
             if (head := float((pivot - hole) @ liquid.up)) > 0:
@@ -230,7 +239,7 @@ class Vessel:
     def _clinging(self, outlets: Outlets, time: float, step: float) -> Array:
         is_slow = length(outlets.velocity) < _CLINGS_BELOW
         is_upright = unit(self._now.pose[:3, 2])[2] > _CLINGS_FROM
-        rows = np.flatnonzero(is_slow & is_upright & (outlets.number != outflow.DRAIN))
+        rows = np.flatnonzero(is_slow & is_upright & (outlets.number >= outflow.POUR))
         impacts = np.zeros(len(rows), IMPACT)
         impacts["kind"], impacts["time"], impacts["liquid"] = ImpactKind.RUN, time, self.liquid
         impacts["place"], impacts["volume"] = outlets.place[rows], outlets.flow[rows] * step

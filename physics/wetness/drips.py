@@ -6,6 +6,7 @@ from ...formula.functions import Uniform, formula
 from ...formula.maths import maximum, saturate, unit, where
 from ...formula.values import Record, Scalar, Vector
 from ..arrays import Array, joined, length
+from ..crowns import room_round
 from ..drops import EARTH_GRAVITY
 from ..hashing import random_vector
 from ..hits import Cast
@@ -32,6 +33,7 @@ DRIP = np.dtype(
         ("radius", float),
         ("start", float, 3),
         ("velocity", float, 3),
+        ("room", float),  # m round where it lands, for its splash
         ("impact", IMPACT),
     ]
 )
@@ -139,6 +141,7 @@ def let_fall(drops: Array, gravity: Array, cast: Cast) -> None:
     is_turned = (hits.normal * impacts["velocity"]).sum(axis=1) > 0
     impacts["normal"] = np.where(is_turned[:, None], -hits.normal, hits.normal)
     impacts["surface_velocity"], impacts["spread"] = hits.velocity, 4 * RADIUS
+    drops["room"] = room_round(impacts, cast)
 
 
 def all_of(batches: list[Array]) -> Array:

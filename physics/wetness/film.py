@@ -141,9 +141,9 @@ class Film:
         tiles = self.tiling
         self._note(tiles.refine(tiles.whole(), lambda edges: self._spans(edges) > edge, -FOREVER))
 
-    def rain_on(self, rows: Array, level: Array, now: float) -> None:
+    def rain_on(self, rows: Array, level: Array, since: float, now: float) -> None:
         """For a substrate that moves, whose shelter changes."""
-        self._soak(rows, level, now, now)
+        self._soak(rows, level, since, now)
 
     def dry(self, until: float) -> None:
         self.version += self.spells.end_stale(until)

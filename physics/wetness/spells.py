@@ -65,7 +65,7 @@ class Spells:
             values[known:] = values[elder[known:]]
 
     def soak(self, points: Array, level: Array, start: Array | float, now: float) -> bool:
-        """`start` is now or later. Returns whether the ledger has changed."""
+        """After the first frame, `start` is now or later. Returns whether the ledger changed."""
         start, last = np.broadcast_to(start, level.shape), self.ledger.last(points)
         began, end, held = last.T
         is_open = end == FOREVER

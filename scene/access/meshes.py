@@ -73,10 +73,9 @@ class Geometry:
         return _places(map(self.tree.find_nearest, points.tolist(), reach.tolist()))
 
     def met(self, points: Array, way: Array, reach: Array) -> tuple[Array, Array]:
-        """As `nearest`, along one direction."""
-        return _places(
-            map(self.tree.ray_cast, points.tolist(), repeat(way.tolist()), reach.tolist())
-        )
+        """As `nearest`, along one direction, or along one for each."""
+        ways = repeat(way.tolist()) if way.ndim == 1 else way.tolist()
+        return _places(map(self.tree.ray_cast, points.tolist(), ways, reach.tolist()))
 
     def rows_in(self, box: Array) -> Array:
         """Of the triangles that may reach into a box (2, 3)."""

@@ -1,5 +1,6 @@
 """Gathers what a vessel's step reads of the scene. What all of them share is read once a frame."""
 
+from collections.abc import Callable
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from ..access.state import Memo, Part
 from ..colliders import following, shelter
 from ..colliders.raycast import Caster, Clearance
 from ..colliders.solids import Collider, colliders_in
+from . import stoppers
 
 _FELT = 0.002  # of a vessel's box: that of a solid which displaces enough to count
 _SOLID_COLUMNS = 48
@@ -43,6 +45,7 @@ class _Near(NamedTuple):
     box: Array  # (2, 3) round the vessel
     solids: list[tuple[Basin, Array]]
     digest: int
+    is_stoppered: bool
 
 
 _shared: Part["Shared"] = Part(lambda scene: Shared(scene, lambda *_: _NO_IMPACTS, []))
@@ -69,10 +72,9 @@ class Shared:
     @cached_property
     def caught(self) -> dict[Object, Array]:
         """Of vessels that stand in one another, the smallest takes what falls into both."""
-        fps, waters = units.frame_rate(self._scene), members_of(self._scene)[Kind.WATER]
+        fps = units.frame_rate(self._scene)
         landed = self._impacts((self.frame - 2) / fps, (self.frame - 1) / fps)
-        ids = [id_of(each.session_uid) for each in waters] if len(landed) else []
-        is_a_drip = (landed["kind"] == ImpactKind.SPRAY) & ~np.isin(landed["source"], ids)
+        is_a_drip = (landed["kind"] == ImpactKind.SPRAY) & ~np.isin(landed["source"], self.waters)
         landed = landed[(landed["kind"] == ImpactKind.JET) | is_a_drip]
         found, is_free = {}, np.ones(len(landed), bool)
         for obj in sorted(self.poses, key=water.width_of) if len(landed) else ():
@@ -86,6 +88,11 @@ class Shared:
     def containers(self) -> Array:
         """By `id_of`."""
         return np.array([id_of(some(obj.parent).session_uid) for obj in self.poses])
+
+    @cached_property
+    def waters(self) -> Array:
+        """By `id_of`."""
+        return np.array([id_of(obj.session_uid) for obj in members_of(self._scene)[Kind.WATER]])
 
     def cast_at(self, colliders: Collection | None) -> Cast:
         def cast(paths: Array, times: Array) -> Hits:
@@ -114,7 +121,9 @@ def read(scene: Scene, obj: Object) -> VesselInputs:
     near = _solids_near(scene, obj, pose)
     rain = _rain_on(scene, obj, pose) if is_free and water.rains(scene) else 0.0
     solids, level = (near.solids, None) if is_free else ([], own.level)
-    conditions = Conditions(shared.time, pose, shared.gravity, solids, own.drain, rain, level)
+    conditions = Conditions(
+        shared.time, pose, shared.gravity, solids, own.drain, rain, level, near.is_stoppered
+    )
     return VesselInputs(conditions, shared, hash((pose.tobytes(), near.digest, *conditions[4:])))
 
 
@@ -132,19 +141,23 @@ def _solids_near(scene: Scene, obj: Object, pose: Array) -> _Near:
     key = snapshot.digest, pose.tobytes(), (interior := interior_of(obj))
     if known and known.key == key:
         return known
-    box = bounds_under(np.nan_to_num(pose), interior.bounds)
+    box = bounds_under(np.nan_to_num(pose), stoppers.reach_of(interior))
 
     def is_wanted(bounds: Array) -> Array:
         common = np.minimum(bounds[:, 1], box[1]) - np.maximum(bounds[:, 0], box[0])
         return np.asarray(np.maximum(common, 0).prod(axis=1) > _FELT * np.ptp(box, axis=0).prod())
 
     holders = {each.session_uid for each in objects.ancestors(obj)}
-    found = colliders_in(snapshot.solids(is_wanted), is_wanted) if is_regular(pose) else ()
-    solids = [each for each in found if each.kind == SOLID and each.owner not in holders]
+
+    def others(test: Callable[[Array], Array]) -> list[Collider]:
+        found = colliders_in(snapshot.solids(test), test) if is_regular(pose) else ()
+        return [each for each in found if each.kind == SOLID and each.owner not in holders]
+
+    solids, is_stoppered = others(is_wanted), stoppers.is_stoppered(interior, pose, others)
     digest = hash(tuple(sorted(each.digest for each in solids)))
     is_same = known and known.digest == digest and (not solids or known.key[1:] == key[1:])
     placed = known.solids if known and is_same else [_placed(scene, s, pose) for s in solids]
-    _near[obj.session_uid] = _Near(key, box, placed, digest)
+    _near[obj.session_uid] = _Near(key, box, placed, digest, is_stoppered)
     return _near[obj.session_uid]
 
 
@@ -162,7 +175,6 @@ def _rain_on(scene: Scene, obj: Object, pose: Array) -> float:
     (rate, sky), rain = _shared.of(scene).rain, effect(water.rains(scene)[0]).snow
     if not (rate and rain.shelter and is_regular(pose)):
         return rate
-    rim = interior_of(obj).rim
-    points = transform(pose, (rim.crest[:: len(rim.crest) // 8 + 1] + rim.mouth) / 2)
+    points = transform(pose, interior_of(obj).rim.across)
     roofs = following.solids(scene, rain.colliders)
     return rate * float(shelter.is_clear(roofs, sky, points).mean())

@@ -5,6 +5,7 @@ from bpy.types import Object, Scene
 
 from ...physics.arrays import Array
 from ...physics.impacts import IMPACT, id_of
+from ...physics.vessels.falling import Targets
 from ...physics.vessels.vessel import Conditions, Vessel, is_regular
 from ...properties.effects import effect
 from ...properties.liquid import liquid_of
@@ -62,8 +63,9 @@ class Pouring:
         vessel, shared, caught = some(self.vessel), given.shared, caught.copy()
         caught["volume"] *= frames
         cast, own = shared.cast_at(effect(obj).water.colliders), id_of(some(obj.parent).session_uid)
-        seconds, others = frames / units.frame_rate(scene), np.setdiff1d(shared.containers, own)
-        landed = vessel.advance(given.conditions, seconds, caught, cast, own, others)
+        targets = Targets(own, np.setdiff1d(shared.containers, own), shared.waters)
+        seconds = frames / units.frame_rate(scene)
+        landed = vessel.advance(given.conditions, seconds, caught, cast, targets)
         if len(landed):
             landed["source"], landed["volume"] = id_of(obj.session_uid), landed["volume"] / frames
             self.landed[shared.frame] = landed
@@ -73,6 +75,7 @@ class Pouring:
 
 def _is_alike(now: Conditions, last: Conditions) -> bool:
     is_there = (now.pose == last.pose).all() and now.keyed_level == last.keyed_level
+    is_there &= now.is_stoppered == last.is_stoppered
     return bool(is_there) and (now.solids is last.solids or not (now.solids or last.solids))
 
 

@@ -2,7 +2,15 @@
 
 from . import coasts
 from .basins import container_of, interior_of
-from .contents import contents_of, is_afloat, land_within, pours, shows_its_inflow, width_of
+from .contents import (
+    contents_of,
+    is_afloat,
+    land_within,
+    liquid_in,
+    pours,
+    shows_its_inflow,
+    width_of,
+)
 from .lenses import pixel_size
 from .making import KEEP_OUT
 from .queries import (
@@ -43,6 +51,7 @@ __all__ = [
     "is_ocean",
     "is_rain_known",
     "land_within",
+    "liquid_in",
     "pixel_size",
     "pours",
     "rain_key",

@@ -36,12 +36,13 @@ def interior_of(obj: Object) -> Interior | None:
         return None
     if lining.session_uid not in _interiors:
         geometry, mesh = read_geometry(lining), mesh_of(lining)
-        # Before format 10 it had none, and it then spills from its own edge.
-        lips = (
-            read_attribute(mesh, "lips") if has_attribute(mesh, "lips") else 0 * geometry.vertices
+        # Before format 10 it had neither, and it then spills from its own edge.
+        shifts, lips = (
+            read_attribute(mesh, name) if has_attribute(mesh, name) else 0 * geometry.vertices
+            for name in ("shifts", "lips")
         )
         _interiors[lining.session_uid] = Interior(
-            Basin(geometry.vertices, geometry.triangles), lips
+            Basin(geometry.vertices, geometry.triangles), shifts, lips
         )
     return _interiors[lining.session_uid]
 

@@ -5,10 +5,12 @@ from bpy.types import Object, Scene
 
 from ...physics.arrays import Array, transform
 from ...physics.impacts import id_of
+from ...physics.liquids import Liquid
 from ...physics.vessels.frames import contents_in
 from ...physics.vessels.vessel import is_regular
 from ...properties.effects import carries, effect
 from ...properties.kinds import Kind
+from ...properties.liquid import liquid_of
 from ..access import animation, motion, objects
 from ..access.narrow import some
 from ..cache import fields
@@ -52,6 +54,15 @@ def land_within(obj: Object, pose: Array, impacts: Array) -> Array:
         places = impacts["place"] + impacts["normal"] * (_NUDGE * width_of(obj))
         is_within |= some(basin_of(obj)).contains(transform(np.linalg.inv(pose), places).T)
     return np.asarray(is_within)
+
+
+def liquid_in(scene: Scene, obj: Object) -> Array:
+    """That of any water. In a vessel it has the colour of all that has been poured in."""
+    liquid, held = liquid_of(effect(obj).water), contents_of(scene, obj)
+    if held is None or not held["is_dyed"]:
+        return liquid
+    mixed = (*held["absorbed"], held["scattered"], held["thickness"], held["fizz"])
+    return np.array([*mixed, liquid[Liquid.HEAD]], float)
 
 
 def contents_of(scene: Scene, obj: Object) -> Array | None:

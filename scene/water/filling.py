@@ -1,6 +1,5 @@
 """Fill: water in the shape of a container's inside."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from ...nodes.water.surface import variant_name, water_group
 from ...physics.arrays import Array, transform
 from ...physics.errors import Refusal
 from ...physics.meshes.surface import enclosed_volume
-from ...physics.vessels.rims import find_lips
+from ...physics.vessels.rims import find_lips, find_shifts
 from ...physics.water.basin import fitted_waves
 from ...physics.water.hollows import find_hollow
 from ...physics.water.lining import Lining, line
@@ -31,7 +30,6 @@ from . import basins
 _VESSEL, _POOL = 1.0, 15.0  # m across, up to which new water is from the tap, or is a pool's
 _DETAIL = 160, 48  # faces along each edge of a vessel's surface, in renders and in viewports
 _TILTED, _UPSIDE_DOWN = 0.01, 2.6  # rad
-_DOWN = np.array([0, 0, -1.0])
 # Custom properties of the water
 _FITTED_TO = "waterworks_fitted_to"  # a checksum of its container's mesh
 _UNFIT = "waterworks_unfit"  # why that mesh holds no water
@@ -40,8 +38,23 @@ _UNFIT = "waterworks_unfit"  # why that mesh holds no water
 class _Hollow(NamedTuple):
     lining: Lining  # about the middle of its floor
     coarse: Lining
-    lips: Array  # see physics/vessels/rims.py
+    shifts: Array  # for these two, see physics/vessels/rims.py
+    lips: Array
     origin: Array  # where that middle is
+
+
+class _Walls(NamedTuple):
+    geometry: Geometry
+
+    def nearest(self, points: Array) -> Array:
+        return _found(*self.geometry.nearest(points, np.full(len(points), 1e9)))
+
+    def met(self, points: Array, ways: Array, reach: float) -> Array:
+        return _found(*self.geometry.met(points, ways, np.full(len(points), reach)))
+
+
+def _found(places: Array, faces: Array) -> Array:
+    return np.where(faces[:, None] < 0, np.nan, places)
 
 
 _due: Part[dict[int, Geometry]] = Part(lambda _: {})  # by water, its container's new mesh
@@ -133,6 +146,7 @@ def limit_on_waves(obj: Object) -> str:
 
 def _line(obj: Object, hollow: _Hollow, geometry: Geometry) -> None:
     fine, coarse = map(basins.new_lining, (hollow.lining, hollow.coarse))
+    write_attribute(mesh_of(fine), "shifts", hollow.shifts)
     write_attribute(mesh_of(fine), "lips", hollow.lips)
     basins.set_linings(obj, fine, coarse)
     obj.location += obj.matrix_basis.to_3x3() @ Vector(hollow.origin.tolist())
@@ -186,17 +200,10 @@ def _measure(container: Object, geometry: Geometry, matrix: Array) -> _Hollow:
     low, high = lining.vertices.min(axis=0), lining.vertices.max(axis=0)
     origin = np.append((low + high)[:2] / 2, low[2])
     lining, coarse = (each._replace(vertices=each.vertices - origin) for each in (lining, coarse))
-    walls = Geometry((vertices - origin).astype(np.float32), geometry.tidy.triangles)
-
-    def probe(is_below: bool, points: Array) -> Array:
-        reach = np.full(len(points), 1e9)
-        places, faces = (
-            walls.met(points, _DOWN, reach) if is_below else walls.nearest(points, reach)
-        )
-        return np.where(faces[:, None] < 0, np.nan, places)
-
-    lips = find_lips(lining.vertices, lining.triangles, partial(probe, False), partial(probe, True))
-    return _Hollow(lining, coarse, lips, origin)
+    walls = _Walls(Geometry((vertices - origin).astype(np.float32), geometry.tidy.triangles))
+    shifts = find_shifts(lining.vertices, lining.triangles, walls)
+    lips = find_lips(lining.vertices, lining.triangles, shifts, walls)
+    return _Hollow(lining, coarse, shifts, lips, origin)
 
 
 def _set_up(obj: Object) -> None:

@@ -77,7 +77,8 @@ class Dripping:
         self._let_fall(tried, below, self._rest)
         tried = tried[drops["outlet"]]
         tried["impact"]["volume"] = drops["impact"]["volume"]
-        drops["start"], drops["impact"] = tried["start"], tried["impact"]
+        for name in ("start", "room", "impact"):
+            drops[name] = tried[name]
         drops["lands"] = drops["impact"]["time"] = drops["leaves"] + tried["lands"]
         self._note_targets(drops)
         self._foretold = drops[np.argsort(drops["lands"], kind="stable")]

@@ -19,7 +19,6 @@ from ...physics.wetness.film import Film, exposure_of, toward
 from ...physics.wetness.stains import CLINGING
 from ...properties.effects import effect
 from ...properties.kinds import Kind
-from ...properties.liquid import liquid_of
 from .. import water
 from ..access import motion, timing, units
 from ..access.members import members_of
@@ -229,7 +228,8 @@ class Soaking:
             level = exposure_of(
                 self._placed(pose, rows), toward(normals, self._sky), self._sky, is_clear
             )
-            film.rain_on(rows, level * row["soaked"], now)
+            since = now if self._is_started else now - 1  # so that a shot can open wet
+            film.rain_on(rows, level * row["soaked"], since, now)
 
 
 def _preroll(scene: Scene) -> float:
@@ -242,7 +242,7 @@ def _liquid_at(scene: Scene, place: Array, frame: int) -> Array:
     for obj in members_of(scene)[Kind.WATER]:
         if each := water.surface_of(scene, obj, frame):
             found.append((float(remoteness(each, each.sample(point), point[2])[0]), obj))
-    return liquid_of(effect(min(found, key=lambda each: each[0])[1]).water)
+    return water.liquid_in(scene, min(found, key=lambda each: each[0])[1])
 
 
 def _middles(scene: Scene, low: Array, high: Array) -> list[Array]:

@@ -6,6 +6,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
+from ...physics import crowns
 from ...physics.arrays import Array, transform, unit
 from ...physics.meshes import surface
 from ...physics.meshes.ledger import PAGES
@@ -66,7 +67,8 @@ def _lists(soaking: Soaking) -> dict[str, Array]:
         leaves = drops["leaves"], np.minimum(drops["lands"], FOREVER)
         lists["drip_times"] = np.column_stack([drops["begins"], *leaves])
         lists["drip_look"] = tints.entries_for(drops["outlet"], drops["impact"]["liquid"])
-        lists |= {f"drip_{name}": drops[name] for name in ("start", "velocity", "radius")}
+        lists["drip_rebound"] = crowns.rebound_from(drops["impact"])
+        lists |= {f"drip_{name}": drops[name] for name in ("start", "velocity", "radius", "room")}
     holds = len(soaking.film.tints.pages), "drip_times" in lists, len(lists.get("feeding", ()))
     return lists | {"holds": np.array([holds], float)} if lists or holds[0] else {}
 

@@ -19,6 +19,7 @@ class Rendered:
     dots: dict = field(default_factory=dict)
     instanced: dict = field(default_factory=dict)  # as `mesh`, of its spray's surfaces
     shore: dict = field(default_factory=dict)  # and of the shore that its surf wets
+    loose: dict = field(default_factory=dict)  # and of what it has poured, or splashed by dripping
     edges: np.ndarray = None
     instances: list = field(default_factory=list)
 
@@ -49,6 +50,8 @@ class _Probe(bpy.types.RenderEngine):
                     entry.instanced = _attributes(obj.data, matrix)
                 if "ww_wet" in obj.data.attributes:
                     entry.shore = _attributes(obj.data, matrix)
+                if "ww_path" in obj.data.attributes:
+                    entry.loose = _attributes(obj.data, matrix)
             elif obj.type == "MESH" and len(obj.data.polygons):
                 entry.mesh = _attributes(obj.data, matrix)
                 entry.edges = np.empty((len(obj.data.edges), 2), np.intc)

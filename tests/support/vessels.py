@@ -75,6 +75,30 @@ def terrain(**properties):
     return s.assign(obj, name="Terrain", **properties)
 
 
+def teapot(tip, has_a_lid=False):
+    """12 cm wide and 14 tall. Its spout has a bore of 16 mm, and ends at x = 0.14 and z = `tip`."""
+    foot, way = np.array([0.04, 0, 0.03]), np.array([0.1, 0, tip - 0.03])
+
+    def cylinder(radius, start, along):
+        turn, depth = (0, np.arctan2(along[0], along[2]), 0), np.linalg.norm(along)
+        place = np.add(start, np.divide(along, 2))
+        bpy.ops.mesh.primitive_cylinder_add(
+            radius=radius, depth=depth, location=place, rotation=turn
+        )
+        bpy.ops.object.transform_apply()
+        return bpy.context.object
+
+    pot = cylinder(0.063, (0, 0, 0), (0, 0, 0.14))
+    hollow = cylinder(0.06, (0, 0, 0.003), (0, 0, 0.134 if has_a_lid else 0.2))
+    parts = cylinder(0.011, foot, way), hollow, cylinder(0.008, foot, 1.1 * way)
+    s.select(pot)
+    for part, operation in zip(parts, ("UNION", "DIFFERENCE", "DIFFERENCE"), strict=True):
+        s.assign(pot.modifiers.new("Cut", "BOOLEAN"), object=part, operation=operation)
+        bpy.ops.object.modifier_apply(modifier="Cut")
+    bpy.data.batch_remove(parts)
+    return pot
+
+
 def filled(container, **arguments):
     s.select(container)
     s.ww.fill(**arguments)
