@@ -98,9 +98,11 @@ def _surface(is_eevee: bool) -> Socket:
     flowing = (turned(place, _TURN) + vector(0, _SHEET_SPEED, 0) * _CLOCK) * vector(1, 0.3, 0)
     ripples = node("ShaderNodeTexNoise", flowing, Scale=70, Detail=1.5, Distortion=0.6)
     is_bead = water.z > 1
-    slope = where(is_bead, water / water.z, (ripples.vector("Color") - 0.5) * 1.5 * _SHEET)
+    slope = where(
+        is_bead, water / water.z, (ripples.vector("Color") - 0.5) * 1.5 * saturate(2 * _SHEET - 1)
+    )
     between = mixed(whole_share(_AMOUNT) > 0, _clear(1), film_layer(is_eevee, _AMOUNT))
-    flat = mixed(is_bead | (_SHEET > 0.02), between, _shaded(slope, False, is_eevee))
+    flat = mixed(is_bead | (_SHEET > 0.5), between, _shaded(slope, False, is_eevee))
     return mixed(chart.z < -0.5, flat, mixed(_IS_NEAR, _clear(2), _shaded(chart, True, is_eevee)))
 
 

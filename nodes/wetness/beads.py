@@ -63,7 +63,7 @@ def beaded(
     """
     clock, sheet, waterline = feeding
     is_in_air = (_IN_WORLD.z > waterline) & ~(attribute("puddle", Scalar) > 0)
-    sheet *= saturate(7 * hosed - 5.6)
+    sheet *= saturate(2.5 * hosed - 1.25)
     angle = INPUTS.scalar("Pixel Angle")
     reach = where(IN_VIEWPORT | ~(angle > 0), 0, minimum(_TELLING / angle, _FURTHEST))
     focus = node("FunctionNodeTransformPoint", vector(0, 0, 0), CAMERA).vector()

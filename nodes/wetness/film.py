@@ -4,7 +4,7 @@ from functools import reduce
 
 from bpy.types import NodeTree
 
-from ...formula.maths import dot, fract, length, maximum, minimum, mix, saturate, where
+from ...formula.maths import dot, fract, length, maximum, minimum, mix, saturate, unit, where
 from ...formula.values import Scalar, Vector, scalar, vector
 from ...physics.meshes.ledger import PAGES
 from ...physics.wetness.spells import wetness_from
@@ -13,6 +13,7 @@ from .. import anchors
 from ..anchors import NORMAL
 from ..building.builder import (
     FRAME,
+    IN_VIEWPORT,
     POSITION,
     PREFIX,
     TO_LOCAL,
@@ -35,6 +36,7 @@ from ..timeline import Row
 from . import beads, drips
 
 LIFT = 0.001  # m between a film and its surface
+_ROUNDING = 3  # times that each point is blended with its neighbours
 _BITS = "Sealed", "Beading", "Clear"
 _WET, _DEPTH = attribute("wet", Scalar), attribute("puddle", Scalar)
 
@@ -73,7 +75,9 @@ def _film() -> Socket:
     up = node("FunctionNodeTransformDirection", (0, 0, 1), TO_LOCAL).vector()
     scale = length(node("FunctionNodeTransformDirection", NORMAL, TO_WORLD).vector())
     weather = vector(FRAME / fps, row.held("rings", Scalar), INPUTS.scalar("Darken"))
-    water = vector(_WET, _DEPTH, attribute("scattered", Scalar))
+    water = vector(
+        where(is_tinted > 0, _rounded(_WET), _WET), _DEPTH, attribute("scattered", Scalar)
+    )
     mesh = store(store(mesh, ww_weather=weather, ww_water=water), "FACE", ww_sealed=_bit("Sealed"))
     lift = where(anchors.HAS_GROUND, NORMAL / scale, attribute("out", Vector)) * LIFT
     lift += up * maximum(_DEPTH, 0) + NORMAL * anchors.clearance()
@@ -85,9 +89,16 @@ def _film() -> Socket:
     fed = mix(sample(table, feeding, since), sample(table, feeding, since + 1), fract(since))
     finish = amount * _bit("Beading"), _bit("Clear")
     waterline = sample(table, feeding, since).z
-    beaded = beads.beaded(mesh, finish, vector(fed.x, fed.y, waterline), spelled, LIFT)
+    beaded = beads.beaded(mesh, finish, vector(fed.x, fed.y, waterline), _rounded(spelled), LIFT)
     mesh = where(amount * fed_frames > 0, beaded, mesh)
     return where(has_drips > 0, join(drips.drips(table), mesh), mesh)
+
+
+def _rounded(wetness: Scalar) -> Scalar:
+    """A spill has a sharp edge, which on a level face would else follow the film's triangles."""
+    blurred = node("GeometryNodeBlurAttribute", wetness, Iterations=_ROUNDING).scalar()
+    is_level = abs(unit(node("FunctionNodeTransformDirection", NORMAL, TO_WORLD).vector()).z) > 0.9
+    return where(is_level & ~IN_VIEWPORT, minimum(blurred, 4 * wetness), wetness)
 
 
 def _tinted(mesh: Socket, now: Scalar) -> Socket:
