@@ -23,6 +23,7 @@ for place, power in (((-0.55, 0.35, 0.45), 9), ((0.5, 0.6, 0.3), 4)):  # two tal
 camera = st.camera((0.0, -0.8, 0.3), (0.03, 0, 0.182), lens=68)
 st.assign(camera.data, clip_start=0.02)
 st.assign(camera.data.dof, use_dof=True, focus_distance=0.8, aperture_fstop=3.2)
+st.assign(scene.eevee, use_bokeh_jittered=True, bokeh_overblur=10)  # so that glass is in focus too
 st.solid("cube", (0, 0.15, -0.0201), (2.4, 1.1, 0.04), st.oak(), "Table")
 
 

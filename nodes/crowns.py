@@ -1,6 +1,6 @@
 """The crowns and droplets of what has just landed, as a mesh in the world."""
 
-from ..formula.maths import across, floor, fract, length, minimum, mix, random, unit
+from ..formula.maths import across, floor, fract, length, minimum, mix, random, unit, where
 from ..formula.values import Index, Scalar, Vector, from_leaves, vector
 from ..physics.crowns import TEETH, Landing, crown_life, crown_point, shed_droplet, vigour
 from .building.builder import POSITION, PREFIX, Socket, attribute, join, keep, node, placed, store
@@ -9,6 +9,7 @@ from .building.groups import part
 
 _COLUMNS, _ROWS = 8 * TEETH + 1, 25  # vertices round a crown, and over its wall
 _SPREAD, _FLATTENED = 1.9, 0.15  # a stream's crown over a drop's, in width and in height. By eye
+_FINE = 0.4  # the radius of fine spray, over that of a tooth's droplet. By eye
 _WALL = 0.5  # of a drop's radius: how thick its crown is, for the tint
 _LANDING = from_leaves(Landing, lambda name, kind: attribute(f"landing_{name}", kind))
 _SEED, _SIZE = attribute("landing_seed", Scalar), attribute("size", Scalar)
@@ -51,10 +52,13 @@ def _crowns(points: Socket, is_a_drop: Scalar) -> Socket:
 
 
 def _droplets(points: Socket, is_a_drop: Scalar, gravity: Vector) -> Socket:
-    points = node("GeometryNodeDuplicateElements", points, Amount=TEETH)
-    tooth = points.output(1, Index)
-    turns = (tooth + 0.5 + (1 - is_a_drop) * random(tooth, _SEED + 1).x) / TEETH
-    droplet = shed_droplet(_LANDING, turns, random(tooth, _SEED), gravity)
-    points = store(placed(points, droplet.place), velocity=droplet.velocity, ww_size=droplet.radius)
-    is_seen = (_SIZE > 0) & ((is_a_drop > 0) | (length(VELOCITY) > 0))
+    """One for each tooth. As many again are fine spray, which is seen only once it flies."""
+    points = node("GeometryNodeDuplicateElements", points, Amount=2 * TEETH)
+    rank = points.output(1, Index)
+    is_on_a_tooth = (is_a_drop > 0) & (rank < TEETH)
+    turns = (rank + where(is_on_a_tooth, 0.5, random(rank, _SEED + 1).x)) / TEETH
+    droplet = shed_droplet(_LANDING, turns, random(rank, _SEED), gravity)
+    size = droplet.radius * where(rank < TEETH, 1, _FINE)
+    points = store(placed(points, droplet.place), velocity=droplet.velocity, ww_size=size)
+    is_seen = (_SIZE > 0) & (is_on_a_tooth | (length(VELOCITY) > 0))
     return balls(keep(points, is_seen), _SIZE, 2)

@@ -16,12 +16,14 @@ from ..building.shading import (
     added,
     mixed,
     output,
+    scalar_attribute,
     shared_material,
     vector_attribute,
 )
 from .beads import DOMED
 from .material import (
     COLOUR,
+    SPILL,
     darkening,
     film_layer,
     glossed,
@@ -40,7 +42,7 @@ _SHEET_SPEED = 0.3  # m/s of a sheet's ripples, for each second of the beads' cl
 _EYE, _FLAT = SURFACE.vector("Incoming"), vector(1, 1, 0)
 _CLOCK, _SHEET, _REACH = vector_attribute(PREFIX + "beading")
 _AMOUNT, _IS_GLASS, _FALL = vector_attribute(PREFIX + "finish")
-_TURN = turn_of(_FALL)
+_TURN, _IS_SEALED = turn_of(_FALL), scalar_attribute(PREFIX + "sealed")
 _IS_NEAR = length(SURFACE.vector("Position") - vector_attribute(PREFIX + "focus")) < _REACH
 
 
@@ -97,12 +99,11 @@ def _surface(is_eevee: bool) -> Socket:
     # Under a hose the water is one sheet, with ripples that run down it.
     flowing = (turned(place, _TURN) + vector(0, _SHEET_SPEED, 0) * _CLOCK) * vector(1, 0.3, 0)
     ripples = node("ShaderNodeTexNoise", flowing, Scale=70, Detail=1.5, Distortion=0.6)
-    is_bead = water.z > 1
-    slope = where(
-        is_bead, water / water.z, (ripples.vector("Color") - 0.5) * 1.5 * saturate(2 * _SHEET - 1)
-    )
+    is_bead, steepness = water.z > 1, where(_FALL > 0, 1.5, 0.5) * saturate(2 * _SHEET - 1)
+    slope = where(is_bead, water / water.z, (ripples.vector("Color") - 0.5) * steepness)
+    is_a_pool = (_FALL < 0.5) & (SPILL * _IS_SEALED > 0)  # which has swallowed its beads
     between = mixed(whole_share(_AMOUNT) > 0, _clear(1), film_layer(is_eevee, _AMOUNT))
-    flat = mixed(is_bead | (_SHEET > 0.5), between, _shaded(slope, False, is_eevee))
+    flat = mixed((is_bead | (_SHEET > 0.5)) & ~is_a_pool, between, _shaded(slope, False, is_eevee))
     return mixed(chart.z < -0.5, flat, mixed(_IS_NEAR, _clear(2), _shaded(chart, True, is_eevee)))
 
 

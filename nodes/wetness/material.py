@@ -25,6 +25,9 @@ _MARK_PATH = 0.007  # m that light goes through a soaked mark, down and back
 _USUAL_GROUND = 0.5  # share of the light that it sends back
 # Wetness, depth and scattering share one attribute, as EEVEE reads at most 14.
 _WATER = vector_attribute(PREFIX + "water")
+# From 0 at the edge of a spill of another liquid, to 1 where it has its full depth.
+SPILL = saturate(5 * _WATER.x - 3) * saturate(largest(vector_attribute(PREFIX + "absorbed")))
+_SPILL_DEPTH = 0.003  # m
 _UP = vector(0, 0, 1)
 _SPECKS = 70  # in a metre
 _RING_CELLS = (4.1, 6.3, 9.7)  # in a metre, for each set of rings
@@ -65,9 +68,8 @@ def _film() -> list[Socket]:
 
 def whole_share(beads: Scalar) -> Scalar:
     """Between beads, glass and paint are dry, but for a puddle or a spill of another liquid."""
-    (wet, depth, _), sealed = _WATER, scalar_attribute(PREFIX + "sealed")
-    spill = saturate(8 * wet - 5) * saturate(largest(vector_attribute(PREFIX + "absorbed")))
-    return 1 - sealed * beads * (1 - maximum(spill, saturate(depth * 2500)))
+    whole = maximum(saturate(12 * SPILL), saturate(_WATER.y * 2500))
+    return 1 - scalar_attribute(PREFIX + "sealed") * beads * (1 - whole)
 
 
 def darkening(beads: Scalar) -> Scalar:
@@ -86,13 +88,17 @@ def film_layer(is_eevee: bool, beads: Scalar) -> Socket:
 
     # As it dries, the shine goes before the darkness does.
     shine = cover * mix(saturate(2.2 * wet - 0.5), 1, puddle)
-    bumpy = node("ShaderNodeBump", Strength=0.3, Distance=0.004, Height=grain, Normal=normal)
+    stands = scalar_attribute(PREFIX + "sealed") * saturate(12 * SPILL)
+    height = mix(0.0012 * grain, _SPILL_DEPTH * (1 - (1 - SPILL) ** 3), stands)
+    bumpy = node("ShaderNodeBump", Strength=1, Distance=1, Height=height, Normal=normal)
     normal = unit(mix(bumpy.vector(), _UP + _rings(time, rain), puddle))
-    roughness = mix(0.1 + 0.28 * _noise(rest, 3.5, 3) + 0.2 * (1 - wet), 0.015, puddle)
+    roughness = mix(
+        0.1 + 0.28 * _noise(rest, 3.5, 3) + 0.2 * (1 - wet), 0.015, maximum(puddle, stands)
+    )
     # Light goes through it once, to the eye, as it casts no shadow.
     kept = 1 - darkening(beads) * cover * (0.55 + 0.45 * wet + 0.3 * puddle)
     whole = whole_share(beads)
-    passed, returned = stain(_MARK_PATH * whole * cover**4 * wet)
+    passed, returned = stain(_MARK_PATH * whole * mix(cover**4 * wet, 0.6 + 1.4 * SPILL, stands))
     through = seen_through(passed * maximum(kept, 0) ** 1.15, returned, is_eevee)
     return glossed(through, normal, roughness, shine * whole)
 
