@@ -119,14 +119,8 @@ def crown_point(
     rim = 0.42 * exp(-((over * 3.6) ** 2)) * (0.5 + stage) * (1 - 0.5 * saturate(point))
     wall = over * (rim * 3.4 + 0.09 + where(over > 0, 1.7, 1.1) * over**4)
     out, up = _outward(landing, turns), unit(landing.rebound)
-    return (
-        landing.place
-        + (
-            out * minimum(width + wall, landing.room / landing.radius)
-            + up * (height - _SUNK * over**6)
-        )
-        * landing.radius
-    )
+    aside = minimum(width + wall, landing.room / landing.radius)
+    return landing.place + (out * aside + up * (height - _SUNK * over**6)) * landing.radius
 
 
 @formula

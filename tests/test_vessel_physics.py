@@ -30,7 +30,7 @@ def cylinder(radius=0.04, height=0.12, sides=96):
     a, b = np.arange(sides), (np.arange(sides) + 1) % sides
     floor, lid = 0 * a + 2 * sides, 0 * a + 2 * sides + 1
     faces = [a, b, b + sides], [a, b + sides, a + sides], [b, a, floor], [a + sides, b + sides, lid]
-    return Interior(Basin(points, np.hstack(faces).T), 0 * points, 0 * points)
+    return Interior(Basin(points, np.hstack(faces).T), np.zeros((2, *points.shape)), 0 * points)
 
 
 def pose(turn=(0, 0, 0), place=(0, 0, 0)):

@@ -215,6 +215,35 @@ def test_a_teapot_pours_from_the_tip_of_its_spout(tip, has_a_lid):
     assert last["flow"] == approx(0.8 * np.pi * 0.008**2 * np.sqrt(2 * 9.81 * head), rel=0.12)
 
 
+def test_a_spout_runs_dry_once_its_inlet_is_in_the_air():
+    tilt(pot := vessels.teapot(0.11, has_a_lid=True), 180, (1, 7))
+    water = calm(pot, level=0.3)
+    before = held(water)
+    volumes = s.play(30, each=lambda: held(water))
+    assert volumes[-1] == approx(volumes[-8]) and volumes[-1] > 0.85 * before
+
+
+def test_a_bar_across_a_tank_makes_no_spout():
+    tank = sink()
+    s.select(s.box((0.02, 0.3, 0.02), (0.04, 0, 0.14)), tank)
+    bpy.context.view_layer.objects.active = tank
+    bpy.ops.object.join()
+    water = calm(tank, level=0)
+    s.snow(precipitation="RAIN", rainfall=100, shelter=False, count=10)
+    s.play(25)
+    assert held(water) == approx(0.1 / 3600 * 0.38 * 0.3, rel=0.06)
+
+
+@pytest.mark.parametrize(("radius", "aside", "holds"), [(0.043, 0, True), (0.043, 0.012, False)])
+def test_a_domed_lid_seals_only_if_it_meets_the_rim_all_round(radius, aside, holds):
+    water = filled(jar := vessels.tumbler(), level=0.5)
+    before = held(water)
+    vessels.turned([(radius, 0.12), (0.03, 0.14), (0, 0.15)], location=(aside, 0, 0)).parent = jar
+    tilt(jar, 120, (1, 8))
+    s.play(16)
+    assert (held(water) > 0.99 * before) == holds
+
+
 @pytest.mark.parametrize("stopper", ["cork", "lid", "table"])
 def test_a_stopper_holds_it_all_in_until_it_is_taken_away(stopper):
     vessel = vessels.bottle() if stopper == "cork" else vessels.tumbler()

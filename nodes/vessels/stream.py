@@ -20,7 +20,7 @@ from ...formula.maths import (
 from ...formula.values import Index, Kind, Scalar, Vector, from_leaves, scalar, vector
 from ...physics.crowns import LASTS, Landing
 from ...physics.vessels.frames import CONTENTS, PARCEL, Parcel, place_of
-from ...physics.vessels.stream import poured_place, poured_ring, thrown
+from ...physics.vessels.stream import SWELL, poured_place, poured_ring, thrown
 from ...physics.vessels.vessel import STEPS_A_SECOND
 from ..building.builder import (
     IN_VIEWPORT,
@@ -119,7 +119,8 @@ def _streams(parcels: Socket, field: Socket) -> Socket:
     count = node("GeometryNodeAttributeDomainSize", parcels, component="POINTCLOUD").scalar()
     affordable = where(IN_VIEWPORT, _VIEWPORT_RINGS, _RINGS) / (count + 1)
     cuts = minimum(clamp(falling / STEPS_A_SECOND / (_RING_SPACING * radius), 3, 60), affordable)
-    parcels = store(parcels, ww_landed=where(_PARCEL.flight > _AGE, 0, 1))
+    foot = clamp(_PARCEL.room / radius - SWELL, 0, _FOOT)
+    parcels = store(parcels, ww_landed=where(_PARCEL.flight > _AGE, 0, 1), ww_foot=foot)
     curves = node("GeometryNodePointsToCurves", parcels, _PARCEL.strand, _PARCEL.birth)
     curves = node("GeometryNodeCurveSplineType", curves, spline_type="CATMULL_ROM")
     curves = node("GeometryNodeSubdivideCurve", curves, mix(cuts, 7, thrown(_PARCEL)))
@@ -143,7 +144,7 @@ def _streams(parcels: Socket, field: Socket) -> Socket:
     rough = 1 + (flutes - 0.5) * minimum(0.25 + 7 * _AGE, 1) * (0.95 - 0.7 * thrown(_PARCEL)) / (
         1 + held.thickness**2
     )
-    rough *= 1 + _FOOT * saturate(attribute("landed", Scalar)) ** 8
+    rough *= 1 + attribute("foot", Scalar) * saturate(attribute("landed", Scalar)) ** 7
     tube = placed(tube, at[POSITION] + (at[ring.wide] * cos - at[ring.thin] * sin) * rough)
     lumps = node("ShaderNodeTexNoise", POSITION - _PARCEL.velocity * _AGE, Scale=70, Detail=0.3)
     lumpy = minimum(at[ring.radius], _LUMP) * (2.6 * thrown(_PARCEL) / (1 + held.thickness))

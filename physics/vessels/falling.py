@@ -12,7 +12,7 @@ from ..impacts import IMPACT, ImpactKind, join
 from ..liquids import Liquid
 from .frames import DROP, PARCEL
 from .outflow import Outlets
-from .stream import BEAD_VOLUME
+from .stream import BEAD_VOLUME, SWELL
 
 _FALLING = np.dtype([*PARCEL.descr, ("volume", float), ("liquid", float, len(Liquid))])
 _DRIPS_BELOW = 3.5e-6  # m³/s, under which a stream of water gives way to drips
@@ -22,7 +22,6 @@ _LONGEST = 3.0  # s, after which what has hit nothing is lost
 _UNKNOWN = 1e4  # s, for a flight that has not ended
 _MOST_WALLS = 5  # faces of its own container that a parcel passes in one frame
 _MOST_TURNS, _CLEAR = 4, 5e-4  # at walls in one frame, and the m that it keeps from them
-_SWELL = 1.35  # of its radius: how far its bulges reach
 _STEEP = 0.75  # the z of a normal, under which a face is a wall
 _SPLASH = 0.3  # as an impact's, for water. By eye
 
@@ -121,10 +120,10 @@ class Falling:
 
     def _splash(self, cast: Cast, rows: Array, impacts: Array, waters: Array) -> None:
         """A stream that meets a water is splashed by that water."""
-        splashes = (self.parcels["strand"][rows] == DROP) | ~np.isin(impacts["target"], waters)
-        rows, impacts = (each[splashes & (impacts["volume"] > 0)] for each in (rows, impacts))
+        rows, impacts = (each[impacts["volume"] > 0] for each in (rows, impacts))
         if len(rows):
-            self.parcels["rebound"][rows] = rebound_from(impacts)
+            splashes = (self.parcels["strand"][rows] == DROP) | ~np.isin(impacts["target"], waters)
+            self.parcels["rebound"][rows] = rebound_from(impacts) * splashes[:, None]
             self.parcels["room"][rows] = room_round(impacts, cast)
 
     def _turn_aside(self, rows: Array, impacts: Array, pull: Array) -> None:
@@ -134,7 +133,7 @@ class Falling:
         velocity = along - pull * age
         velocity[:, 2] = np.minimum(velocity[:, 2], 0)  # or it would look thrown
         radius = np.sqrt(self.parcels["flow"][rows] / (np.pi * (length(along) + 0.1)))
-        place = impacts["place"] + normal * (_SWELL * radius[:, None] + _CLEAR)
+        place = impacts["place"] + normal * (SWELL * radius[:, None] + _CLEAR)
         self.parcels["velocity"][rows] = velocity
         self.parcels["across"][rows] = unit(self.parcels["across"][rows]) * _CLEAR  # so it is round
         self.parcels["origin"][rows] = place - (velocity + pull * age / 2) * age

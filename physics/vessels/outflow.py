@@ -125,12 +125,13 @@ def from_a_spout(
     """Torricelli's law, on the part of its tip that is under the plane through `pivot`."""
     crest, axes = transform(pose, spout.crest), pose[:3, :3]
     heads = np.maximum((pivot - crest) @ liquid.up - _LEAST_HEAD, 0)
-    if not heads.any():
+    deepest = (pivot - transform(pose, spout.first_spill(liquid.up @ axes))) @ liquid.up
+    if deepest <= _LEAST_HEAD or not heads.any():
         return None
     area, axis = spout.area * abs(np.linalg.det(axes)) ** (2 / 3), unit(axes @ spout.axis)
     radius, speeds = np.sqrt(area / np.pi), _SPOUT * np.sqrt(2 * liquid.gravity * heads)
     speeds *= speeds * radius / (speeds * radius + _VISCOUS * liquid.viscosity)
-    shares, filled = speeds / speeds.sum(), min(heads.max() / (2 * radius), 1)
+    shares, filled = speeds / speeds.sum(), min(deepest / (2 * radius), 1)
     level = unit(axis - liquid.up * (axis @ liquid.up) + 1e-9)
     heading = unit(mix(level, axis, filled)) if axis @ liquid.up > 0 else axis
     velocity, aside = heading * max(shares @ speeds, _SLOWEST), unit(cross(liquid.up, level))

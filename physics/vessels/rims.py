@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array, cross, length, unit
 from ..meshes.surface import components, edges_of, normals, summed_at_corners
-from .spouts import Spout, end_of_the_walls, spout_axis, spout_of
+from .spouts import Spout, end_of_the_walls, facing_of, spout_axis, spout_of
 
 _UP = np.array([0, 0, 1.0])
 _OUTWARD = np.geomspace(0.002, 0.25, 28)  # of the lid's width: where the wall is tried
@@ -16,6 +16,7 @@ _STEEPEST_BELLY = 1.0  # m over √m: a wall that reaches out further is run dow
 _SECTOR = 0.06  # m of a rim that spills all round, for each strand
 _SECTORS = (6, 24)  # the fewest and the most
 _FEWEST_EDGES = 6  # round a spout. A smaller piece of the lid is a sliver of the mouth
+_WIDEST_SPOUT = 0.45  # of the way round the mouth. A wider piece is a part of it, beyond a bar
 _INTO_A_SPOUT = 2  # radii back from its piece of the lid, where its wall is whole
 _ACROSS = (0.5, 0.85)  # of the way from the mouth's middle to its rim
 
@@ -51,13 +52,17 @@ class _Lid(NamedTuple):
 
 
 def find_shifts(vertices: Array, triangles: Array, walls: Walls) -> Array:
-    """From each vertex on the lid's edge to the end of its opening. NaN for one that is closed."""
-    lid, shifts = _lid_of(vertices, triangles), np.zeros(vertices.shape)
+    """(2, n, 3) from each vertex on the lid's edge: to its opening's end, and to a spout's inlet.
+
+    They are NaN where the way is closed.
+    """
+    lid, shifts = _lid_of(vertices, triangles), np.zeros((2, *vertices.shape))
     for ends in [lid.mouth, *lid.spouts] if lid.spouts else ():
         ring, axis, back = vertices[rows := np.unique(ends)], _UP, 0
         if ends is not lid.mouth:
             axis, back = spout_axis(ring, vertices, lid.walls), _INTO_A_SPOUT
-        shifts[rows] = end_of_the_walls(ring, axis, back, walls.met) - ring
+            shifts[1, rows] = end_of_the_walls(ring, -axis, -back, walls.met) - ring
+        shifts[0, rows] = end_of_the_walls(ring, axis, back, walls.met) - ring
     return shifts
 
 
@@ -67,7 +72,7 @@ def find_lips(vertices: Array, triangles: Array, shifts: Array, walls: Walls) ->
     rows, height = np.unique(ends), np.ptp(vertices[:, 2])
     sides = cross(vertices[ends[:, 1]] - vertices[ends[:, 0]], _UP)
     outward = unit(summed_at_corners(ends[:, [0, 1, 1]], sides, len(vertices))[rows])
-    start, found = (vertices + np.nan_to_num(shifts))[rows, None], np.zeros((len(vertices), 3))
+    start, found = (vertices + np.nan_to_num(shifts[0]))[rows, None], np.zeros((len(vertices), 3))
 
     # A wall that goes on up stays near the points that lie straight over its foot.
     lifts = _UPWARD * height
@@ -90,18 +95,19 @@ def find_lips(vertices: Array, triangles: Array, shifts: Array, walls: Walls) ->
 
 def rim_of(vertices: Array, triangles: Array, shifts: Array, lips: Array) -> Rim:
     """Those two are from `find_shifts` and `find_lips`."""
-    lid, moved = _lid_of(vertices, triangles), vertices + np.nan_to_num(shifts)
+    lid, moved = _lid_of(vertices, triangles), vertices + np.nan_to_num(shifts[0])
     ends = lid.mouth
     edge, (reach, lift, belly) = np.diff(moved[ends], axis=1)[:, 0], lips[ends].mean(axis=1).T
     crest = moved[ends].mean(axis=1) + lift[:, None] * _UP
     areas = abs(normals(vertices, lid.triangles)[:, 2]) / 2
     mouth = areas @ vertices[lid.triangles].mean(axis=1) / areas.sum()
-    area = spout_of(moved[ends]).area if lid.spouts else areas.sum()
+    area = length(facing_of(moved[ends])) if lid.spouts else areas.sum()
     count = int(np.clip(length(edge).sum() / _SECTOR, *_SECTORS))
     turns = np.arctan2(*(crest - mouth)[:, 1::-1].T) / (2 * np.pi)
     lip, sector = crest + unit(cross(edge, _UP)) * reach[:, None], (turns % 1 * count).astype(int)
-    spouts = [spout_of(moved[each]) for each in lid.spouts if np.isfinite(shifts[each]).all()]
-    is_open = bool(np.isfinite(shifts[ends]).all()) or not spouts
+    spouts = [spout_of(vertices[each], *shifts[:, each]) for each in lid.spouts]
+    spouts = [each for each in spouts if np.isfinite(each.area)]
+    is_open = bool(np.isfinite(shifts[0, ends]).all()) or not spouts
     round_it = crest[np.argsort(turns)][:: len(crest) // 8 + 1]
     middle = np.append(mouth[:2], crest[:, 2].mean())
     across = np.vstack([middle, *(middle + (round_it - middle) * share for share in _ACROSS)])
@@ -118,6 +124,6 @@ def _lid_of(vertices: Array, triangles: Array) -> _Lid:
     piece = components(len(vertices), edges)
     counts = np.bincount(piece[ends[:, 0]])
     widest = np.bincount(piece[lid[:, 0]], length(normals(vertices, lid))).argmax()
-    spouts = np.setdiff1d(np.flatnonzero(counts >= _FEWEST_EDGES), widest)
+    spouts = np.flatnonzero((counts >= _FEWEST_EDGES) & (counts < _WIDEST_SPOUT * counts[widest]))
     mouth, within = (each[~np.isin(piece[each[:, 0]], spouts)] for each in (ends, lid))
     return _Lid(mouth, within, [ends[piece[ends[:, 0]] == n] for n in spouts], triangles[~is_lid])

@@ -23,6 +23,7 @@ from .frames import Parcel
 
 _PINCHING_SPEED = 1.4  # m/s, after a fall of 10 cm, at which the size of its drops is taken
 _BREAKUP = 17  # capillary times, √(r³ρ/σ), for which a smooth stream stays whole. By eye
+SWELL = 1.35  # of its radius: how far its bulges reach
 _WAVER = 0.005  # m/s. By eye
 _RETRACTION = 0.3  # m/s at which surface tension draws in the edges of a sheet
 BEAD_VOLUME = (

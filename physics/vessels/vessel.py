@@ -124,7 +124,9 @@ class Vessel:
 
     def _most_held(self) -> float:
         rim, pose = self.interior.rim, self._now.pose
-        crests = [each.crest for each in rim.spouts] + [rim.crest] * self._is_open
+        crests = [each.first_spill(pose[2, :3]) for each in rim.spouts] + [
+            rim.crest
+        ] * self._is_open
         if not crests:
             return np.inf
         lowest = min(np.vstack(crests), key=pose[2, :3].dot)

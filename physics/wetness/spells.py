@@ -14,7 +14,7 @@ from ..meshes.ledger import PAGES, Ledger
 from ..meshes.tiling import FOREVER, Tiling, padded
 
 HOLD = 0.15  # share of the drying time before anything shows of it
-_RISE = 0.12  # s in which a point gets wet
+RISE = 0.12  # s in which a point gets wet
 _CARRIED_OVER = 3  # spells of each point, from full pages to new ones
 _STEP = 0.2  # of wetness, which is worth a new spell
 
@@ -28,7 +28,7 @@ def dried(since: Scalar, dry_time: Uniform[Scalar]) -> Scalar:
 @formula
 def wetness_from(spell: Vector, now: Uniform[Scalar], dry_time: Uniform[Scalar]) -> Scalar:
     start, end, level = spell
-    return level * saturate((now - start) / _RISE) - dried(now - end, dry_time)
+    return level * saturate((now - start) / RISE) - dried(now - end, dry_time)
 
 
 class Spells:
@@ -70,7 +70,7 @@ class Spells:
         began, end, held = last.T
         is_open = end == FOREVER
         lost = np.maximum((now - end) / self._dry_time - HOLD, 0) / (1 - HOLD)
-        is_sooner = is_open & (start < began - _RISE) & (level > held - _STEP)
+        is_sooner = is_open & (start < began - RISE) & (level > held - _STEP)
         is_wetter = level > np.maximum(held - lost, 0) + np.where(is_open, _STEP, _STEP / 4)
         is_new = ~is_sooner & (is_wetter | (is_open & (level > 0.99) & (held < 0.9)))
         renewed = is_new | (is_open & (level > held - _STEP))

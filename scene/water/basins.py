@@ -21,6 +21,7 @@ from ..access.narrow import mesh_of
 from ..access.state import Memo
 
 _NAME = ".Waterworks Basin"
+OF_THE_RIM = "to_the_end", "to_the_inlet", "lips"  # its attributes, for physics/vessels/rims.py
 _SHARP = np.radians(40)
 
 _interiors: Memo[Interior] = Memo(outlasts_undo=True)  # a lining is replaced, and never changed
@@ -36,13 +37,13 @@ def interior_of(obj: Object) -> Interior | None:
         return None
     if lining.session_uid not in _interiors:
         geometry, mesh = read_geometry(lining), mesh_of(lining)
-        # Before format 10 it had neither, and it then spills from its own edge.
-        shifts, lips = (
+        # Before format 10 it had none, and it then spills from its own edge.
+        *shifts, lips = (
             read_attribute(mesh, name) if has_attribute(mesh, name) else 0 * geometry.vertices
-            for name in ("shifts", "lips")
+            for name in OF_THE_RIM
         )
         _interiors[lining.session_uid] = Interior(
-            Basin(geometry.vertices, geometry.triangles), shifts, lips
+            Basin(geometry.vertices, geometry.triangles), np.array(shifts), lips
         )
     return _interiors[lining.session_uid]
 

@@ -146,8 +146,8 @@ def limit_on_waves(obj: Object) -> str:
 
 def _line(obj: Object, hollow: _Hollow, geometry: Geometry) -> None:
     fine, coarse = map(basins.new_lining, (hollow.lining, hollow.coarse))
-    write_attribute(mesh_of(fine), "shifts", hollow.shifts)
-    write_attribute(mesh_of(fine), "lips", hollow.lips)
+    for name, values in zip(basins.OF_THE_RIM, (*hollow.shifts, hollow.lips), strict=True):
+        write_attribute(mesh_of(fine), name, values)
     basins.set_linings(obj, fine, coarse)
     obj.location += obj.matrix_basis.to_3x3() @ Vector(hollow.origin.tolist())
     effect(obj).water.size = some(basins.basin_of(obj)).size

@@ -16,6 +16,7 @@ from ...physics.wetness import landing
 from ...physics.wetness.climate import climate
 from ...physics.wetness.feeding import Feeding
 from ...physics.wetness.film import Film, exposure_of, toward
+from ...physics.wetness.spells import RISE
 from ...physics.wetness.stains import CLINGING
 from ...properties.effects import effect
 from ...properties.kinds import Kind
@@ -228,7 +229,7 @@ class Soaking:
             level = exposure_of(
                 self._placed(pose, rows), toward(normals, self._sky), self._sky, is_clear
             )
-            since = now if self._is_started else now - 1  # so that a shot can open wet
+            since = now if self._is_started else now - RISE  # so that a shot can open wet
             film.rain_on(rows, level * row["soaked"], since, now)
 
 
