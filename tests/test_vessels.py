@@ -215,12 +215,10 @@ def test_a_teapot_pours_from_the_tip_of_its_spout(tip, has_a_lid):
     assert last["flow"] == approx(0.8 * np.pi * 0.008**2 * np.sqrt(2 * 9.81 * head), rel=0.12)
 
 
-def test_a_spout_runs_dry_once_its_inlet_is_in_the_air():
-    tilt(pot := vessels.teapot(0.11, has_a_lid=True), 180, (1, 7))
-    water = calm(pot, level=0.3)
-    before = held(water)
-    volumes = s.play(30, each=lambda: held(water))
-    assert volumes[-1] == approx(volumes[-8]) and volumes[-1] > 0.85 * before
+def test_a_spout_is_dry_while_its_inlet_is_in_the_air():
+    water = calm(pot := vessels.teapot(0.11, has_a_lid=True), level=0.3)
+    before, pot.rotation_euler.y = held(water), np.pi
+    assert s.play(12, each=lambda: held(water)) == approx([before] * 12, rel=0.005)
 
 
 def test_a_bar_across_a_tank_makes_no_spout():

@@ -101,7 +101,7 @@ def rim_of(vertices: Array, triangles: Array, shifts: Array, lips: Array) -> Rim
     crest = moved[ends].mean(axis=1) + lift[:, None] * _UP
     areas = abs(normals(vertices, lid.triangles)[:, 2]) / 2
     mouth = areas @ vertices[lid.triangles].mean(axis=1) / areas.sum()
-    area = length(facing_of(moved[ends])) if lid.spouts else areas.sum()
+    area = float(length(facing_of(moved[ends])) if lid.spouts else areas.sum())
     count = int(np.clip(length(edge).sum() / _SECTOR, *_SECTORS))
     turns = np.arctan2(*(crest - mouth)[:, 1::-1].T) / (2 * np.pi)
     lip, sector = crest + unit(cross(edge, _UP)) * reach[:, None], (turns % 1 * count).astype(int)
