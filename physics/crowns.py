@@ -33,7 +33,7 @@ LASTS = 0.25  # s, after which no droplet is left
 _SPLASHES_FROM, _FULL = 60, 600  # Weber numbers. A drop of 4.6 mm has those after 5 and 50 cm
 _WIDEST, _OVER = 0.2, 0.008  # m from a landing, and over it, at which walls are sought
 _WAYS = np.linspace(0, math.tau, 8, endpoint=False)[:, None]
-_SUNK = 0.3  # radii that its foot lies under the surface, which may be dimpled
+_SUNK = 0.08  # radii that its foot lies under the surface, which may be dimpled
 _SHEDS_AT = 0.5  # of a crown's life
 
 
@@ -117,7 +117,7 @@ def crown_point(
     )
     width = 1.1 + sqrt(stage) * (1 + 2 * force) + 0.28 * height * (rise - 0.2)
     rim = 0.42 * exp(-((over * 3.6) ** 2)) * (0.5 + stage) * (1 - 0.5 * saturate(point))
-    wall = over * (rim * 3.4 + 0.09 + where(over > 0, 1.7, 1.1) * over**4)
+    wall = over * (rim * 3.4 + 0.09 + where(over > 0, 2.3, 1.1) * over**4)
     out, up = _outward(landing, turns), unit(landing.rebound)
     aside = minimum(width + wall, landing.room / landing.radius)
     return landing.place + (out * aside + up * (height - _SUNK * over**6)) * landing.radius
