@@ -4,12 +4,12 @@ import bpy
 import pytest
 from pytest import approx
 
+from support import flows, shots
 from support import scenes as s
-from support import shots
 from support.jets import packets
 from support.scenes import ww
 from support.stress import swap_undo_guard
-from waterworks import registration
+from waterworks import handlers, registration
 from waterworks.properties.effects import kind_of
 
 
@@ -114,6 +114,25 @@ def test_undo_leaves_no_helper_of_a_deleted_effect():
     bpy.ops.ed.undo()
     s.update()
     assert list(bpy.data.objects) == []
+
+
+@pytest.mark.usefixtures("_either_undo_guard")
+def test_undoing_the_copy_of_a_river_takes_its_bed_out_of_the_ground():
+    name = s.sheet(8, name="Ground").name
+    _, curve = flows.river(bpy.data.objects[name], (-3, 0), (3, 0), width=1.5, depth=0.1)
+    s.select(curve)
+    s.update()
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo_push()
+    handlers._tick()
+    bpy.ops.object.duplicate("EXEC_DEFAULT", True)
+    s.update()
+    assert len(bpy.data.objects[name].modifiers) == 2
+    bpy.ops.ed.undo()
+    assert len(bpy.data.objects[name].modifiers) == 1
+    s.select(*s.scene().objects)
+    ww.remove()
+    assert not bpy.data.objects[name].is_property_set("waterworks")
 
 
 @pytest.mark.usefixtures("_either_undo_guard")

@@ -6,7 +6,7 @@ from bpy.types import NodesModifier, Object, Scene
 from ... import compat
 from ...nodes.building.builder import ROLE
 from ...nodes.flow.channel import CHANNEL, channel_group
-from ...properties.effects import carries, effect
+from ...properties.effects import carries, effect, kinds_of
 from ...properties.kinds import Kind
 from ..access import objects
 from ..access.members import members_of
@@ -25,6 +25,11 @@ def cut(scene: Scene, ground: Object, path: Object) -> None:
     if "PARTICLE_SYSTEM" in kinds:
         ground.modifiers.move(ground.modifiers.find(modifier.name), kinds.index("PARTICLE_SYSTEM"))
     _cut.take(scene)
+
+
+def grounds(scene: Scene) -> list[Object]:
+    """Those that a river cuts."""
+    return list(filter(_modifiers_of, _cut.of(scene)))
 
 
 def grounds_of(scene: Scene, path: Object) -> list[Object]:
@@ -46,7 +51,7 @@ def repair(scene: Scene) -> bool:
         for modifier in _modifiers_of(ground):
             path = _path_of(modifier)
             if not (path and path.users_scene and carries(path, Kind.RIVER)):
-                objects.remove_modifier(ground, modifier)
+                _remove(ground, modifier)
                 changed = True
     for path in rivers:
         if objects.is_local(path) and path.get(_CUT_FOR, path.name) != path.name:
@@ -65,7 +70,13 @@ def fill_in(scene: Scene, path: Object) -> None:
     for ground in grounds_of(scene, path):
         objects.require_local(ground)
         for modifier in (each for each in _modifiers_of(ground) if _path_of(each) == path):
-            objects.remove_modifier(ground, modifier)
+            _remove(ground, modifier)
+
+
+def _remove(ground: Object, modifier: NodesModifier) -> None:
+    objects.remove_modifier(ground, modifier)
+    if not (_modifiers_of(ground) or kinds_of(ground)):
+        ground.property_unset("waterworks")  # which holds only the count of scene/shot/undo.py
 
 
 def _find_cut(scene: Scene) -> list[Object]:

@@ -1,8 +1,8 @@
 """Springs, rivers and released blocks, as the shot sees them."""
 
-from bpy.types import Object, Scene
+from bpy.types import ID, Object, PropertyGroup, Scene
 
-from ...properties.effects import unmark
+from ...properties.effects import effect, unmark
 from ...properties.kinds import Kind
 from ..access import motion
 from ..access.effect import Advice, Effect
@@ -32,6 +32,10 @@ class RiverEffect(_SourceEffect):
 
     def repair(self, scene: Scene) -> bool:
         return channels.repair(scene)
+
+    def changed_by_handlers(self, scene: Scene) -> list[ID | PropertyGroup]:
+        """`repair` gives a ground the bed of a river's copy, which an undo may then free."""
+        return [*super().changed_by_handlers(scene), *map(effect, channels.grounds(scene))]
 
     def write(self, scene: Scene) -> None:
         channels.write(scene)
