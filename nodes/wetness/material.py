@@ -89,8 +89,8 @@ def film_layer(is_eevee: bool, beads: Scalar) -> Socket:
     # As it dries, the shine goes before the darkness does.
     shine = cover * mix(saturate(2.2 * wet - 0.5), 1, puddle)
     stands = scalar_attribute(PREFIX + "sealed") * saturate(12 * SPILL)
-    height = mix(0.0012 * grain, _SPILL_DEPTH * (1 - (1 - SPILL) ** 3), stands)
-    bumpy = node("ShaderNodeBump", Strength=1, Distance=1, Height=height, Normal=normal)
+    height = mix(0.4 * grain, 1 - (1 - SPILL) ** 3, stands)
+    bumpy = node("ShaderNodeBump", Distance=_SPILL_DEPTH, Height=height, Normal=normal)
     normal = unit(mix(bumpy.vector(), _UP + _rings(time, rain), puddle))
     roughness = mix(
         0.1 + 0.28 * _noise(rest, 3.5, 3) + 0.2 * (1 - wet), 0.015, maximum(puddle, stands)
